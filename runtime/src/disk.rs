@@ -1,0 +1,132 @@
+//! Events from a real disk: where the project starts, and which files and outputs give an event.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use crate::event::{Detail, Event, EventFile};
+use crate::{Stop, isolate, text};
+
+pub const LARGEST_FILE: usize = 512 << 10;
+pub const LONGEST_OUTPUT: usize = 200_000;
+
+/// Why a file or an output gives no event.
+#[derive(Debug, thiserror::Error)]
+pub enum NoEvent {
+    #[error("it is larger than 512 KiB")]
+    TooLarge,
+    #[error("it has a NUL byte, so it is binary or UTF-16")]
+    Binary,
+    #[error("it is not a regular file")]
+    NotRegular,
+    #[error("it is a broken link")]
+    BrokenLink,
+    #[error("it cannot be read: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error("it is blank")]
+    Blank,
+}
+
+/// The bytes of a regular file of at most `most`. A larger file or a named pipe is refused without being opened.
+pub fn read_capped(path: &Path, most: usize) -> Result<Vec<u8>, NoEvent> {
+    let metadata =
+        fs::metadata(path).map_err(|error| if path.is_symlink() { NoEvent::BrokenLink } else { error.into() })?;
+    if !metadata.is_file() {
+        return Err(NoEvent::NotRegular);
+    }
+    if metadata.len() > most as u64 {
+        return Err(NoEvent::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > most { Err(NoEvent::TooLarge) } else { Ok(bytes) }
+}
+
+/// A file's text as the plugin hands it over: line ends and a byte order mark stay.
+pub fn text_of(bytes: &[u8]) -> Result<String, NoEvent> {
+    match bytes {
+        _ if bytes.len() > LARGEST_FILE => Err(NoEvent::TooLarge),
+        _ if bytes.contains(&0) => Err(NoEvent::Binary),
+        _ => Ok(String::from_utf8_lossy(bytes).into_owned()),
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String, NoEvent> {
+    text_of(&read_capped(path, LARGEST_FILE)?)
+}
+
+/// The nearest folder from `start` upwards with `.wellactually.json`, else with `.git`. Never home or `/`.
+pub fn project_root(start: &Path) -> Option<PathBuf> {
+    let nearest = |marker: &str| start.ancestors().find(|folder| folder.join(marker).exists());
+    let root = nearest(".wellactually.json").or_else(|| nearest(".git"))?;
+    (root.parent().is_some() && std::env::home_dir().as_deref() != Some(root)).then(|| root.to_owned())
+}
+
+/// `path` from `base`, with `.` and `..` applied and no link followed.
+pub fn absolute(base: &Path, path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in base.join(path).components() {
+        match part {
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}
+
+/// A path with forward slashes.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The folder that an agent works in.
+pub struct Session {
+    cwd: PathBuf,
+}
+
+impl Session {
+    /// `cwd` is absolute.
+    pub fn new(cwd: &Path) -> Self {
+        Self { cwd: cwd.to_owned() }
+    }
+
+    /// An event about the file at `path`, which need not exist.
+    pub fn on_file(&self, path: &Path, text: &str, detail: impl FnOnce(EventFile) -> Detail) -> Event {
+        let path = absolute(&self.cwd, path);
+        let root = path.parent().and_then(project_root);
+        let name = Path::new(path.file_name().unwrap_or_default());
+        let relative_path = slashed(path.strip_prefix(root.as_ref().unwrap_or(&self.cwd)).unwrap_or(name));
+        let file = EventFile { path: slashed(&path), relative_path, is_new: false };
+        Event { text: text.into(), project: root.as_deref().map(slashed), detail: detail(file) }
+    }
+
+    fn on_text(&self, text: &str, detail: impl FnOnce(String) -> Detail) -> Event {
+        Event {
+            text: text.into(),
+            project: project_root(&self.cwd).as_deref().map(slashed),
+            detail: detail(slashed(&self.cwd)),
+        }
+    }
+
+    pub fn prompt(&self, text: &str) -> Event {
+        self.on_text(text, |cwd| Detail::Prompt { cwd })
+    }
+
+    pub fn command(&self, text: &str) -> Event {
+        self.on_text(text, |cwd| Detail::Command { cwd })
+    }
+
+    pub fn output(&self, command: &str, printed: &str) -> Result<Event, NoEvent> {
+        let printed = text::first_units(printed, LONGEST_OUTPUT);
+        if text::trim(printed).is_empty() {
+            return Err(NoEvent::Blank);
+        }
+        Ok(self.on_text(printed, |cwd| Detail::Output { cwd, command: command.to_owned() }))
+    }
+
+    pub fn tool(&self, server: &str, tool: &str, input: &serde_json::Value) -> Result<Event, Stop> {
+        // JavaScript orders keys and spells numbers in its own way.
+        let text = isolate::apply("(json) => JSON.stringify(JSON.parse(json), null, 2)", &input.to_string())?;
+        Ok(self.on_text(&text, |cwd| Detail::Tool { cwd, server: server.to_owned(), tool: tool.to_owned() }))
+    }
+}

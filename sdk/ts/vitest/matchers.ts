@@ -1,0 +1,126 @@
+// What each matcher decides.
+import { equals } from "./equals";
+import { oneLine } from "./format";
+import { unportable } from "./support";
+
+export interface Matchers {
+  toEqual(expected: unknown): void;
+  toStrictEqual(expected: unknown): void;
+  toBe(expected: unknown): void;
+  toHaveLength(length: number): void;
+  toContain(item: unknown): void;
+  toContainEqual(item: unknown): void;
+  toMatchObject(expected: object): void;
+  toBeTruthy(): void;
+  toBeFalsy(): void;
+  toBeNull(): void;
+  toBeUndefined(): void;
+  toBeDefined(): void;
+  /** Only a text, or nothing, is portable. */
+  toThrow(expected?: string | RegExp | Error | (new (...values: never[]) => unknown)): void;
+  /** Unportable: the registry lacks it. */
+  toMatch(expected: string | RegExp): void;
+  /** Unportable: the registry lacks it. */
+  toBeGreaterThan(bound: number | bigint): void;
+  /** Unportable: the registry lacks it. */
+  toBeGreaterThanOrEqual(bound: number | bigint): void;
+  /** Unportable: the registry lacks it. */
+  toBeLessThan(bound: number | bigint): void;
+  /** Unportable: the registry lacks it. */
+  toBeLessThanOrEqual(bound: number | bigint): void;
+  /** Unportable: the registry lacks it. */
+  toHaveProperty(path: string | readonly (string | number)[], value?: unknown): void;
+}
+
+/** Whether it holds. A matcher that looks at something else than the received value says what it saw. */
+export type Outcome = boolean | { holds: boolean; saw: string };
+type Check = (received: unknown, ...values: unknown[]) => Outcome;
+
+function need(holds: boolean, matcher: string, wanted: string, value: unknown): void {
+  if (!holds) throw new TypeError(`${matcher} needs ${wanted}, and got ${oneLine(value)}.`);
+}
+
+function itemsOf(received: unknown, matcher: string): unknown[] {
+  need(Symbol.iterator in Object(received), matcher, "a list or a string", received);
+  return Array.from(received as Iterable<unknown>);
+}
+
+function textMatches(text: string, expected: string | RegExp): boolean {
+  return typeof expected === "string" ? text.includes(expected) : text.search(expected) !== -1;
+}
+
+function comparison(name: string, holds: (received: number, bound: number) => boolean): Check {
+  return (received, bound) => {
+    unportable(name);
+    for (const it of [received, bound]) need(typeof it === "number" || typeof it === "bigint", name, "a number", it);
+    return holds(received as number, bound as number);
+  };
+}
+
+function toThrow(received: unknown, expected?: unknown): Outcome {
+  need(typeof received === "function", "toThrow", "a function, as in expect(() => detect(event))", received);
+  if (expected !== undefined && typeof expected !== "string") unportable("toThrow with anything but a text");
+  try {
+    (received as () => unknown)();
+  } catch (thrown) {
+    const message = String((thrown as Partial<Error> | null)?.message ?? thrown);
+    const saw = `it threw ${oneLine(message)}`;
+    if (expected === undefined) return { holds: true, saw };
+    if (expected === "") return { holds: message === "", saw };
+    if (typeof expected === "string" || expected instanceof RegExp) return { holds: textMatches(message, expected), saw };
+    return { holds: typeof expected === "function" ? thrown instanceof expected : equals(thrown, expected, "loose"), saw };
+  }
+  return { holds: false, saw: "it did not throw" };
+}
+
+function toHaveProperty(received: unknown, path: unknown, ...value: unknown[]): Outcome {
+  unportable("toHaveProperty");
+  need(received !== null && received !== undefined, "toHaveProperty", "an object", received);
+  const whole = Array.isArray(path) || Object.hasOwn(received as object, String(path));
+  const keys = whole ? [path].flat() : String(path).replace(/\[(\d+)\]/g, ".$1").split(".").filter(Boolean);
+  let found = received;
+  for (const key of keys as string[]) {
+    if (found === null || found === undefined || !(key in Object(found))) return false;
+    found = (found as Record<string, unknown>)[key];
+  }
+  return value.length === 0 || equals(found, value[0], "loose");
+}
+
+export const CHECKS: Record<keyof Matchers, Check> = {
+  toEqual: (received, expected) => equals(received, expected, "loose"),
+  toStrictEqual: (received, expected) => equals(received, expected, "strict"),
+  toBe: (received, expected) => Object.is(received, expected),
+  toHaveLength(received, wanted) {
+    const sized = received as { length?: unknown; size?: unknown } | null | undefined;
+    const isCollection = received instanceof Set || received instanceof Map;
+    if (isCollection) unportable("toHaveLength on a Set or a Map");
+    const length = isCollection ? sized?.size : sized?.length;
+    need(typeof length === "number", "toHaveLength", "something with a length", received);
+    return length === wanted;
+  },
+  toContain(received, item) {
+    return typeof received === "string" ? received.includes(String(item)) : itemsOf(received, "toContain").includes(item);
+  },
+  toContainEqual: (received, item) => itemsOf(received, "toContainEqual").some((it) => equals(it, item, "loose")),
+  toMatchObject(received, expected) {
+    for (const it of [received, expected]) need(typeof it === "object" && it !== null, "toMatchObject", "an object", it);
+    return equals(received, expected, "subset");
+  },
+  toBeTruthy: (received) => Boolean(received),
+  toBeFalsy: (received) => !received,
+  toBeNull: (received) => received === null,
+  toBeUndefined: (received) => received === undefined,
+  toBeDefined: (received) => received !== undefined,
+  toThrow,
+  toMatch(received, expected) {
+    unportable("toMatch");
+    need(typeof received === "string", "toMatch", "a string", received);
+    need(typeof expected === "string" || expected instanceof RegExp, "toMatch", "a text or a pattern to look for", expected);
+    return textMatches(received as string, expected as string | RegExp);
+  },
+  toBeGreaterThan: comparison("toBeGreaterThan", (a, b) => a > b),
+  toBeGreaterThanOrEqual: comparison("toBeGreaterThanOrEqual", (a, b) => a >= b),
+  toBeLessThan: comparison("toBeLessThan", (a, b) => a < b),
+  toBeLessThanOrEqual: comparison("toBeLessThanOrEqual", (a, b) => a <= b),
+  toHaveProperty,
+};
