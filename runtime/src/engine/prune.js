@@ -1,4 +1,4 @@
-// Removes what the plugin's engine lacks. `builtins.json` in the tests lists what must be left.
+// Removes what the plugin's engine lacks. `tests/builtins/plugin.json` lists what must be left.
 (() => {
   /** @type {[object, (string | symbol)[]][]} */
   const extras = [

@@ -1,0 +1,4 @@
+//! The runtime through its public API. Every test holds on every engine.
+
+mod builtins;
+mod isolate;
