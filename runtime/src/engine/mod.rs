@@ -16,6 +16,11 @@ mod quickjs;
 #[cfg(feature = "rquickjs")]
 use quickjs as backend;
 
+#[cfg(any(feature = "deno-quickjs", feature = "deno-v8"))]
+mod deno;
+#[cfg(any(feature = "deno-quickjs", feature = "deno-v8"))]
+use deno as backend;
+
 /// The engine of this build, for people to read.
 pub const ENGINE: &str = backend::NAME;
 
@@ -24,10 +29,11 @@ pub(crate) use backend::run;
 /// Removes the built-ins that the plugin's engine lacks. It runs first in every isolate.
 const PRUNE: &str = include_str!("prune.js");
 
-/// One JavaScript expression. It is compiled when first run, and then shared by every isolate that loads it.
+/// One JavaScript expression, which a last `;` may end. An engine that can compiles it once for all isolates.
 pub struct Script {
     name: String,
     source: String,
+    #[cfg_attr(not(feature = "rquickjs"), expect(dead_code, reason = "deno_core keeps nothing between runs"))]
     cache: backend::Cache,
 }
 
@@ -132,6 +138,15 @@ pub enum Stop {
 }
 
 impl Stop {
+    /// `member` reads a property of the thrown value, if that is text.
+    fn threw(member: impl Fn(&str) -> Option<Arc<str>>) -> Self {
+        let message = match (member("name"), member("message")) {
+            (Some(name), Some(message)) => format!("{name}: {message}"),
+            _ => "a value that is no error".to_owned(),
+        };
+        Self::Threw { message, stack: member("stack").as_deref().unwrap_or_default().to_owned() }
+    }
+
     pub fn stack(&self) -> &str {
         match self {
             Self::Threw { stack, .. } | Self::Time { stack, .. } | Self::Memory { stack, .. } => stack,

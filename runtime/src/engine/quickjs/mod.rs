@@ -21,7 +21,7 @@ use meter::{Meter, Metered};
 pub const NAME: &str = "QuickJS through rquickjs";
 
 /// The native stack that one call of a small function takes, measured on x86-64.
-const BYTES_PER_CALL: usize = 512;
+const BYTES_PER_CALL: usize = 640;
 /// Compiling recurses on nested source, which the bundler has limited already.
 const COMPILE_STACK: usize = 4 << 20;
 
@@ -76,12 +76,10 @@ fn stopped(ctx: &Ctx<'_>, error: &rquickjs::Error) -> Stop {
         return Stop::Engine(error.to_string());
     }
     let thrown = ctx.catch();
-    let member = |key: &str| thrown.as_object().and_then(|it| it.get::<_, String>(key).ok());
-    let message = match (member("name"), member("message")) {
-        (Some(name), Some(message)) => format!("{name}: {message}"),
-        _ => "a value that is no error".to_owned(),
-    };
-    Stop::Threw { message, stack: member("stack").unwrap_or_default() }
+    Stop::threw(|key| match to_host(&thrown.as_object()?.get(key).ok()?) {
+        Ok(Value::Text(text)) => Some(text),
+        _ => None,
+    })
 }
 
 fn to_guest<'js>(ctx: &Ctx<'js>, value: &Value) -> rquickjs::Result<rquickjs::Value<'js>> {

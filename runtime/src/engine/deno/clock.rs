@@ -1,0 +1,95 @@
+//! Ends a run when its thread has used the time limit.
+//!
+//! V8 calls back into a busy script only when another thread asks. So an alarm thread sleeps for the time that is
+//! left and then interrupts, and the isolate's thread reads its own CPU clock: it stops, or sets the alarm again.
+
+use std::cell::{OnceCell, RefCell};
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use deno_core::v8;
+
+use super::script;
+use crate::engine::Stop;
+
+thread_local! {
+    /// Isolates never nest on a thread.
+    static RUNNING: RefCell<Option<Rc<State>>> = const { RefCell::new(None) };
+}
+
+struct State {
+    started: ThreadTime,
+    limit: Duration,
+    alarm: Sender<Duration>,
+    context: v8::Global<v8::Context>,
+    /// Where the script was when its time ran out.
+    stack: OnceCell<String>,
+}
+
+/// Must be dropped before its isolate.
+pub struct Clock(Rc<State>);
+
+impl Clock {
+    pub fn start(scope: &v8::PinScope<'_, '_>, limit: Duration) -> Result<Self, Stop> {
+        let ((alarm, settings), isolate) = (mpsc::channel(), scope.thread_safe_handle());
+        thread::Builder::new()
+            .name("isolate alarm".into())
+            .spawn(move || ring(&isolate, limit, &settings))
+            .map_err(|error| Stop::Engine(format!("no thread could be started: {error}")))?;
+        let context = v8::Global::new(scope, scope.get_current_context());
+        let state = Rc::new(State { started: ThreadTime::now(), limit, alarm, context, stack: OnceCell::new() });
+        RUNNING.set(Some(state.clone()));
+        Ok(Self(state))
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.0.started.elapsed()
+    }
+
+    pub fn has_struck(&self) -> bool {
+        self.0.stack.get().is_some()
+    }
+
+    /// Where the script was, if the clock ended it.
+    pub fn stack(&self) -> Option<String> {
+        self.0.stack.get().cloned()
+    }
+}
+
+impl Drop for Clock {
+    fn drop(&mut self) {
+        RUNNING.take();
+    }
+}
+
+/// The alarm's thread. It ends when the clock is dropped.
+fn ring(isolate: &v8::IsolateHandle, mut left: Duration, settings: &Receiver<Duration>) {
+    while settings.recv_timeout(left) == Err(RecvTimeoutError::Timeout) {
+        isolate.request_interrupt(check, null_mut());
+        let Ok(next) = settings.recv() else { return };
+        left = next;
+    }
+}
+
+unsafe extern "C" fn check(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void) {
+    let Some(state) = RUNNING.with_borrow(Option::clone) else { return };
+    if let Some(left) = state.limit.checked_sub(state.started.elapsed()) {
+        // The alarm's thread listens for as long as there is a sender.
+        let _ = state.alarm.send(left);
+        return;
+    }
+    // SAFETY: the engine calls this on the isolate's own thread, with the isolate that it is running.
+    let mut isolate = unsafe { v8::Isolate::from_raw_isolate_ptr(isolate) };
+    // The heap's limit came first.
+    if isolate.is_execution_terminating() {
+        return;
+    }
+    v8::scope_with_context!(let scope, &mut isolate, &state.context);
+    let _ = state.stack.set(script::current_stack(scope));
+    scope.terminate_execution();
+}
