@@ -128,7 +128,7 @@ fn primitives_leave() {
 
 #[test]
 fn text_in_a_source_is_left_alone() {
-    for text in ["a\0b", "é😀"] {
+    for text in ["a\0b", "é😀", "import.source(a) import.defer (b) import.meta", "%NeverOptimizeFunction(f)"] {
         assert_eq!(run(&format!("return '{text}'"), PATIENT), Ok(text.into()));
     }
 }

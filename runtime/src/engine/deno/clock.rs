@@ -51,10 +51,6 @@ impl Clock {
         self.0.started.elapsed()
     }
 
-    pub fn has_struck(&self) -> bool {
-        self.0.stack.get().is_some()
-    }
-
     /// Where the script was, if the clock ended it.
     pub fn stack(&self) -> Option<String> {
         self.0.stack.get().cloned()

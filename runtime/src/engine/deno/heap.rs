@@ -13,7 +13,7 @@ use super::ON_V8;
 use super::buffers::Buffers;
 
 /// What the engine's own start holds, which is not charged to the script.
-const START: usize = if ON_V8 { 4 << 20 } else { 1 << 20 };
+const START: usize = if ON_V8 { 4 << 20 } else { 1_280 << 10 };
 
 pub struct Heap {
     limit: usize,

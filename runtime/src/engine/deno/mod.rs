@@ -53,14 +53,13 @@ pub(crate) fn run(job: &Job) -> Observed {
 
     v8::tc_scope!(let scope, scope);
     let value = call(scope, job);
-    // Only the clock and the heap's limit end a run from outside.
-    let mut out_of_memory = scope.is_execution_terminating() && !clock.has_struck();
+    // Only the clock and the heap's limit end a run from outside. Reading an exception forgets that it was ended.
+    let ended_by_heap = scope.is_execution_terminating() && clock.stack().is_none();
     let result = value.ok_or_else(|| match clock.stack() {
         Some(stack) => Stop::Time { limit: job.limits.time, stack },
         None => caught(scope),
     });
-    out_of_memory |= heap.passed() || scope.is_execution_terminating() && !clock.has_struck();
-    Observed { result, time: clock.elapsed(), out_of_memory }
+    Observed { result, time: clock.elapsed(), out_of_memory: ended_by_heap || heap.passed() }
 }
 
 fn new_isolate(parameters: v8::CreateParams, calls: usize) -> v8::OwnedIsolate {

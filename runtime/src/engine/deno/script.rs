@@ -8,7 +8,7 @@ use crate::engine::Script;
 /// Runs the script as the body of a function. The QuickJS backend would compile a `v8::Script` twice, and keep
 /// its bytecode in the user's cache folder for ever. `None` leaves an exception to be caught.
 pub fn evaluate<'s>(scope: &mut v8::PinScope<'s, '_>, script: &Script) -> Option<v8::Local<'s, v8::Value>> {
-    let expression = script.source.trim_end().trim_end_matches(';');
+    let expression = shielded(script.source.trim_end().trim_end_matches(';'));
     let body = v8::String::new(scope, &format!("return (\n{expression}\n)"))?;
     let mut source = Source::new(body, Some(&origin(scope, script, -1)?));
     let (options, reason) = (CompileOptions::NoCompileOptions, NoCacheReason::NoReason);
@@ -18,6 +18,19 @@ pub fn evaluate<'s>(scope: &mut v8::PinScope<'s, '_>, script: &Script) -> Option
     // The QuickJS backend counts the wrapping lines in a syntax error, so have it thrown again without them.
     v8::Script::compile(scope, v8::String::new(scope, &script.source)?, Some(&origin(scope, script, 0)?));
     None
+}
+
+/// The QuickJS backend rewrites `import.source(` and `import.defer(` wherever they stand, even in a string.
+/// With one letter escaped they mean the same, and it does not see them.
+fn shielded(source: &str) -> String {
+    let is_call = |rest: &str| rest.trim_start_matches([' ', '\t']).starts_with('(');
+    let mut pieces = source.split("import.");
+    let mut shielded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rewritten = ["source", "defer"].iter().any(|phase| piece.strip_prefix(phase).is_some_and(is_call));
+        shielded.extend([if rewritten { r"impor\u0074." } else { "import." }, piece]);
+    }
+    shielded
 }
 
 fn origin<'s>(scope: &v8::PinScope<'s, '_>, script: &Script, line_offset: i32) -> Option<v8::ScriptOrigin<'s>> {
