@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// The project root and the working folder of every event in a test.
 pub const TEST_ROOT: &str = "/project";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EventKind {
     Write,

@@ -42,6 +42,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "48 bytes" or "64 KB".
+pub fn size(bytes: usize) -> String {
+    if bytes < 1024 { counted(bytes, "byte") } else { format!("{} KB", (bytes + 512) >> 10) }
+}
+
 /// A slash-separated path without its `.` and empty parts, each `..` applied. None if it climbs above its start.
 pub fn tidy_path(path: &str) -> Option<String> {
     let mut parts = Vec::new();

@@ -1,1 +1,16 @@
+//! Runs a built principle's tests and applies the gates ([`test`]), and measures how strong the tests are
+//! ([`coverage`], [`mutate`], [`stress`]). All of it works from memory.
+//!
+//! This crate is internal to `wa`, and its API may change in any release.
 
+pub mod as_test;
+pub mod coverage;
+mod gates;
+pub mod mutate;
+mod recorder;
+mod report;
+pub mod stress;
+mod test_event;
+
+pub use gates::{NameFilter, Options, test};
+pub use report::{Call, Failure, Report, Status, TestResult, outcome};

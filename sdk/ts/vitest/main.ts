@@ -9,7 +9,7 @@ interface Planned {
   test: Test;
   suites: Suite[];
   names: string[];
-  skip: "skipped" | "filtered" | undefined;
+  skip: boolean;
 }
 
 /** `filter` is a regular expression for the names of the tests to run. */
@@ -37,7 +37,7 @@ function planOf(suite: Suite, outer: Suite[], pattern: RegExp | undefined, skipp
     if ("children" in node) return planOf(node, suites, pattern, skip);
     const names = [...suites.slice(1), node].map((it) => it.name);
     const chosen = !pattern || pattern.test(names.join(" ")) || pattern.test(names.join(" > "));
-    return [{ test: node, suites, names, skip: chosen ? (skip ? "skipped" : undefined) : "filtered" }];
+    return [{ test: node, suites, names, skip: skip || !chosen }];
   });
 }
 
@@ -70,7 +70,7 @@ function runAll(plan: readonly Planned[]): boolean {
   };
   for (const { test, suites, names, skip } of plan) {
     if (skip) {
-      ask(skip, names.join(" > "), test.stack);
+      ask("skipped", names.join(" > "), test.stack);
       continue;
     }
     closeOutside(suites);
