@@ -1,0 +1,15 @@
+import { onCommand } from "@wellactually/sdk/v4";
+
+// Nothing in the pattern repeats, so it stays fast and its match stays within the 300 characters allowed.
+const OPEN_TO_ALL = /chmod (?:-R )?0?777/;
+
+// This runs before the command does.
+onCommand({
+  *detect(event) {
+    const match = OPEN_TO_ALL.exec(event.command)?.[0];
+    if (match) {
+      // A command has no lines to point at, so the finding quotes a part of it.
+      yield { match };
+    }
+  },
+});
