@@ -1,7 +1,7 @@
 //! The steps from files to a built principle, in order. A step that fails does not hide the problems of the others.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wa_runtime::Files;
@@ -34,6 +34,8 @@ pub struct Build {
     /// The files as they were read, if they could be.
     pub files: Option<Arc<Files>>,
     pub inputs: Inputs,
+    /// The file on the disk that each import of a package led to.
+    pub entries: BTreeMap<String, PathBuf>,
 }
 
 impl From<Diagnostic> for Build {
@@ -53,11 +55,20 @@ pub struct Builder {
 impl Builder {
     /// `path` is absolute.
     pub fn build(&self, path: &Path, scope: Scope) -> Build {
-        Folder::read(path).map_or_else(Build::from, |folder| {
-            let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        self.build_on_disk(path, None, scope)
+    }
+
+    /// Builds the detector of a `copy` in which nothing is installed, with the packages that `original` finds.
+    pub fn build_copy(&self, copy: &Path, original: &Path) -> Build {
+        self.build_on_disk(copy, Some(original), Scope::Detector)
+    }
+
+    fn build_on_disk(&self, path: &Path, fallback: Option<&Path>, scope: Scope) -> Build {
+        Folder::read(path).map_or_else(Build::from, |files| {
+            let folder = path.canonicalize().unwrap_or_else(|_| path.to_owned());
             self.build_from(
-                &folder,
-                Store::Disk { installed: &self.installed, folder: real, inputs: Inputs::new() },
+                &files,
+                Store::Disk { installed: &self.installed, folder, fallback, inputs: Inputs::new() },
                 scope,
             )
         })
@@ -80,10 +91,19 @@ impl Builder {
         };
 
         let (shared, carried) = (&self.shared, Carried::default());
-        let mut linker =
-            Linker { folder, settings: &settings, store, shared, carried, own: BTreeMap::new(), diagnostics };
+        let mut linker = Linker {
+            folder,
+            settings: &settings,
+            store,
+            shared,
+            carried,
+            own: BTreeMap::new(),
+            entries: BTreeMap::new(),
+            diagnostics,
+        };
         let built = build_code(&mut linker, scope);
-        let Linker { store, carried, diagnostics, .. } = linker;
+        let Linker { store, carried, diagnostics, entries, .. } = linker;
+        build.entries = entries;
         if let Store::Disk { inputs, .. } = store {
             build.inputs = inputs;
         }

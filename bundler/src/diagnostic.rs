@@ -114,6 +114,11 @@ impl Diagnostic {
         self.severity == Severity::Problem
     }
 
+    /// Under `strict`, a warning fails a principle too.
+    pub fn fails(&self, strict: bool) -> bool {
+        self.is_problem() || (strict && self.is_warning())
+    }
+
     pub fn is_warning(&self) -> bool {
         matches!(self.severity, Severity::Unportable | Severity::Warning)
     }

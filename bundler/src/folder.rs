@@ -23,7 +23,7 @@ pub fn is_own_name(name: &str) -> bool {
     !name.starts_with('.') && name != "node_modules"
 }
 
-pub(crate) fn is_fixture(path: &str) -> bool {
+pub fn is_fixture(path: &str) -> bool {
     path.starts_with("fixtures/")
 }
 

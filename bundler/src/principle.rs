@@ -7,7 +7,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use wa_runtime::isolate::{Logs, Program};
 use wa_runtime::message::Advice;
-use wa_runtime::{Detector, Files, Handler, LoadError};
+use wa_runtime::{Detector, Files, Handler, LoadError, Stop};
 
 use crate::syntax::Module;
 use crate::{Bundle, Carried, Diagnostic, Settings, Source, Unapproved, is_code};
@@ -63,6 +63,12 @@ impl Built {
     /// The principle's own code files that the detector reaches.
     pub fn own_code(&self) -> impl Iterator<Item = &Source> {
         self.bundle.sources().filter(|it| it.is_own() && is_code(&it.name))
+    }
+
+    /// Why the detector did not finish, and where, on one line. It says whose words a thrown text is.
+    pub fn failure(&self, stop: &Stop) -> String {
+        let place = self.bundle.places(stop.stack()).pop();
+        format!("the detector {stop}{}", place.map(|it| format!(" (at {it})")).unwrap_or_default())
     }
 
     pub fn tests_program(&self) -> Option<Program> {

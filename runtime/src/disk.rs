@@ -19,6 +19,8 @@ pub enum NoEvent {
     Binary,
     #[error("it is not a regular file")]
     NotRegular,
+    #[error("it is a submodule or a link")]
+    SubmoduleOrLink,
     #[error("it is a broken link")]
     BrokenLink,
     #[error("it cannot be read: {0}")]
@@ -124,9 +126,17 @@ impl Session {
         Ok(self.on_text(printed, |cwd| Detail::Output { cwd, command: command.to_owned() }))
     }
 
-    pub fn tool(&self, server: &str, tool: &str, input: &serde_json::Value) -> Result<Event, Stop> {
+    pub fn tool(
+        &self,
+        server: &str,
+        tool: &str,
+        input: serde_json::Map<String, serde_json::Value>,
+    ) -> Result<Event, Stop> {
         // JavaScript orders keys and spells numbers in its own way.
-        let text = isolate::apply("(json) => JSON.stringify(JSON.parse(json), null, 2)", &input.to_string())?;
+        let text = isolate::apply(
+            "(json) => JSON.stringify(JSON.parse(json), null, 2)",
+            &serde_json::Value::Object(input).to_string(),
+        )?;
         Ok(self.on_text(&text, |cwd| Detail::Tool { cwd, server: server.to_owned(), tool: tool.to_owned() }))
     }
 }

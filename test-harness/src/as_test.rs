@@ -97,6 +97,7 @@ fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
 }
 
 /// A real event as a test.
+#[derive(Clone)]
 pub struct Pasted {
     /// The test API's function that the test imports beside `detect`.
     pub maker: &'static str,

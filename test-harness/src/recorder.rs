@@ -141,8 +141,7 @@ impl Recorder {
 
     fn answer_for(&self, judgement: &Judgement) -> Result<serde_json::Value, String> {
         if let Some(stop) = &judgement.stop {
-            let place = self.built.bundle.places(stop.stack()).pop();
-            return Err(format!("the detector {stop}{}", place.map(|it| format!(" (at {it})")).unwrap_or_default()));
+            return Err(self.built.failure(stop));
         }
         if judgement.dropped.is_empty() {
             return Ok(serde_json::json!(judgement.findings));

@@ -75,10 +75,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// Under `strict`, a warning fails it too.
     pub fn passes(&self, strict: bool) -> bool {
-        self.count(Status::Failed) == 0
-            && !self.diagnostics.iter().any(|it| it.is_problem() || (strict && it.is_warning()))
+        self.count(Status::Failed) == 0 && !self.diagnostics.iter().any(|it| it.fails(strict))
     }
 
     pub fn count(&self, status: Status) -> usize {

@@ -25,6 +25,8 @@ pub struct Linker<'a> {
     pub carried: Carried,
     /// The principle's own modules so far, and the files that did not parse.
     pub own: BTreeMap<Arc<str>, Option<Arc<Module>>>,
+    /// The file on the disk that each import of a package led to.
+    pub entries: BTreeMap<String, std::path::PathBuf>,
     pub diagnostics: Vec<Diagnostic>,
 }
 

@@ -146,7 +146,11 @@ impl Graph<'_, '_> {
                 "see exports in its package.json; the conditions browser, import or require, and default apply",
             ));
         }
-        self.package_file(package, &paths, &import.specifier)
+        let target = self.package_file(package, &paths, &import.specifier)?;
+        if let Target::File(Source { on_disk: Some(path), .. }, _) = &target {
+            self.linker.entries.insert(import.specifier.clone(), path.to_path_buf());
+        }
+        Ok(target)
     }
 
     fn check_installed(&mut self, package: &Package, wanted: &str) -> Result<(), Diagnostic> {

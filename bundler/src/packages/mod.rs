@@ -65,8 +65,9 @@ impl Package {
 
 /// Where a build gets its packages.
 pub(crate) enum Store<'a> {
-    /// What npm, pnpm or yarn installed, from `folder`, the principle's real one, upwards.
-    Disk { installed: &'a Installed, folder: PathBuf, inputs: Inputs },
+    /// What npm, pnpm or yarn installed, from `folder`, the principle's real one, upwards. What is not found
+    /// there is looked for from `fallback`.
+    Disk { installed: &'a Installed, folder: PathBuf, fallback: Option<&'a Path>, inputs: Inputs },
     /// The flat `node_modules/` of an upload.
     Upload(&'a Files),
 }
@@ -75,10 +76,11 @@ impl Store<'_> {
     /// The package `name` as seen from `importer`, which is a package's file or one of the principle's own.
     pub fn find(&mut self, name: &str, importer: &Source) -> Result<Option<Arc<Package>>, Diagnostic> {
         match self {
-            Self::Disk { installed, folder, inputs } => {
+            Self::Disk { installed, folder, fallback, inputs } => {
                 let own = || folder.join(&*importer.name);
                 let file = importer.on_disk.as_deref().cloned().unwrap_or_else(own);
-                installed.find(name, file.parent().unwrap_or(Path::new("/")), inputs)
+                let mut starts = file.parent().into_iter().chain(*fallback);
+                starts.find_map(|it| installed.find(name, it, inputs).transpose()).transpose()
             }
             Self::Upload(files) => {
                 let prefix = format!("node_modules/{name}/");
@@ -167,11 +169,6 @@ impl Carried {
 
     pub(crate) fn is_full(&self) -> bool {
         self.files.len() > MOST_FILES || self.bytes > MOST_BYTES
-    }
-
-    /// The real folder of each package, by its name.
-    pub fn folders(&self) -> impl Iterator<Item = (&str, &Path)> {
-        self.packages.iter().filter_map(|(name, (package, _))| Some((name.as_str(), package.root.as_deref()?)))
     }
 
     /// The packages that have some of `sources`.
