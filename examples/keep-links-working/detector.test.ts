@@ -8,8 +8,8 @@ describe("a written link", () => {
     { text: "See the [setup](docs/setup.md).", match: "docs/setup.md" },
     { text: "See [the flags](usage.md#flags).", match: "usage.md" },
     { text: '![The layers](layers.svg "Layers")', match: "layers.svg" },
-    { text: "See [`usage`](usage.md), and [usage](usage.md) again.", match: "usage.md" },
-  ])("is reported once when $match is missing", ({ text, match }) => {
+    { text: "See [`make`](setup.md), and then [usage](usage.md).", match: "usage.md" },
+  ])("is reported in $text", ({ text, match }) => {
     expect(detect(write("docs/faq.md", `# FAQ\n${text}`), HANDBOOK)).toEqual([{ line: 2, match }]);
   });
 
@@ -34,14 +34,14 @@ describe("a written link", () => {
     expect(detect(write("src/main.js", "handlers[name](event);"), HANDBOOK)).toEqual([]);
   });
 
-  test("is checked after a good one", () => {
-    const text = "[Setup](setup.md)\n[Usage](usage.md)";
-    expect(detect(write("docs/faq.md", text), HANDBOOK)).toEqual([{ line: 2, match: "usage.md" }]);
+  test("is checked as the 50th", () => {
+    const text = "[Setup](setup.md)\n".repeat(49) + "[Usage](usage.md)";
+    expect(detect(write("docs/faq.md", text), HANDBOOK)).toEqual([{ line: 50, match: "usage.md" }]);
   });
 
   test("is not checked after the first 50", () => {
-    const links = Array.from({ length: 50 }, (_: unknown, index: number): string => `[Setup](${index}/../setup.md)`);
-    expect(detect(write("docs/faq.md", `${links.join("\n")}\n[Usage](usage.md)`), HANDBOOK)).toEqual([]);
+    const text = "[Setup](setup.md)\n".repeat(50) + "[Usage](usage.md)";
+    expect(detect(write("docs/faq.md", text), HANDBOOK)).toEqual([]);
   });
 });
 

@@ -1,28 +1,25 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, relative } from "node:path";
 import { relativeLinks } from "@wa-examples/markdown";
-import { findUp, onDelete, onWrite, type WrittenLine } from "@wellactually/sdk/v4";
+import { findUp, onDelete, onWrite } from "@wellactually/sdk/v4";
 
 // A run has 100 ms and 500 file calls, and a table of contents can have more links than that allows.
-const MOST_TARGETS = 50;
+const MOST_LINKS = 50;
 
-function destination(page: string, target: string): string {
-  return resolve(dirname(page), target.replaceAll("%20", " "));
+function pathOf(target: string): string {
+  return target.replaceAll("%20", " ");
 }
 
 onWrite({
   globs: ["**/*.md"],
   *detect(event) {
-    const written = new Set(event.written.map((it: WrittenLine): number => it.line));
-    const checked = new Set<string>();
-    for (const { line, target } of relativeLinks(event.lines)) {
-      if (!written.has(line) || checked.has(target)) {
-        continue;
-      }
-      if (!existsSync(destination(event.file.path, target))) {
+    const folder = dirname(event.file.path);
+    let checked = 0;
+    for (const { line, target } of relativeLinks(event.lines, event.written)) {
+      if (!existsSync(`${folder}/${pathOf(target)}`)) {
         yield { line, match: target };
       }
-      if (checked.add(target).size === MOST_TARGETS) {
+      if (++checked === MOST_LINKS) {
         return;
       }
     }
@@ -36,8 +33,9 @@ onDelete({
     if (readme === null) {
       return;
     }
+    const path = relative(dirname(readme), event.file.path);
     for (const { target } of relativeLinks(readFileSync(readme, "utf8").split("\n"))) {
-      if (destination(readme, target) === event.file.path) {
+      if ([path, `./${path}`].includes(pathOf(target))) {
         yield { file: readme };
         return;
       }

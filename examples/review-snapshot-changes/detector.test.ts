@@ -16,6 +16,7 @@ describe("a command", () => {
   test.each([
     { text: "npx vitest run -u", match: "-u" },
     { text: "cd web && jest --updateSnapshot", match: "--updateSnapshot" },
+    { text: "vitest run api; vitest run web --update", match: "--update" },
   ])("is caught with $match", ({ text, match }) => {
     expect(detect(command(text))).toEqual([{ match }]);
   });
@@ -23,7 +24,8 @@ describe("a command", () => {
   test.each([
     { text: "npx vitest run" },
     { text: "npx jest && git add -u" },
-    { text: "sudo -u builder jest" },
+    { text: "sudo -u builder jest --ci" },
+    { text: "git push my_jest -u" },
   ])("is left alone as $text", ({ text }) => {
     expect(detect(command(text))).toEqual([]);
   });

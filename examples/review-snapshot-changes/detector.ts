@@ -1,7 +1,8 @@
 import { mentioned, onCommand, onOutput, onPrompt } from "@wellactually/sdk/v4";
 
 const REQUESTS = ["update snapshots", "update the snapshots", "regenerate the snapshots"];
-const RUNNERS = new Set(["jest", "vitest"]);
+// A runner and its arguments, which end where the next command starts.
+const TEST_RUN = /\b(?:jest|vitest) [^;&|\r\n]+/g;
 const UPDATE_FLAGS = new Set(["-u", "--update", "--updateSnapshot"]);
 // Jest prints "2 snapshots updated", and vitest "Snapshots  2 updated".
 const UPDATED = /\d snapshots? updated|Snapshots +\d+ updated/;
@@ -14,15 +15,10 @@ onPrompt({
 
 onCommand({
   *detect(event) {
-    // A flag belongs to the runner only until the next command starts.
-    for (const part of event.command.split(/[;&|\n]/)) {
-      let afterRunner = false;
-      for (const word of part.split(/\s/)) {
-        if (afterRunner && UPDATE_FLAGS.has(word)) {
-          yield { match: word };
-        }
-        afterRunner ||= RUNNERS.has(word);
-      }
+    const words = event.command.match(TEST_RUN)?.join(" ").split(" ");
+    const match = words?.find((word: string): boolean => UPDATE_FLAGS.has(word));
+    if (match) {
+      yield { match };
     }
   },
 });

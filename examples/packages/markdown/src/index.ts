@@ -40,17 +40,18 @@ export function codeBlocks(lines: readonly string[]): CodeBlock[] {
   return blocks;
 }
 
-/** The inline links and images that name a file by a relative path. Code is skipped. */
-export function* relativeLinks(lines: readonly string[]): Generator<Link> {
+/** The inline links and images on `among`, or on every line, that name a file by a relative path. Code is skipped. */
+export function* relativeLinks(lines: readonly string[], among?: readonly { line: number }[]): Generator<Link> {
   const prose = [...lines];
   for (const { line, endLine } of codeBlocks(lines)) {
     prose.fill("", line - 1, endLine);
   }
-  for (let index = 0; index < prose.length; index++) {
-    const text = prose[index]!;
+  for (let index = 0; index < (among ?? lines).length; index++) {
+    const line = among?.[index]?.line ?? index + 1;
+    const text = prose[line - 1]!;
     if (text.includes("](")) {
       for (const found of text.replace(INLINE_CODE, "``").matchAll(RELATIVE_LINK)) {
-        yield { line: index + 1, target: found[1]! };
+        yield { line, target: found[1]! };
       }
     }
   }
