@@ -1,18 +1,23 @@
 // Version 3 under the SDK's other name: a principle that needs nothing newer can stay as it is.
-import { onRead, onWrite, type FileEvent, type Finding } from "@wellactually/detector-sdk/v3";
+import { lineAt, onRead, onWrite, type FileEvent, type Finding } from "@wellactually/detector-sdk/v3";
 
 // These show conflicts on purpose.
 const GLOBS = ["!**/*.{md,patch,diff}"];
+const START = "\n<<<<<<< ";
+const END = "\n>>>>>>> ";
 
+// This runs on nearly every file, and searching the text is much faster than a loop over its lines.
 function* conflicts(event: FileEvent): Generator<Finding> {
-  let line: number | undefined;
-  for (const [index, text] of event.lines.entries()) {
-    if (text.startsWith("<<<<<<< ")) {
-      line = index + 1;
-    } else if (line !== undefined && text.startsWith(">>>>>>> ")) {
-      yield { line, endLine: index + 1 };
-      line = undefined;
+  // With a line end in front, a marker on line 1 is found too, and each offset is a marker's own in event.text.
+  const text = `\n${event.text}`;
+  let start = text.indexOf(START);
+  while (start !== -1) {
+    const end = text.indexOf(END, start);
+    if (end === -1) {
+      return;
     }
+    yield { line: lineAt(event.text, start), endLine: lineAt(event.text, end) };
+    start = text.indexOf(START, end);
   }
 }
 

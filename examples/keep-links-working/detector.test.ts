@@ -20,7 +20,7 @@ describe("a written link", () => {
     { what: "an address", text: "[Status](https://example.com/status)" },
     { what: "a route of the site", text: "[Prices](/prices)" },
     { what: "a heading of the page", text: "[Top](#faq)" },
-    { what: "inline code", text: "Call `handlers[name](event)`." },
+    { what: "inline code", text: "Look up `name`, then call `handlers[name](event)`." },
     { what: "a code block", text: "```js\nhandlers[name](event);\n```" },
   ])("is fine as $what", ({ text }) => {
     expect(detect(write("docs/faq.md", text), HANDBOOK)).toEqual([]);

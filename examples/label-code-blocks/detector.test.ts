@@ -16,7 +16,7 @@ test("points at the whole block that has no language", () => {
 });
 
 test.each([
-  { what: "tildes", text: "~~~\nok\n~~~\nDone.", endLine: 3 },
+  { what: "tildes", text: "~~~~\nok\n~~~~\nDone.", endLine: 3 },
   { what: "CRLF line ends", text: "```\r\nok\r\n```\r\n", endLine: 3 },
   { what: "an indented block", text: "  ```\n  ok\n  ```\nDone.", endLine: 3 },
   { what: "a shorter fence inside", text: "````\n```\nok\n```\n````\nDone.", endLine: 5 },
@@ -26,8 +26,13 @@ test.each([
   expect(detect(write("README.md", text))).toEqual([{ line: 1, endLine }]);
 });
 
-test("does not take inline code for a fence", () => {
-  expect(detect(write("README.md", "```make``` builds it.\n```sh\nmake\n```"))).toEqual([]);
+test.each([
+  { prose: "```make``` builds it." },
+  { prose: "``Make builds it,'' they say." },
+  { prose: "~~Ant~~ Make builds it." },
+  { prose: "Fence it with ~~~" },
+])("does not take $prose for a fence", ({ prose }) => {
+  expect(detect(write("README.md", `${prose}\n~~~\nmake\n~~~`))).toEqual([{ line: 2, endLine: 4 }]);
 });
 
 test("leaves alone an edit inside an old block", () => {

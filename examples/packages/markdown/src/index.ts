@@ -15,9 +15,9 @@ export interface Link {
 
 // A label has no backtick: a line that starts with three and has more is inline code.
 const FENCE = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
-const INLINE_CODE = /`[^`]*`/g;
+const INLINE_CODE = /`[^`]+`/g;
 // Without a colon or a leading slash, so that addresses and a site's own routes are left out.
-const RELATIVE_LINK = /\]\((?!\/)([^\s()[\]<>`:#?]{1,300})[ )#?]/g;
+const RELATIVE_LINK = /\]\((?!\/)[^\s()[\]<>`:#?]{1,300}(?=[ )#?])/g;
 
 /** The fenced code blocks, in order. */
 export function codeBlocks(lines: readonly string[]): CodeBlock[] {
@@ -50,8 +50,9 @@ export function* relativeLinks(lines: readonly string[], among?: readonly { line
     const line = among?.[index]?.line ?? index + 1;
     const text = prose[line - 1]!;
     if (text.includes("](")) {
-      for (const found of text.replace(INLINE_CODE, "``").matchAll(RELATIVE_LINK)) {
-        yield { line, target: found[1]! };
+      // matchAll() would copy the pattern for every line, which is too slow for a long page.
+      for (const found of text.replace(INLINE_CODE, "``").match(RELATIVE_LINK) ?? []) {
+        yield { line, target: found.slice("](".length) };
       }
     }
   }
