@@ -76,7 +76,7 @@ impl Builder {
 
     /// Builds as the registry does: from the files of an upload, and nothing else.
     pub fn build_upload(&self, id: &str, upload: &Files) -> Build {
-        let own = upload.iter().filter(|(path, _)| !path.starts_with("node_modules/"));
+        let own = upload.iter().filter(|(path, _)| crate::package_of(path).is_none());
         let folder = Folder::new(id, own.map(|(path, text)| (path.clone(), text.clone())).collect());
         folder.map_or_else(Build::from, |folder| self.build_from(&folder, Store::Upload(upload), Scope::Whole))
     }

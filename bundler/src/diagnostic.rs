@@ -22,7 +22,7 @@ impl Source {
 
     /// Whether it is the principle's own, and not a package's.
     pub fn is_own(&self) -> bool {
-        !self.name.starts_with("node_modules/")
+        crate::package_of(&self.name).is_none()
     }
 
     pub fn at(&self, bytes: Range<usize>) -> Place {
@@ -112,6 +112,11 @@ impl Diagnostic {
 
     pub fn is_problem(&self) -> bool {
         self.severity == Severity::Problem
+    }
+
+    /// As it counts in an upload, where nothing unportable is taken.
+    pub fn for_upload(self) -> Self {
+        if self.severity == Severity::Unportable { Self { severity: Severity::Problem, ..self } } else { self }
     }
 
     /// Under `strict`, a warning fails a principle too.

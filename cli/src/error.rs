@@ -46,6 +46,17 @@ impl Error {
     }
 }
 
+impl From<wa_registry::Error> for Error {
+    fn from(error: wa_registry::Error) -> Self {
+        let is_usage = matches!(error, wa_registry::Error::BadAddress(..) | wa_registry::Error::BadName(_));
+        if is_usage {
+            Self::usage(error.to_string(), error.help())
+        } else {
+            Self::failed(error.to_string(), error.help())
+        }
+    }
+}
+
 /// Writes a file, with the folders above it.
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, contents));

@@ -1,1 +1,38 @@
+//! Revisions of principles: the HTTP client, the folder registry, and the settings that choose between them.
+//!
+//! This crate is internal to `wa`, and its API may change in any release.
 
+mod address;
+mod error;
+mod folder;
+mod http;
+mod json_file;
+pub mod login;
+mod name;
+pub mod review;
+mod settings;
+pub mod unpack;
+pub mod wire;
+
+pub use address::{Address, Url};
+pub use error::Error;
+pub use folder::FolderRegistry;
+pub use http::{HttpRegistry, Token};
+pub use name::{Name, Reference};
+pub use settings::Settings;
+use wa_bundler::Visibility;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What both kinds of registry do. A principle that does not exist, or may not be seen, is [`Error::NotFound`].
+pub trait Registry {
+    /// Whose principles a bare slug names.
+    fn handle(&self) -> Result<String>;
+    /// A refusal is an outcome, not an error.
+    fn upload(&self, draft: &wire::Draft) -> Result<wire::Uploaded>;
+    fn history(&self, name: &Name) -> Result<wire::History>;
+    /// The latest revision, unless `version` names one.
+    fn source(&self, name: &Name, version: Option<u64>) -> Result<wire::Revision>;
+    fn release(&self, name: &Name) -> Result<wire::Released>;
+    fn set_visibility(&self, name: &Name, visibility: Visibility) -> Result<wire::Seen>;
+}

@@ -12,16 +12,16 @@ type Exact<Result, Found> = [Stray<Result, Found>] extends [never]
   ? unknown
   : { "is not a key of this event's findings": Stray<Result, Found> };
 
-type OnText<Event, Found> = <Result extends Iterable<Found> | void>(
-  options: { detect: (event: Event) => Result } & NoInfer<Exact<Result, Found>>,
+type OnText<Event, Found> = <Item extends Found = never>(
+  options: { detect: (event: Event) => Iterable<Item> | void } & NoInfer<Exact<Iterable<Item>, Found>>,
 ) => void;
 
-type OnFile<Event, Found> = <Result extends Iterable<Found> | void>(
+type OnFile<Event, Found> = <Item extends Found = never>(
   options: {
     /** The files to run on. A pattern that starts with `!` leaves files out. */
     globs?: readonly string[];
-    detect: (event: Event) => Result;
-  } & NoInfer<Exact<Result, Found>>,
+    detect: (event: Event) => Iterable<Item> | void;
+  } & NoInfer<Exact<Iterable<Item>, Found>>,
 ) => void;
 
 export interface Handler {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wa_bundler::{Builder, Principle, is_test};
+use wa_bundler::{Builder, Principle, is_test, package_of};
 use wa_runtime::text::{self, quoted};
 use wa_runtime::{Detail, Event, EventKind, Finding, Judgement, RemovedLine, Verdict};
 
@@ -145,7 +145,7 @@ fn findings_code(findings: &[Finding]) -> String {
 /// Runs `code` as the principle's only test file.
 fn run(principle: &Principle, code: &str) -> Report {
     let mut upload = principle.upload();
-    upload.retain(|path, _| path.starts_with("node_modules/") || !is_test(path));
+    upload.retain(|path, _| package_of(path).is_some() || !is_test(path));
     upload.insert(FILE.to_owned(), code.into());
     let build = Builder::default().build_upload(&principle.id, &upload);
     let options = Options { keep_events: true, ..Options::default() };

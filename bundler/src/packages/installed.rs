@@ -20,10 +20,12 @@ const DEEPEST_WORKSPACE: usize = 5;
 /// What was worked out once, with what that read.
 type Recorded<T> = (T, Arc<Inputs>);
 
+type Loaded = Result<Arc<Package>, Diagnostic>;
+
 #[derive(Default)]
 pub struct Installed {
     disk: Disk,
-    packages: Memo<(String, PathBuf), Recorded<Result<Arc<Package>, Diagnostic>>>,
+    packages: Memo<(String, PathBuf), Recorded<Loaded>>,
     workspaces: Memo<PathBuf, Recorded<Arc<BTreeMap<String, PathBuf>>>>,
     locks: Memo<PathBuf, Arc<Value>>,
     real_paths: Memo<PathBuf, Option<PathBuf>>,

@@ -5,7 +5,7 @@ mod installed;
 mod licence;
 pub(crate) mod spec;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -173,11 +173,14 @@ impl Carried {
 
     /// The packages that have some of `sources`.
     pub(crate) fn among<'a>(&self, sources: impl Iterator<Item = &'a Source>) -> Vec<&Package> {
-        let paths: Vec<&str> = sources.filter_map(|it| it.name.strip_prefix("node_modules/")).collect();
-        let reached =
-            |name: &str| paths.iter().any(|path| path.strip_prefix(name).is_some_and(|it| it.starts_with('/')));
-        self.packages.values().map(|(package, _)| &**package).filter(|it| reached(&it.name)).collect()
+        let names: BTreeSet<&str> = sources.filter_map(|it| package_of(&it.name)).collect();
+        names.into_iter().filter_map(|it| self.packages.get(it)).map(|(package, _)| &**package).collect()
     }
+}
+
+/// The package that a path of an upload belongs to. None for a principle's own file.
+pub fn package_of(path: &str) -> Option<&str> {
+    spec::split(path.strip_prefix("node_modules/")?).map(|(name, _)| name)
 }
 
 fn too_much(name: &str) -> Diagnostic {

@@ -23,6 +23,8 @@ use super::survey::Survey;
 use super::{bytes, is_typescript, with_survey};
 use crate::{Diagnostic, Place, Source, json};
 
+const SHORT_LINE: usize = 180;
+
 /// A position in the script, counted from 0, and the byte of the source that it came from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Mapping {
@@ -89,9 +91,15 @@ impl Module {
         let after = self.mappings.partition_point(|it| (it.line, it.column) <= (line, column));
         let on_line = |index: usize| self.mappings.get(index).filter(|it| it.line == line);
         let start = after.checked_sub(1).and_then(on_line).or_else(|| on_line(after))?.offset as usize;
-        let rest = self.source.text.get(start..)?;
-        let word = rest.find(|it: char| !it.is_alphanumeric() && it != '_' && it != '$').unwrap_or(rest.len());
-        Some(self.source.at(start..start + word.max(1)))
+        // An engine names some spot in the statement, often its last argument, so a short line is marked whole.
+        let (before, after) = self.source.text.split_at_checked(start)?;
+        let before = before.rsplit('\n').next()?.trim_start().len();
+        let after = after.lines().next().unwrap_or_default().trim_end().len();
+        Some(self.source.at(if before + after <= SHORT_LINE {
+            start - before..start + after
+        } else {
+            start..start + 1
+        }))
     }
 }
 

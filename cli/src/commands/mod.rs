@@ -1,5 +1,6 @@
 //! The commands, one module each.
 
+mod account;
 mod add;
 mod build;
 mod check;
@@ -9,6 +10,9 @@ mod measure;
 mod mutate;
 mod new;
 mod probe;
+mod publish;
+mod remote;
+mod revisions;
 mod stress;
 mod test;
 mod try_event;
@@ -21,6 +25,7 @@ use clap_complete::Shell;
 
 use crate::error::{Exit, Result};
 use crate::ui::{Ui, terminal};
+use remote::Remote;
 
 /// Write, test and publish principles for Well Actually.
 #[derive(Parser)]
@@ -42,6 +47,25 @@ enum Command {
     Probe(probe::Args),
     Mutate(mutate::Args),
     Stress(stress::Args),
+    Publish(publish::Args),
+    /// Sign in to a registry, with a code that you confirm in the browser
+    #[command(after_help = "Example:\n  wa login")]
+    Login(Remote),
+    /// Forget the stored token
+    #[command(after_help = "Example:\n  wa logout")]
+    Logout(Remote),
+    /// Print your handle in the registry
+    #[command(after_help = "Example:\n  wa whoami")]
+    Whoami(Remote),
+    /// List a principle's revisions
+    #[command(after_help = "Example:\n  wa log use-clock --registry ../registry")]
+    Log(revisions::LogArgs),
+    /// Write a revision's own files into a folder
+    #[command(after_help = "Example:\n  wa pull use-clock@2 old/use-clock")]
+    Pull(revisions::PullArgs),
+    /// Release a revision that was held
+    #[command(after_help = "Example:\n  wa release use-clock")]
+    Release(revisions::Named),
     /// Serve the authoring commands as MCP tools on standard input and output
     #[command(after_help = "Example, in an agent's MCP settings:\n  { \"command\": \"wa\", \"args\": [\"mcp\"] }")]
     Mcp,
@@ -89,6 +113,13 @@ fn dispatch(ui: &Ui) -> Result {
         Command::Probe(args) => probe::run(ui, &args),
         Command::Mutate(args) => mutate::run(ui, &args),
         Command::Stress(args) => stress::run(ui, &args),
+        Command::Publish(args) => publish::run(ui, &args),
+        Command::Login(remote) => account::login(ui, &remote),
+        Command::Logout(remote) => account::logout(ui, &remote),
+        Command::Whoami(remote) => account::whoami(ui, &remote),
+        Command::Log(args) => revisions::log(ui, &args),
+        Command::Pull(args) => revisions::pull(ui, &args),
+        Command::Release(named) => revisions::release(ui, &named),
         Command::Mcp => mcp::run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

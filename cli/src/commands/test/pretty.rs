@@ -4,7 +4,7 @@ use std::path::Path;
 
 use wa_bundler::Diagnostic;
 use wa_runtime::text::counted;
-use wa_test_harness::{Failure, Status, TestResult};
+use wa_test_harness::{Failure, Report, Status, TestResult};
 
 use super::coverage;
 use super::outcome::Outcome;
@@ -25,8 +25,20 @@ pub fn print(ui: &Ui, outcome: &Outcome) {
 
 /// The headline, what failed, and the coverage.
 pub fn result(painter: &Painter, outcome: &Outcome) -> String {
-    let Outcome { report, folder, .. } = outcome;
-    let problems = report.diagnostics.iter().filter(|it| outcome.fails_on(it)).map(|it| painter.diagnostic(it, folder));
+    let failures = explained(painter, &outcome.report, &outcome.folder, |it| outcome.fails_on(it));
+    let covered = blocks(outcome.coverage.iter().map(|it| coverage::describe(painter, it, &outcome.folder)));
+    let headline = painter.status(outcome.ok, &outcome.id, &detail(outcome));
+    [Some(headline), failures, covered].into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+/// The `wanted` diagnostics and the failed tests of the principle in `folder`.
+pub fn explained(
+    painter: &Painter,
+    report: &Report,
+    folder: &Path,
+    wanted: impl Fn(&Diagnostic) -> bool,
+) -> Option<String> {
+    let diagnostics = report.diagnostics.iter().filter(|it| wanted(it)).map(|it| painter.diagnostic(it, folder));
     let failed = report.tests.iter().filter_map(|test| Some((test, test.failure.as_ref()?))).enumerate();
     let failures = failed.map(|(index, (test, failure))| {
         let title = format!(
@@ -36,9 +48,7 @@ pub fn result(painter: &Painter, outcome: &Outcome) -> String {
         );
         if index < MOST_EXPLAINED { format!("{title}\n{}", explain(painter, test, failure, folder)) } else { title }
     });
-    let covered = outcome.coverage.iter().map(|it| coverage::describe(painter, it, folder));
-    let headline = painter.status(outcome.ok, &outcome.id, &detail(outcome));
-    blocks(problems.chain(failures).chain(covered)).map_or(headline.clone(), |it| format!("{headline}\n{it}"))
+    blocks(diagnostics.chain(failures))
 }
 
 /// The warnings that did not fail it.

@@ -1,0 +1,88 @@
+//! Every way a registry can fail, each with its fix.
+
+use std::path::{Path, PathBuf};
+
+/// No variant holds a token.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0} is not a registry's address: {1}")]
+    BadAddress(String, &'static str),
+    #[error("{0} does not name a principle")]
+    BadName(String),
+    #[error("you are not signed in to {0}")]
+    NoToken(String),
+    #[error("the token has characters that cannot be in one")]
+    BadToken,
+    #[error("{0} is plain HTTP, and a token may only travel over HTTPS or to this machine")]
+    Insecure(String),
+    #[error("the registry answered 401: you are signed out, or the token was revoked")]
+    SignedOut,
+    #[error("the registry has no {0}")]
+    NotFound(String),
+    #[error("the registry answered 429, too many requests: {message}")]
+    TooManyRequests { message: String, retry_after: Option<u64> },
+    #[error("the registry answered {status}: {message}")]
+    Answered { status: u16, message: String },
+    #[error("the registry answered {0}, a redirect, which wa does not follow")]
+    Redirected(u16),
+    #[error("the registry could not be reached: {0}")]
+    Unreachable(String),
+    #[error("{0}")]
+    NoAnswer(String),
+    #[error("{0}; the upload may have arrived")]
+    MayHaveArrived(Box<Error>),
+    #[error("the code has expired")]
+    Expired,
+    #[error("package.json sets the visibility, so it cannot be changed from outside")]
+    VisibilityIsSet,
+    #[error("the revision has the path {path}, which {why}; nothing was written")]
+    BadPath { path: String, why: &'static str },
+    #[error("{} does not parse, so it was left as it is: {why}", path.display())]
+    Unparsable { path: PathBuf, why: String },
+    #[error("{} is a folder registry of format {format}, which is newer than this wa", path.display())]
+    NewerFormat { path: PathBuf, format: u64 },
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: std::io::Error },
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self + Copy {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    pub fn help(&self) -> String {
+        let help = match self {
+            Self::BadAddress(..) => "give https://HOST, or the path of a folder such as ./registry",
+            Self::BadName(_) => "write slug for one of your own, handle/slug, or handle/slug@N for one revision",
+            Self::NoToken(_) => "run `wa login`, or use a folder, which needs no account: --registry FOLDER",
+            Self::BadToken => "check WELLACTUALLY_TOKEN, or run `wa login`",
+            Self::Insecure(_) => "use the registry's https:// address",
+            Self::SignedOut | Self::Expired => {
+                "run `wa login`; WELLACTUALLY_TOKEN, if it is set, beats the stored token"
+            }
+            Self::NotFound(_) => {
+                "check the name and --registry; a private principle shows only to its author, after `wa login`"
+            }
+            Self::TooManyRequests { retry_after: Some(seconds), .. } => {
+                return format!("wait {seconds} s, and run it again");
+            }
+            Self::TooManyRequests { .. } => "wait a while, and run it again",
+            Self::Answered { status: 502 | 503, .. } => {
+                "wa tried 4 times, and nothing was processed: run it again later"
+            }
+            Self::Answered { status: 500.., .. } | Self::NoAnswer(_) => "run it again later",
+            Self::Answered { .. } => "check the address, and any proxy on the way",
+            Self::Redirected(_) => "if the registry has moved, give its new address with --registry",
+            Self::Unreachable(_) => "check the address, the network and HTTPS_PROXY",
+            Self::MayHaveArrived(_) => {
+                "it was not sent again: see `wa log ID`, or publish again, which skips what is unchanged"
+            }
+            Self::VisibilityIsSet => "change visibility in package.json, or remove it there",
+            Self::BadPath { .. } => "pull into an empty folder; if that fails too, the revision itself is unsafe",
+            Self::Unparsable { .. } => "mend the file, or move it away",
+            Self::NewerFormat { .. } => "install a newer wa",
+            Self::Io { .. } => "check the path, its permissions and the free space",
+        };
+        help.to_owned()
+    }
+}
