@@ -7,7 +7,7 @@
 export function codeOnly(text: string, ext: string): string {
   const language = LANGUAGES.get(ext);
   if (!language) return text;
-  const scan: Scan = { text, parts: [], copied: 0, lineEnd: -1, holes: [], heredocs: [], heredocsRead: 0 };
+  const scan: Scan = { text, parts: [], copied: 0, lineEnd: -1, holes: [], heredocs: [] };
   const { holes, heredocs } = scan;
   const { length } = text;
   const { read, marks: [firstMark, secondMark, thirdMark] } = language;
@@ -22,7 +22,7 @@ export function codeOnly(text: string, ext: string): string {
   const shebang = endOf(SHEBANG, text, 0);
   let at = shebang < 0 ? 0 : readLineComment(scan, shebang - 2);
   while (at < length) {
-    if (holes.length > 0 || heredocs.length > scan.heredocsRead) {
+    if (holes.length > 0 || heredocs.length > 0) {
       at = readNested(scan, at, language);
       continue;
     }
@@ -34,7 +34,8 @@ export function codeOnly(text: string, ext: string): string {
     at = Math.min(double, single, first, second, third);
     if (at < length) at = read(scan, at, text[at]!);
   }
-  return scan.parts.join("") + text.slice(scan.copied);
+  scan.parts.push(text.slice(scan.copied));
+  return scan.parts.join("");
 }
 
 /**
@@ -84,9 +85,8 @@ interface Scan {
   lineEnd: number;
   /** The interpolations that are open, innermost last. A list, so that deep nesting needs no recursion. */
   readonly holes: Hole[];
-  /** Those from `heredocsRead` on have a body that starts on the next line. */
+  /** Those whose bodies start on the next line. */
   readonly heredocs: Quote[];
-  heredocsRead: number;
 }
 
 interface Language {
@@ -274,10 +274,8 @@ function readNested(scan: Scan, from: number, language: Language): number {
   }
   if (char === ":") return language === PYTHON && hole?.openBrackets === 0 ? readFormatSpec(scan, after) : after;
   if (char === "\n") {
-    const heredoc = scan.heredocs[scan.heredocsRead];
-    if (!heredoc) return after;
-    scan.heredocsRead++;
-    return readString(scan, after - 1, heredoc);
+    const heredoc = scan.heredocs.shift();
+    return heredoc ? readString(scan, after - 1, heredoc) : after;
   }
   const isMark = char === '"' || char === "'" || language.marks.includes(char);
   return isMark ? language.read(scan, after - 1, char) : after;
@@ -516,7 +514,7 @@ const SHELL: Language = {
 
 function readHeredocStart(scan: Scan, at: number): number {
   const { text } = scan;
-  if (scan.heredocs.length - scan.heredocsRead >= MOST_HEREDOCS_ON_A_LINE) return at + 2;
+  if (scan.heredocs.length >= MOST_HEREDOCS_ON_A_LINE) return at + 2;
   HEREDOC.lastIndex = at;
   const word = HEREDOC.exec(text)?.[1];
   const isShift = text.slice(at, Math.min(at + 80, lineEnd(scan, at))).includes("))");
@@ -537,9 +535,9 @@ function readHeredocStart(scan: Scan, at: number): number {
 const SCALAR_START = /(?<=(?::[ \t]+|^\uFEFF?[ \t]*(?:(?:[-?]|---)[ \t]+)*)(?:[&!]\S*[ \t]+){0,2})/my;
 /** In `[…]` or `{…}`. A comma occurs in plain text too, so the string must also end as an item does. */
 const FLOW_SCALAR = /(?<=[[{,][ \t]*|":)(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*')[ \t]*(?:[,:\]}#\r\n]|$)/y;
-const BLOCK_HEADER = /[|>][-+]?([1-9]?)[-+]?(?:[ \t]+(?=#)|[ \t\r]*(?=\n))/y;
+const BLOCK_HEADER = /[|>][-+]?[1-9]?[-+]?(?:[ \t]+(?=#)|[ \t\r]*(?=\n))/y;
 const BLANK_LINE = /[ \t\r]*(?:\n|$)/y;
-const NEXT_INDENT = /\S|$/g;
+const WHITESPACE = /[ \r\n]*/y;
 
 const YAML: Language = {
   marks: ["#", "|", ">"],
@@ -561,15 +559,21 @@ const YAML: Language = {
 
 function readBlockScalar(scan: Scan, at: number): number {
   const { text } = scan;
-  BLOCK_HEADER.lastIndex = at;
-  const header = BLOCK_HEADER.exec(text);
-  if (!header) return at + 1;
+  let from = at + 2;
+  let statedWidth = 0;
+  if (text[at + 1] !== "\n") {
+    const headerEnd = endOf(BLOCK_HEADER, text, at);
+    if (headerEnd < 0) return at + 1;
+    statedWidth = Number(text[at + 1]) || Number(text.slice(at + 2, headerEnd)[0]) || 0;
+    from = (text[headerEnd] === "#" ? readLineComment(scan, headerEnd) : headerEnd) + 1;
+  }
+  const isEmpty = (text[from] ?? "") > " " && !text.startsWith("--- ", at - 4);
+  if (isEmpty) return from;
+
   const parent = parentIndent(text.slice(text.lastIndexOf("\n", at) + 1, at));
-  const from = readLineComment(scan, at + header[0].length) + 1;
-  NEXT_INDENT.lastIndex = from;
-  const firstText = NEXT_INDENT.exec(text)?.index ?? from;
-  const width = header[1] ? parent + Number(header[1]) : firstText - text.lastIndexOf("\n", firstText) - 1;
-  const indent = " ".repeat(Math.max(width, parent + 1));
+  const firstText = Math.max(from, endOf(WHITESPACE, text, from));
+  const width = statedWidth > 0 ? parent + statedWidth : firstText - text.lastIndexOf("\n", firstText) - 1;
+  const indent = " ".repeat(width > parent ? width : parent + 1);
   let end = from;
   while (end < text.length && (text.startsWith(indent, end) || endOf(BLANK_LINE, text, end) >= 0)) {
     end = text.indexOf("\n", end) + 1 || text.length;
@@ -580,10 +584,13 @@ function readBlockScalar(scan: Scan, at: number): number {
 
 /** The column of the key or the dash that owns a block scalar, from the text before its `|` or `>`. */
 function parentIndent(before: string): number {
-  const line = before.replace("\uFEFF", "");
-  const key = line.search(/[^ -]|-[^ ]/);
+  const line = before[0] === "\uFEFF" ? before.slice(1) : before;
   if (line.startsWith("--- ")) return -1;
-  if (line.includes(": ")) return key;
+  if (line.includes(": ")) {
+    let key = line.length - line.trimStart().length;
+    while (line[key] === " " || line.startsWith("- ", key)) key++;
+    return key;
+  }
   const dash = line.lastIndexOf("- ");
   return dash < 0 ? line.length - 1 : dash;
 }

@@ -60,7 +60,7 @@ interface Wrapper {
 
 const LONGEST_MATCH = 300;
 /** Bounds the recursion. */
-const DEEPEST = 32;
+const DEEPEST = 12;
 const SPARE_REREADING = 16_384;
 
 const WRAPPERS = new Map<string, Wrapper>(Object.entries({
@@ -81,6 +81,7 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   xargs: { valued: /^(?:-[0prtx]*[adEILnPs]|--(?:arg-file|delimiter|max-args|max-procs|max-chars))$/ },
 }));
 const SHELLS = new Set(["sh", "bash", "dash", "ksh", "zsh"]);
+const RUNNERS = new Set([...WRAPPERS.keys(), ...SHELLS]);
 
 /** What ends the words after a keyword that are not a command. After the other keywords, a command follows. */
 const KEYWORDS = new Map([
@@ -189,7 +190,7 @@ function readList(script: Script, at: number, closer: "" | ")" | "`"): number {
       const start = at;
       let next = kind;
       while (next === PLAIN) next = ++at < length ? KINDS[text.charCodeAt(at)] : BLANK;
-      let word = text.slice(start, at);
+      let word = start < at ? text.slice(start, at) : "";
       if ((next === QUOTING && text[at] !== closer) || kind === REDIRECT) {
         at = readWord(script, at, closer);
         word += script.value;
@@ -300,6 +301,10 @@ function readExpanded(script: Script, at: number, closer: '"' | ""): number {
   let value = "";
   let from = at;
   while (at < length) {
+    if (KINDS[text.charCodeAt(at)] !== QUOTING) {
+      at++;
+      continue;
+    }
     const char = text[at];
     if (char === closer) break;
     if (char === "\\") {
@@ -402,6 +407,7 @@ function addCommand(script: Script, words: string[], starts: number[], end: numb
   while (first < words.length - 1) {
     const word = words[first]!;
     const program = word.includes("/") ? word.slice(word.lastIndexOf("/") + 1) : word;
+    if (!RUNNERS.has(program)) break;
     const inner = scriptIndex(program, words, first);
     if (inner > 0 && mayReread(script.reading, words[inner]!)) {
       const text = words[inner]!;
@@ -470,13 +476,13 @@ function wrappedIndex({ valued, inert, operands = 0 }: Wrapper, words: string[],
 function offsetsIn(text: string, start: number, end: number, word: string): OffsetMap {
   if (text.startsWith(word, start)) return (offset) => start + offset;
   if (text.startsWith(word, start + 1)) return (offset) => start + 1 + offset;
+  // Unquoting only drops characters, except that `$'…'` writes a line end or a tab as an escape.
   const offsets: number[] = [];
-  let at = text[start] === "$" && text[start + 1] === "'" ? start + 2 : start;
-  if (text[start] === '"' || text[start] === "'") at++;
-  for (const { length } = word; offsets.length < length && at < end; at++) {
-    const char = word[offsets.length];
-    // Unquoting only drops characters, except where `$'…'` turns `\n` into another one.
-    if (text[at] === char || (text[at - 1] === "\\" && CONTROLS[text[at]!] === char)) offsets.push(at);
+  const { length } = word;
+  let at = text.startsWith("$'", start) ? start + 2 : text[start] === '"' || text[start] === "'" ? start + 1 : start;
+  for (let placed = 0; placed < length && at < end; at++) {
+    const char = word[placed];
+    if (text[at] === char || (text[at - 1] === "\\" && CONTROLS[text[at]!] === char)) offsets[placed++] = at;
   }
   // What follows an escape such as `\x41` cannot be placed, and gets the whole word.
   return (offset, isEnd) => offsets[offset] ?? (isEnd ? end - 1 : start);

@@ -12,8 +12,12 @@ test.each([
   { path: "a.kt", text: 'val a = "$b ${retry("limit")}"' },
   { path: "a.swift", text: 'let a = "\\(retry(#"limit"#))"' },
   { path: "a.cpp", text: "retry(1'000, R\"(limit)\");" },
-  { path: "a.sh", text: "cat <<EOF\nlimit $(retry('limit'))\nEOF", line: 2 },
-  { path: "a.yml", text: "a: |\n  retry(b)\nc: it's retry(d) # limit", line: 3 },
+  {
+    path: "a.sh",
+    text: "cat > release-notes.txt <<EOF\nThe limit of this release is $(retry('limit')) requests a minute.\nEOF",
+    line: 2,
+  },
+  { path: "a.yml", text: "description: |\n  Calls retry(load) once.\nsummary: it's retry(load) # limit", line: 3 },
 ])("fires in $path", ({ path, text, line = 1 }) => {
   expect(detect(write(path, text))).toEqual([{ line }]);
 });
@@ -29,7 +33,7 @@ test("is quiet about a limit, a comment, a string, a cut-off call and an old lin
 
 test("reads 200 KB within the time limit", () => {
   const part = [
-    "/** Loads one page, and says so when it has to retry(). */",
+    "/** Loads one page, and says so when it has to try again. */",
     "export async function loadPage(client: Client, cursor: string | undefined): Promise<Page> {",
     '  const response = await client.get("/pages", { cursor, size: PAGE_SIZE });',
     "  if (!response.ok) throw new Error(`The server answered ${response.status}.`);",
@@ -37,5 +41,8 @@ test("reads 200 KB within the time limit", () => {
     "  return { items, next: response.body.next, total: items.length + response.body.skipped };",
     "}\n\n",
   ].join("\n");
-  expect(detect(write("a.ts", part.repeat(Math.ceil(204_800 / part.length))))).toEqual([]);
+  const text = `${part.repeat(450)}retry(load);`;
+  // The text file is not scanned, so the difference between the two times is that of `codeOnly`.
+  expect(detect(write("a.ts", text))).toEqual([{ line: 3601 }]);
+  expect(detect(write("a.txt", text))).toEqual([{ line: 3601 }]);
 });

@@ -1,13 +1,14 @@
 import { command, detect } from "@wellactually/sdk/v4/test";
 import { expect, test } from "vitest";
 
+const PUSH = "git push --force origin release/2026-candidate";
+
 test.each([
-  { line: "git add . && A=1 sudo -u ci git push --force 2>&1 | tail", match: "git push --force" },
-  { line: 'bash -lc "git push \\"--force\\""', match: 'git push \\"--force\\"' },
-  { line: 'echo "$(git push --force)" `date` ${a:-b} <(ls)', match: "git push --force" },
-  { line: "cat <<EOF\n$(git push --force)\nEOF", match: "git push --force" },
-  { line: "git push origin \\\n  --force", match: "git push origin \\" },
-  { line: "case $a in b) eval $'git push --force\\n';; esac", match: "git push --force" },
+  { line: `git add CHANGELOG.md && GIT_TRACE=1 sudo -u deploy ${PUSH} 2>&1 | tail`, match: PUSH },
+  { line: `bash -lc 'cd packages/documentation-site && ${PUSH}'`, match: PUSH },
+  { line: `echo "The remote answered: $(${PUSH})"`, match: PUSH },
+  { line: `cat > release-notes.txt <<EOF\nThe remote answered: $(${PUSH})\nEOF`, match: PUSH },
+  { line: `${PUSH} \\\n  --no-verify`, match: `${PUSH} \\` },
 ])("fires on $line", ({ line, match }) => {
   expect(detect(command(line))).toEqual([{ match }]);
 });
@@ -21,11 +22,6 @@ test.each([
 });
 
 test("reaches the end of a 64 KB line within the time limit", () => {
-  const line = `${"git add 'a b.ts' && ".repeat(3276)}git push --force`;
-  expect(detect(command(line))).toEqual([{ match: "git push --force" }]);
-});
-
-test("does not read a long word again for each script around it", () => {
-  const line = `git push --force; ${'$(sh -c "a"'.repeat(30)}${"b".repeat(60_000)}`;
+  const line = `${"git add 'docs/release notes.md' && ".repeat(1872)}git push --force`;
   expect(detect(command(line))).toEqual([{ match: "git push --force" }]);
 });

@@ -169,6 +169,11 @@ describe("text", () => {
 });
 
 describe("deep nesting", () => {
+  test("leaves a script unopened rather than read a long text a third time", () => {
+    const long = "b".repeat(40_000);
+    expect(wordsOf(`sh -c "a; sh -c '${long}'"`)).toEqual([["a"], ["sh", "-c", long]]);
+  });
+
   test.each([
     { open: "(  ", close: ")" },
     { open: "a $(", close: ")" },
