@@ -17,6 +17,7 @@ use crate::{ADVICE_FILE, Built, DETECTOR_FILES, Diagnostic, Folder, Principle, S
 use crate::{advice, advice_warnings, check_id, is_code, is_test, syntax};
 
 const LARGEST_BUNDLE: usize = 1 << 20;
+const MEANT_AS_GLOBS: [&str; 6] = ["glob", "globs", "globes", "files", "include", "patterns"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -171,7 +172,21 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
         linker.report(problem.help("import less of its packages: the bundle is loaded again for every event"));
         return None;
     }
-    Built::load(bundle, tests, api, None).map_err(|problem| linker.report(problem)).ok()
+    let built = Built::load(bundle, tests, api, None).map_err(|problem| linker.report(problem)).ok()?;
+    for handler in built.detector.handlers().filter(|it| it.globs.is_empty()) {
+        if let Some(key) =
+            handler.keys.iter().find(|it| MEANT_AS_GLOBS.contains(&it.to_lowercase().as_str()) && *it != "globs")
+        {
+            let warning = Diagnostic::warning(format!(
+                "{} ignores the option {key}, so it runs on every event",
+                handler.event.handler()
+            ));
+            linker.report(
+                warning.at_all(built.bundle.places(&handler.stack)).help("files are chosen with globs: [\"**/*.ts\"]"),
+            );
+        }
+    }
+    Some(built)
 }
 
 fn api_version(linker: &mut Linker<'_>, linked: bool) -> Option<u8> {

@@ -22,6 +22,9 @@ pub struct Handler {
     /// Where it was registered.
     #[serde(default, skip_serializing)]
     pub stack: String,
+    /// The keys of the object that it was registered with.
+    #[serde(default, skip_serializing)]
+    pub keys: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]

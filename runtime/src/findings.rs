@@ -54,10 +54,11 @@ pub enum Dropped {
 
 impl Dropped {
     pub(crate) fn stray(number: usize, value: &Value) -> Self {
+        let hint = if *value == Value::Other("a list") { "; pass a list on with yield*" } else { "" };
         Self::Detail {
             number,
             key: "",
-            reason: format!("{value} was yielded, and a finding is an object such as {{ line: 1 }}"),
+            reason: format!("{value} was yielded, and a finding is an object such as {{ line: 1 }}{hint}"),
         }
     }
 }

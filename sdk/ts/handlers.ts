@@ -1,19 +1,19 @@
 // Registering handlers, and the types that keep their findings exact.
 import type * as T from "./types";
 
-type Yielded<Result> = Result extends Iterable<infer Item> ? Item : never;
 type KeysOf<Union> = Union extends unknown ? keyof Union : never;
 // A written or removed line may be yielded whole, so `text` passes wherever `line` does.
 type Allowed<Found> = keyof Found | ("line" extends keyof Found ? "text" : never);
-type Stray<Result, Found> = 0 extends 1 & Yielded<Result> ? never : Exclude<KeysOf<Yielded<Result>>, Allowed<Found>>;
+// The first test lets `any` pass.
+type Stray<Item, Found> = 0 extends 1 & Item ? never : Exclude<KeysOf<Item>, Allowed<Found>>;
 
 // TypeScript does not look for excess keys in what a generator yields, so this does.
-type Exact<Result, Found> = [Stray<Result, Found>] extends [never]
+type Exact<Item, Found> = [Stray<Item, Found>] extends [never]
   ? unknown
-  : { "is not a key of this event's findings": Stray<Result, Found> };
+  : { "is not a key of this event's findings": Stray<Item, Found> };
 
 type OnText<Event, Found> = <Item extends Found = never>(
-  options: { detect: (event: Event) => Iterable<Item> | void } & NoInfer<Exact<Iterable<Item>, Found>>,
+  options: { detect: (event: Event) => Iterable<Item> | void } & NoInfer<Exact<Item, Found>>,
 ) => void;
 
 type OnFile<Event, Found> = <Item extends Found = never>(
@@ -21,7 +21,7 @@ type OnFile<Event, Found> = <Item extends Found = never>(
     /** The files to run on. A pattern that starts with `!` leaves files out. */
     globs?: readonly string[];
     detect: (event: Event) => Iterable<Item> | void;
-  } & NoInfer<Exact<Iterable<Item>, Found>>,
+  } & NoInfer<Exact<Item, Found>>,
 ) => void;
 
 export interface Handler {

@@ -36,6 +36,11 @@ pub struct Helper {
 }
 
 impl Helper {
+    /// Whether `text` is this helper as it was copied, whatever its line ends.
+    pub fn is_unedited(&self, text: &str) -> bool {
+        text.lines().eq(self.text.lines())
+    }
+
     /// Its first line, a comment, says what it is for.
     pub fn purpose(&self) -> &'static str {
         self.text.lines().next().unwrap_or_default().trim_start_matches("// ")

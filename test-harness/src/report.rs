@@ -106,6 +106,9 @@ impl Report {
 /// A verdict with its reason: "quiet: the detector ran and found nothing".
 pub fn outcome(detector: &Detector, event: &Event, judgement: &Judgement) -> String {
     let why = match judgement.verdict {
+        Verdict::Fired | Verdict::Quiet if !judgement.dropped.is_empty() => {
+            format!("{}, after the checks left something out", counted(judgement.findings.len(), "finding"))
+        }
         Verdict::Fired => counted(judgement.findings.len(), "finding"),
         Verdict::Quiet => "the detector ran and found nothing".to_owned(),
         Verdict::Unselected => detector.why_unselected(event).map(|it| it.to_string()).unwrap_or_default(),

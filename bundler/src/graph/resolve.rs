@@ -118,6 +118,11 @@ impl Graph<'_, '_> {
         let (importer, source) = (self.nodes[index].package.clone(), self.nodes[index].module.source.clone());
         let declared = self.linker.settings.dependencies.get(name).filter(|_| importer.is_none());
         if importer.is_none() && declared.is_none() {
+            // Advice to install a misspelled name would be advice to install a stranger's package.
+            if name.starts_with("@well") || (name.ends_with("sdk") && subpath.starts_with('v')) {
+                return Err(Diagnostic::problem(format!("{name} is neither the SDK nor under dependencies"))
+                    .help("the SDK is @wellactually/sdk"));
+            }
             return Err(Diagnostic::problem(format!(
                 "{name} is not under dependencies in the principle's package.json"
             ))

@@ -92,6 +92,10 @@ fn parse(source: &Source) -> Result<Program, Diagnostic> {
     }
     let recovered = parser.take_errors().into_iter().next();
     parsed.and_then(|program| recovered.map_or(Ok(program), Err)).map_err(|error| {
-        Diagnostic::problem(format!("syntax error: {}", error.kind().msg())).at(source.at(bytes(error.span())))
+        let place = source.at(bytes(error.span()));
+        let yields = source.text.split('\n').nth(place.line() - 1).is_some_and(|it| it.contains("yield"))
+            && !source.text.contains("*detect");
+        let help = yields.then(|| "only a generator can yield: write *detect(event), with the star".to_owned());
+        Diagnostic { help, ..Diagnostic::problem(format!("syntax error: {}", error.kind().msg())).at(place) }
     })
 }

@@ -36,13 +36,18 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     if path.symlink_metadata().is_err() {
         write_file(&path, helper.text)?;
         ui.say(ui.out.status(true, &ui.shown(&path), &format!("import from \"./{}.ts\"", helper.name)));
-    } else if disk::read_text(&path).is_ok_and(|it| without_bom(&it).lines().eq(helper.text.lines())) {
+    } else if disk::read_text(&path).is_ok_and(|it| helper.is_unedited(without_bom(&it))) {
         ui.say(ui.out.status(true, &ui.shown(&path), "is there already"));
     } else {
         let message = format!("{} exists and differs from the helper, so it was kept", ui.shown(&path));
         return Err(Error::failed(message, "to get a fresh copy, move that file away first"));
     }
     Ok(Exit::Ok)
+}
+
+/// A helper is tested where it comes from, so it is measured only once it has been edited.
+pub fn is_authors(source: &wa_bundler::Source) -> bool {
+    !helpers().any(|it| it.is_unedited(&source.text))
 }
 
 /// The top of the principle that `path` is in, or `path` if it is in a package that is not a workspace's root.

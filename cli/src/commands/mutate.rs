@@ -35,7 +35,8 @@ fn percent(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
     measure::each(ui, &args.chosen.paths, args.json, &json!({ "killed": 0, "survived": [] }), |principle, _, folder| {
-        let mutation = mutate::run(principle).map_err(|diagnostic| Error { exit: Exit::Failed, diagnostic })?;
+        let mutation = mutate::run(principle, super::add::is_authors)
+            .map_err(|diagnostic| Error { exit: Exit::Failed, diagnostic })?;
         let missed = args.min_score.filter(|least| mutation.score() < *least);
         let survived: Vec<Value> = mutation.survived.iter().map(survivor_json).collect();
         let entry = json!({ "killed": mutation.killed, "survived": survived, "excused": mutation.excused, "score": mutation.score() });

@@ -39,7 +39,7 @@ fn describe(painter: &Painter, id: &str, result: &Stress, folder: &Path) -> Stri
     let detail = match result.largest_bytes {
         _ if !result.problems.is_empty() => counted(result.problems.len(), "problem"),
         Some(bytes) if bytes > LARGEST_FILE * 3 / 4 => {
-            format!("{} fits the budget, and no file is larger", size(LARGEST_FILE))
+            format!("{} fits the budget, which is the most that is tried", size(LARGEST_FILE))
         }
         Some(bytes) => format!("{} fits the budget", size(bytes)),
         None => "no problem, and its tests have no text to grow".to_owned(),

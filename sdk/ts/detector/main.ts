@@ -9,7 +9,8 @@ export function main(chosen?: string, facts?: string, text?: string): string | u
   for (const entry of entries) entry.load();
   registry.phase = "running";
   if (chosen === undefined || facts === undefined || text === undefined) {
-    return JSON.stringify(registry.handlers.map(({ event, globs, stack }) => ({ event, globs, stack })));
+    const listed = registry.handlers.map(({ event, globs, stack, options }) => ({ event, globs, stack, keys: Object.keys(options) }));
+    return JSON.stringify(listed);
   }
   const event = eventOf(JSON.parse(facts) as Facts, text);
   const kind = event.event;

@@ -98,11 +98,15 @@ impl FileCoverage {
     }
 }
 
-/// Empty for advice without a detector.
-pub fn measure(principle: &Principle, options: &Options) -> Result<Vec<FileCoverage>, Diagnostic> {
+/// Measures the own files that are `wanted`. Empty for advice without a detector.
+pub fn measure(
+    principle: &Principle,
+    options: &Options,
+    wanted: fn(&Source) -> bool,
+) -> Result<Vec<FileCoverage>, Diagnostic> {
     let Some(built) = &principle.built else { return Ok(Vec::new()) };
     let (mut files, mut modules, mut counters) = (Vec::new(), Vec::new(), 0);
-    for source in built.own_code() {
+    for source in built.own_code().filter(|it| wanted(it)) {
         let mut instrumenter = Instrumenter::new(source, counters);
         modules.push(Arc::new(Module::rewritten(source, &mut |program| instrumenter.apply(program))?));
         counters += instrumenter.points.len();

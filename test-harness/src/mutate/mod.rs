@@ -73,10 +73,10 @@ impl Mutation {
     }
 }
 
-/// The principle's tests must pass as it is: otherwise every mutant counts as killed.
-pub fn run(principle: &Principle) -> Result<Mutation, Diagnostic> {
+/// Changes the own files that are `wanted`. The tests must pass beforehand: otherwise every mutant counts as killed.
+pub fn run(principle: &Principle, wanted: fn(&Source) -> bool) -> Result<Mutation, Diagnostic> {
     let Some(built) = &principle.built else { return Ok(Mutation::default()) };
-    let mut mutants = sites::find(&built.own_code().collect::<Vec<_>>())?;
+    let mut mutants = sites::find(&built.own_code().filter(|it| wanted(it)).collect::<Vec<_>>())?;
     let key = |it: &Mutant| (it.place.source.name.clone(), it.place.bytes.start, it.place.bytes.end, it.code.clone());
     mutants.sort_by_key(key);
     mutants.dedup_by_key(|it| key(it));

@@ -24,6 +24,7 @@ const TRIED_LARGE: usize = 3;
 const TOO_STEEP: u32 = 9;
 /// One pair of runs this steep is worth measuring again.
 const SUSPECT: u32 = 6;
+const CONFIRMATIONS: usize = 3;
 /// Below this, a ratio of times is noise.
 const MEASURABLE: Duration = Duration::from_millis(12);
 
@@ -85,7 +86,14 @@ impl Trial<'_> {
         let is_limit = matches!(fault.kind, Kind::Slow | Kind::Memory);
         if self.is_news(&fault) && !(is_limit && growth.bytes(times) > MUST_FIT) {
             let sizes = std::iter::successors(Some(1), |it| Some(it * 2)).take_while(|it| *it < times).chain([times]);
-            let mut faults = sizes.filter_map(|times| self.run(growth, times).1.map(|it| (times, it)));
+            // Only what happens every time is the detector's fault, and not the machine's.
+            let mut faults = sizes.filter_map(|times| {
+                (0..CONFIRMATIONS)
+                    .map(|_| self.run(growth, times).1)
+                    .collect::<Option<Vec<_>>>()?
+                    .pop()
+                    .map(|it| (times, it))
+            });
             if let Some((times, again)) = faults.find(|(_, it)| it.kind == fault.kind) {
                 self.report_growth(growth, times, again);
             }
@@ -94,8 +102,11 @@ impl Trial<'_> {
     }
 
     fn report_growth(&mut self, growth: &Growth<'_>, times: usize, fault: Fault) {
-        let input =
-            format!("{} repeated {times} times ({})", quoted(&shorten(&growth.unit, 40)), size(growth.bytes(times)));
+        let input = format!(
+            "a repeated {}, {times} times in {}",
+            quoted(&shorten(&growth.unit, 40)),
+            size(growth.bytes(times))
+        );
         // Twice the size, so that the pasted test fails on a faster machine too.
         let margin = if fault.kind == Kind::Slow { 2 } else { 1 };
         self.report(growth.seed, fault, &input, &growth.code(times * margin));

@@ -154,7 +154,11 @@ impl Trial<'_> {
         let Fault { kind, cause, what, places } = fault;
         let (message, test) = (
             format!("{} with {input}: {what}", cause.0.name()),
-            test_code(&format!("copes with {input}"), code, assertion),
+            test_code(
+                &format!("copes with {}", input.rsplit_once(", ").map_or(input, |(what, _size)| what)),
+                code,
+                assertion,
+            ),
         );
         if self.known.insert((kind, cause)) {
             self.result.problems.push(Problem { kind, message, test, places });

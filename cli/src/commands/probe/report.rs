@@ -48,6 +48,13 @@ pub fn json(tally: &Tally<'_>) -> Value {
     })
 }
 
+fn takes_files(row: &Row<'_>) -> bool {
+    row.principle
+        .built
+        .as_ref()
+        .is_some_and(|it| it.detector.handles(EventKind::Write) || it.detector.handles(EventKind::Read))
+}
+
 /// What is wrong with a principle, or worth knowing, a sentence each.
 pub fn remarks(row: &Row<'_>) -> Vec<String> {
     let mut remarks = Vec::new();
@@ -58,11 +65,8 @@ pub fn remarks(row: &Row<'_>) -> Vec<String> {
         );
     }
     if row.selected == 0 {
-        let on_files = [EventKind::Write, EventKind::Read]
-            .iter()
-            .any(|kind| row.principle.built.as_ref().is_some_and(|it| it.detector.handles(*kind)));
         remarks.push(
-            if on_files {
+            if takes_files(row) {
                 "Its globs select none of these files."
             } else {
                 "It has no write or read handler: use `wa try`."
@@ -93,7 +97,9 @@ pub fn footnotes(tally: &Tally<'_>) -> Vec<String> {
 
 pub fn text(painter: &Painter, tally: &Tally<'_>, time: Duration) -> String {
     let mut lines = Vec::new();
-    for row in &tally.rows {
+    let (rows, others): (Vec<_>, Vec<_>) =
+        tally.rows.iter().partition(|it| it.selected + it.lost.count > 0 || takes_files(it));
+    for row in rows {
         let counts =
             format!("{} selected, {} fired ({:.1}%), {} unknown", row.selected, row.fired, row.percent(), row.unknown);
         lines.push(painter.status(row.is_ok(), &row.principle.id, &counts));
@@ -123,6 +129,10 @@ pub fn text(painter: &Painter, tally: &Tally<'_>, time: Duration) -> String {
         }
     }
     lines.push(String::new());
+    if !others.is_empty() {
+        let ids: Vec<&str> = others.iter().map(|it| it.principle.id.as_str()).collect();
+        lines.push(format!("Without a write or read handler, so for `wa try`: {}", ids.join(", ")));
+    }
     lines.extend(footnotes(tally).iter().map(|it| safe_line(it)));
     let runs: usize = tally.rows.iter().map(|it| it.selected).sum();
     lines.push(format!(

@@ -10,6 +10,7 @@ use wa_runtime::parallel;
 use wa_test_harness::coverage::{self, FileCoverage};
 use wa_test_harness::{Call, NameFilter, Options, Report, Status, TestResult};
 
+use crate::commands::add::is_authors;
 use crate::discover;
 use crate::error::{Error, Result};
 use crate::ui::Painter;
@@ -51,7 +52,8 @@ impl Settings {
     pub fn test(&self, folder: &Path, mut build: Build, options: &Options) -> Outcome {
         let principle = build.principle.as_ref();
         let mut report = principle.map(|it| wa_test_harness::test(it, options)).unwrap_or_default();
-        let measured = principle.filter(|_| self.coverage).map_or(Ok(Vec::new()), |it| coverage::measure(it, options));
+        let measured =
+            principle.filter(|_| self.coverage).map_or(Ok(Vec::new()), |it| coverage::measure(it, options, is_authors));
         let coverage = measured.unwrap_or_else(|problem| {
             report
                 .diagnostics

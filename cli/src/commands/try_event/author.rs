@@ -25,7 +25,8 @@ pub fn notes(
         shown.map(|((folder, principle), it)| describe(painter, principle, folder, event, it)).collect();
     if unselected > MOST_UNSELECTED {
         lines.push(
-            painter.faint(&format!("{} unselected; name one with -p to see why", counted(unselected, "principle"))),
+            painter
+                .faint(&format!("{} unselected; try one of them alone to see why", counted(unselected, "principle"))),
         );
     }
     format!("{}\n{}", painter.strong(&safe_line(&event.title())), indented(&lines.join("\n"), 2))

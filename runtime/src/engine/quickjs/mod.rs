@@ -1,119 +1,158 @@
-//! The default engine: QuickJS through `rquickjs`.
+//! The default engine: QuickJS, through the bindings of `rquickjs`.
+//!
+//! Building an isolate and tearing it down would cost several times what a detector does. So each thread builds one,
+//! saves its memory before any script has run in it, and starts every run from a copy of that.
 
-mod bytecode;
-mod meter;
+mod callbacks;
+mod context;
+mod heap;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::ptr;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use rquickjs::context::intrinsic::{Date, Eval, Json, MapSet, Promise, Proxy, RegExp, TypedArrays, WeakRef};
-use rquickjs::function::Rest;
-use rquickjs::{Array, Context, Ctx, Function, Runtime, Type};
+use rquickjs::qjs::{self, JSRuntime, JSValue};
 
 use super::{Job, Observed, PRUNE, Script, Stop, Value};
-use bytecode::Bytecode;
-pub use bytecode::Cache;
-use meter::{Meter, Metered};
+use callbacks::Running;
+use context::{Context, Outcome};
+use heap::{Heap, Image};
 
 pub const NAME: &str = "QuickJS through rquickjs";
 
 /// The native stack that one call of a small function takes, measured on x86-64.
 const BYTES_PER_CALL: usize = 640;
-/// Compiling recurses on nested source, which the bundler has limited already.
-const COMPILE_STACK: usize = 4 << 20;
+/// Compiling and loading recurse on nested source, which the bundler has limited already.
+const SETUP_STACK: usize = 4 << 20;
+/// A probe runs its principles in turns, so more than the last one is kept.
+const KEPT_PROGRAMS: usize = 8;
 
-type Language = (Date, Eval, RegExp, Json, Proxy, MapSet, TypedArrays, Promise, WeakRef);
+pub type Cache = OnceLock<Bytecode>;
 
-static PRUNING: LazyLock<Arc<Script>> = LazyLock::new(|| Script::new("wa:prune", PRUNE));
+pub struct Bytecode {
+    bytes: Vec<u8>,
+    /// The plugin compiles on every event, so every run is charged this.
+    cost: Duration,
+}
+
+/// An isolate with a program's bytecode in it, none of which has run.
+struct Loaded {
+    scripts: Arc<[Arc<Script>]>,
+    functions: Vec<JSValue>,
+    image: Image,
+}
+
+struct Engine {
+    /// The runtime points to it, so it must not move.
+    heap: Rc<Heap>,
+    runtime: *mut JSRuntime,
+    context: Context,
+    /// The language alone.
+    bare: Image,
+    /// The latest first.
+    programs: Vec<Loaded>,
+}
+
+thread_local! {
+    static ENGINE: RefCell<Option<Engine>> = RefCell::new(Engine::new());
+}
 
 pub(crate) fn run(job: &Job) -> Observed {
-    let meter = Meter::new(job.limits.memory);
-    let time = Cell::new(Duration::ZERO);
-    let result = run_metered(job, &meter, &time);
-    Observed { result, time: time.get(), out_of_memory: meter.passed() }
-}
-
-fn run_metered(job: &Job, meter: &Rc<Meter>, time: &Cell<Duration>) -> Result<Value, Stop> {
-    let failed = |error: rquickjs::Error| Stop::Engine(error.to_string());
-    let runtime = Runtime::new_with_alloc(Metered(meter.clone())).map_err(failed)?;
-    runtime.set_max_stack_size(COMPILE_STACK);
-    let context = Context::custom::<Language>(&runtime).map_err(failed)?;
-    let compiled = context.with(|ctx| prepare(job, &ctx).map_err(|error| stopped(&ctx, &error)))?;
-
-    let compiling: Duration = compiled.iter().map(|it| it.cost).sum();
-    let (started, limit, meter) = (ThreadTime::now(), job.limits.time, meter.clone());
-    runtime.set_max_stack_size(job.limits.calls * BYTES_PER_CALL);
-    runtime.set_interrupt_handler(Some(Box::new(move || meter.passed() || compiling + started.elapsed() > limit)));
-    let result = context.with(|ctx| call(job, &compiled, &ctx).map_err(|error| stopped(&ctx, &error)));
-    time.set(compiling + started.elapsed());
-    result
-}
-
-fn prepare<'a>(job: &'a Job, ctx: &Ctx<'_>) -> rquickjs::Result<Vec<&'a Bytecode>> {
-    Bytecode::of(&PRUNING, ctx)?.evaluate(ctx)?;
-    job.scripts.iter().map(|script| Bytecode::of(script, ctx)).collect()
-}
-
-fn call<'js>(job: &Job, compiled: &[&Bytecode], ctx: &Ctx<'js>) -> rquickjs::Result<Value> {
-    let values = Array::new(ctx.clone())?;
-    for (index, bytecode) in compiled.iter().enumerate() {
-        values.set(index, bytecode.evaluate(ctx)?)?;
-    }
-    let host = job.ask.clone();
-    let ask = Function::new(ctx.clone(), move |ctx: Ctx<'js>, arguments: Rest<rquickjs::Value<'js>>| {
-        let arguments = arguments.iter().map(to_host).collect::<rquickjs::Result<Vec<_>>>()?;
-        to_guest(&ctx, &host(&arguments))
-    })?;
-    let input = job.input.iter().map(|it| to_guest(ctx, it)).collect::<rquickjs::Result<Vec<_>>>()?;
-    to_host(&values.get::<Function>(0)?.call((values, ask, Rest(input)))?)
-}
-
-fn stopped(ctx: &Ctx<'_>, error: &rquickjs::Error) -> Stop {
-    if !error.is_exception() {
-        return Stop::Engine(error.to_string());
-    }
-    let thrown = ctx.catch();
-    Stop::threw(|key| match to_host(&thrown.as_object()?.get(key).ok()?) {
-        Ok(Value::Text(text)) => Some(text),
-        _ => None,
+    ENGINE.with_borrow_mut(|engine| {
+        let ready = engine.as_mut().ok_or_else(|| Stop::Engine("the engine did not start".into())).and_then(|engine| {
+            engine.prepare(&job.scripts).map_err(|thrown| engine.context.stop(thrown)).map(|it| (engine, it))
+        });
+        match ready {
+            Ok((engine, functions)) => engine.execute(job, functions),
+            Err(stop) => Observed { result: Err(stop), time: Duration::ZERO, out_of_memory: false },
+        }
     })
 }
 
-fn to_guest<'js>(ctx: &Ctx<'js>, value: &Value) -> rquickjs::Result<rquickjs::Value<'js>> {
-    let ctx = ctx.clone();
-    Ok(match value {
-        Value::Undefined | Value::Other(_) => rquickjs::Value::new_undefined(ctx),
-        Value::Null => rquickjs::Value::new_null(ctx),
-        Value::Bool(it) => rquickjs::Value::new_bool(ctx, *it),
-        Value::Number(it) => rquickjs::Value::new_number(ctx, *it),
-        Value::Text(it) => rquickjs::String::from_str(ctx, it)?.into_value(),
-    })
-}
-
-fn to_host(value: &rquickjs::Value<'_>) -> rquickjs::Result<Value> {
-    if let Some(text) = value.as_string() {
-        return Ok(Value::Text(decode(text.clone().to_cstring()?.as_bytes())));
+impl Engine {
+    fn new() -> Option<Self> {
+        let heap = Rc::new(Heap::new());
+        // SAFETY: the heap outlives the runtime, which lies in it and is never freed apart from it. Each pointer is
+        // checked before it is used, and all stay on this thread.
+        let (runtime, context) = unsafe {
+            let runtime =
+                ptr::NonNull::new(qjs::JS_NewRuntime2(&Heap::FUNCTIONS, Rc::as_ptr(&heap).cast_mut().cast()))?.as_ptr();
+            qjs::JS_SetMaxStackSize(runtime, SETUP_STACK as _);
+            (runtime, Context::new(ptr::NonNull::new(qjs::JS_NewContext(runtime))?.as_ptr()))
+        };
+        let pruned =
+            context.compile(&Script::new("wa:prune", PRUNE)).and_then(|it| context.evaluate(context.load(&it)?));
+        pruned
+            .and_then(|_| context.replace(c"Math", c"random", context.function(c"random", callbacks::random)?))
+            .ok()?;
+        Some(Self { bare: heap.save()?, heap, runtime, context, programs: Vec::new() })
     }
-    let primitive = value.as_number().map(Value::Number).or(value.as_bool().map(Value::Bool));
-    Ok(primitive.unwrap_or_else(|| match value.type_of() {
-        Type::Undefined | Type::Uninitialized => Value::Undefined,
-        Type::Null => Value::Null,
-        Type::Array => Value::Other("a list"),
-        Type::Function | Type::Constructor => Value::Other("a function"),
-        Type::Symbol => Value::Other("a symbol"),
-        Type::BigInt => Value::Other("a BigInt"),
-        _ => Value::Other("an object"),
-    }))
+
+    fn restore(&self, image: &Image) {
+        // SAFETY: every image is this heap's, runs do not nest on a thread, and of the engine's values only those
+        // that were saved with an image are kept. The runtime and the context are in every image.
+        unsafe {
+            self.heap.restore(image);
+            qjs::JS_UpdateStackTop(self.runtime);
+        }
+    }
+
+    /// Leaves a fresh isolate that holds the scripts' bytecode, and returns that.
+    fn prepare(&mut self, scripts: &Arc<[Arc<Script>]>) -> Outcome<Vec<JSValue>> {
+        if let Some(loaded) = self.programs.iter().find(|it| Arc::ptr_eq(&it.scripts, scripts)) {
+            self.restore(&loaded.image);
+            return Ok(loaded.functions.clone());
+        }
+        let compiled: Vec<&Bytecode> = scripts.iter().map(|it| self.compiled(it)).collect::<Outcome<_>>()?;
+        self.restore(&self.bare);
+        let functions: Vec<JSValue> = compiled.iter().map(|it| self.context.load(&it.bytes)).collect::<Outcome<_>>()?;
+        // A program that nobody else holds will not be run again.
+        self.programs.retain(|it| Arc::strong_count(&it.scripts) > 1);
+        if let Some(image) = self.heap.save() {
+            self.programs.truncate(KEPT_PROGRAMS - 1);
+            self.programs.insert(0, Loaded { scripts: scripts.clone(), functions: functions.clone(), image });
+        }
+        Ok(functions)
+    }
+
+    fn compiled<'a>(&self, script: &'a Script) -> Outcome<&'a Bytecode> {
+        if let Some(bytecode) = script.cache.get() {
+            return Ok(bytecode);
+        }
+        self.restore(&self.bare);
+        self.heap.limit_to(usize::MAX);
+        let started = ThreadTime::now();
+        let bytes = self.context.compile(script)?;
+        Ok(script.cache.get_or_init(|| Bytecode { bytes, cost: started.elapsed() }))
+    }
+
+    fn execute(&self, job: &Job, functions: Vec<JSValue>) -> Observed {
+        let compiling = job.scripts.iter().filter_map(|it| it.cache.get()).map(|it| it.cost).sum();
+        let running =
+            Running { job, heap: &self.heap, started: ThreadTime::now(), compiling, host_failed: Cell::new(false) };
+        let opaque = ptr::from_ref(&running).cast_mut().cast();
+        self.heap.limit_to(job.limits.memory);
+        // SAFETY: `running` outlives the calls below, and the next restore takes both pointers out again.
+        unsafe {
+            qjs::JS_SetMaxStackSize(self.runtime, (job.limits.calls * BYTES_PER_CALL) as _);
+            qjs::JS_SetContextOpaque(self.context.raw(), opaque);
+            qjs::JS_SetInterruptHandler(self.runtime, Some(callbacks::should_stop), opaque);
+        }
+        let result = call(self.context, functions, &job.input).map_err(|thrown| self.context.stop(thrown));
+        let result = if running.host_failed.get() { Err(Stop::Engine("the host failed".into())) } else { result };
+        Observed { result, time: running.time(), out_of_memory: self.heap.passed() }
+    }
 }
 
-/// QuickJS writes half a surrogate pair as three bytes. They must become one character, or offsets would shift.
-fn decode(bytes: &[u8]) -> Arc<str> {
-    str::from_utf8(bytes).map(Arc::from).unwrap_or_else(|_| {
-        let pieces =
-            bytes.utf8_chunks().flat_map(|it| [it.valid(), if it.invalid() == [0xed] { "\u{fffd}" } else { "" }]);
-        pieces.collect::<String>().into()
-    })
+fn call(context: Context, functions: Vec<JSValue>, input: &[Value]) -> Outcome<Value> {
+    let values: Vec<JSValue> = functions.into_iter().map(|it| context.evaluate(it)).collect::<Outcome<_>>()?;
+    let list = context.list(&values)?;
+    let given = [Ok(list), context.function(c"ask", callbacks::ask)]
+        .into_iter()
+        .chain(input.iter().map(|it| context.to_guest(it)));
+    let mut arguments: Vec<JSValue> = given.collect::<Outcome<_>>()?;
+    context.to_host(context.call(context.member(list, c"0")?, &mut arguments)?)
 }
