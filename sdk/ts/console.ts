@@ -6,4 +6,6 @@ function log(...values: unknown[]): void {
   ask("log", values.map((value) => (typeof value === "string" ? value : oneLine(value))).join(" "), new Error().stack);
 }
 
-Object.assign(globalThis, { console: { log, info: log, warn: log, error: log, debug: log, trace: log, dir: log, table: log } });
+Object.assign(globalThis, {
+  console: { log, info: log, warn: log, error: log, debug: log, trace: log, dir: log, table: log },
+});

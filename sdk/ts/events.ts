@@ -20,7 +20,15 @@ export interface FileFacts {
 function fileOf({ path, relativePath, isNew }: FileFacts, content: string, lines: string[]): File {
   const name = path.slice(path.lastIndexOf("/") + 1);
   const dot = name.lastIndexOf(".");
-  return { path, relativePath, name, ext: dot > 0 ? name.slice(dot).toLowerCase() : "", content, lines: lines.slice(), isNew };
+  return {
+    path,
+    relativePath,
+    name,
+    ext: dot > 0 ? name.slice(dot).toLowerCase() : "",
+    content,
+    lines: lines.slice(),
+    isNew,
+  };
 }
 
 /** A `written` of null is every line. A `removed` of null leaves the key out, as version 3 does. */

@@ -1,7 +1,10 @@
 // What a detector has beyond the language.
 
 /** Lent by `wa` for debugging. The plugin has no console, so a call makes the principle unportable. */
-declare const console: Record<"log" | "info" | "warn" | "error" | "debug" | "trace" | "dir" | "table", (...values: unknown[]) => void>;
+declare const console: Record<
+  "log" | "info" | "warn" | "error" | "debug" | "trace" | "dir" | "table",
+  (...values: unknown[]) => void
+>;
 
 /** Replaced when the detector is built. Nothing else of `process` exists. */
 declare const process: { readonly env: { readonly NODE_ENV: string } };

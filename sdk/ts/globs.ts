@@ -54,7 +54,8 @@ function compile(pattern: string): Step[] {
     const marks = token === "}" ? open.pop() : undefined;
     if (marks) {
       const starts = marks.map((mark) => mark + 1);
-      for (const [index, mark] of marks.entries()) steps[mark] = { takes: NONE, next: at, skips: index ? [at] : starts };
+      for (const [index, mark] of marks.entries())
+        steps[mark] = { takes: NONE, next: at, skips: index ? [at] : starts };
       steps.push({ takes: NONE, next: at, skips: [at + 1] });
     } else if (token === "**/") {
       steps.push({ takes: NONE, next: at, skips: [at + 1, at + 3] });

@@ -13,7 +13,9 @@ export function mentioned(event: { text: string }, names: readonly string[]): Te
   for (const name of names) {
     const match = spellingOf(name, event.text);
     if (match === undefined) continue;
-    return match.includes("\n") || match.length > LONGEST_MATCH ? [{ depth: "pointer" }] : [{ match, depth: "pointer" }];
+    return match.includes("\n") || match.length > LONGEST_MATCH
+      ? [{ depth: "pointer" }]
+      : [{ match, depth: "pointer" }];
   }
   return [];
 }

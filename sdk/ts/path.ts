@@ -75,7 +75,13 @@ export function relative(from: string, to: string): string {
 export function parse(path: string): ParsedPath {
   const [start] = lastName(path);
   const [root, base, ext] = [isAbsolute(path) ? "/" : "", basename(path), extname(path)];
-  return { root, dir: start > 1 ? path.slice(0, start - 1) : root, base, ext, name: base.slice(0, base.length - ext.length) };
+  return {
+    root,
+    dir: start > 1 ? path.slice(0, start - 1) : root,
+    base,
+    ext,
+    name: base.slice(0, base.length - ext.length),
+  };
 }
 
 const members = { sep, delimiter, isAbsolute, normalize, join, resolve, dirname, basename, extname, relative, parse };

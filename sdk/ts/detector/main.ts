@@ -9,7 +9,12 @@ export function main(chosen?: string, facts?: string, text?: string): string | u
   for (const entry of entries) entry.load();
   registry.phase = "running";
   if (chosen === undefined || facts === undefined || text === undefined) {
-    const listed = registry.handlers.map(({ event, globs, stack, options }) => ({ event, globs, stack, keys: Object.keys(options) }));
+    const listed = registry.handlers.map(({ event, globs, stack, options }) => ({
+      event,
+      globs,
+      stack,
+      keys: Object.keys(options),
+    }));
     return JSON.stringify(listed);
   }
   const event = eventOf(JSON.parse(facts) as Facts, text);

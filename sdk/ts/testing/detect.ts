@@ -26,7 +26,15 @@ function partsOf(event: AnyEvent | WriteEventV3): unknown[] {
     case "write": {
       const removed = "removed" in event ? (event.removed ?? []) : [];
       const { relativePath, content, isNew } = event.file;
-      return ["write", content, relativePath, isNew, numbers(event.written), numbers(removed), removed.map((it) => it.text).join("\n")];
+      return [
+        "write",
+        content,
+        relativePath,
+        isNew,
+        numbers(event.written),
+        numbers(removed),
+        removed.map((it) => it.text).join("\n"),
+      ];
     }
     case "read":
     case "delete":

@@ -24,7 +24,9 @@ function make<Event extends T.AnyEvent>(facts: Facts, text: string): Event {
 }
 
 function fileAt(path: string, isNew: boolean = false): FileFacts & { project: string } {
-  const relativePath = checked(path, "path").replaceAll("\\", "/").replace(/^\.?\/+/, "");
+  const relativePath = checked(path, "path")
+    .replaceAll("\\", "/")
+    .replace(/^\.?\/+/, "");
   return { project, path: `${project}/${relativePath}`, relativePath, isNew };
 }
 
@@ -41,7 +43,10 @@ export function edit(path: string, content: string, change: Change): T.WriteEven
   }
   const written = locate(checked(content, "content"), put, "written", "the content");
   const earlier = before?.split("\n") ?? [];
-  const removed = locate(before ?? "", taken, "removed", "before").map((line): [number, string] => [line, earlier[line - 1] ?? ""]);
+  const removed = locate(before ?? "", taken, "removed", "before").map((line): [number, string] => [
+    line,
+    earlier[line - 1] ?? "",
+  ]);
   if (written.length + removed.length === 0) {
     throw new Error("edit(): nothing was written or removed. Pass { written } or { removed, before }, or use write().");
   }

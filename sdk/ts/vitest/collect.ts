@@ -23,7 +23,9 @@ export interface Suite extends Node {
 
 interface Each {
   /** Rows that are lists are spread, as in vitest. That is unportable: the registry passes a row whole. */
-  <Row extends readonly unknown[] | readonly []>(rows: readonly Row[]): (title: string, body: (...row: Row) => void, timeout?: number) => void;
+  <Row extends readonly unknown[] | readonly []>(
+    rows: readonly Row[],
+  ): (title: string, body: (...row: Row) => void, timeout?: number) => void;
   <Row>(rows: readonly Row[]): (title: string, body: (row: Row) => void, timeout?: number) => void;
 }
 
@@ -64,7 +66,8 @@ export function collect(load: Body): Suite {
 }
 
 function openSuite(caller: string): Suite {
-  if (!current) throw new Error(`${caller}() was called inside a test. Move it to the top level, or into a describe block.`);
+  if (!current)
+    throw new Error(`${caller}() was called inside a test. Move it to the top level, or into a describe block.`);
   return current;
 }
 

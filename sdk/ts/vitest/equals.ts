@@ -18,10 +18,16 @@ export function equals(received: unknown, expected: unknown, mode: Mode, open: [
   return same;
 }
 
-function sameObjects(received: object, expected: object, mode: Mode, same: (a: unknown, b: unknown) => boolean): boolean {
+function sameObjects(
+  received: object,
+  expected: object,
+  mode: Mode,
+  same: (a: unknown, b: unknown) => boolean,
+): boolean {
   const [have, want] = [received as Bag, expected as Bag];
   const tag = Object.prototype.toString.call(expected);
-  if (mode === "subset" && tag === "[object Object]") return keysOf(want, true).every((key) => key in have && same(have[key], want[key]));
+  if (mode === "subset" && tag === "[object Object]")
+    return keysOf(want, true).every((key) => key in have && same(have[key], want[key]));
   if (tag !== Object.prototype.toString.call(received)) return false;
   if (mode === "strict" && received.constructor !== expected.constructor) return false;
 
@@ -29,14 +35,20 @@ function sameObjects(received: object, expected: object, mode: Mode, same: (a: u
     if (have["length"] !== expected.length) return false;
   } else if (tag !== "[object Object]") {
     if (expected instanceof RegExp) return String(received) === String(expected);
-    if (expected instanceof Error && (have["name"] !== expected.name || have["message"] !== expected.message)) return false;
-    if (expected instanceof Set || expected instanceof Map) return sameMembers([...(received as Iterable<unknown>)], [...expected], same);
+    if (expected instanceof Error && (have["name"] !== expected.name || have["message"] !== expected.message))
+      return false;
+    if (expected instanceof Set || expected instanceof Map)
+      return sameMembers([...(received as Iterable<unknown>)], [...expected], same);
     if (expected instanceof ArrayBuffer) return same(new Uint8Array(received as ArrayBuffer), new Uint8Array(expected));
     if (typeof expected.valueOf() !== "object") return Object.is(received.valueOf(), expected.valueOf());
-    if (Symbol.iterator in expected) return same([...(received as Iterable<unknown>)], [...(expected as Iterable<unknown>)]);
+    if (Symbol.iterator in expected)
+      return same([...(received as Iterable<unknown>)], [...(expected as Iterable<unknown>)]);
   }
   const [haveKeys, wantKeys] = [keysOf(have, mode === "strict"), keysOf(want, mode === "strict")];
-  return haveKeys.length === wantKeys.length && wantKeys.every((key) => Object.hasOwn(have, key) && same(have[key], want[key]));
+  return (
+    haveKeys.length === wantKeys.length &&
+    wantKeys.every((key) => Object.hasOwn(have, key) && same(have[key], want[key]))
+  );
 }
 
 function keysOf(bag: Bag, withUndefined: boolean): PropertyKey[] {

@@ -41,8 +41,12 @@ function brief(value: unknown): string {
 function failure({ received, negated, message }: Subject, name: string, values: unknown[], outcome: Outcome): Error {
   const verb = name === "toStrictEqual" ? "to strictly equal" : name.replace(/[A-Z]/g, (it) => ` ${it.toLowerCase()}`);
   const claim = [...(negated ? ["not"] : []), verb, ...values.map(brief)].join(" ");
-  let text = typeof outcome === "object" ? `expected the function ${claim}, and ${outcome.saw}` : `expected ${brief(received)} ${claim}`;
-  if (name === "toBe" && !negated && equals(received, values[0], "strict")) text += ". They are equal, but two objects: use toEqual";
+  let text =
+    typeof outcome === "object"
+      ? `expected the function ${claim}, and ${outcome.saw}`
+      : `expected ${brief(received)} ${claim}`;
+  if (name === "toBe" && !negated && equals(received, values[0], "strict"))
+    text += ". They are equal, but two objects: use toEqual";
   const error = new AssertionError(message ? `${message}: ${text}` : text);
   if (!negated && DIFFED.includes(name)) error.diff = [forDiff(values[0]), forDiff(received)];
   return error;
@@ -76,7 +80,9 @@ function asymmetric(name: string, shown: string, accepts: (value: unknown) => bo
 }
 
 function isOfType(value: unknown, type: new () => unknown): boolean {
-  return type === (Object as unknown) ? typeof value === "object" : value !== null && value !== undefined && Object(value) instanceof type;
+  return type === (Object as unknown)
+    ? typeof value === "object"
+    : value !== null && value !== undefined && Object(value) instanceof type;
 }
 
 const kin: Pick<Expect, keyof Expect> = {
@@ -84,13 +90,16 @@ const kin: Pick<Expect, keyof Expect> = {
   anything: () => asymmetric("anything", "", (value) => value !== null && value !== undefined),
   objectContaining: (part) =>
     asymmetric("objectContaining", oneLine(part), (value) =>
-      Object.entries(part).every(([key, it]) => key in Object(value) && equals((value as Record<string, unknown>)[key], it, "loose")),
+      Object.entries(part).every(
+        ([key, it]) => key in Object(value) && equals((value as Record<string, unknown>)[key], it, "loose"),
+      ),
     ),
   arrayContaining: (items) =>
     asymmetric("arrayContaining", oneLine(items), (value) =>
       items.every((item) => Array.isArray(value) && value.some((it) => equals(it, item, "loose"))),
     ),
-  stringContaining: (text) => asymmetric("stringContaining", oneLine(text), (value) => typeof value === "string" && value.includes(text)),
+  stringContaining: (text) =>
+    asymmetric("stringContaining", oneLine(text), (value) => typeof value === "string" && value.includes(text)),
 };
 
 function start(received: unknown, message?: string): Assertion {
@@ -98,4 +107,7 @@ function start(received: unknown, message?: string): Assertion {
   return assertion({ received, negated: false, message });
 }
 
-export const expect: Expect = Object.setPrototypeOf(Object.assign(start, kin), namingMissing("expect", Function.prototype));
+export const expect: Expect = Object.setPrototypeOf(
+  Object.assign(start, kin),
+  namingMissing("expect", Function.prototype),
+);

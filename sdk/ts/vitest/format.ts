@@ -36,7 +36,8 @@ function show(value: unknown, parents: readonly object[], indent: string | undef
   if (parents.includes(value)) return "[Circular]";
   if (parents.length >= DEEPEST) return "…";
 
-  const inner = (item: unknown): string => show(item, [...parents, value], indent === undefined ? indent : `${indent}  `);
+  const inner = (item: unknown): string =>
+    show(item, [...parents, value], indent === undefined ? indent : `${indent}  `);
   const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;
   const members: unknown[] = isList ? Array.from(value as Iterable<unknown>) : Object.keys(value).sort();
   const items = members.slice(0, MOST_ITEMS).map((member) => {

@@ -89,7 +89,12 @@ function runAll(plan: readonly Planned[]): boolean {
 
 function runOne(test: Test, suites: readonly Suite[]): Failure | undefined {
   const cleanups: Body[] = [];
-  const failure = attempt(suites.flatMap((it) => it.hooks.beforeEach), "hook", cleanups) ?? attempt([test.body], "test");
+  const failure =
+    attempt(
+      suites.flatMap((it) => it.hooks.beforeEach),
+      "hook",
+      cleanups,
+    ) ?? attempt([test.body], "test");
   const afterwards = attempt([...suites.flatMap((it) => it.hooks.afterEach).reverse(), ...cleanups]);
   return failure ?? afterwards;
 }

@@ -67,8 +67,12 @@ function toThrow(received: unknown, expected?: unknown): Outcome {
     const saw = `it threw ${oneLine(message)}`;
     if (expected === undefined) return { holds: true, saw };
     if (expected === "") return { holds: message === "", saw };
-    if (typeof expected === "string" || expected instanceof RegExp) return { holds: textMatches(message, expected), saw };
-    return { holds: typeof expected === "function" ? thrown instanceof expected : equals(thrown, expected, "loose"), saw };
+    if (typeof expected === "string" || expected instanceof RegExp)
+      return { holds: textMatches(message, expected), saw };
+    return {
+      holds: typeof expected === "function" ? thrown instanceof expected : equals(thrown, expected, "loose"),
+      saw,
+    };
   }
   return { holds: false, saw: "it did not throw" };
 }
@@ -77,7 +81,12 @@ function toHaveProperty(received: unknown, path: unknown, ...value: unknown[]): 
   unportable("toHaveProperty");
   need(received !== null && received !== undefined, "toHaveProperty", "an object", received);
   const whole = Array.isArray(path) || Object.hasOwn(received as object, String(path));
-  const keys = whole ? [path].flat() : String(path).replace(/\[(\d+)\]/g, ".$1").split(".").filter(Boolean);
+  const keys = whole
+    ? [path].flat()
+    : String(path)
+        .replace(/\[(\d+)\]/g, ".$1")
+        .split(".")
+        .filter(Boolean);
   let found = received;
   for (const key of keys as string[]) {
     if (found === null || found === undefined || !(key in Object(found))) return false;
@@ -99,11 +108,14 @@ export const CHECKS: Record<keyof Matchers, Check> = {
     return length === wanted;
   },
   toContain(received, item) {
-    return typeof received === "string" ? received.includes(String(item)) : itemsOf(received, "toContain").includes(item);
+    return typeof received === "string"
+      ? received.includes(String(item))
+      : itemsOf(received, "toContain").includes(item);
   },
   toContainEqual: (received, item) => itemsOf(received, "toContainEqual").some((it) => equals(it, item, "loose")),
   toMatchObject(received, expected) {
-    for (const it of [received, expected]) need(typeof it === "object" && it !== null, "toMatchObject", "an object", it);
+    for (const it of [received, expected])
+      need(typeof it === "object" && it !== null, "toMatchObject", "an object", it);
     return equals(received, expected, "subset");
   },
   toBeTruthy: (received) => Boolean(received),
@@ -115,7 +127,12 @@ export const CHECKS: Record<keyof Matchers, Check> = {
   toMatch(received, expected) {
     unportable("toMatch");
     need(typeof received === "string", "toMatch", "a string", received);
-    need(typeof expected === "string" || expected instanceof RegExp, "toMatch", "a text or a pattern to look for", expected);
+    need(
+      typeof expected === "string" || expected instanceof RegExp,
+      "toMatch",
+      "a text or a pattern to look for",
+      expected,
+    );
     return textMatches(received as string, expected as string | RegExp);
   },
   toBeGreaterThan: comparison("toBeGreaterThan", (a, b) => a > b),

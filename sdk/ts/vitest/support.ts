@@ -14,7 +14,8 @@ export function lacking(what: string): Error {
 export function namingMissing(owner: string, base: object): object {
   return new Proxy(base, {
     get(target, key, receiver): unknown {
-      if (typeof key === "symbol" || key in target || key === "then" || key === "toJSON") return Reflect.get(target, key, receiver);
+      if (typeof key === "symbol" || key in target || key === "then" || key === "toJSON")
+        return Reflect.get(target, key, receiver);
       throw lacking(`${owner}.${key}`);
     },
   });
@@ -24,7 +25,10 @@ export function namingMissing(owner: string, base: object): object {
 export function callSync(body: () => unknown, kind: string): unknown {
   const result = body();
   if (typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then === "function") {
-    throw new Error(`This ${kind} is async, and only synchronous ones can run. Remove async, await and promises: detect() returns at once.`);
+    throw new Error(
+      `This ${kind} is async, and only synchronous ones can run. ` +
+        "Remove async, await and promises: detect() returns at once.",
+    );
   }
   return result;
 }

@@ -11,13 +11,16 @@ function display(value: unknown): string {
   }
   if (Array.isArray(value)) return value.length === 0 ? "[]" : `[ ${value.map(display).join(", ")} ]`;
   if (typeof value !== "object" || value?.constructor !== Object) return oneLine(value);
-  const members = Object.entries(value).map(([key, it]) => `${key}: ${typeof it === "object" && it ? oneLine(it) : display(it)}`);
+  const members = Object.entries(value).map(
+    ([key, it]) => `${key}: ${typeof it === "object" && it ? oneLine(it) : display(it)}`,
+  );
   return members.length === 0 ? "{}" : `{ ${members.join(", ")} }`;
 }
 
 function formatted(letter: string, value: unknown): string {
   if (letter === "j") return String(JSON.stringify(value));
-  if (letter === "s") return typeof value === "object" && value?.toString === Object.prototype.toString ? display(value) : String(value);
+  if (letter === "s")
+    return typeof value === "object" && value?.toString === Object.prototype.toString ? display(value) : String(value);
   if (letter === "i") return String(Number.parseInt(String(value), 10));
   if (letter === "d" || letter === "f") return typeof value === "bigint" ? `${value}n` : String(Number(value));
   return display(value);
@@ -34,7 +37,9 @@ export function titleFor(template: string, items: readonly unknown[], index: num
     if (letter) return formatted(letter, items[next++]);
     const isIndex = /^\d+$/.test(path);
     if (!hasKeys && !isIndex) return whole;
-    const inRow = path.split(".").reduce((it: unknown, key) => (it as Record<string, unknown> | undefined)?.[key], hasKeys ? first : undefined);
+    const inRow = path
+      .split(".")
+      .reduce((it: unknown, key) => (it as Record<string, unknown> | undefined)?.[key], hasKeys ? first : undefined);
     return display(inRow === undefined && isIndex ? items[Number(path)] : inRow);
   });
 }

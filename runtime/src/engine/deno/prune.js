@@ -3,7 +3,8 @@
 (onV8) => {
   const extras = ["Deno", "WebAssembly", "Intl", "Temporal", "ShadowRealm", "console", "gc"];
   for (const key of Reflect.ownKeys(globalThis)) {
-    if (typeof key === "symbol" || key.startsWith("__") || extras.includes(key)) Reflect.deleteProperty(globalThis, key);
+    if (typeof key === "symbol" || key.startsWith("__") || extras.includes(key))
+      Reflect.deleteProperty(globalThis, key);
   }
   Reflect.deleteProperty(Date.prototype, "toTemporalInstant");
   Object.defineProperty(globalThis, Symbol.toStringTag, { value: "global", configurable: true });
