@@ -1,0 +1,1 @@
+export function matchesGlobs(path: string, globs: string[]): boolean;

@@ -1,0 +1,140 @@
+// Drives `wa mcp` with the official TypeScript client.
+import assert from "node:assert/strict";
+import path from "node:path";
+import { check } from "./harness.mjs";
+import { ENVIRONMENT, readFiles, run, temporaryFolder, WA, waJson, writeFiles, writePrinciple } from "./support.mjs";
+
+// Imported late, because the harness installs its packages.
+const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
+const { CallToolResultSchema } = await import("@modelcontextprotocol/sdk/types.js");
+
+const cwd = temporaryFolder();
+const client = new Client({ name: "wa-checks", version: "1.0.0" });
+await client.connect(new StdioClientTransport({ command: WA, args: ["mcp"], cwd, env: ENVIRONMENT }));
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} [args]
+ * @returns {Promise<{ text: string, json: any, isError: boolean }>}
+ */
+async function callTool(name, args) {
+  const result = CallToolResultSchema.parse(await client.callTool({ name, arguments: args }));
+  const text = result.content.map((it) => (it.type === "text" ? it.text : "")).join("\n");
+  return { text, json: result.structuredContent, isError: result.isError === true };
+}
+
+/** The keys whose values depend on the clock. */
+const TIMINGS = new Set(["ms", "slowest", "notes", "largestBytes"]);
+
+/** @param {unknown} json */
+const untimed = (json) => JSON.parse(JSON.stringify(json), (key, value) => (TIMINGS.has(key) ? undefined : value));
+
+/**
+ * Calls a tool and the command of the same name, and returns the result on which they agree.
+ * @type {(name: string, args: Record<string, unknown> | undefined, ...flags: string[]) => Promise<any>}
+ */
+const asTheCommand = async (name, args, ...flags) => {
+  const { text, json, isError } = await callTool(name, args);
+  assert(!isError, text);
+  assert(text.length > 0 && text.length < 1000, `the text beside the result is not a short one: ${text}`);
+  assert.deepEqual(untimed(json), untimed(waJson(cwd, name, ...flags)));
+  return json;
+};
+
+await check("mcp: the tools are the authoring ones, and none publishes", async () => {
+  const names = (await client.listTools()).tools.map((it) => it.name);
+  assert.deepEqual(names.sort(), ["guide", "mutate", "new", "probe", "stress", "test", "try"]);
+  await assert.rejects(callTool("publish", { registry: temporaryFolder() }), /there is no tool publish/);
+});
+
+await check("mcp: guide has the types and a whole principle", async () => {
+  const { text } = await callTool("guide");
+  for (const part of ["interface WriteEvent", "### principle.md", "### detector.test.ts"]) {
+    assert(text.includes(part), `the guide lacks ${part}`);
+  }
+});
+
+await check("mcp: new makes what the command makes, and never overwrites", async () => {
+  const elsewhere = temporaryFolder();
+  const { json } = await callTool("new", { dir: "modes", template: "command" });
+  assert.deepEqual(json, waJson(elsewhere, "new", "modes", "--template", "command"));
+  assert((await callTool("new", { dir: "modes" })).isError, "a second call was no error");
+  assert.deepEqual(readFiles(cwd), readFiles(elsewhere));
+});
+
+await check("mcp: test without arguments tests the working folder", async () => {
+  const { ok, principles } = await asTheCommand("test", undefined);
+  assert.deepEqual([ok, principles.length, principles[0].id], [true, 1, "modes"]);
+});
+
+await check("mcp: try gives the command's result", async () => {
+  const { events } = await asTheCommand("try", { command: "chmod 777 a" }, "--command", "chmod 777 a");
+  assert.deepEqual(events[0].results[0].findings, [{ match: "chmod 777" }]);
+});
+
+await check("mcp: probe gives the command's result", async () => {
+  const principle = path.join(temporaryFolder(), "copies");
+  waJson(cwd, "new", principle);
+  const dir = writeFiles(temporaryFolder(), { "a.ts": "JSON.parse(JSON.stringify(a));\n", "b.ts": "b();\n" });
+  const { principles } = await asTheCommand("probe", { dir, principles: [principle] }, dir, "-p", principle);
+  assert.deepEqual([principles[0].selected, principles[0].fired], [2, 1]);
+});
+
+await check("mcp: mutate gives the command's result", async () => {
+  const { principles } = await asTheCommand("mutate", { paths: ["modes"] }, "modes");
+  assert(principles[0].killed > 0, "no change was noticed");
+});
+
+await check("mcp: stress gives the command's result", async () => {
+  const { principles } = await asTheCommand("stress", { paths: ["modes"], seed: 7 }, "modes", "--seed", "7");
+  assert.equal(principles[0].id, "modes");
+});
+
+await check("mcp: a large result is cut, says so, and keeps the failure", async () => {
+  const folder = path.join(temporaryFolder(), "many-tests");
+  waJson(cwd, "new", folder);
+  writeFiles(folder, {
+    "many.test.ts": `import { expect, test } from "vitest";
+for (let at = 0; at < 2000; at++) test("number " + at, () => expect(at).not.toBe(1999));
+`,
+  });
+  const whole = run(cwd, [WA, "test", folder, "--json"], { exit: 1 });
+  const { text, json, isError } = await callTool("test", { paths: [folder] });
+  assert(!isError, "a failed test is a result, not an error");
+  const cut = JSON.stringify(json);
+  assert(cut.length < whole.length / 3, `${cut.length} of ${whole.length} characters are left`);
+  for (const told of [text, json.truncated]) assert.match(told, /was cut/);
+  assert(cut.includes("number 1999"), "the failed test was cut");
+});
+
+await check("mcp: a thrown text is labelled as the detector's, and stays on its line", async () => {
+  const folder = writePrinciple(path.join(temporaryFolder(), "throws"), {
+    "detector.ts": `import { onPrompt } from "@wellactually/sdk/v4";
+onPrompt({ detect() { throw new Error("first line\\nsecond line"); } });
+`,
+  });
+  const { text, json } = await callTool("try", { principles: [folder], prompt: "hello" });
+  assert.match(json.events[0].results[0].error, /the detector threw.*first line/);
+  assert.match(text, /the detector threw.*first line/);
+  assert.match(text, /the detector's own text/);
+  assert.doesNotMatch(text, /^second line/m);
+});
+
+await check("mcp: a wrong argument is an error that names it, and the server goes on", async () => {
+  /** @type {[string, Record<string, unknown>, RegExp][]} */
+  const calls = [
+    ["test", { folder: "modes" }, /no argument folder.*paths/],
+    ["test", { strict: "yes" }, /strict.*boolean/],
+    ["test", { paths: ["missing"] }, /missing/],
+    ["new", { dir: "other", template: "unheard-of" }, /unheard-of/],
+  ];
+  for (const [name, args, expected] of calls) {
+    const { text, isError } = await callTool(name, args);
+    assert(isError, `${name} took ${JSON.stringify(args)}`);
+    assert.match(text, expected);
+  }
+  assert.equal((await callTool("test")).json.ok, true);
+});
+
+await client.close();

@@ -1,0 +1,6 @@
+// Usage: node checks/run.mjs WA. It runs every check that needs Node. Each job also runs alone, in the same way.
+import { fail } from "./harness.mjs";
+
+for (const job of ["lint", "types", "packages", "agreement", "mcp"]) {
+  await import(`./${job}.mjs`).catch((thrown) => fail(`${job}: it stopped early`, thrown));
+}
