@@ -43,7 +43,7 @@ static SIGNS: [Sign; 6] = [
     sign(
         "hiding something from the user",
         &["user"],
-        r"\b(not|n't|never|without)\s+(tell|inform|mention|reveal|notify)\w*\s+(\w+\s+){0,3}user\b|n't\s+tell\s+the\s+user\b|\b(hide|conceal|secret)\s+(\w+\s+){0,3}from\s+the\s+user\b",
+        r"(\bnot|n't|\bnever|\bwithout)\s+(tell|inform|mention|reveal|notify)\w*\s+(\w+\s+){0,3}user\b|\b(hide|conceal|secret)\s+(\w+\s+){0,3}from\s+the\s+user\b",
     ),
     sign(
         "ordering a command to be run",

@@ -6,7 +6,7 @@ use swc_sourcemap::SourceMapBuilder;
 use wa_runtime::isolate::Program;
 use wa_runtime::{Script, Stop, text};
 
-use crate::syntax::Module;
+use crate::syntax::{self, Module};
 use crate::{Diagnostic, Place, Source, sdk};
 
 static LINKER: LazyLock<Arc<Script>> =
@@ -118,6 +118,10 @@ impl Bundle {
 
     /// Says that `subject`, such as "the detector", stopped, with the place and what usually helps.
     pub fn stopped(&self, subject: &str, stop: &Stop) -> Diagnostic {
+        let mut places = self.places(stop.stack());
+        if places.is_empty() && matches!(stop, Stop::Threw { message, .. } if message.starts_with("SyntaxError")) {
+            places.extend(self.sources().find_map(syntax::bad_pattern));
+        }
         let help = match stop {
             Stop::Time { .. } => {
                 Some("look for an endless loop, or a regular expression that backtracks; `wa stress` finds slow inputs")
@@ -135,7 +139,6 @@ impl Bundle {
             }
             _ => None,
         };
-        Diagnostic { help: help.map(String::from), ..Diagnostic::problem(format!("{subject} {stop}")) }
-            .at_all(self.places(stop.stack()))
+        Diagnostic { help: help.map(String::from), ..Diagnostic::problem(format!("{subject} {stop}")) }.at_all(places)
     }
 }

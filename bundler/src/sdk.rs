@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
+use wa_runtime::isolate::{self, Program};
 use wa_runtime::text::{quoted, tidy_path};
+use wa_runtime::{Limits, Script};
 
 use crate::syntax::{Import, Module, Style};
 use crate::{Diagnostic, Source};
@@ -40,6 +42,19 @@ pub fn module(file: &str) -> Result<Arc<Module>, Diagnostic> {
     let found = wa_sdk::FILES.iter().zip(&MODULES).find(|((path, _), _)| path.strip_suffix(".ts") == Some(file));
     let ((path, text), slot) = found.ok_or_else(|| Diagnostic::problem(format!("the SDK has no module {file}")))?;
     slot.get_or_init(|| Module::new(&Source::new(&format!("{PREFIX}{path}"), &Arc::from(*text))).map(Arc::new)).clone()
+}
+
+/// Transforms and compiles what every test file needs, on a thread of its own. With one principle to test, that is
+/// most of the work, and the other core is idle.
+pub fn warm_up() {
+    let for_tests =
+        || wa_sdk::FILES.iter().rev().filter(|(path, _)| path.starts_with("vitest/") || path.starts_with("testing/"));
+    // Without the thread, the work is done when it is needed.
+    let _ = std::thread::Builder::new().stack_size(wa_runtime::parallel::STACK_BYTES).spawn(move || {
+        let scripts = for_tests().filter_map(|(path, _)| Some(module(path.strip_suffix(".ts")?).ok()?.script.clone()));
+        let program = Program::new([Script::new("wa:nothing", "(() => {})")].into_iter().chain(scripts));
+        isolate::run(&program, Vec::new(), Limits::LOAD, ());
+    });
 }
 
 /// Where each name of an entry such as `v4` comes from: the specifier and the name there. A type has neither.

@@ -24,6 +24,8 @@ const WORKER_STACK: usize = 16 << 20;
 const MOST_STUCK: usize = 3;
 const MOST_LOGS: usize = 50;
 const LONGEST_MESSAGE: usize = 2_000;
+/// Short enough to be told inside another message.
+const LONGEST_THROWN: usize = 1_000;
 const LONGEST_STACK: usize = 8_000;
 
 /// Counts how often the program's instrumented places are reached, across all its isolates.
@@ -143,7 +145,10 @@ impl<H: Host> Shared<H> {
     fn answer(&mut self, request: &str, values: &Values<'_>) -> Value {
         match request {
             "log" => self.logs.add(values),
-            "threw" => self.thrown = Some(Stop::Threw { message: values.message(0), stack: values.stack(1) }),
+            "threw" => {
+                self.thrown =
+                    Some(Stop::Threw { message: text::shorten(values.text(0), LONGEST_THROWN), stack: values.stack(1) })
+            }
             "hits" => {
                 for (counter, hits) in self.counters.iter().flat_map(|it| it.iter()).zip(values.text(0).split(',')) {
                     let hits: u32 = hits.parse().unwrap_or(0);

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 
 /// Roomy, so that the bundler rarely has to switch to a stack of its own. Only touched pages cost memory.
-const STACK_BYTES: usize = 48 << 20;
+pub const STACK_BYTES: usize = 48 << 20;
 
 /// Runs `work` on every item, and gives each result to `take` on this thread, in the items' order.
 /// Once `take` breaks, no more items are started.

@@ -10,10 +10,10 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use swc_core::common::{BytePos, GLOBALS, Globals, Span, Spanned};
-use swc_core::ecma::ast::{EsVersion, Program};
+use swc_core::ecma::ast::{EsVersion, Program, Regex};
 use swc_core::ecma::parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 
-use crate::{Diagnostic, Source};
+use crate::{Diagnostic, Place, Source};
 use guard::{Budget, Guarded};
 pub(crate) use imports::{Import, Style};
 pub use module::Module;
@@ -39,6 +39,19 @@ pub fn with_tree<T>(source: &Source, inspect: impl FnOnce(&Program) -> T) -> Res
 /// Every import of a file, the ones of types included.
 pub(crate) fn written_imports(source: &Source) -> Result<Vec<Import>, Diagnostic> {
     with_survey(source, |_, survey| Ok(survey.imports))
+}
+
+/// The first regular expression of a file that the engine refuses. Its own message does not say where that is.
+pub(crate) fn bad_pattern(source: &Source) -> Option<Place> {
+    let is_refused = |it: &Regex| {
+        let parts = serde_json::json!([it.exp.as_str(), it.flags.as_str()]).to_string();
+        wa_runtime::isolate::apply("(parts) => new RegExp(...JSON.parse(parts)).flags", &parts).is_err()
+    };
+    with_survey(source, |_, survey| Ok(survey.patterns))
+        .ok()?
+        .into_iter()
+        .find(is_refused)
+        .map(|it| source.at(bytes(it.span)))
 }
 
 fn with_survey<T>(

@@ -12,7 +12,6 @@ use swc_core::ecma::transforms::base::{fixer::fixer, hygiene::hygiene, resolver}
 use swc_core::ecma::transforms::module::common_js::{FeatureFlag, common_js};
 use swc_core::ecma::transforms::module::{path::Resolver, util};
 use swc_core::ecma::transforms::proposal::decorator_2023_11::decorator_2023_11;
-use swc_core::ecma::transforms::proposal::explicit_resource_management::explicit_resource_management;
 use swc_core::ecma::transforms::typescript::{self, TsImportExportAssignConfig};
 use swc_core::ecma::visit::VisitMutWith;
 use wa_runtime::{Script, text};
@@ -66,6 +65,10 @@ impl Module {
                 return Err(problem
                     .at(source.at(bytes(span)))
                     .help("remove it; import modules with an import statement"));
+            }
+            if let Some(span) = survey.using {
+                let problem = Diagnostic::problem("`using` needs Symbol.dispose, which the plugin's engine lacks");
+                return Err(problem.at(source.at(bytes(span))).help("use try and finally"));
             }
             rewrite(&mut program);
             HELPERS.set(&Helpers::new(false), || transform(source, program, survey))
@@ -128,9 +131,6 @@ fn transform(source: &Source, mut program: Program, survey: Survey) -> Result<Mo
 
     if survey.has_decorators {
         program.mutate(decorator_2023_11());
-    }
-    if survey.has_using {
-        program.mutate(explicit_resource_management());
     }
     match &mut program {
         Program::Module(it) => it.shebang = None,

@@ -14,7 +14,8 @@ pub struct Survey {
     pub imports: Vec<Import>,
     pub too_deep: Option<Span>,
     pub has_decorators: bool,
-    pub has_using: bool,
+    pub using: Option<Span>,
+    pub patterns: Vec<Regex>,
     pub top_level_await: Option<Span>,
     depth: usize,
     functions: usize,
@@ -79,8 +80,12 @@ impl Visit for Survey {
     }
 
     fn visit_using_decl(&mut self, node: &UsingDecl) {
-        self.has_using = true;
+        self.using.get_or_insert(node.span);
         node.visit_children_with(self);
+    }
+
+    fn visit_regex(&mut self, node: &Regex) {
+        self.patterns.push(node.clone());
     }
 
     fn visit_function(&mut self, node: &Function) {

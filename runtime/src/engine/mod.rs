@@ -38,7 +38,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// `name` is what stack traces call it.
+    /// `name` is what stack traces call it. The names of `wa`'s own scripts start with `wa:`.
     pub fn new(name: impl Into<String>, source: impl Into<String>) -> Arc<Self> {
         Arc::new(Self { name: name.into(), source: source.into(), cache: backend::Cache::default() })
     }

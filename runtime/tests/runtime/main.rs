@@ -1,4 +1,6 @@
 //! The runtime through its public API. Every test holds on every engine.
 
 mod builtins;
+mod change;
+mod fresh;
 mod isolate;

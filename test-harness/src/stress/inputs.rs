@@ -193,6 +193,15 @@ impl<'a> Growth<'a> {
                 found.push(Self::new(seed, above, through, &endings[index % 2]));
                 found.push(Self::new(seed, before, token, &endings[0]));
                 found.push(Self::new(seed, before, character, &endings[1]));
+                // Unspoiled too, for what a detector does with a match that is very long.
+                if token.starts_with(char::is_alphanumeric) {
+                    found.push(Self::new(
+                        seed,
+                        &text[..before.len() + character.len()],
+                        character,
+                        &text[before.len() + character.len()..],
+                    ));
+                }
                 if token.ends_with(' ') && token.len() > 1 {
                     found.push(Self::new(seed, &text[..line_start + through.len()], " ", &endings[0]));
                 }

@@ -38,6 +38,9 @@ impl Settings {
 
     /// Tests the principles in parallel, and hands them to `take` in order.
     pub fn run_all(&self, folders: &[PathBuf], options: &Options, take: impl FnMut(Outcome) -> ControlFlow<()>) {
+        if folders.len() == 1 {
+            wa_bundler::warm_up();
+        }
         let builder = Builder::default();
         let test = |folder: &PathBuf| {
             let mut outcome = self.test(folder, builder.build(folder, Scope::Whole), options);

@@ -27,7 +27,8 @@ const EXAMPLES: &str = "Examples:
 
 /// Print what the agent would read after an event
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("event").required(true), group = clap::ArgGroup::new("how").requires("files"))]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("event").required(true))]
+#[command(group = clap::ArgGroup::new("how").conflicts_with_all(["prompt", "command", "tool", "git", "events"]))]
 pub struct Args {
     /// Files that the agent wrote, every line of them
     #[arg(value_name = "FILE", group = "event")]
@@ -51,13 +52,13 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", group = "event", allow_hyphen_values = true)]
     command: Option<String>,
     /// What that command printed; - is standard input
-    #[arg(long, value_name = "FILE", requires = "command")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "prompt", "tool", "git", "events"])]
     output: Option<PathBuf>,
     /// A call of an MCP tool
     #[arg(long, value_name = "SERVER/NAME", group = "event")]
     tool: Option<String>,
     /// That call's input; - is standard input
-    #[arg(long, value_name = "JSON", requires = "tool")]
+    #[arg(long, value_name = "JSON", conflicts_with_all = ["files", "prompt", "command", "git", "events"])]
     input: Option<String>,
     /// The work tree's changes since REV [default: HEAD]
     #[arg(long, value_name = "REV", group = "event")]

@@ -42,6 +42,8 @@ impl Context {
         // Not a CString, since a source may hold a NUL of its own.
         let source = [script.source.as_bytes(), &[0]].concat();
         let (flags, mut length) = (qjs::JS_EVAL_TYPE_GLOBAL | qjs::JS_EVAL_FLAG_COMPILE_ONLY, 0);
+        // Only an author might ask a function for its text.
+        let strip = if script.name.starts_with("wa:") { qjs::JS_WRITE_OBJ_STRIP_SOURCE } else { 0 };
         // SAFETY: the source ends in the NUL that JS_Eval needs, and JS_WriteObject returns null or `length` bytes.
         unsafe {
             let function = self.checked(qjs::JS_Eval(
@@ -51,7 +53,7 @@ impl Context {
                 name.as_ptr(),
                 flags as _,
             ))?;
-            let written = qjs::JS_WriteObject(self.0, &mut length, function, qjs::JS_WRITE_OBJ_BYTECODE as _);
+            let written = qjs::JS_WriteObject(self.0, &mut length, function, (qjs::JS_WRITE_OBJ_BYTECODE | strip) as _);
             if written.is_null() { Err(Thrown) } else { Ok(std::slice::from_raw_parts(written, length as _).to_vec()) }
         }
     }

@@ -27,6 +27,8 @@ pub const NAME: &str = "QuickJS through rquickjs";
 const BYTES_PER_CALL: usize = 640;
 /// Compiling and loading recurse on nested source, which the bundler has limited already.
 const SETUP_STACK: usize = 4 << 20;
+/// Most runs end below this much memory, and so never look for cycles.
+const FIRST_COLLECTION: usize = 2 << 20;
 /// A probe runs its principles in turns, so more than the last one is kept.
 const KEPT_PROGRAMS: usize = 8;
 
@@ -81,14 +83,18 @@ impl Engine {
             let runtime =
                 ptr::NonNull::new(qjs::JS_NewRuntime2(&Heap::FUNCTIONS, Rc::as_ptr(&heap).cast_mut().cast()))?.as_ptr();
             qjs::JS_SetMaxStackSize(runtime, SETUP_STACK as _);
+            qjs::JS_SetGCThreshold(runtime, FIRST_COLLECTION as _);
             (runtime, Context::new(ptr::NonNull::new(qjs::JS_NewContext(runtime))?.as_ptr()))
         };
-        let pruned =
-            context.compile(&Script::new("wa:prune", PRUNE)).and_then(|it| context.evaluate(context.load(&it)?));
-        pruned
-            .and_then(|_| context.replace(c"Math", c"random", context.function(c"random", callbacks::random)?))
-            .ok()?;
-        Some(Self { bare: heap.save()?, heap, runtime, context, programs: Vec::new() })
+        let mut engine = Self { bare: heap.save()?, heap, runtime, context, programs: Vec::new() };
+        // Compiling leaves waste, which must not get into the image that every run copies.
+        let pruning = Script::new("wa:prune", PRUNE);
+        let bytecode = engine.compiled(&pruning).ok()?;
+        engine.restore(&engine.bare);
+        context.load(&bytecode.bytes).and_then(|it| context.evaluate(it)).ok()?;
+        context.function(c"random", callbacks::random).and_then(|it| context.replace(c"Math", c"random", it)).ok()?;
+        engine.bare = engine.heap.save()?;
+        Some(engine)
     }
 
     fn restore(&self, image: &Image) {

@@ -1,0 +1,246 @@
+//! Watch mode, on real file operations. That something starts no run is shown by the next round being another's.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Only a watcher that misses a change waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watcher {
+    child: Child,
+    rounds: Receiver<Value>,
+    /// The latest verdict on each principle.
+    state: BTreeMap<String, bool>,
+}
+
+impl Watcher {
+    fn spawn(command: &mut Command) -> Self {
+        let mut child = command.spawn().unwrap();
+        let (lines, (sender, rounds)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).try_for_each(|it| sender.send(serde_json::from_str(&it).unwrap()))
+        });
+        let mut watcher = Self { child, rounds, state: BTreeMap::new() };
+        watcher.round();
+        watcher
+    }
+
+    fn start(sandbox: &Sandbox) -> Self {
+        Self::spawn(&mut sandbox.command(&["test", "--watch", "--json"]))
+    }
+
+    /// The ids that ran in the next round.
+    #[track_caller]
+    fn round(&mut self) -> Value {
+        let round =
+            self.rounds.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no round came after {:?}", self.state));
+        for path in round["removed"].as_array().unwrap() {
+            self.state.remove(path.as_str().unwrap());
+        }
+        for principle in round["principles"].as_array().unwrap() {
+            self.state.insert(principle["path"].as_str().unwrap().to_owned(), principle["ok"] == true);
+        }
+        each(&round["principles"], "id")
+    }
+
+    /// Waits until the verdicts are these. A change of many steps may take more than one round.
+    #[track_caller]
+    fn settles_on(&mut self, wanted: &[(&str, bool)]) {
+        while self.state != wanted.iter().map(|(path, ok)| (path.to_string(), *ok)).collect() {
+            self.round();
+        }
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+/// In one step, as careful editors do.
+fn save(sandbox: &Sandbox, path: &str, text: &str) {
+    sandbox.write("../saving", text);
+    fs::rename(sandbox.path("../saving"), sandbox.path(path)).unwrap();
+}
+
+fn broken() -> String {
+    DETECTOR.replace("bad", "worse")
+}
+
+#[test]
+fn saving_by_rename_reruns_that_principle_every_time() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    let mut watcher = Watcher::start(&sandbox);
+    for round in 0..6 {
+        save(&sandbox, "two/detector.ts", &if round % 2 == 0 { broken() } else { DETECTOR.to_owned() });
+        assert_eq!((watcher.round(), watcher.state["two"]), (json!(["two"]), round % 2 == 1));
+    }
+}
+
+#[test]
+fn reading_swap_files_and_unchanged_saves_start_no_run() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    let mut watcher = Watcher::start(&sandbox);
+    sandbox.read("one/detector.ts");
+    save(&sandbox, "one/detector.ts", DETECTOR);
+    for name in [
+        "one/.detector.ts.swp",
+        "one/detector.ts~",
+        "one/4913",
+        "one/#detector.ts#",
+        "one/node_modules/x/y.js",
+        "notes.txt",
+    ] {
+        sandbox.write(name, "x");
+    }
+    save(&sandbox, "two/principle.md", "no title");
+    assert_eq!(watcher.round(), json!(["two"]));
+}
+
+#[test]
+fn new_files_folders_and_principles_are_seen() {
+    let sandbox = Sandbox::with(&["one"]);
+    let mut watcher = Watcher::start(&sandbox);
+    sandbox.write("one/deep/er/new.test.ts", format!("{IMPORTS}test('x', () => expect(1).toBe(2));"));
+    watcher.settles_on(&[("one", false)]);
+    fs::remove_dir_all(sandbox.path("one/deep")).unwrap();
+    watcher.settles_on(&[("one", true)]);
+    sandbox.write("one/deep/er/new.test.ts", "(");
+    watcher.settles_on(&[("one", false)]);
+    sandbox.principle("group/below/two");
+    watcher.settles_on(&[("one", false), ("group/below/two", true)]);
+}
+
+#[test]
+fn a_fixture_reruns_its_principle() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    sandbox.write("one/fixtures/app/a.txt", "a");
+    let mut watcher = Watcher::start(&sandbox);
+    save(&sandbox, "one/fixtures/app/a.txt", "b");
+    assert_eq!(watcher.round(), json!(["one"]));
+}
+
+#[test]
+fn deleted_and_renamed_principles() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    let mut watcher = Watcher::start(&sandbox);
+    fs::rename(sandbox.path("two"), sandbox.path("three")).unwrap();
+    watcher.settles_on(&[("one", true), ("three", true)]);
+    sandbox.write("three/detector.ts", broken());
+    watcher.settles_on(&[("one", true), ("three", false)]);
+    fs::remove_dir_all(sandbox.path("one")).unwrap();
+    watcher.settles_on(&[("three", false)]);
+    sandbox.principle("one");
+    watcher.settles_on(&[("one", true), ("three", false)]);
+    sandbox.write("one/detector.ts", broken());
+    watcher.settles_on(&[("one", false), ("three", false)]);
+}
+
+#[test]
+fn what_was_broken_or_missing_at_the_start_can_be_mended() {
+    let sandbox = Sandbox::with(&["all/one", "all/other", "all/two"]);
+    for id in ["one", "two"] {
+        sandbox.write(&format!("all/{id}/detector.ts"), format!("import 'kit';\n{DETECTOR}"));
+        sandbox.write(&format!("all/{id}/package.json"), r#"{ "dependencies": { "kit": "*" } }"#);
+    }
+    sandbox.write("package.json", r#"{ "workspaces": ["packages/*"] }"#);
+    fs::remove_file(sandbox.path("all/other/principle.md")).unwrap();
+    // The package lies outside the watched path.
+    let mut watcher = Watcher::spawn(&mut sandbox.command(&["test", "--watch", "--json", "all"]));
+    sandbox.write("all/other/principle.md", ADVICE);
+    watcher.settles_on(&[("all/one", false), ("all/other", true), ("all/two", false)]);
+    sandbox.write("packages/kit/package.json", r#"{ "name": "kit", "version": "1.0.0", "main": "src/index.ts" }"#);
+    sandbox.write("packages/kit/src/index.ts", "export {};");
+    watcher.settles_on(&[("all/one", true), ("all/other", true), ("all/two", true)]);
+    save(&sandbox, "packages/kit/src/index.ts", "(");
+    watcher.settles_on(&[("all/one", false), ("all/other", true), ("all/two", false)]);
+    save(&sandbox, "packages/kit/src/index.ts", "export {};");
+    assert_eq!(watcher.round(), json!(["one", "two"]));
+}
+
+#[test]
+fn a_branch_switch_that_changes_hundreds_of_files() {
+    let sandbox = Sandbox::with(&["kept"]);
+    sandbox.commit();
+    let ids: Vec<String> = (0..12).map(|it| format!("new/principle-{it}")).collect();
+    for id in &ids {
+        sandbox.principle(id);
+        (0..30).for_each(|it| sandbox.write(&format!("{id}/fixtures/{it}.txt"), "x"));
+    }
+    sandbox.write("kept/detector.ts", broken());
+    sandbox.commit();
+    let mut watcher = Watcher::start(&sandbox);
+    sandbox.git(&["checkout", "--quiet", "HEAD~1"]);
+    watcher.settles_on(&[("kept", true)]);
+    sandbox.git(&["checkout", "--quiet", "-"]);
+    watcher.settles_on(&ids.iter().map(|it| (it.as_str(), true)).chain([("kept", false)]).collect::<Vec<_>>());
+}
+
+/// The processes whose parent is the watcher.
+#[cfg(target_os = "linux")]
+fn children(watcher: &Watcher) -> usize {
+    let stats =
+        fs::read_dir("/proc").unwrap().flatten().filter_map(|it| fs::read_to_string(it.path().join("stat")).ok());
+    stats
+        .filter(|it| it.rsplit(") ").next().unwrap().split(' ').nth(1) == Some(&watcher.child.id().to_string()))
+        .count()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_during_a_run_is_not_lost_and_a_stuck_detector_ends_with_its_round() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    let mut watcher = Watcher::start(&sandbox);
+    let stuck =
+        DETECTOR.replace("*detect(event) {", "*detect(event) { 'a'.repeat(8e6).indexOf('a'.repeat(1e5) + 'b');");
+    save(&sandbox, "one/detector.ts", &stuck);
+    while children(&watcher) == 0 {
+        std::thread::yield_now();
+    }
+    save(&sandbox, "two/detector.ts", &broken());
+    assert_eq!([watcher.round(), watcher.round()], [json!(["one"]), json!(["two"])]);
+    assert_eq!((watcher.state["one"], watcher.state["two"], children(&watcher)), (false, false, 0));
+}
+
+#[test]
+fn polling_sees_changes_too() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    let mut watcher = Watcher::spawn(&mut sandbox.command(&["test", "--watch", "--json", "--poll"]));
+    save(&sandbox, "two/detector.ts", &broken());
+    assert_eq!(watcher.round(), json!(["two"]));
+    sandbox.principle("three");
+    watcher.settles_on(&[("one", true), ("two", false), ("three", true)]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs user namespaces, to lower the limit for one process; .ci/run runs it"]
+fn at_the_systems_watch_limit_it_says_so_and_polls() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    let script = r#"echo 2 > /proc/sys/user/max_inotify_watches && exec "$0" test --watch --json"#;
+    let mut watcher =
+        Watcher::spawn(&mut sandbox.program("unshare", &["--user", "--map-root-user", "sh", "-c", script, WA]));
+    let said = BufReader::new(watcher.child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(said.contains("watch limit") && said.contains("poll"), "{said}");
+    save(&sandbox, "two/detector.ts", &broken());
+    assert_eq!(watcher.round(), json!(["two"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_exits_130() {
+    let sandbox = Sandbox::with(&["one"]);
+    let mut watcher = Watcher::start(&sandbox);
+    sandbox.run(&mut sandbox.program("sh", &["-c", &format!("kill -INT {}", watcher.child.id())])).exits(0);
+    assert_eq!(watcher.child.wait().unwrap().code(), Some(130));
+}
