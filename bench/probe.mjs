@@ -1,16 +1,26 @@
 // `wa probe` with the workload's four principles. A selected event is one run of one detector.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { temporaryFolder, WA, waJson, writeFiles } from "../checks/support.mjs";
 import { figure, generatedSource, grow, medianOf, peakMemory, row, timed } from "./support.mjs";
 
-/** @type {(count: number, bytes: number) => string} */
-const generatedTree = (count, bytes) => {
-  const files = Array.from({ length: count }, (_, at) => [
-    `part-${at % 100}/file-${at}.ts`,
-    generatedSource(bytes, at),
-  ]);
+function sourceTree() {
+  const files = Array.from({ length: 1000 }, (_, at) => [`part-${at % 50}/file-${at}.ts`, generatedSource(5000, at)]);
   return writeFiles(temporaryFolder(), Object.fromEntries(files));
-};
+}
+
+/** 100,000 small files. They are hard links, because some disks take minutes to delete as many real ones. */
+function wideTree() {
+  const tree = temporaryFolder();
+  for (let part = 0; part < 100; part++) {
+    const folder = writeFiles(path.join(tree, `part-${part}`), { "file-0.ts": generatedSource(100, part) });
+    for (let at = 1; at < 1000; at++) {
+      fs.linkSync(path.join(folder, "file-0.ts"), path.join(folder, `file-${at}.${at % 5 === 0 ? "ts" : "txt"}`));
+    }
+  }
+  return tree;
+}
 
 /** @type {(repository: string, tree: string) => number} */
 const selectedEachSecond = (repository, tree) =>
@@ -26,9 +36,9 @@ const selectedEachSecond = (repository, tree) =>
 /** @param {{ tree?: string }} options */
 export async function probe({ tree }) {
   const repository = grow(4);
-  const generated = selectedEachSecond(repository, generatedTree(2000, 5000));
-  row("probe: selected events a second, 2,000 files of 5 KB", figure(generated, ""));
+  const generated = selectedEachSecond(repository, sourceTree());
+  row("probe: selected events a second, 1,000 files of 5 KB", figure(generated, ""));
   if (tree) row("probe: selected events a second, the given tree", figure(selectedEachSecond(repository, tree), ""));
-  const peak = await peakMemory(repository, [WA, "probe", generatedTree(100_000, 100), "--json"]);
-  row("probe: peak memory at 100,000 small files", figure(peak, " MB"));
+  const peak = await peakMemory(repository, [WA, "probe", wideTree(), "--json"]);
+  row("probe: peak memory at 100,000 files, a fifth selected", figure(peak, " MB"));
 }
