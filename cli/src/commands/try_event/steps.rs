@@ -47,7 +47,7 @@ pub fn of(ui: &Ui, args: &Args) -> Result<Vec<Step>> {
     let made = if let Some(revision) = &args.git {
         return from_git(ui, &session, revision.as_deref());
     } else if let Some(path) = &args.events {
-        return conversation::parse(&session, &path.display().to_string(), &whole(path, LARGEST_CONVERSATION)?);
+        return conversation::parse(&session, &name_of(path), &whole(path, LARGEST_CONVERSATION)?);
     } else if let Some(text) = &args.prompt {
         Ok(session.prompt(&text_or_input(text)?))
     } else if let Some((command, path)) = args.command.as_ref().zip(args.output.as_ref()) {
@@ -66,6 +66,10 @@ pub fn of(ui: &Ui, args: &Args) -> Result<Vec<Step>> {
     Ok(vec![Step::new("the output", made, None)])
 }
 
+fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
 /// The first bytes of a file, or of standard input for `-`.
 fn start_of(path: &Path, most: usize) -> Result<String> {
     let mut bytes = Vec::new();
@@ -77,13 +81,13 @@ fn start_of(path: &Path, most: usize) -> Result<String> {
         Error::usage(format!("{} cannot be read: {cause}", path.display()), "name a file, or - for standard input")
     })?;
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err(Error::usage(format!("{} is UTF-16", path.display()), "save it as UTF-8"));
+        return Err(Error::usage(format!("{} is UTF-16", name_of(path)), "save it as UTF-8"));
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn whole(path: &Path, most: usize) -> Result<String> {
-    let too_large = || Error::usage(format!("{} is larger than {} MiB", path.display(), most >> 20), "pass less of it");
+    let too_large = || Error::usage(format!("{} is larger than {} MiB", name_of(path), most >> 20), "pass less of it");
     if path.metadata().is_ok_and(|it| it.len() > most as u64) {
         return Err(too_large());
     }
