@@ -5,8 +5,15 @@ import path from "node:path";
 import { temporaryFolder, WA, waJson, writeFiles } from "../checks/support.mjs";
 import { figure, generatedSource, grow, medianOf, peakMemory, row, timed } from "./support.mjs";
 
-function sourceTree() {
-  const files = Array.from({ length: 1000 }, (_, at) => [`part-${at % 50}/file-${at}.ts`, generatedSource(5000, at)]);
+/**
+ * One file in `every` is full of catch blocks, which the workload's detector takes apart. It only searches the others.
+ * @param {number} every
+ */
+function sourceTree(every) {
+  const files = Array.from({ length: 1000 }, (_, at) => {
+    const text = generatedSource(5000, at);
+    return [`part-${at % 50}/file-${at}.ts`, at % every === 0 ? text : text.replaceAll("catch (error)", "finally")];
+  });
   return writeFiles(temporaryFolder(), Object.fromEntries(files));
 }
 
@@ -36,8 +43,10 @@ const selectedEachSecond = (repository, tree) =>
 /** @param {{ tree?: string }} options */
 export async function probe({ tree }) {
   const repository = grow(4);
-  const generated = selectedEachSecond(repository, sourceTree());
-  row("probe: selected events a second, 1,000 files of 5 KB", figure(generated, ""));
+  for (const every of [20, 1]) {
+    const generated = selectedEachSecond(repository, sourceTree(every));
+    row(`probe: selected events a second, 5 KB, 1 in ${every} has catch`, figure(generated, ""));
+  }
   if (tree) row("probe: selected events a second, the given tree", figure(selectedEachSecond(repository, tree), ""));
   const peak = await peakMemory(repository, [WA, "probe", wideTree(), "--json"]);
   row("probe: peak memory at 100,000 files, a fifth selected", figure(peak, " MB"));

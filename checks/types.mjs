@@ -36,7 +36,7 @@ await check("types: wa check passes on every template", () => waCheck(newOfEachT
 await check("types: wa check passes on the examples", () => waCheck(copyOf("examples")));
 
 await check("types: wa check passes on the helpers' tests", () => {
-  const folder = copyOf("templates/helper-tests");
+  const folder = copyOf("cli/tests/fixtures/helpers");
   for (const name of fs.readdirSync(folder)) wa(folder, "add", name.replace("helper-", ""), name);
   waCheck(folder);
 });

@@ -109,7 +109,7 @@ impl Graph<'_, '_> {
             Some(spelling) => {
                 format!("write {}: the registry finds the exact name, then .ts, then .js", quoted(&spelling))
             }
-            None => format!("there is no {path}, {path}.ts or {path}.js among the principle's files"),
+            None => format!("check the spelling: the principle has no file {path}, with or without .ts or .js"),
         };
         Err(Diagnostic::problem(format!("cannot find {specifier}")).help(help))
     }

@@ -35,7 +35,9 @@ fn the_examples_are_exemplary() {
 #[test]
 fn every_helper_passes_its_tests_and_stress() {
     let sandbox = Sandbox::new();
-    files_below(&in_repository("templates/helper-tests")).iter().for_each(|(path, bytes)| sandbox.write(path, bytes));
+    files_below(&in_repository("cli/tests/fixtures/helpers"))
+        .iter()
+        .for_each(|(path, bytes)| sandbox.write(path, bytes));
     for helper in wa_templates::helpers() {
         sandbox.wa(&["add", helper.name, &format!("helper-{}", helper.name)]).exits(0);
     }

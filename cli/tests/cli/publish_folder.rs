@@ -144,11 +144,11 @@ fn a_publish_that_is_killed_leaves_the_registry_readable() {
     sandbox.wa(&["publish", "--yes"]).exits(0);
 }
 
-/// `tests/format-1/` was written by the first release, and must open in every later one.
+/// `tests/fixtures/format-1/` was written by the first release, and must open in every later one.
 #[test]
 fn a_registry_of_format_1_opens_whole() {
     let sandbox = Sandbox::new();
-    files_below(&in_repository("cli/tests/format-1"))
+    files_below(&in_repository("cli/tests/fixtures/format-1"))
         .iter()
         .for_each(|(path, bytes)| sandbox.write(&format!(".registry/{path}"), bytes));
     assert_snapshot!(sandbox.wa(&["log", "kept-advice"]));

@@ -43,7 +43,7 @@ impl Context {
         let source = [script.source.as_bytes(), &[0]].concat();
         let (flags, mut length) = (qjs::JS_EVAL_TYPE_GLOBAL | qjs::JS_EVAL_FLAG_COMPILE_ONLY, 0);
         // Only an author might ask a function for its text.
-        let strip = if script.name.starts_with("wa:") { qjs::JS_WRITE_OBJ_STRIP_SOURCE } else { 0 };
+        let strip = if script.is_internal() { qjs::JS_WRITE_OBJ_STRIP_SOURCE } else { 0 };
         // SAFETY: the source ends in the NUL that JS_Eval needs, and JS_WriteObject returns null or `length` bytes.
         unsafe {
             let function = self.checked(qjs::JS_Eval(

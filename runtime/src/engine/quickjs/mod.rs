@@ -10,7 +10,7 @@ mod heap;
 use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
@@ -88,8 +88,8 @@ impl Engine {
         };
         let mut engine = Self { bare: heap.save()?, heap, runtime, context, programs: Vec::new() };
         // Compiling leaves waste, which must not get into the image that every run copies.
-        let pruning = Script::new("wa:prune", PRUNE);
-        let bytecode = engine.compiled(&pruning).ok()?;
+        static PRUNING: LazyLock<[Arc<Script>; 1]> = LazyLock::new(|| [Script::new("wa:prune", PRUNE)]);
+        let bytecode = engine.compile(&*PRUNING).ok()?.pop()?;
         engine.restore(&engine.bare);
         context.load(&bytecode.bytes).and_then(|it| context.evaluate(it)).ok()?;
         context.function(c"random", callbacks::random).and_then(|it| context.replace(c"Math", c"random", it)).ok()?;
@@ -112,7 +112,7 @@ impl Engine {
             self.restore(&loaded.image);
             return Ok(loaded.functions.clone());
         }
-        let compiled: Vec<&Bytecode> = scripts.iter().map(|it| self.compiled(it)).collect::<Outcome<_>>()?;
+        let compiled = self.compile(scripts)?;
         self.restore(&self.bare);
         let functions: Vec<JSValue> = compiled.iter().map(|it| self.context.load(&it.bytes)).collect::<Outcome<_>>()?;
         // A program that nobody else holds will not be run again.
@@ -124,19 +124,22 @@ impl Engine {
         Ok(functions)
     }
 
-    fn compiled<'a>(&self, script: &'a Script) -> Outcome<&'a Bytecode> {
-        if let Some(bytecode) = script.cache.get() {
-            return Ok(bytecode);
+    fn compile<'a>(&self, scripts: &'a [Arc<Script>]) -> Outcome<Vec<&'a Bytecode>> {
+        if scripts.iter().any(|it| it.cache.get().is_none()) {
+            self.restore(&self.bare);
+            self.heap.limit_to(usize::MAX);
         }
-        self.restore(&self.bare);
-        self.heap.limit_to(usize::MAX);
-        let started = ThreadTime::now();
-        let bytes = self.context.compile(script)?;
-        Ok(script.cache.get_or_init(|| Bytecode { bytes, cost: started.elapsed() }))
+        let compile = |script: &'a Script| {
+            let started = ThreadTime::now();
+            let bytes = self.context.compile(script)?;
+            Ok(script.cache.get_or_init(|| Bytecode { bytes, cost: started.elapsed() }))
+        };
+        scripts.iter().map(|it| it.cache.get().map_or_else(|| compile(it), Ok)).collect()
     }
 
     fn execute(&self, job: &Job, functions: Vec<JSValue>) -> Observed {
-        let compiling = job.scripts.iter().filter_map(|it| it.cache.get()).map(|it| it.cost).sum();
+        let compiling =
+            job.scripts.iter().filter(|it| !it.is_internal()).filter_map(|it| it.cache.get()).map(|it| it.cost).sum();
         let running =
             Running { job, heap: &self.heap, started: ThreadTime::now(), compiling, host_failed: Cell::new(false) };
         let opaque = ptr::from_ref(&running).cast_mut().cast();
