@@ -40,6 +40,9 @@ pub fn parse(source: &Source) -> Result<Advice, Diagnostic> {
         }
         _ => String::new(),
     };
+    if whole.starts_with("#\u{a0}") {
+        return Err(refuse(0..3, "has a no-break space after the # of its title".into(), "type a plain space there"));
+    }
     if title.is_empty() {
         return Err(refuse(
             0..whole.len(),

@@ -33,6 +33,7 @@ fn the_summary_is_plain_prose() {
     for start in ["## T", "#T", "#", "T\n="] {
         with(&format!("{start}\n\nS.\n\n{BODY}")).refuses(&["title"]);
     }
+    with("#\u{a0}T").refuses(&["no-break space"]);
     with("# T").refuses(&["no summary"]);
 }
 

@@ -8,6 +8,7 @@ use crate::support::{ADVICE, Sandbox};
 
 fn check(cases: &str) {
     let table: Table = cases.parse().unwrap();
+    let layout = Regex::new(r"[\s│|]+").unwrap();
     for (name, case) in table["case"].as_table().unwrap() {
         let sandbox = Sandbox::new();
         let mut files = Table::from_iter([("principle.md".to_owned(), ADVICE.into())]);
@@ -23,7 +24,7 @@ fn check(cases: &str) {
         }
         let ran = sandbox.wa(&["test", "sample"]);
         assert_eq!(ran.code, Some(i32::from(case.get("refused").is_some())), "{name}: {ran}");
-        let text = Regex::new(r"[\s│|]+").unwrap().replace_all(&format!("{}{}", ran.out, ran.err), " ").into_owned();
+        let text = layout.replace_all(&format!("{}{}", ran.out, ran.err), " ").into_owned();
         for pattern in ["refused", "warns"].iter().filter_map(|it| case.get(it)).filter_map(Value::as_array).flatten() {
             let pattern = RegexBuilder::new(pattern.as_str().unwrap()).case_insensitive(true).build().unwrap();
             assert!(pattern.is_match(&text), "{name}: wanted /{pattern}/ in {ran}");

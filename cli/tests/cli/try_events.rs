@@ -144,6 +144,7 @@ fn a_conversation_remembers_what_each_context_was_shown() {
         assert_eq!(has("Enough advice"), [true, false, true, true, false]);
         assert_eq!(has("<wellactually-notice>"), [true, false, false, false, false]);
     }
+    sandbox.wa_with_input(&["try", "--events", "-"], "\n").exits(2).says("has no event");
     let bad = format!("{}\n\n{{\"event\": \"write\"}}\nnonsense\n{{\"event\": \"jump\"}}", lines[0]);
     assert_snapshot!(sandbox.wa_with_input(&["try", "--events", "-"], &bad));
 }

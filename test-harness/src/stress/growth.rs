@@ -1,17 +1,19 @@
 //! Grows inputs, and tells time that rises with the size from time that rises faster.
 //!
 //! Many ways of growing are tried small, the slowest of them larger, and a few at full size. Times are CPU
-//! times, and a suspicion is measured again, so a busy machine raises no alarm.
+//! times, a suspicion is measured again, and a near miss is weighed against the machine's pace, so a busy machine
+//! raises no alarm.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use wa_runtime::Limits;
 use wa_runtime::disk::LARGEST_FILE;
 use wa_runtime::text::{quoted, shorten, size};
 
 use super::inputs::{Growth, Seed};
-use super::{Fault, Kind, Trial};
+use super::{Fault, Kind, Trial, pace};
 
 const SMALL: usize = 4 << 10;
 const MEDIUM: usize = 16 << 10;
@@ -94,11 +96,25 @@ impl Trial<'_> {
                     .pop()
                     .map(|it| (times, it))
             });
-            if let Some((times, again)) = faults.find(|(_, it)| it.kind == fault.kind) {
-                self.report_growth(growth, times, again);
+            match faults.find(|(_, it)| it.kind == fault.kind) {
+                Some((times, _)) if fault.kind == Kind::Slow && self.would_fit_when_idle(growth, times) => {
+                    self.check_slope(growth, times.div_ceil(2));
+                }
+                Some((times, again)) => self.report_growth(growth, times, again),
+                None => {}
             }
         }
         (!is_limit).then_some(time)
+    }
+
+    /// Whether a run passed the limit only because the machine is slow just now: a quarter of the input explains its
+    /// time, and four such quarters would fit at the machine's usual pace.
+    fn would_fit_when_idle(&mut self, growth: &Growth<'_>, times: usize) -> bool {
+        let limit = Limits::EVENT.time;
+        (0..CONFIRMATIONS).any(|_| {
+            let (quarter, fault) = self.run(growth, times.div_ceil(4));
+            fault.is_none() && quarter * SUSPECT > limit && (quarter * 4).div_f64(pace::slowdown()) < limit
+        })
     }
 
     fn report_growth(&mut self, growth: &Growth<'_>, times: usize, fault: Fault) {

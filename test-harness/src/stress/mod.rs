@@ -2,6 +2,7 @@
 
 mod growth;
 mod inputs;
+mod pace;
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -51,6 +51,9 @@ pub fn parse(session: &Session, name: &str, text: &str) -> Result<Vec<Step>> {
         }
     }
     let help = r#"each line is one event, such as {"event": "write", "path": "a.ts", "content": "…"} or {"event": "prompt", "text": "…"}"#;
+    if steps.is_empty() && bad.is_empty() {
+        bad.push(format!("{name} has no event"));
+    }
     if bad.is_empty() { Ok(steps) } else { Err(Error::usage(bad.join("\n"), help)) }
 }
 

@@ -127,7 +127,7 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     } else if args.as_test && loaded.broken.is_empty() {
         ok &= print_tests(ui, principles, &pasted)?;
     } else if steps.is_empty() {
-        ui.tell(if args.git.is_some() { "Nothing has changed, so there is no event." } else { "There is no event." });
+        ui.tell("Nothing has changed, so there is no event.");
     }
     Ok(Exit::from_ok(ok))
 }

@@ -113,8 +113,8 @@ impl Context {
             Value::Bool(true) => qjs::JS_TRUE,
             Value::Bool(false) => qjs::JS_FALSE,
             Value::Number(it) => qjs::JS_NewFloat64(*it),
-            // SAFETY: the pointer and the length are one string's.
             Value::Text(it) => {
+                // SAFETY: the pointer and the length are one string's.
                 self.checked(unsafe { qjs::JS_NewStringLen(self.0, it.as_ptr().cast(), it.len() as _) })?
             }
         })
