@@ -159,7 +159,14 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
         linker.report(problem.help("add detector.ts, or remove the tests to keep the advice alone"));
         return None;
     };
-    let bundle = linker.bundle(&[entry], None);
+    let bundle = linker.bundle(std::slice::from_ref(&entry), None);
+    let is_reached = |name: &str| bundle.as_ref().is_none_or(|it| it.sources().any(|it| &*it.name == name));
+    if let Some(unused) = DETECTOR_FILES.iter().find(|it| folder.files.contains_key(**it) && !is_reached(it)) {
+        linker.report(
+            Diagnostic::warning(format!("{unused} is ignored, since there is a {}", entry.name))
+                .help("remove one of the two"),
+        );
+    }
     let wants_tests = scope == Scope::Whole && !test_files.is_empty();
     let tests = bundle.as_ref().filter(|_| wants_tests).and_then(|it| linker.bundle(&test_files, Some(it)));
     let linked = bundle.is_some() && tests.is_some() == wants_tests;

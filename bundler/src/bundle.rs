@@ -38,6 +38,11 @@ impl Bundle {
         self.modules.iter().map(|it| &it.source).filter(|it| !sdk::owns(&it.name))
     }
 
+    /// Where the principle's own code first names `console`, whether or not that line ever runs.
+    pub fn console(&self) -> Option<&Place> {
+        self.modules.iter().filter_map(|it| it.console.as_ref()).find(|it| it.source.is_own())
+    }
+
     /// The same bundle with other code for some files. That code imports nothing new.
     pub(crate) fn replacing(&self, changed: &[Arc<Module>]) -> Self {
         let current =

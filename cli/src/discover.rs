@@ -10,6 +10,8 @@ use wa_runtime::parallel;
 use crate::error::{Error, Result};
 use crate::ui::{Ui, indented};
 
+pub const FIXTURES: &str = "fixtures";
+
 fn has_advice(folder: &Path) -> bool {
     folder.join(ADVICE_FILE).symlink_metadata().is_ok()
 }
@@ -45,7 +47,7 @@ impl Search {
         walk.ignore(false).filter_entry(|entry| {
             let name = entry.file_name().to_string_lossy();
             let is_folder = entry.file_type().is_some_and(|it| it.is_dir() || it.is_symlink());
-            is_folder && is_own_name(&name) && name != "fixtures" && !entry.path().parent().is_some_and(has_advice)
+            is_folder && is_own_name(&name) && name != FIXTURES && !entry.path().parent().is_some_and(has_advice)
         });
         let (principles, others): (Vec<_>, Vec<_>) =
             walk.build().flatten().map(|it| it.into_path()).partition(|it| is_principle(it));

@@ -51,6 +51,13 @@ pub fn write_types(folder: &Path, packages: &[(String, std::path::PathBuf)]) -> 
     write_file(&folder.join("package.json"), pretty(&json!({ "private": true, "type": "module", "exports": exports })))
 }
 
+/// Writes the types into a principle's own `node_modules`.
+pub fn write_own_types(principle: &Path) -> Result<()> {
+    write_types(&principle.join(IN_NODE_MODULES), &[])?;
+    // They are generated, so they stay out of git even without an ignore file above.
+    write_file(&principle.join(IN_NODE_MODULES).join(".gitignore"), "*\n")
+}
+
 /// A `tsconfig.json` for the folder that has the types at `types`.
 pub fn tsconfig(types: &str) -> String {
     pretty(

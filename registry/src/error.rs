@@ -60,9 +60,7 @@ impl Error {
             Self::SignedOut | Self::Expired => {
                 "run `wa login`; WELLACTUALLY_TOKEN, if it is set, beats the stored token"
             }
-            Self::NotFound(_) => {
-                "check the name and --registry; a private principle shows only to its author, after `wa login`"
-            }
+            Self::NotFound(_) => "check the name and --registry; a server shows a private principle only to its author",
             Self::TooManyRequests { retry_after: Some(seconds), .. } => {
                 return format!("wait {seconds} s, and run it again");
             }

@@ -51,7 +51,11 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &Options)
     }
 
     let mut unportable = portability(&recorder);
-    unportable.extend(console_use("the detector", &recorder.detector_logs, &built.bundle));
+    unportable.extend(console_use("the detector", &recorder.detector_logs, &built.bundle).or_else(|| {
+        let message =
+            format!("{} names console, which the plugin lacks; no test reaches a call of it", built.bundle.console()?);
+        Some(Diagnostic::new(Severity::Note, message))
+    }));
     unportable.extend(console_use("the tests", &run.logs, bundle));
     let mut report = Report { tests: recorder.tests, diagnostics: recorder.diagnostics };
     // What failed tests would have shown is unknown, so the gates would only add noise.

@@ -1,6 +1,6 @@
 //! The pass between TypeScript and CommonJS: it fills in what a bundle knows, and collects the imports that run.
 
-use swc_core::common::{DUMMY_SP, SyntaxContext};
+use swc_core::common::{DUMMY_SP, Span, Spanned, SyntaxContext};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::utils::ExprFactory;
 use swc_core::ecma::visit::{VisitMut, VisitMutWith};
@@ -15,6 +15,8 @@ pub struct Lower {
     pub global: SyntaxContext,
     pub traces_throws: bool,
     pub imports: Vec<Import>,
+    /// Where `console` is first named.
+    pub console: Option<Span>,
 }
 
 impl Lower {
@@ -95,7 +97,9 @@ impl VisitMut for Lower {
     }
 
     fn visit_mut_expr(&mut self, node: &mut Expr) {
-        if self.is_node_env(node) {
+        if self.is_global(node, "console") {
+            self.console.get_or_insert(node.span());
+        } else if self.is_node_env(node) {
             *node = "production".into();
         } else if node.as_meta_prop().is_some_and(|it| it.kind == MetaPropKind::ImportMeta) {
             *node = ObjectLit::default().into();

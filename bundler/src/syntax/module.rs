@@ -41,6 +41,8 @@ pub struct Module {
     pub(crate) written_imports: Vec<Import>,
     /// None for CommonJS and JSON, which may export anything.
     pub(crate) exports: Option<Exports>,
+    /// Where it first names the global `console`.
+    pub(crate) console: Option<Place>,
     /// In the script's order.
     pub(crate) mappings: Vec<Mapping>,
 }
@@ -84,6 +86,7 @@ impl Module {
             imports: Vec::new(),
             written_imports: Vec::new(),
             exports: None,
+            console: None,
             mappings: Vec::new(),
         }
     }
@@ -124,8 +127,12 @@ fn transform(source: &Source, mut program: Program, survey: Survey) -> Result<Mo
         program.mutate(typescript::typescript(config, unresolved, top_level));
     }
     let global = SyntaxContext::empty().apply_mark(unresolved);
-    let mut lower =
-        Lower { global, traces_throws: source.is_own() && !crate::sdk::owns(&source.name), imports: Vec::new() };
+    let mut lower = Lower {
+        global,
+        traces_throws: source.is_own() && !crate::sdk::owns(&source.name),
+        imports: Vec::new(),
+        console: None,
+    };
     program.visit_mut_with(&mut lower);
     let exports = program.as_module().and_then(Exports::of);
 
@@ -149,6 +156,7 @@ fn transform(source: &Source, mut program: Program, survey: Survey) -> Result<Mo
         script,
         imports: lower.imports,
         written_imports: survey.imports,
+        console: lower.console.map(|it| source.at(bytes(it))),
         exports,
         mappings,
     })

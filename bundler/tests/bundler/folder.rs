@@ -22,6 +22,11 @@ fn dot_files_and_node_modules_are_left_out() {
 }
 
 #[test]
+fn a_second_detector_is_pointed_out() {
+    Repo::new(&[("detector.js", "throw 1;")]).warns(&["detector.js is ignored"]);
+}
+
+#[test]
 fn bytes_that_are_not_utf8_are_named() {
     let repo = Repo::new(&[]);
     repo.write("notes.txt", b"caf\xe9");

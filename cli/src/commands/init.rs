@@ -1,10 +1,11 @@
-//! `wa init`: types for the editor, ignore rules and a CI workflow. Only `.wa/` is ever rewritten.
+//! `wa init`: types for the editor, ignore rules and a CI workflow. Only the types are ever rewritten.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use wa_runtime::text::without_bom;
 
+use crate::discover::Search;
 use crate::editor::{self, DOT_FOLDER};
 use crate::error::{Error, Exit, Result, write_file};
 use crate::ui::Ui;
@@ -25,6 +26,13 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     let report = |name: &str, what: &str| ui.say(ui.out.status(true, &ui.shown(&root.join(name)), what));
     editor::write_types(&root.join(DOT_FOLDER), &[])?;
     report(DOT_FOLDER, "the SDK's types");
+    // A principle that was made before `wa init` has types of its own, which a clone lacks.
+    for folder in Search::of(std::slice::from_ref(&root)).principles {
+        if read(&folder.join("tsconfig.json")).contains(editor::IN_NODE_MODULES) {
+            editor::write_own_types(&folder)?;
+            ui.say(ui.out.status(true, &ui.shown(&folder.join(editor::IN_NODE_MODULES)), "the SDK's types"));
+        }
+    }
 
     for (name, text) in [("tsconfig.json", editor::tsconfig(DOT_FOLDER).as_str()), (WORKFLOW, wa_templates::WORKFLOW)] {
         let path = root.join(name);

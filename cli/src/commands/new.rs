@@ -28,6 +28,9 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     let folder = ui.resolve(&args.dir);
     let (id, shown) = (discover::id_of(&folder), ui.shown(&folder));
     check_id(&id).map_err(|diagnostic| Error { exit: Exit::Usage, diagnostic })?;
+    if id == discover::FIXTURES {
+        return Err(Error::usage("a folder named fixtures is never searched for principles", "choose another name"));
+    }
     let mut entries = folder.read_dir().into_iter().flatten().flatten();
     if folder.is_file() || entries.any(|it| is_own_name(&it.file_name().to_string_lossy())) {
         return Err(Error::usage(
@@ -47,10 +50,8 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
         wa_templates::principle(&args.template).into_iter().map(|(path, text)| (path, text.to_owned())).collect();
     let has_code = files.iter().any(|(path, _)| wa_bundler::is_code(path));
     if has_code && !editor::provides_types(&folder) {
-        editor::write_types(&folder.join(editor::IN_NODE_MODULES), &[])?;
+        editor::write_own_types(&folder)?;
         files.push(("tsconfig.json".to_owned(), editor::tsconfig(editor::IN_NODE_MODULES)));
-        // The types are generated, so they stay out of git even without an ignore file above.
-        write_file(&folder.join(editor::IN_NODE_MODULES).join(".gitignore"), "*\n")?;
     }
     files.iter().try_for_each(|(path, text)| write_file(&folder.join(path), text))?;
 

@@ -55,6 +55,7 @@ fn new_never_overwrites() {
     sandbox.write("principles/first/detector.ts", "mine");
     sandbox.wa(&["new", "principles/first"]).exits(2).says("never overwrites");
     sandbox.wa(&["new", "principles/first/inner"]).exits(2).says("inside the principle first");
+    sandbox.wa(&["new", "fixtures"]).exits(2).says("never searched");
     sandbox.wa(&["new", "My Principle"]).exits(2).says("not a valid id");
     assert_eq!(sandbox.read("principles/first/detector.ts"), "mine");
     assert!(
@@ -76,6 +77,16 @@ fn init_keeps_what_the_author_has_and_is_safe_to_repeat() {
     assert_eq!(sandbox.read("tsconfig.json"), "{ /* mine */ }");
     sandbox.wa(&["new", "first"]).exits(0);
     assert!(!sandbox.path("first/node_modules").exists());
+}
+
+#[test]
+fn init_restores_the_types_of_a_principle_that_was_made_before_it() {
+    let sandbox = Sandbox::new();
+    sandbox.wa(&["new", "first"]).exits(0);
+    let made = sandbox.tree("first");
+    std::fs::remove_dir_all(sandbox.path("first/node_modules")).unwrap();
+    sandbox.wa(&["init"]).exits(0);
+    assert_eq!(sandbox.tree("first"), made);
 }
 
 #[test]

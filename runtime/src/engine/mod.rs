@@ -47,11 +47,6 @@ impl Script {
         &self.name
     }
 
-    /// Whether it is `wa`'s own. What compiling those costs is not charged to a run.
-    fn is_internal(&self) -> bool {
-        self.name.starts_with("wa:")
-    }
-
     pub fn source(&self) -> &str {
         &self.source
     }
@@ -178,7 +173,7 @@ pub(crate) struct Job {
 /// What an engine saw. Whether a limit was passed is decided from it in one place, for every engine.
 pub(crate) struct Observed {
     pub result: Result<Value, Stop>,
-    /// CPU time, with what compiling the author's scripts cost, and without the engine's own start.
+    /// CPU time, with what compiling the scripts cost, and without the engine's own start.
     pub time: Duration,
     /// The script wanted more memory than the limit, even if it caught the error.
     pub out_of_memory: bool,

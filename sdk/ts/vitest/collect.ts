@@ -43,6 +43,8 @@ export interface Declarer extends Declare {
   todo(name: string): void;
 }
 
+const CONTEXT = namingMissing("the test's context", {});
+
 let current: Suite | undefined;
 
 function suiteOf(node: Node): Suite {
@@ -73,14 +75,14 @@ function openSuite(caller: string): Suite {
 
 function declare(kind: "test" | "describe", mode: Mode): Declare {
   const label = mode === "run" ? kind : `${kind}.${mode}`;
-  const add = (title: string | Body, body: Body | undefined): void => {
+  const add = (title: string | Body, body: ((context?: object) => unknown) | undefined): void => {
     if (mode !== "run") unportable(label);
     if (typeof body === "object") throw lacking(`${label}() with options`);
     if (body === undefined && mode === "run") unportable(`${kind}() without a body`);
     const name = typeof title === "function" ? title.name : String(title);
     const node: Node = { name, mode: body ? mode : "todo", stack: new Error().stack };
     const run = body ?? ((): void => {});
-    openSuite(label).children.push(kind === "test" ? { ...node, body: run } : fill(suiteOf(node), run));
+    openSuite(label).children.push(kind === "test" ? { ...node, body: () => run(CONTEXT) } : fill(suiteOf(node), run));
   };
   const each = (rows: readonly unknown[]) => (title: string, body: (...row: unknown[]) => void) => {
     if (!Array.isArray(rows)) throw new TypeError(`${label}.each() takes a list of rows.`);

@@ -52,6 +52,13 @@ fn warnings_fail_only_under_strict() {
 }
 
 #[test]
+fn a_console_call_that_no_test_reaches_gets_a_note() {
+    let report = run(&format!("{FIRES_ON_BAD}\nexport const debug = () => console.log(1);"), &[FIRES, QUIET].concat());
+    assert_says(&report, &["detector.ts:3:28 names console"]);
+    assert!(report.passes(true));
+}
+
+#[test]
 fn an_endless_loop_around_detect_ends() {
     assert_says(&run(FIRES_ON_BAD, "test('a', () => { for (;;) detect(prompt('')); });"), &["5000 calls"]);
 }
@@ -74,7 +81,7 @@ fn any_thrown_value_is_told_with_its_line() {
         ("Symbol('s')", "threw Symbol(s)"),
         ("{ toJSON() { throw 1; } }", "cannot be shown"),
         ("(0, new Proxy({}, { getPrototypeOf() { throw 1; } }))", "cannot be shown"),
-        ("Error('x'.repeat(5e6))", "xxx…"),
+        ("Error('x'.repeat(6e3))", "xxx…"),
     ] {
         let report = run(&format!("onWrite({{ detect() {{\nthrow {value};\n}} }});"), FIRES);
         assert_says(&report, &[told, "detector.ts:3"]);

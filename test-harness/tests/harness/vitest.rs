@@ -145,6 +145,7 @@ fn what_wa_lacks_is_named() {
         ("test.concurrent('a', () => {})", "test.concurrent"),
         ("test('a', { retry: 2 }, () => {})", "options"),
         ("test('a', async () => {})", "async"),
+        ("test('a', ({ expect }) => {})", "context.expect"),
         ("describe('a', async () => {})", "async"),
         ("test('a', () => test('b', () => {}))", "inside a test"),
     ] {

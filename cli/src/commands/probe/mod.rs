@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(short = 'p', long = "principle", value_name = "PATH")]
     principles: Vec<PathBuf>,
     /// Use its last N commits as edits, in place of whole files
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = |it: &str| it.parse::<NonZeroUsize>().map_err(|_| "it must be 1 or more"))]
     commits: Option<NonZeroUsize>,
     /// Also run the detectors as they were at this revision of their own repository, and list what changed
     #[arg(long, value_name = "REV")]

@@ -36,7 +36,7 @@ pub struct Args {
     /// Who can see it. A new principle is private
     #[arg(long, value_name = "public|private", value_parser = |it: &str| Visibility::named(it).ok_or("it must be public or private"))]
     visibility: Option<Visibility>,
-    /// Approve the licence of a package, as name@version. Repeatable
+    /// Approve the licence of a package, under the key that the refusal gives. Repeatable
     #[arg(long, value_name = "KEY")]
     approve: Vec<String>,
     /// Print the results as JSON

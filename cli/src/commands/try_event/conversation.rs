@@ -63,6 +63,9 @@ fn step(session: &Session, what: &str, Line { agent, event }: Line) -> std::resu
             .map(|text| session.on_file(Path::new(&path.replace('\\', "/")), &text, detail))
     };
     let (made, before) = match event {
+        Given::Write { path, .. } | Given::Read { path, .. } | Given::Delete { path, .. } if path.is_empty() => {
+            return Err("the path is empty".to_owned());
+        }
         Given::Write { path, content, before, is_new } => {
             let write = |file| {
                 change::write(EventFile { is_new: is_new.unwrap_or(false), ..file }, before.as_deref(), &content)

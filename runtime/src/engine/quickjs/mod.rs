@@ -40,6 +40,13 @@ pub struct Bytecode {
     cost: Duration,
 }
 
+impl Script {
+    /// Whether it is `wa`'s own. What compiling those costs is not charged to a run.
+    fn is_internal(&self) -> bool {
+        self.name.starts_with("wa:")
+    }
+}
+
 /// An isolate with a program's bytecode in it, none of which has run.
 struct Loaded {
     scripts: Arc<[Arc<Script>]>,
