@@ -1,41 +1,42 @@
 //! Linked modules: a program for the isolate, one file with a source map, and the way from a stack to the source.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use swc_sourcemap::SourceMapBuilder;
 use wa_runtime::isolate::Program;
-use wa_runtime::{Script, Stop, text};
+use wa_runtime::{Script, Scripts, Stop, text};
 
 use crate::syntax::{self, Module};
-use crate::{Diagnostic, Place, Source, sdk};
-
-static LINKER: LazyLock<Arc<Script>> =
-    LazyLock::new(|| Script::new("wa:link", include_str!("link.js").trim_end().trim_end_matches(';')));
+use crate::{Diagnostic, Place, Source};
 
 /// Each module stays a script of its own, so one that principles share is compiled once.
 #[derive(Clone)]
 pub struct Bundle {
-    /// The linker's `Table`.
-    table: Arc<Script>,
+    /// The linker, with the SDK's modules that are in use.
+    base: Scripts,
+    /// Hands the modules to the linker.
+    start: Arc<Script>,
     modules: Vec<Arc<Module>>,
 }
 
 impl Bundle {
-    pub(crate) fn new(table: &serde_json::Value, modules: Vec<Arc<Module>>) -> Self {
-        Self { table: Script::new("wa:table", format!("({table})")), modules }
+    /// `table` is the linker's `Table`.
+    pub(crate) fn new(base: Scripts, table: &serde_json::Value, modules: Vec<Arc<Module>>) -> Self {
+        let start = format!("((values, _ask, link, ...input) => link({table}, values.slice(1), input))");
+        Self { base, start: Script::internal("start", start), modules }
     }
 
     fn scripts(&self) -> impl Iterator<Item = &Arc<Script>> {
-        [&*LINKER, &self.table].into_iter().chain(self.modules.iter().map(|it| &it.script))
+        [&self.start].into_iter().chain(self.modules.iter().map(|it| &it.script))
     }
 
     pub fn program(&self) -> Program {
-        Program::new(self.scripts().cloned())
+        Program::new(self.scripts().cloned()).on(self.base.clone())
     }
 
     /// The files of the principle and of its packages that are in it.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
-        self.modules.iter().map(|it| &it.source).filter(|it| !sdk::owns(&it.name))
+        self.modules.iter().map(|it| &it.source)
     }
 
     /// Where the principle's own code first names `console`, whether or not that line ever runs.
@@ -47,31 +48,32 @@ impl Bundle {
     pub(crate) fn replacing(&self, changed: &[Arc<Module>]) -> Self {
         let current =
             |old: &Arc<Module>| changed.iter().find(|it| it.source.name == old.source.name).unwrap_or(old).clone();
-        Self { table: self.table.clone(), modules: self.modules.iter().map(current).collect() }
+        Self { modules: self.modules.iter().map(current).collect(), ..self.clone() }
     }
 
-    const OPEN: &str = "((values) => (ask, ...input) => values[0](values, ask, ...input))([\n";
-    const BETWEEN: &str = ",\n";
-    const CLOSE: &str = "])\n";
+    fn pieces(&self) -> impl Iterator<Item = &str> {
+        const OPEN: &str =
+            "((base, values) => (ask, ...input) => values[0](values, ask, base[0](base, ask), ...input))([\n";
+        let base = self.base.iter().flat_map(|it| [it.source(), ",\n"]);
+        let own = self.scripts().flat_map(|it| [it.source(), ",\n"]);
+        [OPEN].into_iter().chain(base).chain(["], [\n"]).chain(own).chain(["])\n"])
+    }
 
     /// The length of [`Self::text`].
     pub fn bytes(&self) -> usize {
-        Self::OPEN.len()
-            + self.scripts().map(|it| it.source().len() + Self::BETWEEN.len()).sum::<usize>()
-            + Self::CLOSE.len()
+        self.pieces().map(str::len).sum()
     }
 
     /// One JavaScript expression: a function of the host function and the input.
     pub fn text(&self) -> String {
-        let scripts = self.scripts().flat_map(|it| [it.source(), Self::BETWEEN]);
-        [Self::OPEN].into_iter().chain(scripts).chain([Self::CLOSE]).collect()
+        self.pieces().collect()
     }
 
     /// The source map of [`Self::text`], which is saved as `file`.
     pub fn source_map(&self, file: &str) -> String {
         let lines = |script: &Script| script.source().matches('\n').count() as u32 + 1;
         let mut map = SourceMapBuilder::new(Some(file.to_owned().into()));
-        let mut first_line = 1 + lines(&LINKER) + lines(&self.table);
+        let mut first_line = 2 + self.base.iter().map(|it| lines(it)).sum::<u32>() + lines(&self.start);
         for module in self.modules.iter() {
             let Source { name, text, .. } = &module.source;
             let id = map.add_source(name.to_string().into());
@@ -109,7 +111,7 @@ impl Bundle {
                 rest.strip_suffix(&*module.source.name).is_some_and(|it| it.ends_with(['(', ' ']))
             };
             let module = self.modules.iter().filter(named).max_by_key(|it| it.source.name.len())?;
-            module.place(line.parse().ok()?, column.parse().ok()?).filter(|_| !sdk::owns(&module.source.name))
+            module.place(line.parse().ok()?, column.parse().ok()?)
         })
     }
 

@@ -1,26 +1,18 @@
-//! The SDK's modules, each transformed once a process, and the specifiers that lead to them.
+//! The SDK's compiled modules, the specifiers that lead to them, and the base of an isolate that has some of them.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
 
-use wa_runtime::isolate::{self, Program};
-use wa_runtime::text::{quoted, tidy_path};
-use wa_runtime::{Limits, Script};
+use wa_runtime::{Script, Scripts, isolate};
+use wa_sdk::{MODULES, Module};
 
-use crate::syntax::{Import, Module, Style};
-use crate::{Diagnostic, Source};
+use crate::Diagnostic;
+use crate::inputs::Memo;
 
-const PREFIX: &str = "wa:sdk/";
 pub const DETECTOR_MAIN: &str = "detector/main";
 pub const TESTS_MAIN: &str = "vitest/main";
+const FOR_TESTS: [&str; 3] = [TESTS_MAIN, "vitest", "test"];
 pub const CONSOLE: &str = "console";
-/// The module that the linker supplies.
-pub const HOST: &str = "host";
-
-/// Whether the module of this name is the SDK's.
-pub fn owns(name: &str) -> bool {
-    name.starts_with(PREFIX)
-}
 
 /// What follows one of the SDK's package names in `specifier`: `/v4/test`, or nothing.
 pub fn subpath(specifier: &str) -> Option<&str> {
@@ -30,70 +22,56 @@ pub fn subpath(specifier: &str) -> Option<&str> {
         .find(|it| it.is_empty() || it.starts_with('/'))
 }
 
-/// The file that `specifier` names from the SDK module `importer`, without its extension.
-pub fn resolve(importer: &str, specifier: &str) -> String {
-    tidy_path(&format!("{}/../{specifier}", importer.trim_start_matches(PREFIX))).unwrap_or_default()
+pub fn module(name: &str) -> Result<&'static Module, Diagnostic> {
+    let found = MODULES.iter().find(|it| it.name == name);
+    found.ok_or_else(|| Diagnostic::problem(format!("the SDK has no module {name}")))
 }
 
-/// `file` has no extension.
-pub fn module(file: &str) -> Result<Arc<Module>, Diagnostic> {
-    type Slot = OnceLock<Result<Arc<Module>, Diagnostic>>;
-    static MODULES: [Slot; wa_sdk::FILES.len()] = [const { OnceLock::new() }; _];
-    let found = wa_sdk::FILES.iter().zip(&MODULES).find(|((path, _), _)| path.strip_suffix(".ts") == Some(file));
-    let ((path, text), slot) = found.ok_or_else(|| Diagnostic::problem(format!("the SDK has no module {file}")))?;
-    slot.get_or_init(|| Module::new(&Source::new(&format!("{PREFIX}{path}"), &Arc::from(*text))).map(Arc::new)).clone()
-}
-
-/// Transforms and compiles what every test file needs, on a thread of its own. With one principle to test, that is
-/// most of the work, and the other core is idle.
+/// Starts the engines for one principle's detector and tests, so that it need not wait for them once it is built.
 pub fn warm_up() {
-    let for_tests =
-        || wa_sdk::FILES.iter().rev().filter(|(path, _)| path.starts_with("vitest/") || path.starts_with("testing/"));
-    // Without the thread, the work is done when it is needed.
-    let _ = std::thread::Builder::new().stack_size(wa_runtime::parallel::STACK_BYTES).spawn(move || {
-        let scripts = for_tests().filter_map(|(path, _)| Some(module(path.strip_suffix(".ts")?).ok()?.script.clone()));
-        let program = Program::new([Script::new("wa:nothing", "(() => {})")].into_iter().chain(scripts));
-        isolate::run(&program, Vec::new(), Limits::LOAD, ());
-    });
+    isolate::warm_up(None);
+    isolate::warm_up(Some(Used::by_tests().base()));
 }
 
-/// Where each name of an entry such as `v4` comes from: the specifier and the name there. A type has neither.
-pub type Offer = BTreeMap<String, Option<(String, String)>>;
+/// The modules that one bundle uses. The rest of the SDK stays out of it.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Used(BTreeSet<&'static str>);
 
-pub fn offer(entry: &str) -> Result<Offer, Diagnostic> {
-    let module = module(entry)?;
-    let mut offered = Offer::new();
-    for star in module.imports.iter().filter(|it| it.names.is_none()) {
-        offered.extend(offer(&resolve(&module.source.name, &star.specifier))?);
+impl Used {
+    pub fn by_detectors() -> Self {
+        let mut used = Self::default();
+        used.add(DETECTOR_MAIN);
+        used
     }
-    for (imports, run) in [(&module.written_imports, false), (&module.imports, true)] {
-        for (import, name) in
-            imports.iter().flat_map(|import| import.names.iter().flatten().map(move |name| (import, name)))
-        {
-            let origin = run.then(|| (import.specifier.clone(), name.imported.clone()));
-            offered.insert(name.exported.clone().unwrap_or_default(), origin);
+
+    /// All that is made for tests, since they use most of it, and so nearly all share one base.
+    pub fn by_tests() -> Self {
+        let mut used = Self::default();
+        FOR_TESTS.iter().flat_map(|it| module(it)).for_each(|it| used.import(it, |_| true));
+        used
+    }
+
+    /// Adds a module with what its own code needs.
+    pub fn add(&mut self, name: &str) {
+        if let Some(module) = module(name).ok().filter(|it| self.0.insert(it.name)) {
+            module.imports.iter().for_each(|it| self.add(it));
         }
     }
-    Ok(offered)
-}
 
-/// A module that passes on just these names of an entry, so that the rest of the SDK stays out of the bundle.
-pub fn facade(entry: &str, names: Option<Vec<&str>>) -> Result<Arc<Module>, Diagnostic> {
-    static FACADES: LazyLock<Mutex<BTreeMap<String, Arc<Module>>>> = LazyLock::new(Mutex::default);
-    let facades = || FACADES.lock().unwrap_or_else(PoisonError::into_inner);
-    let name = format!("{PREFIX}{entry}?{}", names.as_ref().map_or("*".into(), |it| it.join("&").replace('/', "")));
-    if let Some(known) = facades().get(&name) {
-        return Ok(known.clone());
+    /// Adds a module with what its `wanted` exports need.
+    pub fn import(&mut self, module: &Module, wanted: impl Fn(&str) -> bool) {
+        self.add(module.name);
+        module.exports.iter().filter(|(name, _)| wanted(name)).for_each(|(_, origin)| self.add(origin));
     }
-    let mut code = String::from("Object.defineProperty(exports, \"__esModule\", { value: true });\n");
-    let mut imports = Vec::new();
-    for (exported, origin) in offer(entry)? {
-        if let Some((specifier, original)) = origin.filter(|_| names.as_ref().is_none_or(|it| it.contains(&&*exported)))
-        {
-            code += &format!("exports.{exported} = require({}).{original};\n", quoted(&specifier));
-            imports.push(Import { specifier, at: 0..0, style: Style::Require, names: None });
-        }
+
+    /// The linker and these modules. Bundles that use the same get the very same list, by which an engine knows it.
+    pub fn base(&self) -> Scripts {
+        static LINKER: LazyLock<Arc<Script>> =
+            LazyLock::new(|| Script::internal("link", include_str!("link.js").trim_end().trim_end_matches(';')));
+        static BASES: LazyLock<Memo<Used, Scripts>> = LazyLock::new(Memo::default);
+        // SAFETY: the SDK's build made the bytecode of this code, and one lock file gives it and us the same engine.
+        let script = |it: &Module| unsafe { Script::precompiled(it.name, it.code, it.bytecode) };
+        let scripts = MODULES.iter().filter(|it| self.0.contains(it.name)).map(script);
+        BASES.get(self.clone(), || [LINKER.clone()].into_iter().chain(scripts).collect())
     }
-    let facade = Arc::new(Module { imports, ..Module::generated(&Source::new(&name, &Arc::from(&*code)), &code) });
-    Ok(facades().entry(name).or_insert(facade).clone())
 }

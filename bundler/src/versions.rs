@@ -47,9 +47,9 @@ impl SdkImport {
 
 /// The refusal of a name that the entry lacks. `only_known` lets a name pass that no version has, such as a type.
 pub fn missing_name(entry: &str, source: &Source, import: &Import, only_known: bool) -> Result<(), Diagnostic> {
-    let offered = sdk::offer(entry)?;
-    for name in import.names.iter().flatten().filter(|it| !offered.contains_key(&it.imported)) {
-        let has_it = |version: &u8| sdk::offer(&format!("v{version}")).is_ok_and(|it| it.contains_key(&name.imported));
+    let offered = sdk::module(entry)?;
+    for name in import.names.iter().flatten().filter(|it| !offered.offers(&it.imported)) {
+        let has_it = |version: &u8| sdk::module(&format!("v{version}")).is_ok_and(|it| it.offers(&name.imported));
         let help = match wa_sdk::VERSIONS.into_iter().find(has_it).filter(|_| entry != "vitest") {
             Some(version) if entry == "test" => format!("import it from @wellactually/sdk/v{version}"),
             Some(version) => {
@@ -57,8 +57,7 @@ pub fn missing_name(entry: &str, source: &Source, import: &Import, only_known: b
             }
             None if only_known => continue,
             None => {
-                let values: Vec<&str> =
-                    offered.iter().filter(|(_, origin)| origin.is_some()).map(|(it, _)| it.as_str()).collect();
+                let values: Vec<&str> = offered.exports.iter().map(|it| it.0).collect();
                 format!("{} has {}", if entry == "vitest" { "wa's vitest" } else { "it" }, values.join(", "))
             }
         };

@@ -176,7 +176,8 @@ impl Detector {
         if chosen.is_empty() {
             return Judgement::unselected();
         }
-        let input = vec![format!("{chosen:?}").into(), event.facts(self.api).into(), Value::Text(event.text.clone())];
+        let (text, lines) = (Value::Text(event.text.clone()), Value::Lines(event.text.clone()));
+        let input = vec![format!("{chosen:?}").into(), event.facts(self.api).into(), text, lines];
         let run = isolate::run(&self.program, input, Limits::EVENT, Listener::new(self.api, project, event));
         let Listener { findings, dropped, fired, view, .. } = run.host;
         let ran = Judgement { time: run.time, logs: run.logs, used_files: view.calls > 0, ..Judgement::unselected() };

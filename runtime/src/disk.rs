@@ -1,8 +1,10 @@
 //! Events from a real disk: where the project starts, and which files and outputs give an event.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::event::{Detail, Event, EventFile};
 use crate::{Stop, isolate, text};
@@ -84,18 +86,25 @@ pub fn slashed(path: &Path) -> String {
 /// The folder that an agent works in.
 pub struct Session {
     cwd: PathBuf,
+    /// The project root of each folder so far. Finding one looks into every folder above, twice.
+    roots: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
 impl Session {
     /// `cwd` is absolute.
     pub fn new(cwd: &Path) -> Self {
-        Self { cwd: cwd.to_owned() }
+        Self { cwd: cwd.to_owned(), roots: Mutex::default() }
+    }
+
+    fn root_of(&self, folder: &Path) -> Option<PathBuf> {
+        let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
+        roots.entry(folder.to_owned()).or_insert_with(|| project_root(folder)).clone()
     }
 
     /// An event about the file at `path`, which need not exist.
     pub fn on_file(&self, path: &Path, text: &str, detail: impl FnOnce(EventFile) -> Detail) -> Event {
         let path = absolute(&self.cwd, path);
-        let root = path.parent().and_then(project_root);
+        let root = path.parent().and_then(|it| self.root_of(it));
         let name = Path::new(path.file_name().unwrap_or_default());
         let relative_path = slashed(path.strip_prefix(root.as_ref().unwrap_or(&self.cwd)).unwrap_or(name));
         let file = EventFile { path: slashed(&path), relative_path, is_new: false };
@@ -105,7 +114,7 @@ impl Session {
     fn on_text(&self, text: &str, detail: impl FnOnce(String) -> Detail) -> Event {
         Event {
             text: text.into(),
-            project: project_root(&self.cwd).as_deref().map(slashed),
+            project: self.root_of(&self.cwd).as_deref().map(slashed),
             detail: detail(slashed(&self.cwd)),
         }
     }

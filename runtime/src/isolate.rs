@@ -1,27 +1,14 @@
 //! Runs a program in a fresh isolate, and always comes back.
-//!
-//! Some built-in calls cannot be interrupted, and Rust cannot end a thread. So each calling thread has a worker
-//! that it supervises, and replaces when it does not return. The worker's CPU clock is also what keeps a
-//! detector's time apart from the time of the test that called it.
 
-use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::engine::{self, Job, Limits, Observed, Script, Stop, Value};
-use crate::{os, text};
+use crate::engine::{Job, Limits, Script, Scripts, Stop, Value};
+use crate::text;
+pub use crate::worker::warm_up;
+use crate::worker::{Stuck, supervise};
 
-/// CPU time past the limit after which a worker is given up.
-const CPU_GRACE: Duration = Duration::from_millis(400);
-/// The same by the wall clock, where the system does not tell another thread's CPU time.
-const WALL_GRACE: Duration = Duration::from_millis(2_500);
-const POLL: Duration = Duration::from_millis(50);
-const WORKER_STACK: usize = 16 << 20;
-/// A program with this many workers still stuck is not started again.
-const MOST_STUCK: usize = 3;
 const MOST_LOGS: usize = 50;
 const LONGEST_MESSAGE: usize = 2_000;
 /// Short enough to be told inside another message.
@@ -36,31 +23,32 @@ const COUNTING_ALLOWANCE: u32 = 10;
 /// Scripts that make a whole: the first is called with the values of all.
 #[derive(Clone)]
 pub struct Program {
-    scripts: Arc<[Arc<Script>]>,
+    base: Option<Scripts>,
+    scripts: Scripts,
     counters: Option<Arc<[AtomicU32]>>,
-    /// The workers that were given up on this program.
-    stuck: Arc<Mutex<Vec<JoinHandle<()>>>>,
+    has_run: Arc<AtomicBool>,
+    stuck: Arc<Stuck>,
 }
 
 impl Program {
     pub fn new(scripts: impl IntoIterator<Item = Arc<Script>>) -> Self {
-        Self { scripts: scripts.into_iter().collect(), counters: None, stuck: Arc::default() }
+        let scripts = scripts.into_iter().collect();
+        Self { base: None, scripts, counters: None, has_run: Arc::default(), stuck: Arc::default() }
+    }
+
+    /// The same program, with what `base` returns as its first input.
+    ///
+    /// An engine may run a base once, outside the limits, and start every isolate from a copy of what it left. So a
+    /// base is `wa`'s own code, and depends on nothing: it may keep `ask` for later, but not call it.
+    pub fn on(self, base: Scripts) -> Self {
+        Self { base: Some(base), ..self }
     }
 
     /// The same program, with a global `__waHits` whose entries are added to `counters` after every run.
     pub fn counting(&self, counters: Arc<[AtomicU32]>) -> Self {
-        let wrapper = Script::new("wa:counting", COUNTING.replace("SIZE", &counters.len().to_string()));
-        Self { counters: Some(counters), ..Self::new([wrapper].into_iter().chain(self.scripts.iter().cloned())) }
-    }
-
-    pub fn scripts(&self) -> &[Arc<Script>] {
-        &self.scripts
-    }
-
-    fn is_stuck(&self) -> bool {
-        let mut stuck = self.stuck.lock().unwrap_or_else(PoisonError::into_inner);
-        stuck.retain(|worker| !worker.is_finished());
-        stuck.len() >= MOST_STUCK
+        let wrapper = Script::internal("counting", COUNTING.replace("SIZE", &counters.len().to_string()));
+        let scripts = [wrapper].into_iter().chain(self.scripts.iter().cloned());
+        Self { base: self.base.clone(), counters: Some(counters), ..Self::new(scripts) }
     }
 }
 
@@ -175,7 +163,9 @@ pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, ho
             _ => Value::Undefined,
         }
     });
-    let observed = supervise(program, Job { scripts: program.scripts.clone(), input, ask, limits });
+    let (base, scripts) = (program.base.clone(), program.scripts.clone());
+    let is_repeat = program.has_run.swap(true, Ordering::Relaxed);
+    let observed = supervise(&program.stuck, Job { base, scripts, is_repeat, input, ask, limits });
     let shared = slot.lock().unwrap_or_else(PoisonError::into_inner).take().expect("only this line empties the slot");
 
     let result = observed.result.and_then(|value| shared.thrown.map_or(Ok(value), Err));
@@ -192,63 +182,7 @@ pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, ho
 
 /// Calls `function`, the source of a JavaScript function from text to text, where only JavaScript's answer will do.
 pub fn apply(function: &str, text: &str) -> Result<String, Stop> {
-    let script = Script::new("wa:apply", format!("((_values, _ask, text) => ({function})(text))"));
+    let script = Script::internal("apply", format!("((_values, _ask, text) => ({function})(text))"));
     let value = run(&Program::new([script]), vec![text.into()], Limits::LOAD, ()).result?;
     Ok(value.text().unwrap_or_default().to_owned())
-}
-
-struct Worker {
-    jobs: Sender<Job>,
-    results: Receiver<Observed>,
-    thread: JoinHandle<()>,
-}
-
-impl Worker {
-    fn spawn() -> std::io::Result<Self> {
-        let ((jobs, queue), (answers, results)) = (mpsc::channel::<Job>(), mpsc::channel());
-        let serve = move || drop(queue.iter().try_for_each(|job| answers.send(engine::run(&job))));
-        let thread = thread::Builder::new().name("isolate".into()).stack_size(WORKER_STACK).spawn(serve)?;
-        Ok(Self { jobs, results, thread })
-    }
-}
-
-thread_local! {
-    static WORKER: Cell<Option<Worker>> = const { Cell::new(None) };
-}
-
-fn supervise(program: &Program, job: Job) -> Observed {
-    let limit = job.limits.time;
-    let failed = |stop: Stop, time: Duration| Observed { result: Err(stop), time, out_of_memory: false };
-    let too_long = Stop::Time { limit, stack: String::new() };
-    if program.is_stuck() {
-        return failed(too_long, Duration::ZERO);
-    }
-    let worker = match WORKER.take().map_or_else(Worker::spawn, Ok) {
-        Ok(worker) => worker,
-        Err(error) => return failed(Stop::Engine(format!("no thread could be started: {error}")), Duration::ZERO),
-    };
-    let (started, cpu_before) = (Instant::now(), os::cpu_time_of(&worker.thread));
-    // A worker that has died shows as a disconnect below.
-    let _ = worker.jobs.send(job);
-    loop {
-        match worker.results.recv_timeout(POLL) {
-            Ok(observed) => {
-                WORKER.set(Some(worker));
-                return observed;
-            }
-            Err(RecvTimeoutError::Disconnected) => {
-                return failed(Stop::Engine("the engine failed".into()), Duration::ZERO);
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-        }
-        let (used, grace) = match os::cpu_time_of(&worker.thread).zip(cpu_before) {
-            Some((now, before)) => (now.saturating_sub(before), CPU_GRACE),
-            None => (started.elapsed(), WALL_GRACE),
-        };
-        if used > limit + grace {
-            os::demote(&worker.thread);
-            program.stuck.lock().unwrap_or_else(PoisonError::into_inner).push(worker.thread);
-            return failed(too_long, used);
-        }
-    }
 }

@@ -16,9 +16,10 @@ mod os;
 pub mod parallel;
 mod project;
 pub mod text;
+mod worker;
 
 pub use detector::{Detector, Handler, Judgement, LoadError, Unselected, Verdict};
-pub use engine::{ENGINE, Limits, Script, Stop, Value};
+pub use engine::{ENGINE, Limits, Script, Scripts, Stop, Value};
 pub use event::{Detail, Event, EventFile, EventKind, RemovedLine, TEST_ROOT};
 pub use findings::{Dropped, Finding};
 pub use project::{Files, Project};

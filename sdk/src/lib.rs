@@ -2,44 +2,38 @@
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
-macro_rules! embed {
-    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../ts/", $path))),)*] };
+/// Every file of the SDK, by its path below `ts/`.
+pub const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
+/// A file of the SDK as the build compiled it.
+pub struct Module {
+    /// Its path below `ts/`, without the extension.
+    pub name: &'static str,
+    /// A JavaScript function that takes the modules' exports by their names, and adds this one's.
+    pub code: &'static str,
+    /// What `Script::bytecode` made of the code.
+    pub bytecode: &'static [u8],
+    /// The modules that it cannot run without.
+    pub imports: &'static [&'static str],
+    /// The names of its values, sorted, each with the module that defines it.
+    pub exports: &'static [(&'static str, &'static str)],
+    /// The names of the types that it passes on.
+    pub types: &'static [&'static str],
 }
 
-/// Every file of the SDK, by its path below `ts/`.
-pub const FILES: &[(&str, &str)] = embed![
-    "console.ts",
-    "detector/main.ts",
-    "event-names.ts",
-    "events.ts",
-    "find-up.ts",
-    "fs.ts",
-    "globals.d.ts",
-    "globs.ts",
-    "handlers.ts",
-    "host.d.ts",
-    "mentioned.ts",
-    "path.ts",
-    "test.ts",
-    "testing/detect.ts",
-    "testing/events.ts",
-    "testing/locate.ts",
-    "testing/source.ts",
-    "text.ts",
-    "types.ts",
-    "v3.ts",
-    "v4.ts",
-    "v5.ts",
-    "vitest.ts",
-    "vitest/collect.ts",
-    "vitest/equals.ts",
-    "vitest/expect.ts",
-    "vitest/format.ts",
-    "vitest/main.ts",
-    "vitest/matchers.ts",
-    "vitest/support.ts",
-    "vitest/titles.ts",
-];
+impl Module {
+    pub fn has_value(&self, name: &str) -> bool {
+        self.exports.iter().any(|it| it.0 == name)
+    }
+
+    /// Whether it has a value or a type of that name.
+    pub fn offers(&self, name: &str) -> bool {
+        self.has_value(name) || self.types.contains(&name)
+    }
+}
+
+/// Each stands after the modules that it names.
+pub const MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
 /// The two names of the one SDK.
 pub const PACKAGE_NAMES: [&str; 2] = ["@wellactually/sdk", "@wellactually/detector-sdk"];

@@ -26,21 +26,28 @@ function fileOf({ path, relativePath, isNew }: FileFacts, content: string, lines
     name,
     ext: dot > 0 ? name.slice(dot).toLowerCase() : "",
     content,
-    lines: lines.slice(),
+    // A copy. The engine makes this one in a single step, and that of `slice` line by line.
+    lines: lines.toSpliced(0, 0),
     isNew,
   };
 }
 
+// A loop, since on a large file `map` and its calls would take a tenth of the detector's time.
+function everyLine(lines: readonly string[]): WrittenLine[] {
+  const written: WrittenLine[] = [];
+  for (let at = 0, count = lines.length; at < count; at++) written[at] = { line: at + 1, text: lines[at] as string };
+  return written;
+}
+
 /** A `written` of null is every line. A `removed` of null leaves the key out, as version 3 does. */
-export function eventOf(facts: Facts, text: string): AnyEvent {
-  const lines = text.split("\n");
+export function eventOf(facts: Facts, text: string, lines: string[] = text.split("\n")): AnyEvent {
   const base = { event: facts.event, text, lines, project: facts.project };
   const add = (more: object): AnyEvent => Object.assign(base, more) as AnyEvent;
   switch (facts.event) {
     case "write": {
       const written: WrittenLine[] = facts.written
         ? facts.written.map((line) => ({ line, text: lines[line - 1] as string }))
-        : lines.map((it, at) => ({ line: at + 1, text: it }));
+        : everyLine(lines);
       const removed = facts.removed?.map(([line, it]): RemovedLine => ({ line, text: it, removed: true }));
       const file = fileOf(facts, text, lines);
       return add(removed ? { file, written, removed } : { file, written });

@@ -5,13 +5,12 @@ mod resolve;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use crate::inputs::Memo;
 use crate::packages::{Carried, Package, Store};
 use crate::syntax::{Import, Module, Style};
 use crate::{Bundle, Diagnostic, Folder, Settings, Source, sdk};
-
-/// The linker's index for the module that it supplies.
-const HOST_INDEX: isize = -1;
 
 /// Packages' modules, transformed once for all the principles that share them.
 pub type SharedModules = Memo<Source, Result<Arc<Module>, Diagnostic>>;
@@ -35,7 +34,15 @@ struct Node {
     package: Option<Arc<Package>>,
     /// The node that first imported it.
     importer: Option<usize>,
-    links: BTreeMap<String, isize>,
+    links: BTreeMap<String, Link>,
+}
+
+/// What an import leads to in the bundle.
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+enum Link {
+    Node(usize),
+    Sdk(&'static str),
 }
 
 /// One bundle as it grows.
@@ -45,19 +52,20 @@ struct Graph<'a, 'b> {
     detector: Option<&'a Bundle>,
     nodes: Vec<Node>,
     by_name: HashMap<Arc<str>, usize>,
+    sdk: sdk::Used,
     failed: bool,
 }
 
 enum Target {
-    Host,
-    Sdk(Arc<Module>),
+    Sdk(&'static wa_sdk::Module),
     File(Source, Option<Arc<Package>>),
 }
 
 impl Linker<'_> {
     /// None when a problem was added to the diagnostics. To bundle tests, pass the `detector`'s bundle.
     pub fn bundle(&mut self, entries: &[Source], detector: Option<&Bundle>) -> Option<Bundle> {
-        Graph { linker: self, detector, nodes: Vec::new(), by_name: HashMap::new(), failed: false }.link(entries)
+        let sdk = if detector.is_some() { sdk::Used::by_tests() } else { sdk::Used::by_detectors() };
+        Graph { linker: self, detector, nodes: Vec::new(), by_name: HashMap::new(), sdk, failed: false }.link(entries)
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -79,24 +87,20 @@ impl Linker<'_> {
 
 impl Graph<'_, '_> {
     fn link(mut self, entries: &[Source]) -> Option<Bundle> {
-        let main = self.root(
-            sdk::module(if self.detector.is_some() { sdk::TESTS_MAIN } else { sdk::DETECTOR_MAIN }).map(Target::Sdk),
-        );
-        let entries: Vec<_> =
-            entries.iter().map(|it| (it.name.clone(), self.root(Ok(Target::File(it.clone(), None))))).collect();
-        self.follow_imports(0);
-        let mut before = Vec::new();
-        if self.nodes.iter().any(|it| !sdk::owns(&it.module.source.name) && it.module.source.text.contains("console")) {
-            let linked = self.nodes.len();
-            before.push(self.root(sdk::module(sdk::CONSOLE).map(Target::Sdk)));
-            self.follow_imports(linked);
-        }
+        let mut root = |source: &Source| self.add(source, None, None).map_err(|problem| self.fail(problem)).ok();
+        let entries: Vec<_> = entries.iter().map(|it| (&it.name, root(it))).collect();
+        self.follow_imports();
         if !self.failed {
             self.check_names();
         }
+        let main = if self.detector.is_some() { sdk::TESTS_MAIN } else { sdk::DETECTOR_MAIN };
+        if self.nodes.iter().any(|it| it.module.source.text.contains("console")) {
+            self.sdk.add(sdk::CONSOLE);
+        }
         let links: Vec<_> = self.nodes.iter().map(|it| &it.links).collect();
-        let table = serde_json::json!({ "before": before, "main": main, "entries": entries, "links": links });
-        (!self.failed).then(|| Bundle::new(&table, self.nodes.into_iter().map(|it| it.module).collect()))
+        let table = serde_json::json!({ "main": main, "entries": entries, "links": links });
+        (!self.failed)
+            .then(|| Bundle::new(self.sdk.base(), &table, self.nodes.into_iter().map(|it| it.module).collect()))
     }
 
     fn fail(&mut self, problem: Diagnostic) {
@@ -104,36 +108,44 @@ impl Graph<'_, '_> {
         self.linker.report(problem);
     }
 
-    fn root(&mut self, target: Result<Target, Diagnostic>) -> Option<isize> {
-        target.and_then(|it| self.add(it, None)).map_err(|problem| self.fail(problem)).ok()
-    }
-
-    fn add(&mut self, target: Target, importer: Option<usize>) -> Result<isize, Diagnostic> {
-        let (module, package) = match target {
-            Target::File(source, package) => {
-                if package.is_some() {
-                    self.linker.carried.add_file(&source)?;
-                }
-                (self.linker.module(&source)?, package)
-            }
-            Target::Sdk(module) => (module, None),
-            Target::Host => return Ok(HOST_INDEX),
-        };
+    /// Returns the index of the file's node.
+    fn add(
+        &mut self,
+        source: &Source,
+        package: Option<Arc<Package>>,
+        importer: Option<usize>,
+    ) -> Result<usize, Diagnostic> {
+        if package.is_some() {
+            self.linker.carried.add_file(source)?;
+        }
+        let module = self.linker.module(source)?;
         let index = *self.by_name.entry(module.source.name.clone()).or_insert(self.nodes.len());
         if index == self.nodes.len() {
             self.nodes.push(Node { module, package, importer, links: BTreeMap::new() });
         }
-        Ok(index as isize)
+        Ok(index)
     }
 
-    fn follow_imports(&mut self, mut index: usize) {
+    fn follow(&mut self, importer: usize, import: &Import) -> Result<Link, Diagnostic> {
+        match self.resolve(importer, import)? {
+            Target::File(source, package) => self.add(&source, package, Some(importer)).map(Link::Node),
+            Target::Sdk(module) => {
+                let names = import.names.as_ref();
+                self.sdk.import(module, |name| names.is_none_or(|it| it.iter().any(|it| it.imported == name)));
+                Ok(Link::Sdk(module.name))
+            }
+        }
+    }
+
+    fn follow_imports(&mut self) {
+        let mut index = 0;
         while let Some(module) = self.nodes.get(index).map(|it| it.module.clone()) {
             for import in &module.imports {
                 if self.linker.carried.is_full() {
                     return self.failed = true;
                 }
-                match self.resolve(index, import).and_then(|it| self.add(it, Some(index))) {
-                    Ok(target) => drop(self.nodes[index].links.entry(import.specifier.clone()).or_insert(target)),
+                match self.follow(index, import) {
+                    Ok(link) => drop(self.nodes[index].links.entry(import.specifier.clone()).or_insert(link)),
                     Err(problem) if problem.places.is_empty() => {
                         self.fail(problem.at(module.source.at(import.at.clone())))
                     }
@@ -155,7 +167,7 @@ impl Graph<'_, '_> {
     /// Refuses the import of a name that an ES module lacks, which would otherwise be `undefined` at some later line.
     fn check_names(&mut self) {
         let mut problems = Vec::new();
-        for node in self.nodes.iter().filter(|it| !sdk::owns(&it.module.source.name)) {
+        for node in &self.nodes {
             for Import { specifier, names, .. } in node.module.imports.iter().filter(|it| it.style == Style::Import) {
                 for name in names.iter().flatten().filter(|it| !self.may_export(node, specifier, &it.imported)) {
                     let problem = Diagnostic::problem(format!("{specifier} does not export {}", name.imported));
@@ -168,14 +180,19 @@ impl Graph<'_, '_> {
     }
 
     fn may_export(&self, importer: &Node, specifier: &str, name: &str) -> bool {
-        let target = |node: &Node, specifier: &str| node.links.get(specifier).and_then(|it| usize::try_from(*it).ok());
-        let (mut pending, mut seen) = (Vec::from_iter(target(importer, specifier)), HashSet::new());
-        while let Some(node) = pending.pop().map(|it| &self.nodes[it]) {
+        let (mut pending, mut seen) = (Vec::from_iter(importer.links.get(specifier)), HashSet::new());
+        while let Some(link) = pending.pop() {
+            let node = match link {
+                Link::Node(index) if seen.insert(index) => &self.nodes[*index],
+                // The names of the SDK's entries are checked where they are imported, with more help.
+                Link::Sdk(module) if !wa_sdk::NODE_MODULES.contains(module) => return true,
+                Link::Sdk(module) if sdk::module(module).is_ok_and(|it| it.has_value(name)) => return true,
+                _ => continue,
+            };
             let Some(exports) = node.module.exports.as_ref().filter(|it| !it.names.iter().any(|it| it == name)) else {
                 return true;
             };
-            let stars = exports.stars.iter().filter(|_| name != "default");
-            pending.extend(stars.filter_map(|it| target(node, it)).filter(|it| seen.insert(*it)));
+            pending.extend(exports.stars.iter().filter(|_| name != "default").filter_map(|it| node.links.get(it)));
         }
         false
     }

@@ -21,10 +21,6 @@ impl Graph<'_, '_> {
     pub(super) fn resolve(&mut self, index: usize, import: &Import) -> Resolved {
         let (module, package) = (self.nodes[index].module.clone(), self.nodes[index].package.clone());
         let (source, specifier) = (&module.source, import.specifier.as_str());
-        if sdk::owns(&source.name) {
-            let file = sdk::resolve(&source.name, specifier);
-            return if file == sdk::HOST { Ok(Target::Host) } else { sdk::module(&file).map(Target::Sdk) };
-        }
         if let Some(named) = SdkImport::of(source, import).transpose()? {
             return self.sdk_entry(&named.entry(), named.is_test_api, &module, import);
         }
@@ -57,11 +53,7 @@ impl Graph<'_, '_> {
             return Err(problem.help("move it into a *.test.ts file"));
         }
         missing_name(entry, &importer.source, import, false)?;
-        // A module has one link for a specifier, however many of its imports name it.
-        let twins = importer.imports.iter().filter(|it| it.specifier == import.specifier);
-        let lists: Option<Vec<_>> = twins.map(|it| it.names.as_ref()).collect();
-        let names = lists.map(|lists| lists.into_iter().flatten().map(|it| it.imported.as_str()).collect());
-        sdk::facade(entry, names).map(Target::Sdk)
+        sdk::module(entry).map(Target::Sdk)
     }
 
     fn node_module(&self, name: &str, index: usize) -> Resolved {

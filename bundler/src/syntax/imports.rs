@@ -29,8 +29,6 @@ pub struct Import {
 pub struct Name {
     /// As the other module exports it.
     pub imported: String,
-    /// As this one exports it again.
-    pub exported: Option<String>,
     pub at: Range<usize>,
 }
 
@@ -76,12 +74,12 @@ fn imported(specifier: &ImportSpecifier) -> Option<Name> {
         ImportSpecifier::Default(_) => "default".into(),
         ImportSpecifier::Namespace(_) => return None,
     };
-    Some(Name { imported, exported: None, at: bytes(specifier.span()) })
+    Some(Name { imported, at: bytes(specifier.span()) })
 }
 
 fn passed_on(specifier: &ExportSpecifier) -> Option<Name> {
     let imported = spelled(&specifier.as_named()?.orig);
-    Some(Name { imported, exported: Some(exported(specifier)), at: bytes(specifier.span()) })
+    Some(Name { imported, at: bytes(specifier.span()) })
 }
 
 fn exported(specifier: &ExportSpecifier) -> String {

@@ -78,7 +78,7 @@ impl Module {
     }
 
     /// A module from CommonJS code that needs no transform.
-    pub(crate) fn generated(source: &Source, code: &str) -> Self {
+    fn generated(source: &Source, code: &str) -> Self {
         let script = wrap(source, code, false);
         Self {
             source: source.clone(),
@@ -127,12 +127,7 @@ fn transform(source: &Source, mut program: Program, survey: Survey) -> Result<Mo
         program.mutate(typescript::typescript(config, unresolved, top_level));
     }
     let global = SyntaxContext::empty().apply_mark(unresolved);
-    let mut lower = Lower {
-        global,
-        traces_throws: source.is_own() && !crate::sdk::owns(&source.name),
-        imports: Vec::new(),
-        console: None,
-    };
+    let mut lower = Lower { global, traces_throws: source.is_own(), imports: Vec::new(), console: None };
     program.visit_mut_with(&mut lower);
     let exports = program.as_module().and_then(Exports::of);
 

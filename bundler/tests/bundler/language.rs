@@ -121,6 +121,14 @@ fn only_the_sdk_modules_in_use_are_linked() {
 }
 
 #[test]
+#[cfg(unix)]
+fn no_name_of_a_file_costs_it_its_places() {
+    let repo =
+        Repo::new(&[("value.ts", "export * from './wa:link';"), ("wa:link.ts", "\nexport const value = null.a;")]);
+    repo.refuses(&["wa:link.ts:2"]);
+}
+
+#[test]
 fn nesting_of_every_kind_is_limited() {
     let shapes = [
         ("(", "1", ")"),
@@ -152,4 +160,22 @@ fn nesting_of_every_kind_is_limited() {
         with(&code).refuses(&["nested too deeply"]);
     }
     with(&format!("a{} ?", ".b".repeat(250_000))).refuses(&["syntax error"]);
+}
+
+#[test]
+fn the_sdks_modules_behave_as_es_modules() {
+    for (code, value) in [
+        (
+            "import * as sdk from '@wellactually/sdk/v3'; export const value = Object.entries(sdk).map(([key, it]) => it && key).join();",
+            r#""EVENTS,findUp,findWord,lineAt,matchesGlob,matchesGlobs,mentioned,onCommand,onOutput,onPrompt,onRead,onWrite""#,
+        ),
+        ("export const value = require('@wellactually/sdk/v3').lineAt('a\\nb', 2);", "2"),
+        ("import fs, { existsSync } from 'fs'; export const value = fs.existsSync === existsSync;", "true"),
+        ("export const value = Reflect.set(require('fs'), 'existsSync', 1);", "false"),
+    ] {
+        let repo = with(code);
+        repo.write("detector.ts", crate::DETECTOR.replace("v4", "v3"));
+        assert_eq!(repo.value(), value, "{code}");
+    }
+    with("import { promises } from 'node:fs'; export const value = promises;").refuses(&["does not export promises"]);
 }

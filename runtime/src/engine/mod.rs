@@ -24,7 +24,7 @@ use deno as backend;
 /// The engine of this build, for people to read.
 pub const ENGINE: &str = backend::NAME;
 
-pub(crate) use backend::run;
+pub(crate) use backend::{run, warm_up};
 
 /// Removes the built-ins that the plugin's engine lacks. It runs first in every isolate.
 const PRUNE: &str = include_str!("prune.js");
@@ -33,14 +33,33 @@ const PRUNE: &str = include_str!("prune.js");
 pub struct Script {
     name: String,
     source: String,
+    #[cfg_attr(not(feature = "rquickjs"), expect(dead_code, reason = "deno_core treats all scripts alike"))]
+    is_internal: bool,
     #[cfg_attr(not(feature = "rquickjs"), expect(dead_code, reason = "deno_core keeps nothing between runs"))]
     cache: backend::Cache,
 }
 
 impl Script {
-    /// `name` is what stack traces call it. The names of `wa`'s own scripts start with `wa:`.
+    /// An author's script. `name` is what stack traces call it.
     pub fn new(name: impl Into<String>, source: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), source: source.into(), cache: backend::Cache::default() })
+        Arc::new(Self { name: name.into(), source: source.into(), is_internal: false, cache: Default::default() })
+    }
+
+    /// One of `wa`'s own. An engine need not charge a run for compiling it, nor keep its text and its places.
+    pub fn internal(name: &str, source: impl Into<String>) -> Arc<Self> {
+        Self::internal_with(name, source.into(), Default::default())
+    }
+
+    /// An internal script that was compiled while `wa` was built.
+    ///
+    /// # Safety
+    /// `bytecode` is what `Script::bytecode` made of this source, with the engine's version that is running.
+    pub unsafe fn precompiled(name: &str, source: &str, bytecode: &'static [u8]) -> Arc<Self> {
+        Self::internal_with(name, source.into(), bytecode.into())
+    }
+
+    fn internal_with(name: &str, source: String, cache: backend::Cache) -> Arc<Self> {
+        Arc::new(Self { name: format!("wa:{name}"), source, is_internal: true, cache })
     }
 
     pub fn name(&self) -> &str {
@@ -62,6 +81,8 @@ pub enum Value {
     Number(f64),
     /// Half a surrogate pair arrives as one U+FFFD.
     Text(Arc<str>),
+    /// Enters an isolate as the list that `text.split("\n")` gives, which is several times quicker.
+    Lines(Arc<str>),
     /// "an object", "a list", "a function", "a symbol" or "a BigInt". It enters an isolate as `undefined`.
     Other(&'static str),
 }
@@ -100,6 +121,7 @@ impl std::fmt::Display for Value {
             Self::Number(it) if it.abs() >= 1e21 => write!(out, "{it:e}"),
             Self::Number(it) => it.fmt(out),
             Self::Text(it) => out.write_str(&text::quoted(&text::shorten(it, 60))),
+            Self::Lines(_) => out.write_str("a list"),
             Self::Other(kind) => out.write_str(kind),
         }
     }
@@ -162,9 +184,17 @@ fn duration(time: Duration) -> String {
 /// The host function. Its first argument says what is asked.
 pub(crate) type Ask = Arc<dyn Fn(&[Value]) -> Value + Send + Sync>;
 
-/// In a fresh isolate, evaluates every script, then calls the first one's value as `(values, ask, ...input)`.
+/// They are evaluated in order, and then the first one's value is called as `(values, ask, ...input)`.
+pub type Scripts = Arc<[Arc<Script>]>;
+
+/// One run in a fresh isolate.
 pub(crate) struct Job {
-    pub scripts: Arc<[Arc<Script>]>,
+    /// Runs first, without input, and what it returns goes before the input. See `Program::on`.
+    pub base: Option<Scripts>,
+    pub scripts: Scripts,
+    /// The scripts have run before, so they probably will again.
+    #[cfg_attr(not(feature = "rquickjs"), expect(dead_code, reason = "deno_core keeps nothing between runs"))]
+    pub is_repeat: bool,
     pub input: Vec<Value>,
     pub ask: Ask,
     pub limits: Limits,

@@ -94,6 +94,16 @@ fn promise_jobs_never_run() {
     assert_eq!((run.result, run.logs.calls), (Ok(Value::Undefined), 0));
 }
 
+#[test]
+fn lines_arrive_as_split_would_make_them() {
+    let same =
+        program("return Array.isArray(input[1]) && JSON.stringify(input[0].split('\\n')) === JSON.stringify(input[1])");
+    for text in ["", "\n", "one", "\u{feff}a\r\n\r\né\n€😀\0\u{2028}\rb\n"] {
+        let run = isolate::run(&same, vec![text.into(), Value::Lines(text.into())], PATIENT, ());
+        assert_eq!(run.result, Ok(Value::Bool(true)), "{text:?}");
+    }
+}
+
 fn primitives() -> Vec<(Value, &'static str)> {
     vec![
         (Value::Undefined, "undefined"),
@@ -377,12 +387,12 @@ fn a_throw_has_its_place() {
 #[test]
 fn each_frame_names_its_own_script() {
     let program = Program::new([
-        Script::new("wa:caller", "([, fail]) => {\n  fail();\n}"),
+        Script::new("pkg:caller", "([, fail]) => {\n  fail();\n}"),
         Script::new("folder/callee.js", "() => {\n\n  null.member;\n}"),
     ]);
     let (message, stack) = thrown(isolate::run(&program, vec![], PATIENT, ()).result);
     assert!(message.starts_with("TypeError: "), "{message}");
-    assert_eq!((lines(&stack, "folder/callee.js"), lines(&stack, "wa:caller")), (vec![3], vec![2]), "{stack}");
+    assert_eq!((lines(&stack, "folder/callee.js"), lines(&stack, "pkg:caller")), (vec![3], vec![2]), "{stack}");
 }
 
 #[test]

@@ -2,9 +2,13 @@
 import { eventOf, type Facts } from "../events";
 import { registry, type Handler } from "../handlers";
 import { ask, entries } from "../host";
+import type { AnyEvent } from "../types";
+
+// Held until the isolate ends, which is quicker than freeing its lines one by one.
+let event: AnyEvent;
 
 /** Without an event it lists the handlers. `chosen` has the indexes of those that the host selected. */
-export function main(chosen?: string, facts?: string, text?: string): string | undefined {
+export function main(chosen?: string, facts?: string, text?: string, lines?: string[]): string | undefined {
   if (chosen === undefined) registry.phase = "listing";
   for (const entry of entries) entry.load();
   registry.phase = "running";
@@ -17,18 +21,18 @@ export function main(chosen?: string, facts?: string, text?: string): string | u
     }));
     return JSON.stringify(listed);
   }
-  const event = eventOf(JSON.parse(facts) as Facts, text);
+  event = eventOf(JSON.parse(facts) as Facts, text, lines);
   const kind = event.event;
   for (const index of JSON.parse(chosen) as number[]) {
     const handler = registry.handlers[index];
     if (handler?.event !== kind) throw new Error("The detector registered other handlers than when it was built.");
     ask("handler", index);
-    for (const found of findingsOf(handler, event)) if (!report(found)) return undefined;
+    for (const found of findingsOf(handler)) if (!report(found)) return undefined;
   }
   return undefined;
 }
 
-function findingsOf(handler: Handler, event: unknown): Iterable<unknown> {
+function findingsOf(handler: Handler): Iterable<unknown> {
   const result = handler.detect.call(handler.options, event);
   if (result === undefined || result === null) return [];
   if (typeof result === "object") {

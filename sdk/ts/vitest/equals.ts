@@ -11,7 +11,7 @@ export function equals(received: unknown, expected: unknown, mode: Mode, open: [
   if (received instanceof Asymmetric) return received.accepts(expected);
   if (Object.is(received, expected)) return true;
   if (typeof received !== "object" || typeof expected !== "object" || !received || !expected) return false;
-  if (open.some(([a, b]) => a === received && b === expected)) return true;
+  if (open.some((pair) => pair[0] === received && pair[1] === expected)) return true;
   open.push([received, expected]);
   const same = sameObjects(received, expected, mode, (a, b) => equals(a, b, mode, open));
   open.pop();
@@ -24,7 +24,8 @@ function sameObjects(
   mode: Mode,
   same: (a: unknown, b: unknown) => boolean,
 ): boolean {
-  const [have, want] = [received as Bag, expected as Bag];
+  const have = received as Bag;
+  const want = expected as Bag;
   const tag = Object.prototype.toString.call(expected);
   if (mode === "subset" && tag === "[object Object]")
     return keysOf(want, true).every((key) => key in have && same(have[key], want[key]));
@@ -44,9 +45,9 @@ function sameObjects(
     if (Symbol.iterator in expected)
       return same([...(received as Iterable<unknown>)], [...(expected as Iterable<unknown>)]);
   }
-  const [haveKeys, wantKeys] = [keysOf(have, mode === "strict"), keysOf(want, mode === "strict")];
+  const wantKeys = keysOf(want, mode === "strict");
   return (
-    haveKeys.length === wantKeys.length &&
+    keysOf(have, mode === "strict").length === wantKeys.length &&
     wantKeys.every((key) => Object.hasOwn(have, key) && same(have[key], want[key]))
   );
 }

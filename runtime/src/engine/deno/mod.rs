@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use deno_core::{JsRuntime, v8};
 
-use super::{Ask, Job, Observed, PRUNE, Script, Stop, Value};
+use super::{Ask, Job, Observed, PRUNE, Script, Scripts, Stop, Value};
 use clock::Clock;
 use heap::Heap;
 use values::{to_guest, to_host};
@@ -24,7 +24,14 @@ const ON_V8: bool = cfg!(feature = "deno-v8");
 pub const NAME: &str = if ON_V8 { "V8 through deno_core" } else { "QuickJS through deno_core" };
 
 /// The QuickJS backend has no code cache, so every run compiles and is charged for it.
-pub type Cache = ();
+#[derive(Default)]
+pub struct Cache(());
+
+impl From<&'static [u8]> for Cache {
+    fn from(_bytecode: &[u8]) -> Self {
+        Self(())
+    }
+}
 
 /// The native stack that one call of a small function takes: measured on x86-64 for QuickJS, estimated for V8.
 const BYTES_PER_CALL: usize = if ON_V8 { 100 } else { 712 };
@@ -32,7 +39,10 @@ const BYTES_PER_CALL: usize = if ON_V8 { 100 } else { 712 };
 const LEAST_STACK: usize = 128 << 10;
 
 static PRUNING: LazyLock<[Arc<Script>; 2]> =
-    LazyLock::new(|| [Script::new("wa:prune", PRUNE), Script::new("wa:prune-deno", include_str!("prune.js"))]);
+    LazyLock::new(|| [Script::internal("prune", PRUNE), Script::internal("prune-deno", include_str!("prune.js"))]);
+
+/// Every run builds its isolate from nothing.
+pub(crate) fn warm_up(_base: Option<&Scripts>) {}
 
 pub(crate) fn run(job: &Job) -> Observed {
     // Declared before the isolate, whose callbacks use it until the isolate is dropped.
@@ -92,13 +102,27 @@ fn prune(scope: &mut v8::PinScope<'_, '_>) -> Result<(), Stop> {
 
 /// `None` leaves an exception to be caught.
 fn call(scope: &mut v8::PinScope<'_, '_>, job: &Job) -> Option<Value> {
-    let values = job.scripts.iter().map(|it| script::evaluate(scope, it)).collect::<Option<Vec<_>>>()?;
+    let mut input = Vec::new();
+    if let Some(base) = &job.base {
+        input.push(start(scope, base, Vec::new())?);
+    }
+    for value in &job.input {
+        input.push(to_guest(scope, value)?);
+    }
+    let result = start(scope, &job.scripts, input)?;
+    Some(to_host(scope, result))
+}
+
+fn start<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    scripts: &[Arc<Script>],
+    input: Vec<v8::Local<'s, v8::Value>>,
+) -> Option<v8::Local<'s, v8::Value>> {
+    let values = scripts.iter().map(|it| script::evaluate(scope, it)).collect::<Option<Vec<_>>>()?;
     let mut arguments =
         vec![v8::Array::new_with_elements(scope, &values).into(), v8::Function::new(scope, ask)?.into()];
-    for value in &job.input {
-        arguments.push(to_guest(scope, value)?);
-    }
-    Some(to_host(scope, invoke(scope, *values.first()?, &arguments)?))
+    arguments.extend(input);
+    invoke(scope, *values.first()?, &arguments)
 }
 
 fn invoke<'s>(

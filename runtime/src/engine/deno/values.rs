@@ -12,6 +12,10 @@ pub fn to_guest<'s>(scope: &v8::PinScope<'s, '_>, value: &Value) -> Option<v8::L
         Value::Bool(it) => v8::Boolean::new(scope, *it).into(),
         Value::Number(it) => v8::Number::new(scope, *it).into(),
         Value::Text(it) => v8::String::new(scope, it)?.into(),
+        Value::Lines(it) => {
+            let lines = it.split('\n').map(|line| Some(v8::String::new(scope, line)?.into()));
+            v8::Array::new_with_elements(scope, &lines.collect::<Option<Vec<_>>>()?).into()
+        }
     })
 }
 

@@ -34,8 +34,10 @@ pub unsafe extern "C" fn should_stop(_: *mut JSContext, running: *mut c_void) ->
 }
 
 pub unsafe extern "C" fn ask(raw: *mut JSContext, _: JSValue, count: c_int, arguments: *mut JSValue) -> JSValue {
-    // SAFETY: the engine passes its live context, whose opaque value is a `Running` during a run.
-    let (context, running) = unsafe { (Context::new(raw), &*qjs::JS_GetContextOpaque(raw).cast::<Running<'_>>()) };
+    // SAFETY: the engine passes its live context, whose opaque value is a `Running` during a run, and else null.
+    let (context, running) =
+        unsafe { (Context::new(raw), qjs::JS_GetContextOpaque(raw).cast::<Running<'_>>().as_ref()) };
+    let Some(running) = running else { return qjs::JS_UNDEFINED };
     // SAFETY: the engine passes `count` live values.
     let values: Outcome<Vec<Value>> =
         (0..count as usize).map(|at| context.to_host(unsafe { *arguments.add(at) })).collect();

@@ -42,8 +42,8 @@ impl Context {
         // Not a CString, since a source may hold a NUL of its own.
         let source = [script.source.as_bytes(), &[0]].concat();
         let (flags, mut length) = (qjs::JS_EVAL_TYPE_GLOBAL | qjs::JS_EVAL_FLAG_COMPILE_ONLY, 0);
-        // Only an author might ask a function for its text.
-        let strip = if script.is_internal() { qjs::JS_WRITE_OBJ_STRIP_SOURCE } else { 0 };
+        // Only an author might ask a function for its text, and only an author's places are shown.
+        let strip = if script.is_internal { qjs::JS_WRITE_OBJ_STRIP_SOURCE | qjs::JS_WRITE_OBJ_STRIP_DEBUG } else { 0 };
         // SAFETY: the source ends in the NUL that JS_Eval needs, and JS_WriteObject returns null or `length` bytes.
         unsafe {
             let function = self.checked(qjs::JS_Eval(
@@ -60,7 +60,7 @@ impl Context {
 
     /// `bytecode` is what [`Self::compile`] gave. None of it runs yet.
     pub fn load(self, bytecode: &[u8]) -> Outcome<JSValue> {
-        // SAFETY: this process's engine wrote the bytes, and the reader copies what it keeps.
+        // SAFETY: this version of the engine wrote the bytes, and the reader copies what it keeps.
         self.checked(unsafe {
             qjs::JS_ReadObject(self.0, bytecode.as_ptr(), bytecode.len() as _, qjs::JS_READ_OBJ_BYTECODE as _)
         })
@@ -113,11 +113,16 @@ impl Context {
             Value::Bool(true) => qjs::JS_TRUE,
             Value::Bool(false) => qjs::JS_FALSE,
             Value::Number(it) => qjs::JS_NewFloat64(*it),
-            Value::Text(it) => {
-                // SAFETY: the pointer and the length are one string's.
-                self.checked(unsafe { qjs::JS_NewStringLen(self.0, it.as_ptr().cast(), it.len() as _) })?
+            Value::Text(it) => self.string(it)?,
+            Value::Lines(it) => {
+                self.list(&it.split('\n').map(|line| self.string(line)).collect::<Outcome<Vec<_>>>()?)?
             }
         })
+    }
+
+    fn string(self, text: &str) -> Outcome<JSValue> {
+        // SAFETY: the pointer and the length are one string's.
+        self.checked(unsafe { qjs::JS_NewStringLen(self.0, text.as_ptr().cast(), text.len() as _) })
     }
 
     /// It runs no script.

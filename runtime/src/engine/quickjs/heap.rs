@@ -8,6 +8,7 @@ use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::ptr::{self, null_mut};
 
 use rquickjs::qjs::{JSMallocFunctions, size_t};
@@ -37,6 +38,8 @@ pub struct Heap {
     arena: *mut [MaybeUninit<Header>],
     /// The units of the arena that are taken.
     top: Cell<usize>,
+    /// The units below `top` that were freed during this setting up. Every run copies what is not reused.
+    holes: RefCell<Vec<Range<usize>>>,
     setting_up: Cell<bool>,
     loose: RefCell<Vec<*mut Header>>,
     loose_bytes: Cell<usize>,
@@ -63,6 +66,7 @@ impl Heap {
         Self {
             arena: Box::into_raw(Box::new_uninit_slice(ARENA_BYTES / UNIT)),
             top: Cell::new(0),
+            holes: RefCell::default(),
             setting_up: Cell::new(true),
             loose: RefCell::default(),
             loose_bytes: Cell::new(0),
@@ -99,6 +103,7 @@ impl Heap {
         // SAFETY: the image came from this arena, so it fits, and it is an allocation of its own.
         unsafe { ptr::copy_nonoverlapping(image.0.as_ptr(), self.arena.cast(), image.0.len()) };
         self.top.set(image.0.len());
+        self.holes.borrow_mut().clear();
         self.setting_up.set(true);
         self.limit.set(usize::MAX);
         self.passed.set(false);
@@ -119,13 +124,23 @@ impl Heap {
         wanted <= self.limit.get().saturating_add(SLACK)
     }
 
+    /// Where the arena has room for that many units, which are taken from now on.
+    fn take_units(&self, units: usize) -> Option<usize> {
+        if let Some(hole) = self.holes.borrow_mut().iter_mut().find(|it| it.len() >= units) {
+            hole.start += units;
+            return Some(hole.start - units);
+        }
+        let end = self.top.get() + units;
+        (end <= self.arena.len()).then(|| self.top.replace(end))
+    }
+
     fn allocate(&self, bytes: usize) -> *mut Header {
         let Some(layout) = layout(bytes).filter(|_| self.grants(bytes)) else { return null_mut() };
-        let end = self.top.get() + layout.size().div_ceil(UNIT);
+        let in_arena = self.setting_up.get().then(|| self.take_units(layout.size().div_ceil(UNIT))).flatten();
         // SAFETY: the header lies inside the arena, or starts a new allocation of at least one unit.
         unsafe {
-            if self.setting_up.get() && end <= self.arena.len() {
-                let header = self.arena.cast::<Header>().add(self.top.replace(end));
+            if let Some(start) = in_arena {
+                let header = self.arena.cast::<Header>().add(start);
                 header.write(Header { index: IN_ARENA, bytes });
                 return header.add(1);
             }
@@ -145,6 +160,7 @@ impl Heap {
     /// `header` is that of a live block of this heap.
     unsafe fn release(&self, header: *mut Header) {
         // SAFETY: as the caller promises. A loose block is listed at its index, and has the layout of its `bytes`.
+        // Any other lies in the arena.
         unsafe {
             let Header { index, bytes } = *header;
             if index != IN_ARENA {
@@ -153,6 +169,10 @@ impl Heap {
                 loose.get(index).into_iter().for_each(|moved| (**moved).index = index);
                 self.loose_bytes.set(self.loose_bytes.get() - bytes);
                 alloc::dealloc(header.cast(), Layout::from_size_align_unchecked(bytes + UNIT, UNIT));
+            } else if self.setting_up.get() {
+                let (start, mut holes) = (header.offset_from_unsigned(self.arena.cast()), self.holes.borrow_mut());
+                holes.retain(|it| !it.is_empty());
+                holes.push(start..start + 1 + bytes.div_ceil(UNIT));
             }
         }
     }
@@ -167,6 +187,7 @@ impl Heap {
                 let block = self.allocate(new_bytes);
                 if !block.is_null() {
                     ptr::copy_nonoverlapping(header.add(1).cast::<u8>(), block.cast(), bytes.min(new_bytes));
+                    self.release(header);
                 }
                 return block;
             }
