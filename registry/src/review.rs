@@ -36,9 +36,6 @@ impl Review {
     }
 
     pub fn wire(&self) -> wire::Report {
-        let texts = |wanted: fn(&Diagnostic) -> bool| {
-            self.report.diagnostics.iter().filter(|it| wanted(it)).map(ToString::to_string).collect()
-        };
         let tests = self.report.tests.iter().map(|it| wire::Test {
             file: it.file.clone(),
             name: it.name.clone(),
@@ -47,8 +44,8 @@ impl Review {
         });
         wire::Report {
             ok: self.passes(),
-            problems: texts(Diagnostic::is_problem),
-            warnings: texts(Diagnostic::is_warning),
+            problems: self.report.texts(Diagnostic::is_problem),
+            warnings: self.report.texts(Diagnostic::is_warning),
             tests: tests.collect(),
             slowest_ms: self.report.slowest().map(|(_, it)| it.ms()),
             unapproved: self.unapproved.clone(),

@@ -93,13 +93,18 @@ impl Report {
         runs.filter(|(_, it)| it.verdict != Verdict::Unselected).max_by_key(|(_, it)| it.time)
     }
 
+    /// The `wanted` diagnostics, a text each.
+    pub fn texts(&self, wanted: fn(&Diagnostic) -> bool) -> Vec<String> {
+        self.diagnostics.iter().filter(|it| wanted(it)).map(Diagnostic::to_string).collect()
+    }
+
     /// The problems and the failed tests, a text each.
     pub fn failures(&self) -> Vec<String> {
         let tests = self
             .tests
             .iter()
             .filter_map(|test| Some(format!("the test \"{}\" failed: {}", test.name, test.failure.as_ref()?)));
-        self.diagnostics.iter().filter(|it| it.is_problem()).map(Diagnostic::to_string).chain(tests).collect()
+        self.texts(Diagnostic::is_problem).into_iter().chain(tests).collect()
     }
 }
 

@@ -38,9 +38,7 @@ impl Settings {
 
     /// Tests the principles in parallel, and hands them to `take` in order.
     pub fn run_all(&self, folders: &[PathBuf], options: &Options, take: impl FnMut(Outcome) -> ControlFlow<()>) {
-        if folders.len() == 1 {
-            wa_bundler::warm_up();
-        }
+        wa_bundler::warm_up();
         let builder = Builder::default();
         let test = |folder: &PathBuf| {
             let mut outcome = self.test(folder, builder.build(folder, Scope::Whole), options);
@@ -103,16 +101,13 @@ impl Outcome {
     }
 
     pub fn json(&self, painter: &Painter) -> Value {
-        let texts = |wanted: fn(&Diagnostic) -> bool| -> Vec<String> {
-            self.report.diagnostics.iter().filter(|it| wanted(it)).map(Diagnostic::to_string).collect()
-        };
         let mut entry = json!({
             "id": self.id,
             "path": painter.shown(&self.folder),
             "ok": self.ok,
-            "problems": texts(Diagnostic::is_problem),
-            "warnings": texts(Diagnostic::is_warning),
-            "notes": texts(|it| it.severity == Severity::Note),
+            "problems": self.report.texts(Diagnostic::is_problem),
+            "warnings": self.report.texts(Diagnostic::is_warning),
+            "notes": self.report.texts(|it| it.severity == Severity::Note),
         });
         entry["tests"] = self.report.tests.iter().map(test_json).collect();
         if !self.coverage.is_empty() {
