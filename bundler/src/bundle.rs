@@ -31,7 +31,7 @@ impl Bundle {
     }
 
     pub fn program(&self) -> Program {
-        Program::new(self.scripts().cloned()).on(self.base.clone())
+        Program::on(self.base.clone(), self.scripts().cloned())
     }
 
     /// The files of the principle and of its packages that are in it.

@@ -36,12 +36,12 @@ impl Program {
         Self { base: None, scripts, counters: None, has_run: Arc::default(), stuck: Arc::default() }
     }
 
-    /// The same program, with what `base` returns as its first input.
+    /// A program whose first input is what `base` returns.
     ///
     /// An engine may run a base once, outside the limits, and start every isolate from a copy of what it left. So a
     /// base is `wa`'s own code, and depends on nothing: it may keep `ask` for later, but not call it.
-    pub fn on(self, base: Scripts) -> Self {
-        Self { base: Some(base), ..self }
+    pub fn on(base: Scripts, scripts: impl IntoIterator<Item = Arc<Script>>) -> Self {
+        Self { base: Some(base), ..Self::new(scripts) }
     }
 
     /// The same program, with a global `__waHits` whose entries are added to `counters` after every run.

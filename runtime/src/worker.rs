@@ -50,6 +50,8 @@ impl Worker {
         let serve = move || {
             engine::warm_up(likely_base.as_ref());
             drop(queue.iter().try_for_each(|job| answers.send(engine::run(&job))));
+            // This worker was given up. One that it has started since has its low priority, and is no use as a spare.
+            drop(HIRED.with(|it| it.0.take()));
         };
         let thread = thread::Builder::new().name("isolate".into()).stack_size(WORKER_STACK).spawn(serve)?;
         Ok(Self { jobs, results, thread })

@@ -45,7 +45,7 @@ fn counter(first: usize) -> Scripts {
 }
 
 fn counting_twice(base: &Scripts) -> Program {
-    Program::new([Script::new("main", "(_values, _ask, next, text) => `${next()} ${next()} ${text}`")]).on(base.clone())
+    Program::on(base.clone(), [Script::new("main", "(_values, _ask, next, text) => `${next()} ${next()} ${text}`")])
 }
 
 #[test]
