@@ -4,6 +4,7 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import { refuse, ROOT, wa } from "../checks/support.mjs";
 import { handover } from "./handover.mjs";
+import { helpers } from "./helpers.mjs";
 import { mutate } from "./mutate.mjs";
 import { probe } from "./probe.mjs";
 import { stress } from "./stress.mjs";
@@ -12,7 +13,7 @@ import { test } from "./test.mjs";
 import { watch } from "./watch.mjs";
 
 /** @type {Record<string, (options: { tree?: string }) => unknown>} */
-const PARTS = { test, watch, probe, mutate, stress, handover };
+const PARTS = { test, watch, probe, mutate, stress, handover, helpers };
 const USAGE = `Usage: node bench/run.mjs WA [${Object.keys(PARTS).join("|")}]... [--tree DIR]`;
 
 function parsedArguments() {
