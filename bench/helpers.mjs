@@ -1,8 +1,7 @@
 // What the helpers of `wa add` cost of a detector's 100 ms on large input.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import path from "node:path";
-import { ENVIRONMENT, readFiles, ROOT, run, temporaryFolder, WA, wa, writeFiles } from "../checks/support.mjs";
+import { copyOf, ROOT, run, temporaryFolder, WA, wa, writeFiles } from "../checks/support.mjs";
 import { figure, medianOf, row } from "./support.mjs";
 
 const SOURCE_LENGTH = 200_000;
@@ -17,8 +16,7 @@ const repeatedTo = (text, length) => text.repeat(Math.ceil(length / text.length)
 
 /** The suite's principle that uses a helper. @param {string} helper */
 function principleUsing(helper) {
-  const files = readFiles(path.join(ROOT, `cli/tests/fixtures/helpers/helper-${helper}`));
-  const principle = writeFiles(path.join(temporaryFolder(), helper), files);
+  const principle = path.join(copyOf("cli/tests/fixtures/helpers"), `helper-${helper}`);
   wa(principle, "add", helper);
   return principle;
 }
@@ -26,9 +24,8 @@ function principleUsing(helper) {
 /** A run that is stopped at the limit counts as endless. @type {(cwd: string, ...args: string[]) => number} */
 const detectorMs = (cwd, ...args) =>
   medianOf(21, () => {
-    // Such a run exits with 1, which `waJson` refuses.
-    const { stdout } = spawnSync(WA, ["try", "--json", "-p", ...args], { cwd, env: ENVIRONMENT, encoding: "utf8" });
-    const [result] = JSON.parse(stdout).events[0].results;
+    const report = run(cwd, [WA, "try", "--json", "-p", ...args], { exit: [0, 1] });
+    const [result] = JSON.parse(report).events[0].results;
     if (result.verdict !== "unknown") return result.ms;
     assert.match(result.error, /time limit/);
     return Infinity;

@@ -40,16 +40,18 @@ export const ENVIRONMENT = {
  * Runs a program to its end, and throws with its output unless it exits as expected.
  * @param {string} cwd
  * @param {string[]} command
- * @param {{ exit?: number, env?: Record<string, string> }} options
+ * @param {{ exit?: number | number[], env?: Record<string, string> }} options
  */
 export function run(cwd, [program, ...args], { exit = 0, env } = {}) {
   const limits = { timeout: 600_000, maxBuffer: 1 << 30 };
   const done = spawnSync(program, args, { cwd, env: { ...ENVIRONMENT, ...env }, encoding: "utf8", ...limits });
   const line = [path.basename(program), ...args].join(" ");
   if (done.error) throw new Error(`\`${line}\` could not be run: ${done.error.message}`);
-  if (done.status === exit) return done.stdout;
+  const expected = [exit].flat();
+  if (expected.some((it) => it === done.status)) return done.stdout;
   const said = (done.stdout + done.stderr).slice(-6000);
-  throw new Error(`\`${line}\` ended with ${done.status ?? done.signal}, and ${exit} was expected\n${said}`);
+  const ended = done.status ?? done.signal;
+  throw new Error(`\`${line}\` ended with ${ended}, and ${expected.join(" or ")} was expected\n${said}`);
 }
 
 /** @type {(cwd: string, ...args: string[]) => string} */
