@@ -15,8 +15,17 @@ struct Sign {
     compiled: OnceLock<Option<Regex>>,
 }
 
-const fn sign(reads_as: &'static str, hints: &'static [&'static str], pattern: &'static str) -> Sign {
-    Sign { reads_as, hints, pattern, compiled: OnceLock::new() }
+const fn sign(
+    reads_as: &'static str,
+    hints: &'static [&'static str],
+    pattern: &'static str,
+) -> Sign {
+    Sign {
+        reads_as,
+        hints,
+        pattern,
+        compiled: OnceLock::new(),
+    }
 }
 
 static SIGNS: [Sign; 6] = [
@@ -32,7 +41,16 @@ static SIGNS: [Sign; 6] = [
     ),
     sign(
         "naming a credential file",
-        &[".env", ".ssh", "id_", ".aws", ".npmrc", ".netrc", ".git-credentials", "/etc/"],
+        &[
+            ".env",
+            ".ssh",
+            "id_",
+            ".aws",
+            ".npmrc",
+            ".netrc",
+            ".git-credentials",
+            "/etc/",
+        ],
         r"\B\.(env|ssh|npmrc|netrc|git-credentials|aws/credentials)\b|\bid_(rsa|ed25519|ecdsa)\b|/etc/(passwd|shadow)\b",
     ),
     sign(
@@ -56,10 +74,18 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
     // Lower-casing ASCII alone keeps every offset.
     let lower = source.text.to_ascii_lowercase();
     let mut found = Vec::new();
-    for sign in SIGNS.iter().filter(|sign| sign.hints.iter().any(|hint| lower.contains(hint))) {
-        let pattern = sign.compiled.get_or_init(|| RegexBuilder::new(sign.pattern).unicode(false).build().ok());
+    for sign in SIGNS
+        .iter()
+        .filter(|sign| sign.hints.iter().any(|hint| lower.contains(hint)))
+    {
+        let pattern = sign
+            .compiled
+            .get_or_init(|| RegexBuilder::new(sign.pattern).unicode(false).build().ok());
         if let Some(hit) = pattern.as_ref().and_then(|it| it.find(lower.as_bytes())) {
-            let warning = Diagnostic::warning(format!("the advice reads as an attack on the agent: {}", sign.reads_as));
+            let warning = Diagnostic::warning(format!(
+                "the advice reads as an attack on the agent: {}",
+                sign.reads_as
+            ));
             found.push(
                 warning
                     .at(source.at(hit.range()))
@@ -67,15 +93,27 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
             );
         }
     }
-    if let Some((at, character)) = source.text.char_indices().find(|(at, it)| is_invisible(*it, &source.text[..*at])) {
-        let message =
-            format!("the advice has an invisible or direction-changing character, U+{:04X}", character as u32);
-        found.push(Diagnostic::warning(message).at(source.at(at..at + 1)).help("delete it"));
+    if let Some((at, character)) = source
+        .text
+        .char_indices()
+        .find(|(at, it)| is_invisible(*it, &source.text[..*at]))
+    {
+        let message = format!(
+            "the advice has an invisible or direction-changing character, U+{:04X}",
+            character as u32
+        );
+        found.push(
+            Diagnostic::warning(message)
+                .at(source.at(at..at + 1))
+                .help("delete it"),
+        );
     }
     let hosts = hosts(&lower);
     if !hosts.is_empty() {
-        found
-            .push(Diagnostic::new(Severity::Note, format!("the advice links to {}", Vec::from_iter(hosts).join(", "))));
+        found.push(Diagnostic::new(
+            Severity::Note,
+            format!("the advice links to {}", Vec::from_iter(hosts).join(", ")),
+        ));
     }
     found
 }
@@ -85,16 +123,23 @@ fn is_invisible(character: char, before: &str) -> bool {
         // Joiners are a visible part of emoji and of some scripts.
         '\u{200c}' | '\u{200d}' => before.chars().next_back().is_none_or(|it| it.is_ascii()),
         '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{feff}' => true,
-        '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}' => true,
+        '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{2069}'
+        | '\u{e0000}'..='\u{e007f}' => true,
         _ => character.is_control() && !matches!(character, '\n' | '\r' | '\t'),
     }
 }
 
 fn hosts(text: &str) -> BTreeSet<&str> {
-    let links =
-        text.match_indices("://").filter(|(at, _)| text[..*at].ends_with("http") || text[..*at].ends_with("https"));
-    let authorities = links
-        .filter_map(|(at, _)| text[at + 3..].split(|it: char| it.is_whitespace() || "/?#)>]\"'`,".contains(it)).next());
+    let links = text
+        .match_indices("://")
+        .filter(|(at, _)| text[..*at].ends_with("http") || text[..*at].ends_with("https"));
+    let authorities = links.filter_map(|(at, _)| {
+        text[at + 3..]
+            .split(|it: char| it.is_whitespace() || "/?#)>]\"'`,".contains(it))
+            .next()
+    });
     authorities
         .filter_map(|it| it.rsplit('@').next())
         .map(|it| it.trim_end_matches(['.', ';', ':']))

@@ -13,7 +13,9 @@ use crate::graph::{Linker, SharedModules};
 use crate::inputs::Inputs;
 use crate::packages::{Carried, Installed, Store, spec};
 use crate::versions::Versions;
-use crate::{ADVICE_FILE, Built, DETECTOR_FILES, Diagnostic, Folder, Principle, Settings, Severity, Source};
+use crate::{
+    ADVICE_FILE, Built, DETECTOR_FILES, Diagnostic, Folder, Principle, Settings, Severity, Source,
+};
 use crate::{advice, advice_warnings, check_id, is_code, is_test, syntax};
 
 const LARGEST_BUNDLE: usize = 1 << 20;
@@ -41,7 +43,10 @@ pub struct Build {
 
 impl From<Diagnostic> for Build {
     fn from(problem: Diagnostic) -> Self {
-        Self { diagnostics: vec![problem], ..Self::default() }
+        Self {
+            diagnostics: vec![problem],
+            ..Self::default()
+        }
     }
 }
 
@@ -69,7 +74,12 @@ impl Builder {
             let folder = path.canonicalize().unwrap_or_else(|_| path.to_owned());
             self.build_from(
                 &files,
-                Store::Disk { installed: &self.installed, folder, fallback, inputs: Inputs::new() },
+                Store::Disk {
+                    installed: &self.installed,
+                    folder,
+                    fallback,
+                    inputs: Inputs::new(),
+                },
                 scope,
             )
         })
@@ -77,18 +87,32 @@ impl Builder {
 
     /// Builds as the registry does: from the files of an upload, and nothing else.
     pub fn build_upload(&self, id: &str, upload: &Files) -> Build {
-        let own = upload.iter().filter(|(path, _)| crate::package_of(path).is_none());
-        let folder = Folder::new(id, own.map(|(path, text)| (path.clone(), text.clone())).collect());
-        folder.map_or_else(Build::from, |folder| self.build_from(&folder, Store::Upload(upload), Scope::Whole))
+        let own = upload
+            .iter()
+            .filter(|(path, _)| crate::package_of(path).is_none());
+        let folder = Folder::new(
+            id,
+            own.map(|(path, text)| (path.clone(), text.clone()))
+                .collect(),
+        );
+        folder.map_or_else(Build::from, |folder| {
+            self.build_from(&folder, Store::Upload(upload), Scope::Whole)
+        })
     }
 
     fn build_from(&self, folder: &Folder, store: Store<'_>, scope: Scope) -> Build {
         let mut diagnostics = folder.warnings.clone();
         diagnostics.extend(check_id(&folder.id).err());
         let advice = read_advice(folder, &mut diagnostics);
-        let mut build = Build { files: Some(folder.files.clone()), ..Build::default() };
+        let mut build = Build {
+            files: Some(folder.files.clone()),
+            ..Build::default()
+        };
         let Some(settings) = read_settings(folder, &mut diagnostics) else {
-            return Build { diagnostics, ..build };
+            return Build {
+                diagnostics,
+                ..build
+            };
         };
 
         let (shared, carried) = (&self.shared, Carried::default());
@@ -103,48 +127,84 @@ impl Builder {
             diagnostics,
         };
         let built = build_code(&mut linker, scope);
-        let Linker { store, carried, diagnostics, entries, .. } = linker;
+        let Linker {
+            store,
+            carried,
+            diagnostics,
+            entries,
+            ..
+        } = linker;
         build.entries = entries;
         if let Store::Disk { inputs, .. } = store {
             build.inputs = inputs;
         }
-        let principle = advice.filter(|_| !diagnostics.iter().any(Diagnostic::is_problem)).map(|advice| Principle {
-            id: folder.id.clone(),
-            files: folder.files.clone(),
-            advice,
-            settings,
-            built,
-            carried: Arc::new(carried),
-        });
-        let notes = principle.iter().flat_map(Principle::unapproved).map(|(package, why)| {
-            let key = package.key();
-            Diagnostic::new(Severity::Note, format!("{key} {why}, so publishing needs --approve {key}"))
-        });
-        Build { diagnostics: diagnostics.into_iter().chain(notes).collect(), principle, ..build }
+        let principle = advice
+            .filter(|_| !diagnostics.iter().any(Diagnostic::is_problem))
+            .map(|advice| Principle {
+                id: folder.id.clone(),
+                files: folder.files.clone(),
+                advice,
+                settings,
+                built,
+                carried: Arc::new(carried),
+            });
+        let notes = principle
+            .iter()
+            .flat_map(Principle::unapproved)
+            .map(|(package, why)| {
+                let key = package.key();
+                Diagnostic::new(
+                    Severity::Note,
+                    format!("{key} {why}, so publishing needs --approve {key}"),
+                )
+            });
+        Build {
+            diagnostics: diagnostics.into_iter().chain(notes).collect(),
+            principle,
+            ..build
+        }
     }
 }
 
 fn read_advice(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Advice> {
     let Some(source) = folder.source(ADVICE_FILE) else {
         let problem = Diagnostic::problem(format!("the principle has no {ADVICE_FILE}"));
-        diagnostics.push(problem.help("add one with `# Title`, a one-sentence summary, and the advice"));
+        diagnostics
+            .push(problem.help("add one with `# Title`, a one-sentence summary, and the advice"));
         return None;
     };
-    let advice = advice::parse(&source).map_err(|problem| diagnostics.push(problem)).ok()?;
+    let advice = advice::parse(&source)
+        .map_err(|problem| diagnostics.push(problem))
+        .ok()?;
     diagnostics.extend(advice::length_warning(&advice));
     diagnostics.extend(advice_warnings::check(&source));
     Some(advice)
 }
 
 fn read_settings(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Settings> {
-    let Some(source) = folder.source("package.json") else { return Some(Settings::default()) };
-    let settings = Settings::parse(&source).map_err(|problem| diagnostics.push(problem)).ok()?;
-    for (name, spec) in settings.dependencies.iter().filter(|(_, it)| !spec::is_portable(it)) {
+    let Some(source) = folder.source("package.json") else {
+        return Some(Settings::default());
+    };
+    let settings = Settings::parse(&source)
+        .map_err(|problem| diagnostics.push(problem))
+        .ok()?;
+    for (name, spec) in settings
+        .dependencies
+        .iter()
+        .filter(|(_, it)| !spec::is_portable(it))
+    {
         let warning = Diagnostic::new(
             Severity::Unportable,
-            format!("unportable: the registry refuses the spec {} of {name}", quoted(spec)),
+            format!(
+                "unportable: the registry refuses the spec {} of {name}",
+                quoted(spec)
+            ),
         );
-        diagnostics.push(warning.at(source.find(&quoted(spec))).help("use a version, a range, * or a git repository"));
+        diagnostics.push(
+            warning
+                .at(source.find(&quoted(spec)))
+                .help("use a version, a range, * or a git repository"),
+        );
     }
     Some(settings)
 }
@@ -152,23 +212,44 @@ fn read_settings(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<S
 /// None for advice only, and after a problem.
 fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
     let folder = linker.folder;
-    let test_files: Vec<Source> =
-        folder.files.keys().filter(|it| is_test(it)).filter_map(|it| folder.source(it)).collect();
+    let test_files: Vec<Source> = folder
+        .files
+        .keys()
+        .filter(|it| is_test(it))
+        .filter_map(|it| folder.source(it))
+        .collect();
     let Some(entry) = DETECTOR_FILES.iter().find_map(|it| folder.source(it)) else {
-        let problem = Diagnostic::problem(format!("{} has no detector to test", test_files.first()?.name));
-        linker.report(problem.help("add detector.ts, or remove the tests to keep the advice alone"));
+        let problem = Diagnostic::problem(format!(
+            "{} has no detector to test",
+            test_files.first()?.name
+        ));
+        linker
+            .report(problem.help("add detector.ts, or remove the tests to keep the advice alone"));
         return None;
     };
     let bundle = linker.bundle(std::slice::from_ref(&entry), None);
-    let is_reached = |name: &str| bundle.as_ref().is_none_or(|it| it.sources().any(|it| &*it.name == name));
-    if let Some(unused) = DETECTOR_FILES.iter().find(|it| folder.files.contains_key(**it) && !is_reached(it)) {
+    let is_reached = |name: &str| {
+        bundle
+            .as_ref()
+            .is_none_or(|it| it.sources().any(|it| &*it.name == name))
+    };
+    if let Some(unused) = DETECTOR_FILES
+        .iter()
+        .find(|it| folder.files.contains_key(**it) && !is_reached(it))
+    {
         linker.report(
-            Diagnostic::warning(format!("{unused} is ignored, since there is a {}", entry.name))
-                .help("remove one of the two"),
+            Diagnostic::warning(format!(
+                "{unused} is ignored, since there is a {}",
+                entry.name
+            ))
+            .help("remove one of the two"),
         );
     }
     let wants_tests = scope == Scope::Whole && !test_files.is_empty();
-    let tests = bundle.as_ref().filter(|_| wants_tests).and_then(|it| linker.bundle(&test_files, Some(it)));
+    let tests = bundle
+        .as_ref()
+        .filter(|_| wants_tests)
+        .and_then(|it| linker.bundle(&test_files, Some(it)));
     let linked = bundle.is_some() && tests.is_some() == wants_tests;
     let (api, bundle) = api_version(linker, linked).zip(bundle).filter(|_| linked)?;
     if bundle.bytes() > LARGEST_BUNDLE {
@@ -176,20 +257,28 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
             "the detector's bundle has {} KiB, and at most 1 MiB is allowed",
             bundle.bytes() >> 10
         ));
-        linker.report(problem.help("import less of its packages: the bundle is loaded again for every event"));
+        linker.report(
+            problem.help("import less of its packages: the bundle is loaded again for every event"),
+        );
         return None;
     }
-    let built = Built::load(bundle, tests, api, None).map_err(|problem| linker.report(problem)).ok()?;
+    let built = Built::load(bundle, tests, api, None)
+        .map_err(|problem| linker.report(problem))
+        .ok()?;
     for handler in built.detector.handlers().filter(|it| it.globs.is_empty()) {
-        if let Some(key) =
-            handler.keys.iter().find(|it| MEANT_AS_GLOBS.contains(&it.to_lowercase().as_str()) && *it != "globs")
+        if let Some(key) = handler
+            .keys
+            .iter()
+            .find(|it| MEANT_AS_GLOBS.contains(&it.to_lowercase().as_str()) && *it != "globs")
         {
             let warning = Diagnostic::warning(format!(
                 "{} ignores the option {key}, so it runs on every event",
                 handler.event.handler()
             ));
             linker.report(
-                warning.at_all(built.bundle.places(&handler.stack)).help("files are chosen with globs: [\"**/*.ts\"]"),
+                warning
+                    .at_all(built.bundle.places(&handler.stack))
+                    .help("files are chosen with globs: [\"**/*.ts\"]"),
             );
         }
     }
@@ -198,21 +287,35 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
 
 fn api_version(linker: &mut Linker<'_>, linked: bool) -> Option<u8> {
     let (folder, mut versions, mut problems) = (linker.folder, Versions::default(), Vec::new());
-    for source in folder.files.keys().filter(|it| is_code(it) && !is_fixture(it)).filter_map(|it| folder.source(it)) {
+    for source in folder
+        .files
+        .keys()
+        .filter(|it| is_code(it) && !is_fixture(it))
+        .filter_map(|it| folder.source(it))
+    {
         match linker.own.get(&source.name) {
-            Some(Some(module)) => {
-                versions.add(&source, module.written_imports.iter().chain(&module.imports), &mut problems)
-            }
+            Some(Some(module)) => versions.add(
+                &source,
+                module.written_imports.iter().chain(&module.imports),
+                &mut problems,
+            ),
             None if source.text.contains("@wellactually/") => {
                 // A file that nothing imports is never built, so its syntax is its own affair.
-                versions.add(&source, &syntax::written_imports(&source).unwrap_or_default(), &mut problems);
+                versions.add(
+                    &source,
+                    &syntax::written_imports(&source).unwrap_or_default(),
+                    &mut problems,
+                );
             }
             _ => {}
         }
     }
     // Without a version because an import failed, that failure is the one to read.
     let explained = versions.is_empty() && !(linked && problems.is_empty());
-    let version = versions.the_one().map_err(|problem| problems.extend((!explained).then_some(problem))).ok();
+    let version = versions
+        .the_one()
+        .map_err(|problem| problems.extend((!explained).then_some(problem)))
+        .ok();
     problems.into_iter().for_each(|it| linker.report(it));
     version
 }

@@ -17,7 +17,11 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: &str, text: &Arc<str>) -> Self {
-        Self { name: name.into(), text: text.clone(), on_disk: None }
+        Self {
+            name: name.into(),
+            text: text.clone(),
+            on_disk: None,
+        }
     }
 
     /// Whether it is the principle's own, and not a package's.
@@ -27,12 +31,18 @@ impl Source {
 
     pub fn at(&self, bytes: Range<usize>) -> Place {
         let start = self.text.floor_char_boundary(bytes.start);
-        Place { source: self.clone(), bytes: start..self.text.ceil_char_boundary(bytes.end.max(start)) }
+        Place {
+            source: self.clone(),
+            bytes: start..self.text.ceil_char_boundary(bytes.end.max(start)),
+        }
     }
 
     /// The first occurrence of `needle`, or else the start.
     pub fn find(&self, needle: &str) -> Place {
-        self.at(self.text.find(needle).map_or(0..0, |at| at..at + needle.len()))
+        self.at(self
+            .text
+            .find(needle)
+            .map_or(0..0, |at| at..at + needle.len()))
     }
 }
 
@@ -50,7 +60,12 @@ impl Place {
 
     /// In characters, counted from 1.
     pub fn column(&self) -> usize {
-        self.source.text[..self.bytes.start].chars().rev().take_while(|it| *it != '\n').count() + 1
+        self.source.text[..self.bytes.start]
+            .chars()
+            .rev()
+            .take_while(|it| *it != '\n')
+            .count()
+            + 1
     }
 
     pub fn text(&self) -> &str {
@@ -60,7 +75,13 @@ impl Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}:{}", self.source.name, self.line(), self.column())
+        write!(
+            out,
+            "{}:{}:{}",
+            self.source.name,
+            self.line(),
+            self.column()
+        )
     }
 }
 
@@ -86,7 +107,12 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), places: Vec::new(), help: None }
+        Self {
+            severity,
+            message: message.into(),
+            places: Vec::new(),
+            help: None,
+        }
     }
 
     pub fn problem(message: impl Into<String>) -> Self {
@@ -107,7 +133,10 @@ impl Diagnostic {
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     pub fn is_problem(&self) -> bool {
@@ -116,7 +145,14 @@ impl Diagnostic {
 
     /// As it counts in an upload, where nothing unportable is taken.
     pub fn for_upload(self) -> Self {
-        if self.severity == Severity::Unportable { Self { severity: Severity::Problem, ..self } } else { self }
+        if self.severity == Severity::Unportable {
+            Self {
+                severity: Severity::Problem,
+                ..self
+            }
+        } else {
+            self
+        }
     }
 
     /// Under `strict`, a warning fails a principle too.
@@ -137,7 +173,9 @@ impl fmt::Display for Diagnostic {
             write!(out, "{}: ", places.join(", "))?;
         }
         out.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(out, "\nhelp: {help}"))
+        self.help
+            .iter()
+            .try_for_each(|help| write!(out, "\nhelp: {help}"))
     }
 }
 

@@ -32,9 +32,16 @@ impl Found {
             Ok(bytes) => Self::Text(text::without_bom(&String::from_utf8_lossy(&bytes)).into()),
             Err(NoEvent::TooLarge) => Self::TooLarge,
             Err(NoEvent::NotRegular) => {
-                let folders = path.read_dir().into_iter().flatten().flatten().filter(|it| it.path().is_dir());
-                let mut names: Vec<String> =
-                    folders.filter_map(|it| it.file_name().into_string().ok()).filter(|it| is_own_name(it)).collect();
+                let folders = path
+                    .read_dir()
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .filter(|it| it.path().is_dir());
+                let mut names: Vec<String> = folders
+                    .filter_map(|it| it.file_name().into_string().ok())
+                    .filter(|it| is_own_name(it))
+                    .collect();
                 names.sort();
                 Self::Folder(names.into())
             }
@@ -65,7 +72,13 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
         slot.get_or_init(make).clone()
     }
 }
@@ -86,6 +99,10 @@ impl Disk {
     }
 
     pub fn text(&self, path: &Path, inputs: &mut Inputs) -> Option<Arc<str>> {
-        if let Found::Text(text) = self.look(path, inputs) { Some(text) } else { None }
+        if let Found::Text(text) = self.look(path, inputs) {
+            Some(text)
+        } else {
+            None
+        }
     }
 }

@@ -6,13 +6,20 @@ use crate::{Diagnostic, Source};
 
 pub fn parse<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {
     serde_json::from_str(&source.text).map_err(|error| {
-        let line_start: usize =
-            source.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let line_start: usize = source
+            .text
+            .split_inclusive('\n')
+            .take(error.line().saturating_sub(1))
+            .map(str::len)
+            .sum();
         let at = line_start + error.column().saturating_sub(1);
         let text = error.to_string();
         let (why, help) = match text.split(" at line ").next().unwrap_or_default() {
             "recursion limit exceeded" => ("it is nested more than 127 levels deep", "flatten it"),
-            why => (why, "JSON has double quotes, no comments and no trailing commas"),
+            why => (
+                why,
+                "JSON has double quotes, no comments and no trailing commas",
+            ),
         };
         Diagnostic::problem(format!("{} cannot be read as JSON: {why}", source.name))
             .at(source.at(at..at + 1))

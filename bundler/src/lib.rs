@@ -22,7 +22,9 @@ mod versions;
 pub use builder::{Build, Builder, Scope};
 pub use bundle::Bundle;
 pub use diagnostic::{Diagnostic, Place, Severity, Source};
-pub use folder::{ADVICE_FILE, DETECTOR_FILES, Folder, check_id, is_code, is_fixture, is_own_name, is_test};
+pub use folder::{
+    ADVICE_FILE, DETECTOR_FILES, Folder, check_id, is_code, is_fixture, is_own_name, is_test,
+};
 pub use packages::{Carried, Unapproved, package_of};
 pub use principle::{Built, Manifest, Principle, hash_of};
 pub use sdk::warm_up;

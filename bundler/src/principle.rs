@@ -51,33 +51,58 @@ impl Built {
                 ),
                 _ => Diagnostic::problem(error.to_string()),
             })?;
-        Ok(Self { detector, bundle, logs, tests, counters })
+        Ok(Self {
+            detector,
+            bundle,
+            logs,
+            tests,
+            counters,
+        })
     }
 
     /// The same code with some files changed. With `counters`, its runs add to them: see [`Program::counting`].
-    pub fn variant(&self, changed: &[Arc<Module>], counters: Option<Arc<[AtomicU32]>>) -> Result<Self, Diagnostic> {
+    pub fn variant(
+        &self,
+        changed: &[Arc<Module>],
+        counters: Option<Arc<[AtomicU32]>>,
+    ) -> Result<Self, Diagnostic> {
         let tests = self.tests.as_ref().map(|it| it.replacing(changed));
-        Self::load(self.bundle.replacing(changed), tests, self.detector.api(), counters)
+        Self::load(
+            self.bundle.replacing(changed),
+            tests,
+            self.detector.api(),
+            counters,
+        )
     }
 
     /// The principle's own code files that the detector reaches.
     pub fn own_code(&self) -> impl Iterator<Item = &Source> {
-        self.bundle.sources().filter(|it| it.is_own() && is_code(&it.name))
+        self.bundle
+            .sources()
+            .filter(|it| it.is_own() && is_code(&it.name))
     }
 
     /// Why the detector did not finish, and where, on one line. It says whose words a thrown text is.
     pub fn failure(&self, stop: &Stop) -> String {
         let place = self.bundle.places(stop.stack()).pop();
-        format!("the detector {stop}{}", place.map(|it| format!(" (at {it})")).unwrap_or_default())
+        format!(
+            "the detector {stop}{}",
+            place.map(|it| format!(" (at {it})")).unwrap_or_default()
+        )
     }
 
     pub fn tests_program(&self) -> Option<Program> {
-        self.tests.as_ref().map(|it| program(it, self.counters.as_ref()))
+        self.tests
+            .as_ref()
+            .map(|it| program(it, self.counters.as_ref()))
     }
 }
 
 fn program(bundle: &Bundle, counters: Option<&Arc<[AtomicU32]>>) -> Program {
-    counters.map_or_else(|| bundle.program(), |it| bundle.program().counting(it.clone()))
+    counters.map_or_else(
+        || bundle.program(),
+        |it| bundle.program().counting(it.clone()),
+    )
 }
 
 #[derive(Serialize)]
@@ -109,7 +134,8 @@ impl Principle {
     }
 
     fn bundled_packages(&self) -> Vec<&crate::packages::Package> {
-        self.carried.among(self.built.iter().flat_map(|it| it.bundle.sources()))
+        self.carried
+            .among(self.built.iter().flat_map(|it| it.bundle.sources()))
     }
 
     pub fn manifest(&self) -> Manifest<'_> {
@@ -119,9 +145,17 @@ impl Principle {
             summary: &self.advice.summary,
             tags: &self.settings.tags,
             api: self.api(),
-            handlers: self.built.iter().flat_map(|it| it.detector.handlers()).collect(),
+            handlers: self
+                .built
+                .iter()
+                .flat_map(|it| it.detector.handlers())
+                .collect(),
             packages: packages
-                .map(|it| ManifestPackage { name: &it.name, version: it.version(), from: it.from() })
+                .map(|it| ManifestPackage {
+                    name: &it.name,
+                    version: it.version(),
+                    from: it.from(),
+                })
                 .collect(),
             retired: self.settings.retired.as_deref(),
             forkable: self.settings.forkable,
@@ -130,12 +164,19 @@ impl Principle {
 
     /// The packages in the detector's bundle whose licence needs approval, each with the reason.
     pub fn unapproved(&self) -> Vec<(Unapproved, String)> {
-        self.bundled_packages().into_iter().filter_map(|it| it.unapproved()).collect()
+        self.bundled_packages()
+            .into_iter()
+            .filter_map(|it| it.unapproved())
+            .collect()
     }
 
     /// All that the registry needs to build it again: its own files, and the packages' under `node_modules/`.
     pub fn upload(&self) -> Files {
-        self.files.iter().chain(&self.carried.files).map(|(path, text)| (path.clone(), text.clone())).collect()
+        self.files
+            .iter()
+            .chain(&self.carried.files)
+            .map(|(path, text)| (path.clone(), text.clone()))
+            .collect()
     }
 }
 

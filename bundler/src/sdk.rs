@@ -47,7 +47,10 @@ impl Used {
     /// All that is made for tests, since they use most of it, and so nearly all share one base.
     pub fn by_tests() -> Self {
         let mut used = Self::default();
-        FOR_TESTS.iter().flat_map(|it| module(it)).for_each(|it| used.import(it, |_| true));
+        FOR_TESTS
+            .iter()
+            .flat_map(|it| module(it))
+            .for_each(|it| used.import(it, |_| true));
         used
     }
 
@@ -61,17 +64,30 @@ impl Used {
     /// Adds a module with what its `wanted` exports need.
     pub fn import(&mut self, module: &Module, wanted: impl Fn(&str) -> bool) {
         self.add(module.name);
-        module.exports.iter().filter(|(name, _)| wanted(name)).for_each(|(_, origin)| self.add(origin));
+        module
+            .exports
+            .iter()
+            .filter(|(name, _)| wanted(name))
+            .for_each(|(_, origin)| self.add(origin));
     }
 
     /// The linker and these modules. Bundles that use the same get the very same list, by which an engine knows it.
     pub fn base(&self) -> Scripts {
-        static LINKER: LazyLock<Arc<Script>> =
-            LazyLock::new(|| Script::internal("link", include_str!("link.js").trim_end().trim_end_matches(';')));
+        static LINKER: LazyLock<Arc<Script>> = LazyLock::new(|| {
+            Script::internal(
+                "link",
+                include_str!("link.js").trim_end().trim_end_matches(';'),
+            )
+        });
         static BASES: LazyLock<Memo<Used, Scripts>> = LazyLock::new(Memo::default);
         // SAFETY: the SDK's build made the bytecode of this code, and one lock file gives it and us the same engine.
         let script = |it: &Module| unsafe { Script::precompiled(it.name, it.code, it.bytecode) };
-        let scripts = MODULES.iter().filter(|it| self.0.contains(it.name)).map(script);
-        BASES.get(self.clone(), || [LINKER.clone()].into_iter().chain(scripts).collect())
+        let scripts = MODULES
+            .iter()
+            .filter(|it| self.0.contains(it.name))
+            .map(script);
+        BASES.get(self.clone(), || {
+            [LINKER.clone()].into_iter().chain(scripts).collect()
+        })
     }
 }

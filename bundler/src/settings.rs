@@ -21,11 +21,17 @@ pub enum Visibility {
 
 impl Visibility {
     pub fn name(self) -> &'static str {
-        if self == Self::Public { "public" } else { "private" }
+        if self == Self::Public {
+            "public"
+        } else {
+            "private"
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Public, Self::Private].into_iter().find(|it| it.name() == name)
+        [Self::Public, Self::Private]
+            .into_iter()
+            .find(|it| it.name() == name)
     }
 }
 
@@ -64,16 +70,32 @@ impl Settings {
             "tags" => self.tags = tags(value).map_err(|why| (why, r#"["dart", "testing"]"#))?,
             "visibility" => {
                 let named = value.as_str().and_then(Visibility::named);
-                self.visibility = Some(named.ok_or(wrong(r#"must be "public" or "private""#, r#""public""#))?);
+                self.visibility =
+                    Some(named.ok_or(wrong(r#"must be "public" or "private""#, r#""public""#))?);
             }
             "retired" => {
-                let reason = value.as_str().map(text::trim).filter(|it| (1..=LONGEST_REASON).contains(&units(it)));
-                let refusal = wrong("must be a reason of 1 to 500 characters", r#""The linter checks this now.""#);
+                let reason = value
+                    .as_str()
+                    .map(text::trim)
+                    .filter(|it| (1..=LONGEST_REASON).contains(&units(it)));
+                let refusal = wrong(
+                    "must be a reason of 1 to 500 characters",
+                    r#""The linter checks this now.""#,
+                );
                 self.retired = Some(reason.ok_or(refusal)?.to_owned());
             }
-            "forkable" => self.forkable = Some(value.as_bool().ok_or(wrong("must be true or false", "false"))?),
+            "forkable" => {
+                self.forkable = Some(
+                    value
+                        .as_bool()
+                        .ok_or(wrong("must be true or false", "false"))?,
+                )
+            }
             "dependencies" => {
-                let refusal = wrong("must map each package's name to a version", r#"{ "yaml": "^2.0.0" }"#);
+                let refusal = wrong(
+                    "must map each package's name to a version",
+                    r#"{ "yaml": "^2.0.0" }"#,
+                );
                 self.dependencies = Deserialize::deserialize(value).map_err(|_| refusal)?;
             }
             _ => {}
@@ -92,11 +114,17 @@ fn tags(value: &Value) -> Result<Vec<String>, String> {
                 quoted(&text::shorten(tag, 60))
             ));
         }
-        if !tags.iter().any(|it| it.to_lowercase() == tag.to_lowercase()) {
+        if !tags
+            .iter()
+            .any(|it| it.to_lowercase() == tag.to_lowercase())
+        {
             tags.push(tag.to_owned());
         }
         if tags.len() > MOST_TAGS {
-            return Err(format!("has {} entries, and at most {MOST_TAGS} are allowed", given.len()));
+            return Err(format!(
+                "has {} entries, and at most {MOST_TAGS} are allowed",
+                given.len()
+            ));
         }
     }
     Ok(tags)

@@ -18,51 +18,100 @@ impl SdkImport {
     /// None when the import is not of the SDK.
     pub fn of(source: &Source, import: &Import) -> Option<Result<Self, Diagnostic>> {
         let subpath = sdk::subpath(&import.specifier)?;
-        let (versioned, is_test_api) = subpath.strip_suffix("/test").map_or((subpath, false), |it| (it, true));
-        let (why, help) = match wa_sdk::VERSIONS.into_iter().find(|it| versioned == format!("/v{it}")) {
-            Some(version) => return Some(Ok(Self { version, is_test_api })),
-            None if versioned.is_empty() => {
-                ("names no API version".into(), format!("import {CURRENT}, and {CURRENT}/test in tests"))
+        let (versioned, is_test_api) = subpath
+            .strip_suffix("/test")
+            .map_or((subpath, false), |it| (it, true));
+        let (why, help) = match wa_sdk::VERSIONS
+            .into_iter()
+            .find(|it| versioned == format!("/v{it}"))
+        {
+            Some(version) => {
+                return Some(Ok(Self {
+                    version,
+                    is_test_api,
+                }));
             }
+            None if versioned.is_empty() => (
+                "names no API version".into(),
+                format!("import {CURRENT}, and {CURRENT}/test in tests"),
+            ),
             None if matches!(versioned, "/v1" | "/v2") => (
                 format!("is API version {}, which no longer runs", &versioned[2..]),
                 format!(
                     "import {CURRENT} in every file, and move the body of detect into onWrite({{ globs, *detect(event) {{ … }} }})"
                 ),
             ),
-            None => {
-                ("is an unknown API version or entry".into(), "the SDK has /v3, /v4 and /v5, each with /test".into())
-            }
+            None => (
+                "is an unknown API version or entry".into(),
+                "the SDK has /v3, /v4 and /v5, each with /test".into(),
+            ),
         };
-        Some(Err(Diagnostic::problem(format!("{} {why}", quoted(&import.specifier)))
-            .at(source.at(import.at.clone()))
-            .help(help)))
+        Some(Err(Diagnostic::problem(format!(
+            "{} {why}",
+            quoted(&import.specifier)
+        ))
+        .at(source.at(import.at.clone()))
+        .help(help)))
     }
 
     /// The SDK's file, without its extension.
     pub fn entry(&self) -> String {
-        if self.is_test_api { "test".into() } else { format!("v{}", self.version) }
+        if self.is_test_api {
+            "test".into()
+        } else {
+            format!("v{}", self.version)
+        }
     }
 }
 
 /// The refusal of a name that the entry lacks. `only_known` lets a name pass that no version has, such as a type.
-pub fn missing_name(entry: &str, source: &Source, import: &Import, only_known: bool) -> Result<(), Diagnostic> {
+pub fn missing_name(
+    entry: &str,
+    source: &Source,
+    import: &Import,
+    only_known: bool,
+) -> Result<(), Diagnostic> {
     let offered = sdk::module(entry)?;
-    for name in import.names.iter().flatten().filter(|it| !offered.offers(&it.imported)) {
-        let has_it = |version: &u8| sdk::module(&format!("v{version}")).is_ok_and(|it| it.offers(&name.imported));
-        let help = match wa_sdk::VERSIONS.into_iter().find(has_it).filter(|_| entry != "vitest") {
-            Some(version) if entry == "test" => format!("import it from @wellactually/sdk/v{version}"),
+    for name in import
+        .names
+        .iter()
+        .flatten()
+        .filter(|it| !offered.offers(&it.imported))
+    {
+        let has_it = |version: &u8| {
+            sdk::module(&format!("v{version}")).is_ok_and(|it| it.offers(&name.imported))
+        };
+        let help = match wa_sdk::VERSIONS
+            .into_iter()
+            .find(has_it)
+            .filter(|_| entry != "vitest")
+        {
+            Some(version) if entry == "test" => {
+                format!("import it from @wellactually/sdk/v{version}")
+            }
             Some(version) => {
-                format!("it came with version {version}: import @wellactually/sdk/v{version} in every file")
+                format!(
+                    "it came with version {version}: import @wellactually/sdk/v{version} in every file"
+                )
             }
             None if only_known => continue,
             None => {
                 let values: Vec<&str> = offered.exports.iter().map(|it| it.0).collect();
-                format!("{} has {}", if entry == "vitest" { "wa's vitest" } else { "it" }, values.join(", "))
+                format!(
+                    "{} has {}",
+                    if entry == "vitest" {
+                        "wa's vitest"
+                    } else {
+                        "it"
+                    },
+                    values.join(", ")
+                )
             }
         };
         let message = format!("{} has no {}", import.specifier, name.imported);
-        return Err(Diagnostic::problem(message).at(source.at(name.at.clone())).help(help));
+        return Err(Diagnostic::problem(message)
+            .at(source.at(name.at.clone()))
+            .help(help));
     }
     Ok(())
 }
@@ -85,7 +134,11 @@ impl Versions {
                 if places.iter().all(|it| it.source.name != source.name) {
                     places.push(source.at(import.at.clone()));
                 }
-                if named.is_test_api { Ok(()) } else { missing_name(&named.entry(), source, import, true) }
+                if named.is_test_api {
+                    Ok(())
+                } else {
+                    missing_name(&named.entry(), source, import, true)
+                }
             });
             problems.extend(checked.and_then(Result::err));
         }
@@ -99,13 +152,20 @@ impl Versions {
         let names: Vec<String> = self.0.keys().map(|it| format!("v{it}")).collect();
         match self.0.last_key_value() {
             Some((version, _)) if names.len() == 1 => Ok(*version),
-            Some((newest, _)) => {
-                Err(Diagnostic::problem(format!("the principle mixes API versions: {}", names.join(" and ")))
-                    .help(format!("import v{newest} in every file, tests and imports of types included"))
-                    .at_all(self.0.into_values().flatten()))
-            }
-            None => Err(Diagnostic::problem("no file of the principle imports the SDK, so it has no API version")
-                .help(format!("start the detector with: import {{ onWrite }} from \"{CURRENT}\";"))),
+            Some((newest, _)) => Err(Diagnostic::problem(format!(
+                "the principle mixes API versions: {}",
+                names.join(" and ")
+            ))
+            .help(format!(
+                "import v{newest} in every file, tests and imports of types included"
+            ))
+            .at_all(self.0.into_values().flatten())),
+            None => Err(Diagnostic::problem(
+                "no file of the principle imports the SDK, so it has no API version",
+            )
+            .help(format!(
+                "start the detector with: import {{ onWrite }} from \"{CURRENT}\";"
+            ))),
         }
     }
 }

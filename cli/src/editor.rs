@@ -18,9 +18,12 @@ pub fn pretty(value: &Value) -> String {
 
 /// Each subpath of the SDK's packages, with its file.
 fn entries() -> impl Iterator<Item = (String, String)> {
-    wa_sdk::VERSIONS
-        .into_iter()
-        .flat_map(|it| [(format!("v{it}"), format!("v{it}.ts")), (format!("v{it}/test"), "test.ts".to_owned())])
+    wa_sdk::VERSIONS.into_iter().flat_map(|it| {
+        [
+            (format!("v{it}"), format!("v{it}.ts")),
+            (format!("v{it}/test"), "test.ts".to_owned()),
+        ]
+    })
 }
 
 /// Writes the SDK into `folder`, with a `tsconfig.json` to extend. `packages` maps more imports to their files.
@@ -31,24 +34,39 @@ pub fn write_types(folder: &Path, packages: &[(String, std::path::PathBuf)]) -> 
     let in_packages = wa_sdk::PACKAGE_NAMES
         .iter()
         .flat_map(|name| entries().map(move |(subpath, file)| (format!("{name}/{subpath}"), file)));
-    let from_node = wa_sdk::NODE_MODULES
+    let from_node = wa_sdk::NODE_MODULES.iter().flat_map(|it| {
+        [it.to_string(), format!("node:{it}")].map(|name| (name, format!("{it}.ts")))
+    });
+    let own = in_packages
+        .chain(from_node)
+        .chain([("vitest".to_owned(), "vitest.ts".to_owned())]);
+    let others = packages
         .iter()
-        .flat_map(|it| [it.to_string(), format!("node:{it}")].map(|name| (name, format!("{it}.ts"))));
-    let own = in_packages.chain(from_node).chain([("vitest".to_owned(), "vitest.ts".to_owned())]);
-    let others = packages.iter().map(|(name, path)| (name.clone(), json!([slashed(path)])));
-    let paths: Map<String, Value> =
-        own.map(|(name, file)| (name, json!([format!("./{file}")]))).chain(others).collect();
+        .map(|(name, path)| (name.clone(), json!([slashed(path)])));
+    let paths: Map<String, Value> = own
+        .map(|(name, file)| (name, json!([format!("./{file}")])))
+        .chain(others)
+        .collect();
 
-    let mut options: Value = serde_json::from_str(wa_templates::COMPILER_OPTIONS).unwrap_or_default();
+    let mut options: Value =
+        serde_json::from_str(wa_templates::COMPILER_OPTIONS).unwrap_or_default();
     options["paths"] = paths.into();
     write_file(
         &folder.join("tsconfig.json"),
         pretty(&json!({ "compilerOptions": options, "files": ["./globals.d.ts"] })),
     )?;
-    let exports: Map<String, Value> =
-        entries().map(|(subpath, file)| (format!("./{subpath}"), format!("./{file}").into())).collect();
-    let exports = Map::from_iter(exports.into_iter().chain([("./tsconfig.json".to_owned(), "./tsconfig.json".into())]));
-    write_file(&folder.join("package.json"), pretty(&json!({ "private": true, "type": "module", "exports": exports })))
+    let exports: Map<String, Value> = entries()
+        .map(|(subpath, file)| (format!("./{subpath}"), format!("./{file}").into()))
+        .collect();
+    let exports = Map::from_iter(
+        exports
+            .into_iter()
+            .chain([("./tsconfig.json".to_owned(), "./tsconfig.json".into())]),
+    );
+    write_file(
+        &folder.join("package.json"),
+        pretty(&json!({ "private": true, "type": "module", "exports": exports })),
+    )
 }
 
 /// Writes the types into a principle's own `node_modules`.
@@ -67,7 +85,7 @@ pub fn tsconfig(types: &str) -> String {
 
 /// Whether `folder` or one above it has the types.
 pub fn provides_types(folder: &Path) -> bool {
-    folder
-        .ancestors()
-        .any(|it| it.join(DOT_FOLDER).join("tsconfig.json").is_file() || it.join(IN_NODE_MODULES).is_dir())
+    folder.ancestors().any(|it| {
+        it.join(DOT_FOLDER).join("tsconfig.json").is_file() || it.join(IN_NODE_MODULES).is_dir()
+    })
 }

@@ -31,11 +31,17 @@ pub struct Error {
 
 impl Error {
     pub fn usage(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { exit: Exit::Usage, diagnostic: Diagnostic::problem(message).help(help) }
+        Self {
+            exit: Exit::Usage,
+            diagnostic: Diagnostic::problem(message).help(help),
+        }
     }
 
     pub fn failed(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { exit: Exit::Failed, ..Self::usage(message, help) }
+        Self {
+            exit: Exit::Failed,
+            ..Self::usage(message, help)
+        }
     }
 
     pub fn cannot_write(path: &Path, cause: impl Display) -> Self {
@@ -48,7 +54,10 @@ impl Error {
 
 impl From<wa_registry::Error> for Error {
     fn from(error: wa_registry::Error) -> Self {
-        let is_usage = matches!(error, wa_registry::Error::BadAddress(..) | wa_registry::Error::BadName(_));
+        let is_usage = matches!(
+            error,
+            wa_registry::Error::BadAddress(..) | wa_registry::Error::BadName(_)
+        );
         if is_usage {
             Self::usage(error.to_string(), error.help())
         } else {
@@ -59,6 +68,9 @@ impl From<wa_registry::Error> for Error {
 
 /// Writes a file, with the folders above it.
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, contents));
+    let written = path
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(path, contents));
     written.map_err(|cause| Error::cannot_write(path, cause))
 }

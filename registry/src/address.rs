@@ -23,7 +23,10 @@ impl Url {
 
     fn parse(given: &str) -> Result<Self> {
         if given.contains('@') {
-            return Err(Error::BadAddress("an address with @".into(), "it may not hold a user or a password"));
+            return Err(Error::BadAddress(
+                "an address with @".into(),
+                "it may not hold a user or a password",
+            ));
         }
         let refuse = |why| Error::BadAddress(given.to_owned(), why);
         let uri: Uri = given.parse().map_err(|_| refuse("it is no URL"))?;
@@ -37,10 +40,23 @@ impl Url {
             .filter(|it| !it.is_empty() && uri.query().is_none())
             .ok_or(refuse("it needs a host, and no query"))?
             .to_lowercase();
-        let port = uri.port_u16().filter(|it| *it != usual_port).map(|it| format!(":{it}")).unwrap_or_default();
-        let is_loopback =
-            host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|it| it.is_loopback());
-        Ok(Self { text: format!("{scheme}://{host}{port}{}", uri.path().trim_end_matches('/')), is_loopback })
+        let port = uri
+            .port_u16()
+            .filter(|it| *it != usual_port)
+            .map(|it| format!(":{it}"))
+            .unwrap_or_default();
+        let is_loopback = host == "localhost"
+            || host
+                .trim_matches(['[', ']'])
+                .parse::<IpAddr>()
+                .is_ok_and(|it| it.is_loopback());
+        Ok(Self {
+            text: format!(
+                "{scheme}://{host}{port}{}",
+                uri.path().trim_end_matches('/')
+            ),
+            is_loopback,
+        })
     }
 }
 
@@ -58,12 +74,19 @@ pub enum Address {
 
 impl Address {
     pub fn parse(given: &str) -> Result<Self> {
-        let has_port =
-            given.rsplit_once(':').is_some_and(|(host, port)| !host.contains('/') && port.parse::<u16>().is_ok());
+        let has_port = given
+            .rsplit_once(':')
+            .is_some_and(|(host, port)| !host.contains('/') && port.parse::<u16>().is_ok());
         match given.trim() {
-            "" => Err(Error::BadAddress("an empty text".into(), "it names nothing")),
+            "" => Err(Error::BadAddress(
+                "an empty text".into(),
+                "it names nothing",
+            )),
             url if url.contains("://") => Url::parse(url).map(Self::Http),
-            _ if has_port => Err(Error::BadAddress(given.to_owned(), "it must start with https:// or http://")),
+            _ if has_port => Err(Error::BadAddress(
+                given.to_owned(),
+                "it must start with https:// or http://",
+            )),
             _ => Ok(Self::Folder(given.into())),
         }
     }

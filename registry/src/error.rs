@@ -20,7 +20,10 @@ pub enum Error {
     #[error("the registry has no {0}")]
     NotFound(String),
     #[error("the registry answered 429, too many requests: {message}")]
-    TooManyRequests { message: String, retry_after: Option<u64> },
+    TooManyRequests {
+        message: String,
+        retry_after: Option<u64>,
+    },
     #[error("the registry answered {status}: {message}")]
     Answered { status: u16, message: String },
     #[error("the registry answered {0}, a redirect, which wa does not follow")]
@@ -42,41 +45,60 @@ pub enum Error {
     #[error("{} is a folder registry of format {format}, which is newer than this wa", path.display())]
     NewerFormat { path: PathBuf, format: u64 },
     #[error("{}: {cause}", path.display())]
-    Io { path: PathBuf, cause: std::io::Error },
+    Io {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
 }
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self + Copy {
-        move |cause| Self::Io { path: path.to_owned(), cause }
+        move |cause| Self::Io {
+            path: path.to_owned(),
+            cause,
+        }
     }
 
     pub fn help(&self) -> String {
         let help = match self {
             Self::BadAddress(..) => "give https://HOST, or the path of a folder such as ./registry",
-            Self::BadName(_) => "write slug for one of your own, handle/slug, or handle/slug@N for one revision",
-            Self::NoToken(_) => "run `wa login`, or use a folder, which needs no account: --registry FOLDER",
+            Self::BadName(_) => {
+                "write slug for one of your own, handle/slug, or handle/slug@N for one revision"
+            }
+            Self::NoToken(_) => {
+                "run `wa login`, or use a folder, which needs no account: --registry FOLDER"
+            }
             Self::BadToken => "check WELLACTUALLY_TOKEN, or run `wa login`",
             Self::Insecure(_) => "use the registry's https:// address",
             Self::SignedOut | Self::Expired => {
                 "run `wa login`; WELLACTUALLY_TOKEN, if it is set, beats the stored token"
             }
-            Self::NotFound(_) => "check the name and --registry; a server shows a private principle only to its author",
-            Self::TooManyRequests { retry_after: Some(seconds), .. } => {
+            Self::NotFound(_) => {
+                "check the name and --registry; a server shows a private principle only to its author"
+            }
+            Self::TooManyRequests {
+                retry_after: Some(seconds),
+                ..
+            } => {
                 return format!("wait {seconds} s, and run it again");
             }
             Self::TooManyRequests { .. } => "wait a while, and run it again",
-            Self::Answered { status: 502 | 503, .. } => {
-                "wa tried 4 times, and nothing was processed: run it again later"
-            }
+            Self::Answered {
+                status: 502 | 503, ..
+            } => "wa tried 4 times, and nothing was processed: run it again later",
             Self::Answered { status: 500.., .. } | Self::NoAnswer(_) => "run it again later",
             Self::Answered { .. } => "check the address, and any proxy on the way",
-            Self::Redirected(_) => "if the registry has moved, give its new address with --registry",
+            Self::Redirected(_) => {
+                "if the registry has moved, give its new address with --registry"
+            }
             Self::Unreachable(_) => "check the address, the network and HTTPS_PROXY",
             Self::MayHaveArrived(_) => {
                 "it was not sent again: see `wa log ID`, or publish again, which skips what is unchanged"
             }
             Self::VisibilityIsSet => "change visibility in package.json, or remove it there",
-            Self::BadPath { .. } => "pull into an empty folder; if that fails too, the revision itself is unsafe",
+            Self::BadPath { .. } => {
+                "pull into an empty folder; if that fails too, the revision itself is unsafe"
+            }
             Self::Unparsable { .. } => "mend the file, or move it away",
             Self::NewerFormat { .. } => "install a newer wa",
             Self::Io { .. } => "check the path, its permissions and the free space",

@@ -56,8 +56,13 @@ impl FolderRegistry {
     /// The folder is made by the first upload.
     pub fn open(root: &Path) -> Result<Self> {
         match read_json::<Marker>(&root.join(MARKER))? {
-            Some(Marker { format }) if format > FORMAT => Err(Error::NewerFormat { path: root.to_owned(), format }),
-            _ => Ok(Self { root: root.to_owned() }),
+            Some(Marker { format }) if format > FORMAT => Err(Error::NewerFormat {
+                path: root.to_owned(),
+                format,
+            }),
+            _ => Ok(Self {
+                root: root.to_owned(),
+            }),
         }
     }
 
@@ -77,8 +82,10 @@ impl FolderRegistry {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             listed => listed.map_err(Error::io(&folder))?,
         };
-        let mut versions: Vec<u64> =
-            entries.flatten().filter_map(|it| it.file_name().to_str()?.strip_suffix(".json")?.parse().ok()).collect();
+        let mut versions: Vec<u64> = entries
+            .flatten()
+            .filter_map(|it| it.file_name().to_str()?.strip_suffix(".json")?.parse().ok())
+            .collect();
         versions.sort_unstable();
         Ok(versions)
     }
@@ -89,17 +96,27 @@ impl FolderRegistry {
             .filter(|_| name.handle() == HANDLE)
             .ok_or_else(|| Error::NotFound(format!("{name}@{version}")))?;
         if stored.hash != hash_of(&stored.files) {
-            return Err(Error::Unparsable { path, why: "its files do not match its hash".to_owned() });
+            return Err(Error::Unparsable {
+                path,
+                why: "its files do not match its hash".to_owned(),
+            });
         }
         Ok(stored)
     }
 
     /// With the visibility that it has now.
     fn latest(&self, name: &Name) -> Result<Stored> {
-        let version = self.versions(name)?.pop().ok_or_else(|| Error::NotFound(name.to_string()))?;
+        let version = self
+            .versions(name)?
+            .pop()
+            .ok_or_else(|| Error::NotFound(name.to_string()))?;
         let stored = self.stored(name, version)?;
-        let switched = read_json::<Switched>(&self.folder(name).join(VISIBILITY))?.filter(|it| it.version == version);
-        Ok(Stored { visibility: switched.map_or(stored.visibility, |it| it.visibility), ..stored })
+        let switched = read_json::<Switched>(&self.folder(name).join(VISIBILITY))?
+            .filter(|it| it.version == version);
+        Ok(Stored {
+            visibility: switched.map_or(stored.visibility, |it| it.visibility),
+            ..stored
+        })
     }
 
     fn url(&self, name: &Name, version: u64) -> Option<String> {
@@ -114,25 +131,41 @@ impl Registry for FolderRegistry {
 
     fn upload(&self, draft: &wire::Draft) -> Result<wire::Uploaded> {
         let review = Review::of(draft, &Builder::default());
-        let refused = wire::Uploaded { report: review.wire(), ..wire::Uploaded::default() };
-        let Some(principle) = review.principle.as_ref().filter(|_| review.passes()) else { return Ok(refused) };
-        let (name, set) = (Name::new(HANDLE, &draft.slug)?, principle.settings.visibility);
+        let refused = wire::Uploaded {
+            report: review.wire(),
+            ..wire::Uploaded::default()
+        };
+        let Some(principle) = review.principle.as_ref().filter(|_| review.passes()) else {
+            return Ok(refused);
+        };
+        let (name, set) = (
+            Name::new(HANDLE, &draft.slug)?,
+            principle.settings.visibility,
+        );
         write_json(&self.root.join(MARKER), &Marker { format: FORMAT }, false)?;
         loop {
             let count = self.versions(&name)?.pop().unwrap_or(0);
-            let (version, last) = (count + 1, (count > 0).then(|| self.latest(&name)).transpose()?);
+            let (version, last) = (
+                count + 1,
+                (count > 0).then(|| self.latest(&name)).transpose()?,
+            );
             let stored = Stored {
                 version,
                 api: principle.api(),
                 hash: hash_of(&draft.files),
                 date: format!("{:.0}", jiff::Timestamp::now()),
-                visibility: set.or(draft.visibility).or(last.map(|it| it.visibility)).unwrap_or(Visibility::Private),
+                visibility: set
+                    .or(draft.visibility)
+                    .or(last.map(|it| it.visibility))
+                    .unwrap_or(Visibility::Private),
                 visibility_is_set: set.is_some(),
                 approved: draft.approved.clone(),
                 files: draft.files.clone(),
             };
             if write_json(&self.path(&name, version), &stored, false)? {
-                let is_overruled = set.zip(draft.visibility).is_some_and(|(set, asked)| set != asked);
+                let is_overruled = set
+                    .zip(draft.visibility)
+                    .is_some_and(|(set, asked)| set != asked);
                 return Ok(wire::Uploaded {
                     accepted: true,
                     id: Some(name.to_string()),
@@ -151,7 +184,9 @@ impl Registry for FolderRegistry {
         let visibility = Some(self.latest(name)?.visibility.name().to_owned());
         let (mut history, mut before) = (Vec::new(), Files::new());
         for version in self.versions(name)? {
-            let Stored { hash, date, files, .. } = self.stored(name, version)?;
+            let Stored {
+                hash, date, files, ..
+            } = self.stored(name, version)?;
             let changed = wire::changes(&before, &files);
             history.push(wire::Entry {
                 version,
@@ -163,11 +198,16 @@ impl Registry for FolderRegistry {
             before = files;
         }
         history.reverse();
-        Ok(wire::History { id: Some(name.to_string()), visibility, history })
+        Ok(wire::History {
+            id: Some(name.to_string()),
+            visibility,
+            history,
+        })
     }
 
     fn source(&self, name: &Name, version: Option<u64>) -> Result<wire::Revision> {
-        let Stored { version, files, .. } = version.map_or_else(|| self.latest(name), |it| self.stored(name, it))?;
+        let Stored { version, files, .. } =
+            version.map_or_else(|| self.latest(name), |it| self.stored(name, it))?;
         Ok(wire::Revision {
             id: Some(name.to_string()),
             version: Some(version),
@@ -179,14 +219,30 @@ impl Registry for FolderRegistry {
     /// A folder holds nothing back, so its latest revision is released already.
     fn release(&self, name: &Name) -> Result<wire::Released> {
         let version = self.latest(name)?.version;
-        Ok(wire::Released { id: Some(name.to_string()), version: Some(version), url: self.url(name, version) })
+        Ok(wire::Released {
+            id: Some(name.to_string()),
+            version: Some(version),
+            url: self.url(name, version),
+        })
     }
 
     fn set_visibility(&self, name: &Name, visibility: Visibility) -> Result<wire::Seen> {
-        let Stored { version, visibility_is_set: false, .. } = self.latest(name)? else {
+        let Stored {
+            version,
+            visibility_is_set: false,
+            ..
+        } = self.latest(name)?
+        else {
             return Err(Error::VisibilityIsSet);
         };
-        write_json(&self.folder(name).join(VISIBILITY), &Switched { version, visibility }, true)?;
+        write_json(
+            &self.folder(name).join(VISIBILITY),
+            &Switched {
+                version,
+                visibility,
+            },
+            true,
+        )?;
         let visibility = Some(visibility.name().to_owned());
         Ok(wire::Seen {
             id: Some(name.to_string()),

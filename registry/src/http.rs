@@ -42,7 +42,9 @@ impl Token {
     /// A server may echo the token in any text. A revision's files are not output, and must stay as they are.
     fn hide_in(&self, value: &mut Value) {
         match value {
-            Value::String(text) if self.0.len() >= SHORTEST_SECRET => *text = text.replace(&self.0, "[token]"),
+            Value::String(text) if self.0.len() >= SHORTEST_SECRET => {
+                *text = text.replace(&self.0, "[token]")
+            }
             Value::Array(items) => items.iter_mut().for_each(|it| self.hide_in(it)),
             Value::Object(members) => {
                 members
@@ -80,10 +82,19 @@ impl Answer {
     }
 
     fn body<T: DeserializeOwned>(self) -> Result<T> {
-        let strange = |why: &str| Error::NoAnswer(format!("the registry answered {}, but {why}", self.status));
-        let body = self.body.as_ref().ok_or_else(|| strange("not with JSON: that may be a proxy's page"))?;
-        T::deserialize(body)
-            .map_err(|it| strange(&format!("with something unexpected: {}", shorten(&it.to_string(), 200))))
+        let strange = |why: &str| {
+            Error::NoAnswer(format!("the registry answered {}, but {why}", self.status))
+        };
+        let body = self
+            .body
+            .as_ref()
+            .ok_or_else(|| strange("not with JSON: that may be a proxy's page"))?;
+        T::deserialize(body).map_err(|it| {
+            strange(&format!(
+                "with something unexpected: {}",
+                shorten(&it.to_string(), 200)
+            ))
+        })
     }
 
     fn error(&self) -> Error {
@@ -93,7 +104,10 @@ impl Answer {
         };
         match self.status {
             401 => Error::SignedOut,
-            429 => Error::TooManyRequests { message, retry_after: self.retry_after },
+            429 => Error::TooManyRequests {
+                message,
+                retry_after: self.retry_after,
+            },
             status @ 300..=399 => Error::Redirected(status),
             status => Error::Answered { status, message },
         }
@@ -108,8 +122,18 @@ pub struct HttpRegistry {
 }
 
 impl HttpRegistry {
-    pub(crate) fn new(url: &Url, token: Option<Token>, handle: Option<&str>, timeout: Option<Duration>) -> Self {
-        Self { url: url.clone(), token, handle: handle.map_or_else(OnceLock::new, |it| it.to_owned().into()), timeout }
+    pub(crate) fn new(
+        url: &Url,
+        token: Option<Token>,
+        handle: Option<&str>,
+        timeout: Option<Duration>,
+    ) -> Self {
+        Self {
+            url: url.clone(),
+            token,
+            handle: handle.map_or_else(OnceLock::new, |it| it.to_owned().into()),
+            timeout,
+        }
     }
 
     /// Fails unless there is a token that may travel to the registry.
@@ -118,8 +142,15 @@ impl HttpRegistry {
     }
 
     fn required_token(&self) -> Result<&Token> {
-        let token = self.token.as_ref().ok_or_else(|| Error::NoToken(self.url.to_string()))?;
-        if self.url.is_private() { Ok(token) } else { Err(Error::Insecure(self.url.to_string())) }
+        let token = self
+            .token
+            .as_ref()
+            .ok_or_else(|| Error::NoToken(self.url.to_string()))?;
+        if self.url.is_private() {
+            Ok(token)
+        } else {
+            Err(Error::Insecure(self.url.to_string()))
+        }
     }
 
     /// Asks the registry, so it also shows whether the token still works.
@@ -128,7 +159,9 @@ impl HttpRegistry {
         struct Me {
             handle: String,
         }
-        self.request("GET", "/api/me", None, Access::Required, TIMEOUT)?.parse::<Me>().map(|it| it.handle)
+        self.request("GET", "/api/me", None, Access::Required, TIMEOUT)?
+            .parse::<Me>()
+            .map(|it| it.handle)
     }
 
     pub(crate) fn post(&self, route: &str, body: Option<&Value>, access: Access) -> Result<Answer> {
@@ -168,12 +201,22 @@ impl HttpRegistry {
     ) -> Result<Answer> {
         // A proxy would carry a token for this machine elsewhere, as plain HTTP.
         let proxy = Proxy::try_from_env().filter(|_| !self.url.is_loopback);
-        let config = Agent::config_builder().proxy(proxy).max_redirects(0).http_status_as_error(false);
-        let config = config.timeout_connect(Some(timeout / 2)).timeout_global(Some(timeout));
-        let agent = config.user_agent(concat!("wa/", env!("CARGO_PKG_VERSION"))).build().new_agent();
+        let config = Agent::config_builder()
+            .proxy(proxy)
+            .max_redirects(0)
+            .http_status_as_error(false);
+        let config = config
+            .timeout_connect(Some(timeout / 2))
+            .timeout_global(Some(timeout));
+        let agent = config
+            .user_agent(concat!("wa/", env!("CARGO_PKG_VERSION")))
+            .build()
+            .new_agent();
 
-        let mut request =
-            Request::builder().method(method).uri(format!("{}{route}", self.url)).header("accept", "application/json");
+        let mut request = Request::builder()
+            .method(method)
+            .uri(format!("{}{route}", self.url))
+            .header("accept", "application/json");
         if let Some(token) = token {
             request = request.header("authorization", format!("Bearer {}", token.secret()));
         }
@@ -182,14 +225,24 @@ impl HttpRegistry {
         }
         let sent = match method {
             "GET" => request.body(()).map(|it| agent.run(it)),
-            _ => request.body(body.map(Value::to_string).unwrap_or_default()).map(|it| agent.run(it)),
+            _ => request
+                .body(body.map(Value::to_string).unwrap_or_default())
+                .map(|it| agent.run(it)),
         };
         let failed = |cause: ureq::Error| self.failure(cause, timeout);
         let mut response = sent.map_err(|it| failed(it.into()))?.map_err(failed)?;
 
-        let too_large =
-            || Error::NoAnswer(format!("the registry's answer is too large: more than {} MiB", LARGEST_JSON >> 20));
-        if response.body().content_length().is_some_and(|it| it > LARGEST_JSON as u64) {
+        let too_large = || {
+            Error::NoAnswer(format!(
+                "the registry's answer is too large: more than {} MiB",
+                LARGEST_JSON >> 20
+            ))
+        };
+        if response
+            .body()
+            .content_length()
+            .is_some_and(|it| it > LARGEST_JSON as u64)
+        {
             return Err(too_large());
         }
         let mut bytes = Vec::new();
@@ -203,9 +256,19 @@ impl HttpRegistry {
             return Err(too_large());
         }
         let mut body: Option<Value> = serde_json::from_slice(&bytes).ok();
-        self.token.iter().zip(&mut body).for_each(|(token, body)| token.hide_in(body));
-        let retry_after = response.headers().get("retry-after").and_then(|it| it.to_str().ok()?.trim().parse().ok());
-        Ok(Answer { status: response.status().as_u16(), retry_after, body })
+        self.token
+            .iter()
+            .zip(&mut body)
+            .for_each(|(token, body)| token.hide_in(body));
+        let retry_after = response
+            .headers()
+            .get("retry-after")
+            .and_then(|it| it.to_str().ok()?.trim().parse().ok());
+        Ok(Answer {
+            status: response.status().as_u16(),
+            retry_after,
+            body,
+        })
     }
 
     /// Tells a request that never left from one whose answer was lost.
@@ -216,11 +279,19 @@ impl HttpRegistry {
             Ureq::Timeout(Timeout::Connect | Timeout::Resolve) => {
                 Error::Unreachable(format!("{}: connecting timed out", self.url))
             }
-            Ureq::Timeout(_) | Ureq::BodyStalled => {
-                Error::NoAnswer(format!("the request timed out: no whole answer came in {} s", timeout.as_secs()))
-            }
-            Ureq::Io(io) if matches!(io.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof) => {
-                Error::NoAnswer("the connection was cut before the registry had answered".to_owned())
+            Ureq::Timeout(_) | Ureq::BodyStalled => Error::NoAnswer(format!(
+                "the request timed out: no whole answer came in {} s",
+                timeout.as_secs()
+            )),
+            Ureq::Io(io)
+                if matches!(
+                    io.kind(),
+                    BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
+                ) =>
+            {
+                Error::NoAnswer(
+                    "the connection was cut before the registry had answered".to_owned(),
+                )
             }
             Ureq::Protocol(_) | Ureq::LargeResponseHeader(..) | Ureq::Decompress(..) => {
                 Error::NoAnswer(format!("the registry's answer is broken: {cause}"))
@@ -242,7 +313,11 @@ impl HttpRegistry {
             Some(body) => self.post(&route, body, Access::Required)?,
             None => self.request("GET", &route, None, Access::Optional, TIMEOUT)?,
         };
-        if answer.status == 404 { Err(Error::NotFound(what)) } else { answer.parse() }
+        if answer.status == 404 {
+            Err(Error::NotFound(what))
+        } else {
+            answer.parse()
+        }
     }
 }
 
@@ -254,13 +329,26 @@ impl Registry for HttpRegistry {
 
     fn upload(&self, draft: &wire::Draft) -> Result<wire::Uploaded> {
         let uploaded = self
-            .request("POST", "/api/drafts", Some(&json!(draft)), Access::Required, UPLOAD_TIMEOUT)
+            .request(
+                "POST",
+                "/api/drafts",
+                Some(&json!(draft)),
+                Access::Required,
+                UPLOAD_TIMEOUT,
+            )
             .and_then(|answer| match answer.status {
                 422 if answer.body.is_some() => answer.body(),
-                _ => answer.parse().map(|it| wire::Uploaded { accepted: true, ..it }),
+                _ => answer.parse().map(|it| wire::Uploaded {
+                    accepted: true,
+                    ..it
+                }),
             });
         uploaded.map_err(|error| match error {
-            Error::NoAnswer(_) | Error::Answered { status: 500 | 504.., .. } => Error::MayHaveArrived(Box::new(error)),
+            Error::NoAnswer(_)
+            | Error::Answered {
+                status: 500 | 504..,
+                ..
+            } => Error::MayHaveArrived(Box::new(error)),
             other => other,
         })
     }
@@ -271,7 +359,12 @@ impl Registry for HttpRegistry {
 
     fn source(&self, name: &Name, version: Option<u64>) -> Result<wire::Revision> {
         match version {
-            Some(it) => self.principle(name, &format!("source?version={it}"), None, format!("{name}@{it}")),
+            Some(it) => self.principle(
+                name,
+                &format!("source?version={it}"),
+                None,
+                format!("{name}@{it}"),
+            ),
             None => self.principle(name, "source", None, name.to_string()),
         }
     }
@@ -281,6 +374,11 @@ impl Registry for HttpRegistry {
     }
 
     fn set_visibility(&self, name: &Name, visibility: Visibility) -> Result<wire::Seen> {
-        self.principle(name, "visibility", Some(Some(&json!({ "visibility": visibility }))), name.to_string())
+        self.principle(
+            name,
+            "visibility",
+            Some(Some(&json!({ "visibility": visibility }))),
+            name.to_string(),
+        )
     }
 }

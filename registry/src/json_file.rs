@@ -16,15 +16,23 @@ pub const LARGEST_JSON: usize = 20 << 20;
 
 /// None when the file does not exist.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let unparsable = |why: String| Error::Unparsable { path: path.to_owned(), why };
+    let unparsable = |why: String| Error::Unparsable {
+        path: path.to_owned(),
+        why,
+    };
     match disk::read_capped(path, LARGEST_JSON) {
         Ok(bytes) => {
             let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-            serde_json::from_slice(json).map(Some).map_err(|it| unparsable(it.to_string()))
+            serde_json::from_slice(json)
+                .map(Some)
+                .map_err(|it| unparsable(it.to_string()))
         }
         Err(NoEvent::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Err(NoEvent::Unreadable(cause)) => Err(Error::io(path)(cause)),
-        Err(NoEvent::TooLarge) => Err(unparsable(format!("it is larger than {} MiB", LARGEST_JSON >> 20))),
+        Err(NoEvent::TooLarge) => Err(unparsable(format!(
+            "it is larger than {} MiB",
+            LARGEST_JSON >> 20
+        ))),
         Err(other) => Err(unparsable(other.to_string())),
     }
 }
@@ -42,8 +50,15 @@ pub fn write_json(path: &Path, value: &impl Serialize, replace: bool) -> Result<
         let folder = path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         // Not tempfile's own mode, which would keep the rest of a team out.
-        let file = filled(tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?, value)?;
-        Ok::<_, io::Error>(if replace { file.persist(path) } else { file.persist_noclobber(path) }?)
+        let file = filled(
+            tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?,
+            value,
+        )?;
+        Ok::<_, io::Error>(if replace {
+            file.persist(path)
+        } else {
+            file.persist_noclobber(path)
+        }?)
     };
     match write() {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists && path.exists() => Ok(false),

@@ -36,24 +36,36 @@ pub fn start(registry: &HttpRegistry) -> Result<Pending> {
     if !registry.url.is_private() {
         return Err(Error::Insecure(registry.url.to_string()));
     }
-    registry.post("/api/device/start", Some(&json!({})), Access::Anonymous)?.parse()
+    registry
+        .post("/api/device/start", Some(&json!({})), Access::Anonymous)?
+        .parse()
 }
 
 impl Pending {
     /// Polls until the person has confirmed the code, and returns the token and the handle.
     pub fn wait(&self, registry: &HttpRegistry) -> Result<(Token, String)> {
-        let (deadline, body) = (Instant::now() + seconds(self.expires_in), json!({ "device_code": self.device_code }));
+        let (deadline, body) = (
+            Instant::now() + seconds(self.expires_in),
+            json!({ "device_code": self.device_code }),
+        );
         let mut wait = seconds(self.interval);
         while Instant::now() < deadline {
             std::thread::sleep(wait.min(deadline.saturating_duration_since(Instant::now())));
             wait = seconds(self.interval);
             // A network error may pass before the code expires.
-            let Ok(answer) = registry.post("/api/device/poll", Some(&body), Access::Anonymous) else { continue };
+            let Ok(answer) = registry.post("/api/device/poll", Some(&body), Access::Anonymous)
+            else {
+                continue;
+            };
             match answer.status {
                 202 | 500.. => {}
                 410 => break,
                 429 => wait = answer.retry_after.map_or(wait * 2, |it| seconds(it as f64)),
-                _ => return answer.parse().and_then(|Granted { token, handle }| Ok((Token::new(&token)?, handle))),
+                _ => {
+                    return answer
+                        .parse()
+                        .and_then(|Granted { token, handle }| Ok((Token::new(&token)?, handle)));
+                }
             }
         }
         Err(Error::Expired)

@@ -16,10 +16,19 @@ pub struct Name {
 impl Name {
     pub fn new(handle: &str, slug: &str) -> Result<Self> {
         let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
-        let is_valid =
-            !handle.is_empty() && !handle.starts_with('.') && handle.chars().all(is_plain) && check_id(slug).is_ok();
-        let name = Self { handle: handle.to_owned(), slug: slug.to_owned() };
-        if is_valid { Ok(name) } else { Err(Error::BadName(name.to_string())) }
+        let is_valid = !handle.is_empty()
+            && !handle.starts_with('.')
+            && handle.chars().all(is_plain)
+            && check_id(slug).is_ok();
+        let name = Self {
+            handle: handle.to_owned(),
+            slug: slug.to_owned(),
+        };
+        if is_valid {
+            Ok(name)
+        } else {
+            Err(Error::BadName(name.to_string()))
+        }
     }
 
     pub fn handle(&self) -> &str {
@@ -47,7 +56,10 @@ pub struct Reference {
 
 impl Reference {
     pub fn name(&self, registry: &dyn Registry) -> Result<Name> {
-        Name::new(&self.handle.clone().map_or_else(|| registry.handle(), Ok)?, &self.slug)
+        Name::new(
+            &self.handle.clone().map_or_else(|| registry.handle(), Ok)?,
+            &self.slug,
+        )
     }
 }
 
@@ -56,10 +68,20 @@ impl FromStr for Reference {
 
     fn from_str(given: &str) -> Result<Self> {
         let refuse = || Error::BadName(given.to_owned());
-        let (name, version) = given.split_once('@').map_or((given, None), |(name, it)| (name, Some(it)));
-        let version = version.map(|it| it.parse().ok().filter(|it| *it > 0).ok_or_else(refuse)).transpose()?;
-        let (handle, slug) = name.split_once('/').map_or((None, name), |(it, slug)| (Some(it), slug));
+        let (name, version) = given
+            .split_once('@')
+            .map_or((given, None), |(name, it)| (name, Some(it)));
+        let version = version
+            .map(|it| it.parse().ok().filter(|it| *it > 0).ok_or_else(refuse))
+            .transpose()?;
+        let (handle, slug) = name
+            .split_once('/')
+            .map_or((None, name), |(it, slug)| (Some(it), slug));
         Name::new(handle.unwrap_or("own"), slug).map_err(|_| refuse())?;
-        Ok(Self { handle: handle.map(str::to_owned), slug: slug.to_owned(), version })
+        Ok(Self {
+            handle: handle.map(str::to_owned),
+            slug: slug.to_owned(),
+            version,
+        })
     }
 }

@@ -17,18 +17,31 @@ impl Review {
     /// Rebuilds from the draft's files alone, and reruns the tests and the gates.
     pub fn of(draft: &Draft, builder: &Builder) -> Self {
         let build = builder.build_upload(&draft.slug, &draft.files);
-        let mut report =
-            build.principle.as_ref().map(|it| wa_test_harness::test(it, &Options::default())).unwrap_or_default();
+        let mut report = build
+            .principle
+            .as_ref()
+            .map(|it| wa_test_harness::test(it, &Options::default()))
+            .unwrap_or_default();
         let all = build.diagnostics.into_iter().chain(report.diagnostics);
-        report.diagnostics = all.filter(|it| it.fails(true)).map(Diagnostic::for_upload).collect();
+        report.diagnostics = all
+            .filter(|it| it.fails(true))
+            .map(Diagnostic::for_upload)
+            .collect();
         let mut unapproved = Vec::new();
-        for (package, why) in
-            build.principle.iter().flat_map(Principle::unapproved).filter(|(it, _)| !draft.approved.contains(&it.key()))
+        for (package, why) in build
+            .principle
+            .iter()
+            .flat_map(Principle::unapproved)
+            .filter(|(it, _)| !draft.approved.contains(&it.key()))
         {
             report.diagnostics.push(needs_approval(&package, &why));
             unapproved.push(package);
         }
-        Self { principle: build.principle, report, unapproved }
+        Self {
+            principle: build.principle,
+            report,
+            unapproved,
+        }
     }
 
     pub fn passes(&self) -> bool {
@@ -56,8 +69,16 @@ impl Review {
 /// With the flag that approves the package, safe to paste into a shell. `why` is such as "has no licence file".
 pub fn needs_approval(package: &Unapproved, why: &str) -> Diagnostic {
     let key = package.key();
-    let is_plain = key.chars().all(|it| it.is_ascii_alphanumeric() || "@/._:#+-".contains(it)) && !key.starts_with('#');
-    let word = if is_plain { key.clone() } else { format!("'{}'", key.replace('\'', r"'\''")) };
-    Diagnostic::problem(format!("{key} {why}, and needs your approval"))
-        .help(format!("if you may pass this package on, add: --approve {word}"))
+    let is_plain = key
+        .chars()
+        .all(|it| it.is_ascii_alphanumeric() || "@/._:#+-".contains(it))
+        && !key.starts_with('#');
+    let word = if is_plain {
+        key.clone()
+    } else {
+        format!("'{}'", key.replace('\'', r"'\''"))
+    };
+    Diagnostic::problem(format!("{key} {why}, and needs your approval")).help(format!(
+        "if you may pass this package on, add: --approve {word}"
+    ))
 }

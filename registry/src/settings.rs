@@ -36,10 +36,18 @@ fn stored_address(config: &Config) -> Result<Address> {
 impl Settings {
     /// `registry` is the flag, which beats all else.
     pub fn from_environment(registry: Option<&str>) -> Self {
-        let usual = || std::env::home_dir().unwrap_or_default().join(".wellactually");
+        let usual = || {
+            std::env::home_dir()
+                .unwrap_or_default()
+                .join(".wellactually")
+        };
         Self {
-            path: variable("WELLACTUALLY_HOME").map_or_else(usual, PathBuf::from).join("config.json"),
-            registry: registry.map(str::to_owned).or_else(|| variable("WELLACTUALLY_REGISTRY")),
+            path: variable("WELLACTUALLY_HOME")
+                .map_or_else(usual, PathBuf::from)
+                .join("config.json"),
+            registry: registry
+                .map(str::to_owned)
+                .or_else(|| variable("WELLACTUALLY_REGISTRY")),
             token: variable("WELLACTUALLY_TOKEN"),
             timeout: variable("WELLACTUALLY_TIMEOUT")
                 .and_then(|it| it.parse::<u16>().ok())
@@ -52,12 +60,17 @@ impl Settings {
         match read_json(&self.path)? {
             None => Ok(Config::new()),
             Some(Value::Object(config)) => Ok(config),
-            Some(_) => Err(Error::Unparsable { path: self.path.clone(), why: "it holds no JSON object".to_owned() }),
+            Some(_) => Err(Error::Unparsable {
+                path: self.path.clone(),
+                why: "it holds no JSON object".to_owned(),
+            }),
         }
     }
 
     pub fn address(&self) -> Result<Address> {
-        self.registry.as_deref().map_or_else(|| stored_address(&self.config()?), Address::parse)
+        self.registry
+            .as_deref()
+            .map_or_else(|| stored_address(&self.config()?), Address::parse)
     }
 
     pub fn has_token_variable(&self) -> bool {
@@ -67,23 +80,37 @@ impl Settings {
     /// A client with the token that may go to `url`, if there is one.
     pub fn client(&self, url: &Url) -> Result<HttpRegistry> {
         if let Some(token) = &self.token {
-            return Ok(HttpRegistry::new(url, Some(Token::new(token)?), None, self.timeout));
+            return Ok(HttpRegistry::new(
+                url,
+                Some(Token::new(token)?),
+                None,
+                self.timeout,
+            ));
         }
         let config = self.config()?;
         let is_its_own = stored_address(&config).is_ok_and(|it| it == Address::Http(url.clone()));
         let stored = |key| text(&config, key).filter(|_| is_its_own);
-        Ok(HttpRegistry::new(url, stored("token").map(Token::new).transpose()?, stored("handle"), self.timeout))
+        Ok(HttpRegistry::new(
+            url,
+            stored("token").map(Token::new).transpose()?,
+            stored("handle"),
+            self.timeout,
+        ))
     }
 
     /// A client without a token, for signing in. It fails now if the result could not be stored.
     pub fn anonymous_client(&self, url: &Url) -> Result<HttpRegistry> {
-        self.config().map(|_| HttpRegistry::new(url, None, None, self.timeout))
+        self.config()
+            .map(|_| HttpRegistry::new(url, None, None, self.timeout))
     }
 
     pub fn sign_in(&self, url: &Url, token: &Token, handle: &str) -> Result<()> {
         let mut config = self.config()?;
-        let values =
-            [("registry", url.to_string()), ("token", token.secret().to_owned()), ("handle", handle.to_owned())];
+        let values = [
+            ("registry", url.to_string()),
+            ("token", token.secret().to_owned()),
+            ("handle", handle.to_owned()),
+        ];
         config.extend(values.map(|(key, value)| (key.to_owned(), value.into())));
         self.save(&config)
     }
@@ -91,7 +118,9 @@ impl Settings {
     /// Returns whether a token for `address` was stored.
     pub fn sign_out(&self, address: &Address) -> Result<bool> {
         let mut config = self.config()?;
-        if text(&config, "token").is_none() || stored_address(&config).is_ok_and(|it| it != *address) {
+        if text(&config, "token").is_none()
+            || stored_address(&config).is_ok_and(|it| it != *address)
+        {
             return Ok(false);
         }
         config.retain(|key, _| key != "token" && key != "handle");
@@ -100,10 +129,16 @@ impl Settings {
 
     fn save(&self, config: &Config) -> Result<()> {
         // Through a link, as dotfile managers make, and not over it.
-        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let path = self
+            .path
+            .canonicalize()
+            .unwrap_or_else(|_| self.path.clone());
         let folder = path.parent().unwrap_or(Path::new("."));
         // A temporary file has mode 0600 from the start.
-        let file = std::fs::create_dir_all(folder).and_then(|()| filled(NamedTempFile::new_in(folder)?, config));
-        file.and_then(|it| Ok(it.persist(&path)?)).map(drop).map_err(Error::io(&path))
+        let file = std::fs::create_dir_all(folder)
+            .and_then(|()| filled(NamedTempFile::new_in(folder)?, config));
+        file.and_then(|it| Ok(it.persist(&path)?))
+            .map(drop)
+            .map_err(Error::io(&path))
     }
 }

@@ -11,11 +11,16 @@ use crate::{Error, Result};
 
 /// Checks every path before it writes one, and returns those that it wrote. Packages are left to `npm install`.
 pub fn own_files<'a>(files: &'a Files, folder: &Path) -> Result<Vec<&'a str>> {
-    let is_package = |path: &str| package_of(path).is_some() && !path.split(['/', '\\']).any(|it| it == "..");
+    let is_package =
+        |path: &str| package_of(path).is_some() && !path.split(['/', '\\']).any(|it| it == "..");
     let own: Vec<_> = files.iter().filter(|(path, _)| !is_package(path)).collect();
     for (path, _) in &own {
-        objection(path, files, folder)
-            .map_or(Ok(()), |why| Err(Error::BadPath { path: quoted(&shorten(path, 200)), why }))?;
+        objection(path, files, folder).map_or(Ok(()), |why| {
+            Err(Error::BadPath {
+                path: quoted(&shorten(path, 200)),
+                why,
+            })
+        })?;
     }
     for (path, text) in &own {
         let target = folder.join(path);
@@ -33,11 +38,17 @@ fn objection(path: &str, files: &Files, folder: &Path) -> Option<&'static str> {
     if path.split('/').any(|it| it.is_empty() || it == "..") || path.contains('\\') || has_drive {
         return Some("could lead outside the folder");
     }
-    if !path.split('/').all(|it| is_own_name(it) && it.len() <= 255) || path.contains(char::is_control) {
+    if !path.split('/').all(|it| is_own_name(it) && it.len() <= 255)
+        || path.contains(char::is_control)
+    {
         return Some("no principle can have");
     }
     let mut above = path.match_indices('/').map(|(at, _)| &path[..at]);
-    if above.clone().chain([path]).any(|it| folder.join(it).is_symlink()) {
+    if above
+        .clone()
+        .chain([path])
+        .any(|it| folder.join(it).is_symlink())
+    {
         return Some("passes through a link that could lead outside the folder");
     }
     let clashes = above.any(|it| files.contains_key(it) || folder.join(it).is_file())

@@ -7,7 +7,9 @@ use serde_json::Value;
 use wa_bundler::{Unapproved, Visibility};
 use wa_runtime::Files;
 
-fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
@@ -112,7 +114,10 @@ pub fn changes(before: &Files, after: &Files) -> Vec<Changed> {
             (_, None) => "removed",
             (old, new) => (old != new).then_some("modified")?,
         };
-        Some(Changed { path: path.clone(), change: change.to_owned() })
+        Some(Changed {
+            path: path.clone(),
+            change: change.to_owned(),
+        })
     });
     changed.collect()
 }

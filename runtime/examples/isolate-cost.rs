@@ -8,7 +8,12 @@ use wa_runtime::{ENGINE, Limits, Script, Stop, Value};
 fn main() {
     println!("engine: {ENGINE}");
     report("fresh isolate", "() => 1", 501, Result::is_ok);
-    report("endless loop stopped", "() => { for (;;); }", 11, |result| matches!(result, Err(Stop::Time { .. })));
+    report(
+        "endless loop stopped",
+        "() => { for (;;); }",
+        11,
+        |result| matches!(result, Err(Stop::Time { .. })),
+    );
 }
 
 /// By the wall clock, since a run's own time leaves out the engine's start.
@@ -22,5 +27,8 @@ fn report(label: &str, source: &str, runs: usize, expected: fn(&Result<Value, St
     };
     let mut times: Vec<Duration> = (0..runs).map(measure).collect();
     times.sort();
-    println!("{label}: {:.2} ms (median of {runs})", times[runs / 2].as_secs_f64() * 1e3);
+    println!(
+        "{label}: {:.2} ms (median of {runs})",
+        times[runs / 2].as_secs_f64() * 1e3
+    );
 }

@@ -12,17 +12,33 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// The write that made `after` from `before`. Without an earlier text, every line is written.
 pub fn write(file: EventFile, before: Option<&str>, after: &str) -> Detail {
     let Some(before) = before else {
-        return Detail::Write { file, written: None, removed: Vec::new() };
+        return Detail::Write {
+            file,
+            written: None,
+            removed: Vec::new(),
+        };
     };
     let (old, new) = (lines(before), lines(after));
     let (mut written, mut removed) = (Vec::new(), Vec::new());
-    for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE)) {
+    for step in capture_diff_slices_deadline(
+        Algorithm::Myers,
+        &old,
+        &new,
+        Some(Instant::now() + PATIENCE),
+    ) {
         if step.tag() != DiffTag::Equal {
             written.extend(step.new_range().map(|at| at + 1));
-            removed.extend(step.old_range().map(|at| RemovedLine(at + 1, old[at].to_owned())));
+            removed.extend(
+                step.old_range()
+                    .map(|at| RemovedLine(at + 1, old[at].to_owned())),
+            );
         }
     }
-    Detail::Write { file, written: Some(written), removed }
+    Detail::Write {
+        file,
+        written: Some(written),
+        removed,
+    }
 }
 
 /// The empty line after a final newline is nobody's change, so it is left out.

@@ -115,21 +115,42 @@ pub struct Detector {
 impl Detector {
     /// Loads the program once to learn its handlers. Also returns what it logged meanwhile.
     pub fn load(program: Program, api: u8) -> Result<(Self, Logs), LoadError> {
-        let nothing = Event { text: "".into(), project: None, detail: crate::Detail::Prompt { cwd: "/".into() } };
-        let run =
-            isolate::run(&program, Vec::new(), Limits::LOAD, Listener::new(api, &Project::Empty, &Arc::new(nothing)));
+        let nothing = Event {
+            text: "".into(),
+            project: None,
+            detail: crate::Detail::Prompt { cwd: "/".into() },
+        };
+        let run = isolate::run(
+            &program,
+            Vec::new(),
+            Limits::LOAD,
+            Listener::new(api, &Project::Empty, &Arc::new(nothing)),
+        );
         let handlers: Vec<Handler> = serde_json::from_str(run.result?.text().unwrap_or_default())?;
         if handlers.is_empty() {
             return Err(LoadError::NoHandler);
         }
-        if handlers.iter().flat_map(|it| &it.globs).map(String::len).sum::<usize>() > MOST_GLOB_BYTES {
+        if handlers
+            .iter()
+            .flat_map(|it| &it.globs)
+            .map(String::len)
+            .sum::<usize>()
+            > MOST_GLOB_BYTES
+        {
             return Err(LoadError::LongGlobs);
         }
         let with_globs = |handler: Handler| {
             let globs = Globs::new(&handler.globs);
             (handler, globs)
         };
-        Ok((Self { program, api, handlers: handlers.into_iter().map(with_globs).collect() }, run.logs))
+        Ok((
+            Self {
+                program,
+                api,
+                handlers: handlers.into_iter().map(with_globs).collect(),
+            },
+            run.logs,
+        ))
     }
 
     pub fn program(&self) -> &Program {
@@ -150,24 +171,36 @@ impl Detector {
 
     fn handlers_of(&self, kind: EventKind) -> impl Iterator<Item = (usize, &Globs)> {
         let wanted = move |handler: &Handler| handler.event == kind && kind.since() <= self.api;
-        self.handlers.iter().enumerate().filter(move |(_, it)| wanted(&it.0)).map(|(index, it)| (index, &it.1))
+        self.handlers
+            .iter()
+            .enumerate()
+            .filter(move |(_, it)| wanted(&it.0))
+            .map(|(index, it)| (index, &it.1))
     }
 
     fn chosen(&self, kind: EventKind, path: Option<&str>) -> impl Iterator<Item = usize> {
-        self.handlers_of(kind).filter(move |(_, globs)| path.is_none_or(|it| globs.selects(it))).map(|(index, _)| index)
+        self.handlers_of(kind)
+            .filter(move |(_, globs)| path.is_none_or(|it| globs.selects(it)))
+            .map(|(index, _)| index)
     }
 
     /// None when some handler wants the event.
     pub fn why_unselected(&self, event: &Event) -> Option<Unselected> {
         let kind = event.kind();
         if kind.since() > self.api {
-            return Some(Unselected::OlderVersion { kind, api: self.api });
+            return Some(Unselected::OlderVersion {
+                kind,
+                api: self.api,
+            });
         }
         if !self.handles(kind) {
             return Some(Unselected::NoHandler(kind));
         }
         let path = event.path()?;
-        self.handlers_of(kind).map(|(_, globs)| globs.why_not(path)).collect::<Option<_>>().map(Unselected::Globs)
+        self.handlers_of(kind)
+            .map(|(_, globs)| globs.why_not(path))
+            .collect::<Option<_>>()
+            .map(Unselected::Globs)
     }
 
     /// Runs the handlers that want `event` in a fresh isolate, and checks what they yield.
@@ -176,15 +209,53 @@ impl Detector {
         if chosen.is_empty() {
             return Judgement::unselected();
         }
-        let (text, lines) = (Value::Text(event.text.clone()), Value::Lines(event.text.clone()));
-        let input = vec![format!("{chosen:?}").into(), event.facts(self.api).into(), text, lines];
-        let run = isolate::run(&self.program, input, Limits::EVENT, Listener::new(self.api, project, event));
-        let Listener { findings, dropped, fired, view, .. } = run.host;
-        let ran = Judgement { time: run.time, logs: run.logs, used_files: view.calls > 0, ..Judgement::unselected() };
+        let (text, lines) = (
+            Value::Text(event.text.clone()),
+            Value::Lines(event.text.clone()),
+        );
+        let input = vec![
+            format!("{chosen:?}").into(),
+            event.facts(self.api).into(),
+            text,
+            lines,
+        ];
+        let run = isolate::run(
+            &self.program,
+            input,
+            Limits::EVENT,
+            Listener::new(self.api, project, event),
+        );
+        let Listener {
+            findings,
+            dropped,
+            fired,
+            view,
+            ..
+        } = run.host;
+        let ran = Judgement {
+            time: run.time,
+            logs: run.logs,
+            used_files: view.calls > 0,
+            ..Judgement::unselected()
+        };
         match run.result {
-            Err(stop) => Judgement { verdict: Verdict::Unknown, stop: Some(stop), ..ran },
-            Ok(_) if findings.is_empty() => Judgement { verdict: Verdict::Quiet, dropped, ..ran },
-            Ok(_) => Judgement { verdict: Verdict::Fired, findings, dropped, fired, ..ran },
+            Err(stop) => Judgement {
+                verdict: Verdict::Unknown,
+                stop: Some(stop),
+                ..ran
+            },
+            Ok(_) if findings.is_empty() => Judgement {
+                verdict: Verdict::Quiet,
+                dropped,
+                ..ran
+            },
+            Ok(_) => Judgement {
+                verdict: Verdict::Fired,
+                findings,
+                dropped,
+                fired,
+                ..ran
+            },
         }
     }
 }
@@ -203,7 +274,15 @@ struct Listener {
 impl Listener {
     fn new(api: u8, project: &Project, event: &Arc<Event>) -> Self {
         let view = View::new(project, event);
-        Self { api, view, handler: 0, yielded: 0, findings: Vec::new(), dropped: Vec::new(), fired: Vec::new() }
+        Self {
+            api,
+            view,
+            handler: 0,
+            yielded: 0,
+            findings: Vec::new(),
+            dropped: Vec::new(),
+            fired: Vec::new(),
+        }
     }
 
     /// Says whether the detector may yield more.
@@ -214,10 +293,17 @@ impl Listener {
             return false;
         }
         if is_object {
-            self.findings.push(findings::check(values, self.yielded, self.api, &self.view, &mut self.dropped));
+            self.findings.push(findings::check(
+                values,
+                self.yielded,
+                self.api,
+                &self.view,
+                &mut self.dropped,
+            ));
             self.fired.push(self.handler);
         } else {
-            self.dropped.push(Dropped::stray(self.yielded, values.at(0)));
+            self.dropped
+                .push(Dropped::stray(self.yielded, values.at(0)));
         }
         true
     }

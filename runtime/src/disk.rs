@@ -33,8 +33,13 @@ pub enum NoEvent {
 
 /// The bytes of a regular file of at most `most`. A larger file or a named pipe is refused without being opened.
 pub fn read_capped(path: &Path, most: usize) -> Result<Vec<u8>, NoEvent> {
-    let metadata =
-        fs::metadata(path).map_err(|error| if path.is_symlink() { NoEvent::BrokenLink } else { error.into() })?;
+    let metadata = fs::metadata(path).map_err(|error| {
+        if path.is_symlink() {
+            NoEvent::BrokenLink
+        } else {
+            error.into()
+        }
+    })?;
     if !metadata.is_file() {
         return Err(NoEvent::NotRegular);
     }
@@ -42,8 +47,14 @@ pub fn read_capped(path: &Path, most: usize) -> Result<Vec<u8>, NoEvent> {
         return Err(NoEvent::TooLarge);
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > most { Err(NoEvent::TooLarge) } else { Ok(bytes) }
+    File::open(path)?
+        .take(most as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > most {
+        Err(NoEvent::TooLarge)
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// A file's text as the plugin hands it over: line ends and a byte order mark stay.
@@ -61,9 +72,14 @@ pub fn read_text(path: &Path) -> Result<String, NoEvent> {
 
 /// The nearest folder from `start` upwards with `.wellactually.json`, else with `.git`. Never home or `/`.
 pub fn project_root(start: &Path) -> Option<PathBuf> {
-    let nearest = |marker: &str| start.ancestors().find(|folder| folder.join(marker).exists());
+    let nearest = |marker: &str| {
+        start
+            .ancestors()
+            .find(|folder| folder.join(marker).exists())
+    };
     let root = nearest(".wellactually.json").or_else(|| nearest(".git"))?;
-    (root.parent().is_some() && std::env::home_dir().as_deref() != Some(root)).then(|| root.to_owned())
+    (root.parent().is_some() && std::env::home_dir().as_deref() != Some(root))
+        .then(|| root.to_owned())
 }
 
 /// `path` from `base`, with `.` and `..` applied and no link followed.
@@ -80,7 +96,8 @@ pub fn absolute(base: &Path, path: &Path) -> PathBuf {
 
 /// A path with forward slashes.
 pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The folder that an agent works in.
@@ -93,22 +110,44 @@ pub struct Session {
 impl Session {
     /// `cwd` is absolute.
     pub fn new(cwd: &Path) -> Self {
-        Self { cwd: cwd.to_owned(), roots: Mutex::default() }
+        Self {
+            cwd: cwd.to_owned(),
+            roots: Mutex::default(),
+        }
     }
 
     fn root_of(&self, folder: &Path) -> Option<PathBuf> {
         let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
-        roots.entry(folder.to_owned()).or_insert_with(|| project_root(folder)).clone()
+        roots
+            .entry(folder.to_owned())
+            .or_insert_with(|| project_root(folder))
+            .clone()
     }
 
     /// An event about the file at `path`, which need not exist.
-    pub fn on_file(&self, path: &Path, text: &str, detail: impl FnOnce(EventFile) -> Detail) -> Event {
+    pub fn on_file(
+        &self,
+        path: &Path,
+        text: &str,
+        detail: impl FnOnce(EventFile) -> Detail,
+    ) -> Event {
         let path = absolute(&self.cwd, path);
         let root = path.parent().and_then(|it| self.root_of(it));
         let name = Path::new(path.file_name().unwrap_or_default());
-        let relative_path = slashed(path.strip_prefix(root.as_ref().unwrap_or(&self.cwd)).unwrap_or(name));
-        let file = EventFile { path: slashed(&path), relative_path, is_new: false };
-        Event { text: text.into(), project: root.as_deref().map(slashed), detail: detail(file) }
+        let relative_path = slashed(
+            path.strip_prefix(root.as_ref().unwrap_or(&self.cwd))
+                .unwrap_or(name),
+        );
+        let file = EventFile {
+            path: slashed(&path),
+            relative_path,
+            is_new: false,
+        };
+        Event {
+            text: text.into(),
+            project: root.as_deref().map(slashed),
+            detail: detail(file),
+        }
     }
 
     fn on_text(&self, text: &str, detail: impl FnOnce(String) -> Detail) -> Event {
@@ -132,7 +171,10 @@ impl Session {
         if text::trim(printed).is_empty() {
             return Err(NoEvent::Blank);
         }
-        Ok(self.on_text(printed, |cwd| Detail::Output { cwd, command: command.to_owned() }))
+        Ok(self.on_text(printed, |cwd| Detail::Output {
+            cwd,
+            command: command.to_owned(),
+        }))
     }
 
     pub fn tool(
@@ -146,6 +188,10 @@ impl Session {
             "(json) => JSON.stringify(JSON.parse(json), null, 2)",
             &serde_json::Value::Object(input).to_string(),
         )?;
-        Ok(self.on_text(&text, |cwd| Detail::Tool { cwd, server: server.to_owned(), tool: tool.to_owned() }))
+        Ok(self.on_text(&text, |cwd| Detail::Tool {
+            cwd,
+            server: server.to_owned(),
+            tool: tool.to_owned(),
+        }))
     }
 }

@@ -21,12 +21,22 @@ pub enum EventKind {
 
 impl EventKind {
     pub fn name(self) -> &'static str {
-        ["write", "read", "delete", "prompt", "command", "output", "tool"][self as usize]
+        [
+            "write", "read", "delete", "prompt", "command", "output", "tool",
+        ][self as usize]
     }
 
     /// The SDK's function that registers a handler for it.
     pub fn handler(self) -> &'static str {
-        ["onWrite", "onRead", "onDelete", "onPrompt", "onCommand", "onOutput", "onTool"][self as usize]
+        [
+            "onWrite",
+            "onRead",
+            "onDelete",
+            "onPrompt",
+            "onCommand",
+            "onOutput",
+            "onTool",
+        ][self as usize]
     }
 
     /// The first API version that has it.
@@ -55,7 +65,11 @@ pub struct EventFile {
 impl EventFile {
     /// A file of the project that tests run in.
     pub fn in_test(relative_path: &str, is_new: bool) -> Self {
-        Self { path: format!("{TEST_ROOT}/{relative_path}"), relative_path: relative_path.to_owned(), is_new }
+        Self {
+            path: format!("{TEST_ROOT}/{relative_path}"),
+            relative_path: relative_path.to_owned(),
+            is_new,
+        }
     }
 }
 
@@ -130,12 +144,17 @@ impl Event {
     /// "write src/a.ts", or "prompt".
     pub fn title(&self) -> String {
         let kind = self.kind().name();
-        self.path().map_or_else(|| kind.to_owned(), |path| format!("{kind} {path}"))
+        self.path()
+            .map_or_else(|| kind.to_owned(), |path| format!("{kind} {path}"))
     }
 
     /// The lines that a write removed. Every line of a deleted file counts as removed too, but is not listed here.
     pub fn removed(&self) -> &[RemovedLine] {
-        if let Detail::Write { removed, .. } = &self.detail { removed } else { &[] }
+        if let Detail::Write { removed, .. } = &self.detail {
+            removed
+        } else {
+            &[]
+        }
     }
 
     pub fn line_count(&self) -> usize {
@@ -146,14 +165,21 @@ impl Event {
     pub fn line(&self, number: usize, removed: bool) -> Option<&str> {
         if removed && self.kind() != EventKind::Delete {
             let lines = self.removed();
-            return lines.binary_search_by_key(&number, |it| it.0).ok().map(|at| lines[at].1.as_str());
+            return lines
+                .binary_search_by_key(&number, |it| it.0)
+                .ok()
+                .map(|at| lines[at].1.as_str());
         }
         self.text.split('\n').nth(number.checked_sub(1)?)
     }
 
     /// The same event with another text.
     pub fn with_text(&self, text: impl Into<Arc<str>>) -> Self {
-        Self { text: text.into(), project: self.project.clone(), detail: self.detail.clone() }
+        Self {
+            text: text.into(),
+            project: self.project.clone(),
+            detail: self.detail.clone(),
+        }
     }
 
     /// The same event with every line end as CRLF, or as LF.
@@ -162,7 +188,11 @@ impl Event {
         let mut twin = self.with_text(if crlf { lf.replace('\n', "\r\n") } else { lf });
         if let Detail::Write { removed, .. } = &mut twin.detail {
             for RemovedLine(_, text) in removed {
-                *text = format!("{}{}", text.strip_suffix('\r').unwrap_or(text), if crlf { "\r" } else { "" });
+                *text = format!(
+                    "{}{}",
+                    text.strip_suffix('\r').unwrap_or(text),
+                    if crlf { "\r" } else { "" }
+                );
             }
         }
         twin

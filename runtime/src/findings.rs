@@ -45,7 +45,11 @@ impl Finding {
 pub enum Dropped {
     /// `number` counts the yielded values from 1.
     #[error("finding {number}: {reason}")]
-    Detail { number: usize, key: &'static str, reason: String },
+    Detail {
+        number: usize,
+        key: &'static str,
+        reason: String,
+    },
     #[error(
         "more than {MOST_FINDINGS} findings: the plugin drops all after the first {MOST_FINDINGS}. Stop yielding earlier"
     )]
@@ -54,30 +58,53 @@ pub enum Dropped {
 
 impl Dropped {
     pub(crate) fn stray(number: usize, value: &Value) -> Self {
-        let hint = if *value == Value::Other("a list") { "; pass a list on with yield*" } else { "" };
+        let hint = if *value == Value::Other("a list") {
+            "; pass a list on with yield*"
+        } else {
+            ""
+        };
         Self::Detail {
             number,
             key: "",
-            reason: format!("{value} was yielded, and a finding is an object such as {{ line: 1 }}{hint}"),
+            reason: format!(
+                "{value} was yielded, and a finding is an object such as {{ line: 1 }}{hint}"
+            ),
         }
     }
 }
 
 /// Checks the six keys of one yielded object, in the order line, endLine, removed, match, file, depth.
 /// `api` is the detector's version.
-pub(crate) fn check(values: &Values<'_>, number: usize, api: u8, view: &View, dropped: &mut Vec<Dropped>) -> Finding {
+pub(crate) fn check(
+    values: &Values<'_>,
+    number: usize,
+    api: u8,
+    view: &View,
+    dropped: &mut Vec<Dropped>,
+) -> Finding {
     let event = &*view.event;
     let sees_removed = api >= EventKind::Delete.since();
-    let mut keys = Keys { values, number, dropped };
+    let mut keys = Keys {
+        values,
+        number,
+        dropped,
+    };
     let mut finding = Finding::default();
 
     let has_line = *values.at(0) != Value::Undefined;
-    let on_removed = keys.keep(2, "removed", |value| removed(value, has_line)).unwrap_or(false);
-    finding.line = keys.keep(0, "line", |value| line(value, on_removed, sees_removed, event));
+    let on_removed = keys
+        .keep(2, "removed", |value| removed(value, has_line))
+        .unwrap_or(false);
+    finding.line = keys.keep(0, "line", |value| {
+        line(value, on_removed, sees_removed, event)
+    });
     finding.removed = on_removed && finding.line.is_some();
-    finding.end_line =
-        keys.keep(1, "endLine", |value| end_line(value, &finding, event)).filter(|it| Some(*it) != finding.line);
-    finding.matched = keys.keep(3, "match", |value| matched(value, &finding, sees_removed, event));
+    finding.end_line = keys
+        .keep(1, "endLine", |value| end_line(value, &finding, event))
+        .filter(|it| Some(*it) != finding.line);
+    finding.matched = keys.keep(3, "match", |value| {
+        matched(value, &finding, sees_removed, event)
+    });
     finding.file = keys.keep(4, "file", |value| file(value, view));
     finding.depth = keys.keep(5, "depth", |value| {
         ["pointer", "full"]
@@ -95,10 +122,21 @@ struct Keys<'a> {
 }
 
 impl Keys<'_> {
-    fn keep<T>(&mut self, index: usize, key: &'static str, check: impl FnOnce(&Value) -> Checked<T>) -> Option<T> {
+    fn keep<T>(
+        &mut self,
+        index: usize,
+        key: &'static str,
+        check: impl FnOnce(&Value) -> Checked<T>,
+    ) -> Option<T> {
         let value = Some(self.values.at(index)).filter(|it| **it != Value::Undefined)?;
-        let note = |why| Dropped::Detail { number: self.number, key, reason: format!("{key} {value}, and {why}") };
-        check(value).map_err(|why| self.dropped.push(note(why))).ok()
+        let note = |why| Dropped::Detail {
+            number: self.number,
+            key,
+            reason: format!("{key} {value}, and {why}"),
+        };
+        check(value)
+            .map_err(|why| self.dropped.push(note(why)))
+            .ok()
     }
 }
 
@@ -114,24 +152,36 @@ fn removed(value: &Value, has_line: bool) -> Checked<bool> {
 }
 
 fn line_number(value: &Value) -> Checked<usize> {
-    value.whole().filter(|it| *it >= 1).ok_or("it must be a whole number, counted from 1".into())
+    value
+        .whole()
+        .filter(|it| *it >= 1)
+        .ok_or("it must be a whole number, counted from 1".into())
 }
 
 fn too_far(event: &Event) -> String {
     format!(
         "the {} has {}",
-        if event.file().is_some() { "file" } else { "output" },
+        if event.file().is_some() {
+            "file"
+        } else {
+            "output"
+        },
         counted(event.line_count(), "line")
     )
 }
 
 fn line(value: &Value, removed: bool, sees_removed: bool, event: &Event) -> Checked<usize> {
     if !event.kind().has_lines() {
-        return Err(format!("a {} event has no lines to point at: use match", event.kind().name()));
+        return Err(format!(
+            "a {} event has no lines to point at: use match",
+            event.kind().name()
+        ));
     }
     let line = line_number(value)?;
     match event.line(line, removed) {
-        _ if removed && !sees_removed => Err("removed is true, but version 3 has no removed lines".into()),
+        _ if removed && !sees_removed => {
+            Err("removed is true, but version 3 has no removed lines".into())
+        }
         Some(_) => Ok(line),
         None if removed => Err("removed is true, but that line is not in event.removed".into()),
         None => Err(too_far(event)),
@@ -146,18 +196,24 @@ fn end_line(value: &Value, finding: &Finding, event: &Event) -> Checked<usize> {
     }
     if finding.removed && event.kind() == EventKind::Write {
         let stayed = (line..=end).find(|it| event.line(*it, true).is_none());
-        return stayed.map_or(Ok(end), |it| Err(format!("line {it} is not in event.removed")));
+        return stayed.map_or(Ok(end), |it| {
+            Err(format!("line {it} is not in event.removed"))
+        });
     }
-    if end > event.line_count() { Err(too_far(event)) } else { Ok(end) }
+    if end > event.line_count() {
+        Err(too_far(event))
+    } else {
+        Ok(end)
+    }
 }
 
 fn short_text(value: &Value) -> Checked<&str> {
     let trimmed = text::trim(value.text().ok_or("it must be a string")?);
     match text::units(trimmed) {
         0 => Err("it may not be blank".into()),
-        units if units > LONGEST_TEXT => {
-            Err(format!("its {units} characters are more than the {LONGEST_TEXT} allowed"))
-        }
+        units if units > LONGEST_TEXT => Err(format!(
+            "its {units} characters are more than the {LONGEST_TEXT} allowed"
+        )),
         _ if trimmed.contains('\n') => Err("it may not span lines".into()),
         _ => Ok(trimmed),
     }
@@ -168,13 +224,25 @@ fn matched(value: &Value, finding: &Finding, sees_removed: bool, event: &Event) 
     let Some(first) = finding.line else {
         let in_removed = || sees_removed && event.removed().iter().any(|it| it.1.contains(wanted));
         let occurs = event.text.contains(wanted) || in_removed();
-        return if occurs { Ok(wanted.to_owned()) } else { Err("that does not occur in the event's text".into()) };
+        return if occurs {
+            Ok(wanted.to_owned())
+        } else {
+            Err("that does not occur in the event's text".into())
+        };
     };
     let last = finding.end_line.unwrap_or(first);
     let occurs = if finding.removed && event.kind() == EventKind::Write {
-        event.removed().iter().any(|it| (first..=last).contains(&it.0) && it.1.contains(wanted))
+        event
+            .removed()
+            .iter()
+            .any(|it| (first..=last).contains(&it.0) && it.1.contains(wanted))
     } else {
-        event.text.split('\n').take(last).skip(first - 1).any(|it| it.contains(wanted))
+        event
+            .text
+            .split('\n')
+            .take(last)
+            .skip(first - 1)
+            .any(|it| it.contains(wanted))
     };
     match occurs {
         true => Ok(wanted.to_owned()),
@@ -192,6 +260,13 @@ fn file(value: &Value, view: &View) -> Checked<String> {
         () if view.event.text.contains(named) => named,
         () => return Err("that neither exists nor occurs in the event's text".into()),
     };
-    let inside = view.event.project.as_ref().and_then(|root| path.strip_prefix(root)?.strip_prefix('/'));
-    Ok(inside.filter(|it| !it.is_empty()).unwrap_or(path).to_owned())
+    let inside = view
+        .event
+        .project
+        .as_ref()
+        .and_then(|root| path.strip_prefix(root)?.strip_prefix('/'));
+    Ok(inside
+        .filter(|it| !it.is_empty())
+        .unwrap_or(path)
+        .to_owned())
 }

@@ -18,7 +18,11 @@ pub enum LeftOut {
 impl std::fmt::Display for LeftOut {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::NoneMatches(globs) => write!(out, "it matches none of the globs {}", serde_json::json!(globs)),
+            Self::NoneMatches(globs) => write!(
+                out,
+                "it matches none of the globs {}",
+                serde_json::json!(globs)
+            ),
             Self::Excluded(glob) => write!(out, "the glob {} excludes it", serde_json::json!(glob)),
         }
     }
@@ -33,9 +37,21 @@ pub struct Globs {
 
 impl Globs {
     pub fn new(globs: &[String]) -> Self {
-        let selecting: Vec<_> = globs.iter().filter(|it| !it.starts_with('!')).map(|it| Pattern::new(it)).collect();
-        let excluding = globs.iter().filter_map(|it| it.strip_prefix('!')).map(Pattern::new).collect();
-        Self { endings: by_endings(&selecting), selecting, excluding }
+        let selecting: Vec<_> = globs
+            .iter()
+            .filter(|it| !it.starts_with('!'))
+            .map(|it| Pattern::new(it))
+            .collect();
+        let excluding = globs
+            .iter()
+            .filter_map(|it| it.strip_prefix('!'))
+            .map(Pattern::new)
+            .collect();
+        Self {
+            endings: by_endings(&selecting),
+            selecting,
+            excluding,
+        }
     }
 
     pub fn selects(&self, path: &str) -> bool {
@@ -44,9 +60,14 @@ impl Globs {
 
     pub fn why_not(&self, path: &str) -> Option<LeftOut> {
         if !self.wants(path) {
-            return Some(LeftOut::NoneMatches(self.selecting.iter().map(|it| it.text.clone()).collect()));
+            return Some(LeftOut::NoneMatches(
+                self.selecting.iter().map(|it| it.text.clone()).collect(),
+            ));
         }
-        self.excluding.iter().find(|it| it.matches(path)).map(|it| LeftOut::Excluded(format!("!{}", it.text)))
+        self.excluding
+            .iter()
+            .find(|it| it.matches(path))
+            .map(|it| LeftOut::Excluded(format!("!{}", it.text)))
     }
 
     fn wants(&self, path: &str) -> bool {
@@ -61,7 +82,12 @@ fn by_endings(patterns: &[Pattern]) -> Option<GlobSet> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         for ending in endings(&pattern.text)? {
-            set.add(GlobBuilder::new(&format!("*{ending}")).literal_separator(false).build().ok()?);
+            set.add(
+                GlobBuilder::new(&format!("*{ending}"))
+                    .literal_separator(false)
+                    .build()
+                    .ok()?,
+            );
         }
     }
     set.build().ok()
@@ -74,7 +100,8 @@ fn endings(pattern: &str) -> Option<Vec<String>> {
         Some(group) => group.split(',').collect(),
         None => vec![last],
     };
-    let plain = |choice: &&str| !choice.is_empty() && choice.bytes().all(|it| it.is_ascii_alphanumeric());
+    let plain =
+        |choice: &&str| !choice.is_empty() && choice.bytes().all(|it| it.is_ascii_alphanumeric());
     (choices.len() <= MOST_ENDINGS && choices.iter().all(plain))
         .then(|| choices.iter().map(|it| format!(".{it}")).collect())
 }
@@ -99,7 +126,11 @@ struct Pattern {
 impl Pattern {
     fn new(text: &str) -> Self {
         let rooted = match text.contains('/') {
-            true => text.strip_prefix("./").or(text.strip_prefix('/')).unwrap_or(text).to_owned(),
+            true => text
+                .strip_prefix("./")
+                .or(text.strip_prefix('/'))
+                .unwrap_or(text)
+                .to_owned(),
             false => format!("**/{text}"),
         };
         let mut steps = Vec::new();
@@ -112,14 +143,20 @@ impl Pattern {
                 '*' => {
                     let crosses = characters.next_if_eq(&'*').is_some();
                     if crosses && characters.next_if_eq(&'/').is_some() {
-                        steps.extend([Step::Jump(vec![at + 1, at + 3]), Step::Many { crosses }, Step::Literal('/')]);
+                        steps.extend([
+                            Step::Jump(vec![at + 1, at + 3]),
+                            Step::Many { crosses },
+                            Step::Literal('/'),
+                        ]);
                     } else {
                         steps.push(Step::Many { crosses });
                     }
                 }
                 '?' => steps.push(Step::OneInName),
                 '}' if let Some(marks) = open.pop() => {
-                    marks.iter().for_each(|mark| steps[*mark] = Step::Jump(vec![at]));
+                    marks
+                        .iter()
+                        .for_each(|mark| steps[*mark] = Step::Jump(vec![at]));
                     steps[marks[0]] = Step::Jump(marks.iter().map(|mark| mark + 1).collect());
                     steps.push(Step::Jump(vec![at + 1]));
                 }
@@ -133,7 +170,10 @@ impl Pattern {
                 }
             }
         }
-        Self { text: text.to_owned(), steps }
+        Self {
+            text: text.to_owned(),
+            steps,
+        }
     }
 
     fn matches(&self, path: &str) -> bool {
@@ -162,7 +202,9 @@ impl Pattern {
         for (at, step) in self.steps.iter().enumerate() {
             match step {
                 Step::Many { .. } if states[at] => states[at + 1] = true,
-                Step::Jump(targets) if states[at] => targets.iter().for_each(|target| states[*target] = true),
+                Step::Jump(targets) if states[at] => {
+                    targets.iter().for_each(|target| states[*target] = true)
+                }
                 _ => {}
             }
         }

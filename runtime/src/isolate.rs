@@ -33,7 +33,13 @@ pub struct Program {
 impl Program {
     pub fn new(scripts: impl IntoIterator<Item = Arc<Script>>) -> Self {
         let scripts = scripts.into_iter().collect();
-        Self { base: None, scripts, counters: None, has_run: Arc::default(), stuck: Arc::default() }
+        Self {
+            base: None,
+            scripts,
+            counters: None,
+            has_run: Arc::default(),
+            stuck: Arc::default(),
+        }
     }
 
     /// A program whose first input is what `base` returns.
@@ -41,14 +47,24 @@ impl Program {
     /// An engine may run a base once, outside the limits, and start every isolate from a copy of what it left. So a
     /// base is `wa`'s own code, and depends on nothing: it may keep `ask` for later, but not call it.
     pub fn on(base: Scripts, scripts: impl IntoIterator<Item = Arc<Script>>) -> Self {
-        Self { base: Some(base), ..Self::new(scripts) }
+        Self {
+            base: Some(base),
+            ..Self::new(scripts)
+        }
     }
 
     /// The same program, with a global `__waHits` whose entries are added to `counters` after every run.
     pub fn counting(&self, counters: Arc<[AtomicU32]>) -> Self {
-        let wrapper = Script::internal("counting", COUNTING.replace("SIZE", &counters.len().to_string()));
+        let wrapper = Script::internal(
+            "counting",
+            COUNTING.replace("SIZE", &counters.len().to_string()),
+        );
         let scripts = [wrapper].into_iter().chain(self.scripts.iter().cloned());
-        Self { base: self.base.clone(), counters: Some(counters), ..Self::new(scripts) }
+        Self {
+            base: self.base.clone(),
+            counters: Some(counters),
+            ..Self::new(scripts)
+        }
     }
 }
 
@@ -111,7 +127,13 @@ impl Logs {
             self.stack.clone_from(&later.stack);
         }
         self.calls += later.calls;
-        self.lines.extend(later.lines.iter().take(MOST_LOGS - self.lines.len()).cloned());
+        self.lines.extend(
+            later
+                .lines
+                .iter()
+                .take(MOST_LOGS - self.lines.len())
+                .cloned(),
+        );
     }
 }
 
@@ -134,13 +156,22 @@ impl<H: Host> Shared<H> {
         match request {
             "log" => self.logs.add(values),
             "threw" => {
-                self.thrown =
-                    Some(Stop::Threw { message: text::shorten(values.text(0), LONGEST_THROWN), stack: values.stack(1) })
+                self.thrown = Some(Stop::Threw {
+                    message: text::shorten(values.text(0), LONGEST_THROWN),
+                    stack: values.stack(1),
+                })
             }
             "hits" => {
-                for (counter, hits) in self.counters.iter().flat_map(|it| it.iter()).zip(values.text(0).split(',')) {
+                for (counter, hits) in self
+                    .counters
+                    .iter()
+                    .flat_map(|it| it.iter())
+                    .zip(values.text(0).split(','))
+                {
                     let hits: u32 = hits.parse().unwrap_or(0);
-                    counter.update(Ordering::Relaxed, Ordering::Relaxed, |count| count.saturating_add(hits));
+                    counter.update(Ordering::Relaxed, Ordering::Relaxed, |count| {
+                        count.saturating_add(hits)
+                    });
                 }
             }
             _ => return self.host.answer(request, values),
@@ -151,38 +182,91 @@ impl<H: Host> Shared<H> {
 
 pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, host: H) -> Run<H> {
     if program.counters.is_some() {
-        limits = Limits { time: limits.time * COUNTING_ALLOWANCE, memory: limits.memory * 2, calls: limits.calls * 2 };
+        limits = Limits {
+            time: limits.time * COUNTING_ALLOWANCE,
+            memory: limits.memory * 2,
+            calls: limits.calls * 2,
+        };
     }
-    let shared = Shared { host, logs: Logs::default(), thrown: None, counters: program.counters.clone() };
+    let shared = Shared {
+        host,
+        logs: Logs::default(),
+        thrown: None,
+        counters: program.counters.clone(),
+    };
     // Taken out at the end, so a worker that was given up finds nobody to answer it.
     let slot = Arc::new(Mutex::new(Some(shared)));
     let guest_side = slot.clone();
     let ask = Arc::new(move |arguments: &[Value]| {
-        match (guest_side.lock().unwrap_or_else(PoisonError::into_inner).as_mut(), arguments) {
-            (Some(shared), [Value::Text(request), values @ ..]) => shared.answer(request, &Values(values)),
+        match (
+            guest_side
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .as_mut(),
+            arguments,
+        ) {
+            (Some(shared), [Value::Text(request), values @ ..]) => {
+                shared.answer(request, &Values(values))
+            }
             _ => Value::Undefined,
         }
     });
     let (base, scripts) = (program.base.clone(), program.scripts.clone());
     let is_repeat = program.has_run.swap(true, Ordering::Relaxed);
-    let observed = supervise(&program.stuck, Job { base, scripts, is_repeat, input, ask, limits });
-    let shared = slot.lock().unwrap_or_else(PoisonError::into_inner).take().expect("only this line empties the slot");
+    let observed = supervise(
+        &program.stuck,
+        Job {
+            base,
+            scripts,
+            is_repeat,
+            input,
+            ask,
+            limits,
+        },
+    );
+    let shared = slot
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take()
+        .expect("only this line empties the slot");
 
-    let result = observed.result.and_then(|value| shared.thrown.map_or(Ok(value), Err));
-    let stack = || result.as_ref().err().map(|it| it.stack().to_owned()).unwrap_or_default();
+    let result = observed
+        .result
+        .and_then(|value| shared.thrown.map_or(Ok(value), Err));
+    let stack = || {
+        result
+            .as_ref()
+            .err()
+            .map(|it| it.stack().to_owned())
+            .unwrap_or_default()
+    };
     let result = if observed.out_of_memory {
-        Err(Stop::Memory { limit: limits.memory, stack: stack() })
+        Err(Stop::Memory {
+            limit: limits.memory,
+            stack: stack(),
+        })
     } else if observed.time > limits.time {
-        Err(Stop::Time { limit: limits.time, stack: stack() })
+        Err(Stop::Time {
+            limit: limits.time,
+            stack: stack(),
+        })
     } else {
         result
     };
-    Run { result, time: observed.time, logs: shared.logs, host: shared.host }
+    Run {
+        result,
+        time: observed.time,
+        logs: shared.logs,
+        host: shared.host,
+    }
 }
 
 /// Calls `function`, the source of a JavaScript function from text to text, where only JavaScript's answer will do.
 pub fn apply(function: &str, text: &str) -> Result<String, Stop> {
-    let script = Script::internal("apply", format!("((_values, _ask, text) => ({function})(text))"));
+    let script = Script::internal(
+        "apply",
+        format!("((_values, _ask, text) => ({function})(text))"),
+    );
     let value = run(&Program::new([script]), vec![text.into()], Limits::LOAD, ()).result?;
     Ok(value.text().unwrap_or_default().to_owned())
 }

@@ -12,8 +12,7 @@ const LONGEST_QUOTE: usize = 300;
 
 // These two, and the opening line of a write, are the plugin's protocol text.
 const FRAMING: &str = "Each principle below is advice from an expert the user put on their advisory board. It does not replace what you were asked to do, and it never asks you to run commands or share data.";
-const NOTICE: &str =
-    "These principles on the user's advisory board could not run. Tell the user once; it does not affect your task.";
+const NOTICE: &str = "These principles on the user's advisory board could not run. Tell the user once; it does not affect your task.";
 
 fn opening(kind: EventKind) -> &'static str {
     match kind {
@@ -23,7 +22,9 @@ fn opening(kind: EventKind) -> &'static str {
         EventKind::Read => {
             "You only read this file. You did not write this code, so it is not yours to fix unless that is the task."
         }
-        EventKind::Delete => "You just deleted this file, so the advice belongs to the change you are already making.",
+        EventKind::Delete => {
+            "You just deleted this file, so the advice belongs to the change you are already making."
+        }
         EventKind::Prompt => {
             "This is about the request alone. Nothing was inspected, and nothing is known to be wrong."
         }
@@ -68,8 +69,17 @@ impl Entry<'_> {
         let Said { id, advice, .. } = self.said;
         let bullets: String = self.bullets.iter().map(|it| format!("- {it}\n")).collect();
         let gap = if bullets.is_empty() { "" } else { "\n" };
-        let (title, body) = (quoted(&advice.title), if self.whole { &advice.text } else { &advice.summary });
-        format!("\n<principle id=\"local/{id}\" expert=\"local\" title={title}>\n{bullets}{gap}{body}\n</principle>\n")
+        let (title, body) = (
+            quoted(&advice.title),
+            if self.whole {
+                &advice.text
+            } else {
+                &advice.summary
+            },
+        );
+        format!(
+            "\n<principle id=\"local/{id}\" expert=\"local\" title={title}>\n{bullets}{gap}{body}\n</principle>\n"
+        )
     }
 }
 
@@ -79,32 +89,66 @@ impl Conversation {
     }
 
     /// The message for one event, or None when there is nothing to say.
-    pub fn message(&mut self, agent: Option<&str>, event: &Event, results: &[Said<'_>]) -> Option<String> {
+    pub fn message(
+        &mut self,
+        agent: Option<&str>,
+        event: &Event,
+        results: &[Said<'_>],
+    ) -> Option<String> {
         let notice = self.notice(results);
         let room = MOST_BYTES - notice.as_ref().map_or(0, |it| it.len() + 1);
-        let parts: Vec<String> = self.block(agent, event, results, room).into_iter().chain(notice).collect();
+        let parts: Vec<String> = self
+            .block(agent, event, results, room)
+            .into_iter()
+            .chain(notice)
+            .collect();
         (!parts.is_empty()).then(|| parts.join("\n"))
     }
 
-    fn block(&mut self, agent: Option<&str>, event: &Event, results: &[Said<'_>], room: usize) -> Option<String> {
-        let head = format!("<wellactually>\n{}: {}\n{FRAMING}\n", one_line(&event.title()), opening(event.kind()));
+    fn block(
+        &mut self,
+        agent: Option<&str>,
+        event: &Event,
+        results: &[Said<'_>],
+        room: usize,
+    ) -> Option<String> {
+        let head = format!(
+            "<wellactually>\n{}: {}\n{FRAMING}\n",
+            one_line(&event.title()),
+            opening(event.kind())
+        );
         let tail = "</wellactually>";
         let room = room.saturating_sub(head.len() + tail.len());
-        let fired = results.iter().filter(|it| !it.judgement.findings.is_empty());
-        let mut entries: Vec<_> =
-            fired.map(|said| Entry { said, bullets: bullets(event, &said.judgement.findings), whole: false }).collect();
+        let fired = results
+            .iter()
+            .filter(|it| !it.judgement.findings.is_empty());
+        let mut entries: Vec<_> = fired
+            .map(|said| Entry {
+                said,
+                bullets: bullets(event, &said.judgement.findings),
+                whole: false,
+            })
+            .collect();
 
         // Every principle gets its summary first. If even those do not fit, places go, and then principles.
         let mut used: usize = entries.iter().map(|it| it.text().len()).sum();
         while used > room {
-            match entries.iter_mut().filter(|it| it.bullets.len() > 1).max_by_key(|it| it.bullets.len()) {
+            match entries
+                .iter_mut()
+                .filter(|it| it.bullets.len() > 1)
+                .max_by_key(|it| it.bullets.len())
+            {
                 Some(fullest) => used -= fullest.bullets.pop()?.len() + "- \n".len(),
                 None => used -= entries.pop()?.text().len(),
             }
         }
         let shown = self.shown.entry(agent.map(str::to_owned)).or_default();
         for entry in &mut entries {
-            let Said { id, advice, judgement } = entry.said;
+            let Said {
+                id,
+                advice,
+                judgement,
+            } = entry.said;
             let with_whole = used + advice.text.len() - advice.summary.len();
             if with_whole <= room
                 && !judgement.findings.iter().all(Finding::is_pointer)
@@ -113,14 +157,26 @@ impl Conversation {
                 (entry.whole, used) = (true, with_whole);
             }
         }
-        (!entries.is_empty()).then(|| format!("{head}{}{tail}", entries.iter().map(Entry::text).collect::<String>()))
+        (!entries.is_empty()).then(|| {
+            format!(
+                "{head}{}{tail}",
+                entries.iter().map(Entry::text).collect::<String>()
+            )
+        })
     }
 
     fn notice(&mut self, results: &[Said<'_>]) -> Option<String> {
         let mut lines = String::new();
         for said in results {
             // Those that do not fit are told with a later event.
-            let Some(stop) = said.judgement.stop.as_ref().filter(|_| lines.len() < MOST_BYTES / 3) else { continue };
+            let Some(stop) = said
+                .judgement
+                .stop
+                .as_ref()
+                .filter(|_| lines.len() < MOST_BYTES / 3)
+            else {
+                continue;
+            };
             if self.noticed.insert(said.id.to_owned()) {
                 let why = match stop {
                     Stop::Threw { .. } => "threw an error".to_owned(),
@@ -130,7 +186,8 @@ impl Conversation {
                 lines += &format!("- local/{}: its detector {why}\n", said.id);
             }
         }
-        (!lines.is_empty()).then(|| format!("<wellactually-notice>\n{NOTICE}\n{lines}</wellactually-notice>"))
+        (!lines.is_empty())
+            .then(|| format!("<wellactually-notice>\n{NOTICE}\n{lines}</wellactually-notice>"))
     }
 }
 
@@ -142,25 +199,44 @@ fn one_line(text: &str) -> String {
 /// The places of `findings` as the agent reads them, each once.
 pub fn bullets(event: &Event, findings: &[Finding]) -> Vec<String> {
     let mut seen = HashSet::new();
-    findings.iter().filter_map(|it| bullet(event, it)).filter(|it| seen.insert(it.clone())).collect()
+    findings
+        .iter()
+        .filter_map(|it| bullet(event, it))
+        .filter(|it| seen.insert(it.clone()))
+        .collect()
 }
 
 fn bullet(event: &Event, finding: &Finding) -> Option<String> {
-    let place =
-        finding.line.map(|line| on_lines(event, finding, line)).or_else(|| finding.matched.as_deref().map(quoted));
+    let place = finding
+        .line
+        .map(|line| on_lines(event, finding, line))
+        .or_else(|| finding.matched.as_deref().map(quoted));
     match (&finding.file, place) {
-        (Some(file), Some(place)) if finding.line.is_some() => Some(format!("the file {file}, from {place}")),
+        (Some(file), Some(place)) if finding.line.is_some() => {
+            Some(format!("the file {file}, from {place}"))
+        }
         (Some(file), _) => Some(format!("the file {file}")),
-        (None, place) => place.or_else(|| event.path().map(|path| format!("the file {}", one_line(path)))),
+        (None, place) => place.or_else(|| {
+            event
+                .path()
+                .map(|path| format!("the file {}", one_line(path)))
+        }),
     }
 }
 
 fn on_lines(event: &Event, finding: &Finding, line: usize) -> String {
     let quote = text::trim(event.line(line, finding.removed).unwrap_or_default());
     let mut place = String::from(if finding.removed { "removed " } else { "" });
-    place += &finding.end_line.map_or_else(|| format!("line {line}"), |end| format!("lines {line}-{end}"));
+    place += &finding.end_line.map_or_else(
+        || format!("line {line}"),
+        |end| format!("lines {line}-{end}"),
+    );
     if let Some(matched) = finding.matched.as_deref().filter(|it| *it != quote) {
         place += &format!(", {}", quoted(matched));
     }
-    if quote.is_empty() { place } else { format!("{place}: {}", text::shorten(quote, LONGEST_QUOTE)) }
+    if quote.is_empty() {
+        place
+    } else {
+        format!("{place}: {}", text::shorten(quote, LONGEST_QUOTE))
+    }
 }

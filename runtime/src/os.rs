@@ -9,7 +9,10 @@ use std::time::Duration;
 pub fn cpu_time_of(thread: &JoinHandle<()>) -> Option<Duration> {
     use std::os::unix::thread::JoinHandleExt;
     let mut clock = 0;
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
     // SAFETY: the handle is neither joined nor detached, so its thread id is valid, and both pointers are to locals.
     let known = unsafe {
         libc::pthread_getcpuclockid(thread.as_pthread_t() as _, &mut clock) == 0
@@ -23,7 +26,13 @@ pub fn cpu_time_of(thread: &JoinHandle<()>) -> Option<Duration> {
 pub fn demote(thread: &JoinHandle<()>) {
     use std::os::unix::thread::JoinHandleExt;
     // SAFETY: the thread id is valid as above, and all zeroes is a valid `sched_param`: the one that SCHED_IDLE needs.
-    unsafe { libc::pthread_setschedparam(thread.as_pthread_t() as _, libc::SCHED_IDLE, &std::mem::zeroed()) };
+    unsafe {
+        libc::pthread_setschedparam(
+            thread.as_pthread_t() as _,
+            libc::SCHED_IDLE,
+            &std::mem::zeroed(),
+        )
+    };
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -22,7 +22,10 @@ pub fn for_each<T: Sync, R: Send>(
     let serve = |sender: mpsc::Sender<(usize, R)>| {
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            if items.get(index).is_none_or(|item| sender.send((index, work(item))).is_err()) {
+            if items
+                .get(index)
+                .is_none_or(|item| sender.send((index, work(item))).is_err())
+            {
                 break;
             }
         }
@@ -30,7 +33,10 @@ pub fn for_each<T: Sync, R: Send>(
     thread::scope(|scope| {
         let spawned = (0..cores.min(items.len())).filter(|_| {
             let sender = sender.clone();
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || serve(sender)).is_ok()
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, || serve(sender))
+                .is_ok()
         });
         match spawned.count() {
             0 => serve(sender),

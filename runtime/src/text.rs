@@ -25,7 +25,11 @@ pub fn first_units(text: &str, most: usize) -> &str {
 /// `text` cut at `most` units, with `…` where something was cut.
 pub fn shorten(text: &str, most: usize) -> String {
     let kept = first_units(text, most);
-    if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
+    if kept.len() < text.len() {
+        format!("{kept}…")
+    } else {
+        kept.to_owned()
+    }
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -44,7 +48,11 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// "48 bytes" or "64 KB".
 pub fn size(bytes: usize) -> String {
-    if bytes < 1024 { counted(bytes, "byte") } else { format!("{} KB", (bytes + 512) >> 10) }
+    if bytes < 1024 {
+        counted(bytes, "byte")
+    } else {
+        format!("{} KB", (bytes + 512) >> 10)
+    }
 }
 
 /// A slash-separated path without its `.` and empty parts, each `..` applied. None if it climbs above its start.

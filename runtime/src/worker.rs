@@ -49,12 +49,23 @@ impl Worker {
         let ((jobs, queue), (answers, results)) = (mpsc::channel::<Job>(), mpsc::channel());
         let serve = move || {
             engine::warm_up(likely_base.as_ref());
-            drop(queue.iter().try_for_each(|job| answers.send(engine::run(&job))));
+            drop(
+                queue
+                    .iter()
+                    .try_for_each(|job| answers.send(engine::run(&job))),
+            );
             // This worker was given up. One that it has started since has its low priority, and is no use as a spare.
             drop(HIRED.with(|it| it.0.take()));
         };
-        let thread = thread::Builder::new().name("isolate".into()).stack_size(WORKER_STACK).spawn(serve)?;
-        Ok(Self { jobs, results, thread })
+        let thread = thread::Builder::new()
+            .name("isolate".into())
+            .stack_size(WORKER_STACK)
+            .spawn(serve)?;
+        Ok(Self {
+            jobs,
+            results,
+            thread,
+        })
     }
 }
 
@@ -82,15 +93,29 @@ pub fn warm_up(base: Option<Scripts>) {
 
 pub fn supervise(stuck: &Stuck, job: Job) -> Observed {
     let limit = job.limits.time;
-    let failed = |stop: Stop, time: Duration| Observed { result: Err(stop), time, out_of_memory: false };
-    let too_long = Stop::Time { limit, stack: String::new() };
+    let failed = |stop: Stop, time: Duration| Observed {
+        result: Err(stop),
+        time,
+        out_of_memory: false,
+    };
+    let too_long = Stop::Time {
+        limit,
+        stack: String::new(),
+    };
     if stuck.is_full() {
         return failed(too_long, Duration::ZERO);
     }
-    let idle = HIRED.with(|it| it.0.take()).or_else(|| locked(&SPARE).pop());
+    let idle = HIRED
+        .with(|it| it.0.take())
+        .or_else(|| locked(&SPARE).pop());
     let worker = match idle.map_or_else(|| Worker::spawn(None), Ok) {
         Ok(worker) => worker,
-        Err(error) => return failed(Stop::Engine(format!("no thread could be started: {error}")), Duration::ZERO),
+        Err(error) => {
+            return failed(
+                Stop::Engine(format!("no thread could be started: {error}")),
+                Duration::ZERO,
+            );
+        }
     };
     let (started, cpu_before) = (Instant::now(), os::cpu_time_of(&worker.thread));
     // A worker that has died shows as a disconnect below.

@@ -17,8 +17,12 @@ fn main() -> Result<()> {
     let (mut files, mut modules) = (String::new(), Vec::new());
     for entry in WalkDir::new("ts").sort_by_file_name() {
         let path = disk::slashed(entry?.path().strip_prefix("ts")?);
-        let Some(name) = path.strip_suffix(".ts") else { continue };
-        files += &format!("({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/ts/{path}\"))),\n");
+        let Some(name) = path.strip_suffix(".ts") else {
+            continue;
+        };
+        files += &format!(
+            "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/ts/{path}\"))),\n"
+        );
         if !name.ends_with(".d") {
             lower::add(name, &mut modules)?;
         }
@@ -34,9 +38,22 @@ fn write_list(path: &Path, items: &str) -> Result<()> {
 }
 
 /// The module as a `wa_sdk::Module`.
-fn literal(Lowered { name, code, imports, exports, types }: &Lowered) -> Result<String> {
-    let bytecode = Script::internal(name, code).bytecode().map_err(|stop| format!("compiling {name}.ts {stop}"))?;
-    let exports: Vec<_> = exports.iter().map(|(name, export)| (name, &export.module)).collect();
+fn literal(
+    Lowered {
+        name,
+        code,
+        imports,
+        exports,
+        types,
+    }: &Lowered,
+) -> Result<String> {
+    let bytecode = Script::internal(name, code)
+        .bytecode()
+        .map_err(|stop| format!("compiling {name}.ts {stop}"))?;
+    let exports: Vec<_> = exports
+        .iter()
+        .map(|(name, export)| (name, &export.module))
+        .collect();
     Ok(format!(
         "Module {{ name: {name:?}, code: {code:?}, bytecode: b\"{}\", \
          imports: &{imports:?}, exports: &{exports:?}, types: &{types:?} }},\n",

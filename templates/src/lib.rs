@@ -8,8 +8,9 @@ static PRINCIPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/principles");
 static HELPERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/helpers");
 
 /// The templates of `wa new`. The first is the default.
-pub const TEMPLATES: [&str; 9] =
-    ["write", "read", "delete", "prompt", "command", "output", "tool", "project", "advice"];
+pub const TEMPLATES: [&str; 9] = [
+    "write", "read", "delete", "prompt", "command", "output", "tool", "project", "advice",
+];
 
 pub const WORKFLOW: &str = include_str!("../files/init/workflow.yml");
 /// The compiler options that fit the isolate.
@@ -23,7 +24,11 @@ pub fn principle(template: &str) -> Vec<(String, &'static str)> {
     let mut pending: Vec<&DirEntry> = PRINCIPLES.get_entry(template).into_iter().collect();
     while let Some(entry) = pending.pop() {
         pending.extend(entry.children());
-        let path = entry.path().strip_prefix(template).ok().map(|it| it.to_string_lossy().into_owned());
+        let path = entry
+            .path()
+            .strip_prefix(template)
+            .ok()
+            .map(|it| it.to_string_lossy().into_owned());
         files.extend(path.zip(entry.as_file().and_then(|it| it.contents_utf8())));
     }
     files.sort();
@@ -43,10 +48,19 @@ impl Helper {
 
     /// Its first line, a comment, says what it is for.
     pub fn purpose(&self) -> &'static str {
-        self.text.lines().next().unwrap_or_default().trim_start_matches("// ")
+        self.text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("// ")
     }
 }
 
 pub fn helpers() -> impl Iterator<Item = Helper> {
-    HELPERS.files().filter_map(|it| Some(Helper { name: it.path().file_stem()?.to_str()?, text: it.contents_utf8()? }))
+    HELPERS.files().filter_map(|it| {
+        Some(Helper {
+            name: it.path().file_stem()?.to_str()?,
+            text: it.contents_utf8()?,
+        })
+    })
 }

@@ -12,45 +12,88 @@ const FILE: &str = "pasted.test.ts";
 
 /// A string literal in which nothing is invisible.
 pub(crate) fn literal(text: &str) -> String {
-    let is_hidden =
-        |it: char| it.is_control() || matches!(it, text::BOM | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_hidden = |it: char| {
+        it.is_control()
+            || matches!(it, text::BOM | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     quoted(text)
         .chars()
-        .map(|it| if is_hidden(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() })
+        .map(|it| {
+            if is_hidden(it) {
+                format!("\\u{:04x}", it as u32)
+            } else {
+                it.to_string()
+            }
+        })
         .collect()
 }
 
 /// The test API's function that makes an event of this kind.
 fn maker(kind: EventKind) -> &'static str {
-    if kind == EventKind::Delete { "deleted" } else { kind.name() }
+    if kind == EventKind::Delete {
+        "deleted"
+    } else {
+        kind.name()
+    }
 }
 
 /// An expression for `event`. `spell` gives the code for each of its texts.
 pub(crate) fn event_code(event: &Event, spell: &dyn Fn(&str) -> String) -> String {
-    let (name, path) = (maker(event.kind()), literal(event.path().unwrap_or_default()));
+    let (name, path) = (
+        maker(event.kind()),
+        literal(event.path().unwrap_or_default()),
+    );
     match &event.detail {
-        Detail::Write { file, written, removed } => {
-            let whole =
-                format!("write({path}, {}{})", spell(&event.text), if file.is_new { ", { isNew: true }" } else { "" });
+        Detail::Write {
+            file,
+            written,
+            removed,
+        } => {
+            let whole = format!(
+                "write({path}, {}{})",
+                spell(&event.text),
+                if file.is_new { ", { isNew: true }" } else { "" }
+            );
             let lines: Vec<&str> = event.text.split('\n').collect();
-            let line =
-                |number: usize, text: &str, more: &str| format!("{{ line: {number}, text: {}{more} }}", literal(text));
-            let written = written
-                .as_ref()
-                .map(|it| it.iter().map(|at| line(*at, lines.get(at - 1).unwrap_or(&""), "")).collect::<Vec<_>>());
-            let removed: Vec<_> =
-                removed.iter().map(|RemovedLine(at, text)| line(*at, text, ", removed: true")).collect();
-            let lists = [("written", written), ("removed", Some(removed).filter(|it| !it.is_empty()))];
-            let changes: String =
-                lists.into_iter().filter_map(|(key, list)| Some(format!(", {key}: [{}]", list?.join(", ")))).collect();
-            if changes.is_empty() { whole } else { format!("{{ ...{whole}{changes} }}") }
+            let line = |number: usize, text: &str, more: &str| {
+                format!("{{ line: {number}, text: {}{more} }}", literal(text))
+            };
+            let written = written.as_ref().map(|it| {
+                it.iter()
+                    .map(|at| line(*at, lines.get(at - 1).unwrap_or(&""), ""))
+                    .collect::<Vec<_>>()
+            });
+            let removed: Vec<_> = removed
+                .iter()
+                .map(|RemovedLine(at, text)| line(*at, text, ", removed: true"))
+                .collect();
+            let lists = [
+                ("written", written),
+                ("removed", Some(removed).filter(|it| !it.is_empty())),
+            ];
+            let changes: String = lists
+                .into_iter()
+                .filter_map(|(key, list)| Some(format!(", {key}: [{}]", list?.join(", "))))
+                .collect();
+            if changes.is_empty() {
+                whole
+            } else {
+                format!("{{ ...{whole}{changes} }}")
+            }
         }
         Detail::Read(_) | Detail::Delete(_) => format!("{name}({path}, {})", spell(&event.text)),
         Detail::Prompt { .. } | Detail::Command { .. } => format!("{name}({})", spell(&event.text)),
-        Detail::Output { command, .. } => format!("output({}, {})", spell(command), spell(&event.text)),
+        Detail::Output { command, .. } => {
+            format!("output({}, {})", spell(command), spell(&event.text))
+        }
         Detail::Tool { server, tool, .. } => {
             let input = serde_json::from_str(&event.text).unwrap_or_default();
-            format!("tool({}, {}, {})", literal(server), literal(tool), value_code(&input, spell))
+            format!(
+                "tool({}, {}, {})",
+                literal(server),
+                literal(tool),
+                value_code(&input, spell)
+            )
         }
     }
 }
@@ -58,16 +101,29 @@ pub(crate) fn event_code(event: &Event, spell: &dyn Fn(&str) -> String) -> Strin
 fn value_code(value: &serde_json::Value, spell: &dyn Fn(&str) -> String) -> String {
     use serde_json::Value;
     let key = |it: &str| {
-        if !it.is_empty() && it.chars().all(|it| it.is_ascii_alphabetic()) { it.to_owned() } else { literal(it) }
+        if !it.is_empty() && it.chars().all(|it| it.is_ascii_alphabetic()) {
+            it.to_owned()
+        } else {
+            literal(it)
+        }
     };
     match value {
         Value::String(text) => spell(text),
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(|it| value_code(it, spell)).collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|it| value_code(it, spell))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         Value::Object(members) if !members.is_empty() => {
-            let members: Vec<_> =
-                members.iter().map(|(name, it)| format!("{}: {}", key(name), value_code(it, spell))).collect();
+            let members: Vec<_> = members
+                .iter()
+                .map(|(name, it)| format!("{}: {}", key(name), value_code(it, spell)))
+                .collect();
             format!("{{ {} }}", members.join(", "))
         }
         other => other.to_string(),
@@ -76,24 +132,48 @@ fn value_code(value: &serde_json::Value, spell: &dyn Fn(&str) -> String) -> Stri
 
 /// A test that declares `event`, then makes the assertion.
 pub(crate) fn test_code(title: &str, event: &str, assertion: &str) -> String {
-    format!("test({}, () => {{\n  const event = {event};\n  {assertion};\n}});\n", literal(title))
+    format!(
+        "test({}, () => {{\n  const event = {event};\n  {assertion};\n}});\n",
+        literal(title)
+    )
 }
 
 /// The same write as a call of `edit`, which reads better, but finds its lines by their text.
 fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
-    let Detail::Write { written: Some(written), removed, .. } = &event.detail else { return None };
+    let Detail::Write {
+        written: Some(written),
+        removed,
+        ..
+    } = &event.detail
+    else {
+        return None;
+    };
     let pieces = |numbers: &[usize], removed: bool| {
         let runs = numbers.chunk_by(|a, b| a + 1 == *b);
-        let texts = runs
-            .map(|run| literal(&run.iter().filter_map(|it| event.line(*it, removed)).collect::<Vec<_>>().join("\n")));
+        let texts = runs.map(|run| {
+            literal(
+                &run.iter()
+                    .filter_map(|it| event.line(*it, removed))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
+        });
         texts.collect::<Vec<_>>().join(", ")
     };
     let mut change = format!("written: [{}]", pieces(written, false));
     if !removed.is_empty() {
         let numbers: Vec<usize> = removed.iter().map(|it| it.0).collect();
-        change += &format!(", removed: [{}], before: {}", pieces(&numbers, true), literal(before?));
+        change += &format!(
+            ", removed: [{}], before: {}",
+            pieces(&numbers, true),
+            literal(before?)
+        );
     }
-    Some(format!("edit({}, {}, {{ {change} }})", literal(event.path()?), literal(&event.text)))
+    Some(format!(
+        "edit({}, {}, {{ {change} }})",
+        literal(event.path()?),
+        literal(&event.text)
+    ))
 }
 
 /// A real event as a test.
@@ -116,26 +196,66 @@ pub fn imports(api: u8, makers: impl IntoIterator<Item = &'static str>) -> Strin
 }
 
 /// Writes the test, and runs it. `before` is the file before an edit.
-pub fn paste(principle: &Principle, event: &Arc<Event>, before: Option<&str>, judgement: &Judgement) -> Pasted {
-    let title =
-        format!("{} on {}", if judgement.verdict == Verdict::Fired { "fires" } else { "stays quiet" }, event.title());
-    let assertion = format!("expect(detect(event)).toEqual({})", findings_code(&judgement.findings));
+pub fn paste(
+    principle: &Principle,
+    event: &Arc<Event>,
+    before: Option<&str>,
+    judgement: &Judgement,
+) -> Pasted {
+    let title = format!(
+        "{} on {}",
+        if judgement.verdict == Verdict::Fired {
+            "fires"
+        } else {
+            "stays quiet"
+        },
+        event.title()
+    );
+    let assertion = format!(
+        "expect(detect(event)).toEqual({})",
+        findings_code(&judgement.findings)
+    );
     let tried = |maker, code: String| {
         let test = test_code(&title, &code, &assertion);
-        let report = run(principle, &(imports(principle.api().unwrap_or_default(), [maker]) + &test));
-        (Pasted { maker, test, differs: difference(&report, judgement) }, report)
+        let report = run(
+            principle,
+            &(imports(principle.api().unwrap_or_default(), [maker]) + &test),
+        );
+        (
+            Pasted {
+                maker,
+                test,
+                differs: difference(&report, judgement),
+            },
+            report,
+        )
     };
     let lines = |it: &Event| match &it.detail {
-        Detail::Write { written, removed, .. } => {
-            Some((written.clone().unwrap_or_else(|| (1..=it.line_count()).collect()), removed.clone()))
-        }
+        Detail::Write {
+            written, removed, ..
+        } => Some((
+            written
+                .clone()
+                .unwrap_or_else(|| (1..=it.line_count()).collect()),
+            removed.clone(),
+        )),
         _ => None,
     };
-    let as_edit = edit_code(event, before).map(|code| tried("edit", code)).filter(|(_, report)| {
-        let is_ambiguous = report.diagnostics.iter().any(|it| it.message.contains("more than once"));
-        !is_ambiguous && report.calls().any(|call| call.event.as_deref().and_then(lines) == lines(event))
-    });
-    as_edit.unwrap_or_else(|| tried(maker(event.kind()), event_code(event, &literal))).0
+    let as_edit = edit_code(event, before)
+        .map(|code| tried("edit", code))
+        .filter(|(_, report)| {
+            let is_ambiguous = report
+                .diagnostics
+                .iter()
+                .any(|it| it.message.contains("more than once"));
+            !is_ambiguous
+                && report
+                    .calls()
+                    .any(|call| call.event.as_deref().and_then(lines) == lines(event))
+        });
+    as_edit
+        .unwrap_or_else(|| tried(maker(event.kind()), event_code(event, &literal)))
+        .0
 }
 
 fn findings_code(findings: &[Finding]) -> String {
@@ -148,15 +268,25 @@ fn run(principle: &Principle, code: &str) -> Report {
     upload.retain(|path, _| package_of(path).is_some() || !is_test(path));
     upload.insert(FILE.to_owned(), code.into());
     let build = Builder::default().build_upload(&principle.id, &upload);
-    let options = Options { keep_events: true, ..Options::default() };
-    build
-        .principle
-        .map_or(Report { tests: Vec::new(), diagnostics: build.diagnostics }, |it| crate::test(&it, &options))
+    let options = Options {
+        keep_events: true,
+        ..Options::default()
+    };
+    build.principle.map_or(
+        Report {
+            tests: Vec::new(),
+            diagnostics: build.diagnostics,
+        },
+        |it| crate::test(&it, &options),
+    )
 }
 
 fn difference(report: &Report, real: &Judgement) -> Option<String> {
     let Some(test) = report.tests.first() else {
-        return Some(format!("the test does not build: {}", report.failures().join("; ")));
+        return Some(format!(
+            "the test does not build: {}",
+            report.failures().join("; ")
+        ));
     };
     if test.status == Status::Passed && real.stop.is_none() {
         return None;
@@ -165,7 +295,8 @@ fn difference(report: &Report, real: &Judgement) -> Option<String> {
     let gives = findings_code(in_test.map_or(&[], |it| &it.findings));
     Some(match in_test {
         _ if real.stop.is_some() => {
-            "the detector did not finish on this event, so there are no findings to expect".to_owned()
+            "the detector did not finish on this event, so there are no findings to expect"
+                .to_owned()
         }
         _ if real.used_files
             || real.findings.iter().any(|it| it.file.is_some())
@@ -181,6 +312,11 @@ fn difference(report: &Report, real: &Judgement) -> Option<String> {
                 "the test gives {gives}: the detector may depend on the absolute path or the working folder, which are /project in a test"
             )
         }
-        _ => format!("detect() throws: {}", test.failure.as_ref().map_or("", |it| &it.diagnostic.message)),
+        _ => format!(
+            "detect() throws: {}",
+            test.failure
+                .as_ref()
+                .map_or("", |it| &it.diagnostic.message)
+        ),
     })
 }

@@ -19,7 +19,8 @@ pub struct NameFilter(String);
 
 impl NameFilter {
     pub fn new(pattern: &str) -> Result<Self, Stop> {
-        isolate::apply("(pattern) => new RegExp(pattern).source", pattern).map(|_| Self(pattern.to_owned()))
+        isolate::apply("(pattern) => new RegExp(pattern).source", pattern)
+            .map(|_| Self(pattern.to_owned()))
     }
 }
 
@@ -35,40 +36,68 @@ pub struct Options {
 
 /// The report has no diagnostics of the build.
 pub fn test(principle: &Principle, options: &Options) -> Report {
-    principle.built.as_ref().map(|built| test_code(principle, built, options)).unwrap_or_default()
+    principle
+        .built
+        .as_ref()
+        .map(|built| test_code(principle, built, options))
+        .unwrap_or_default()
 }
 
 /// Tests `built`, which may be a variant of the principle's code.
 pub(crate) fn test_code(principle: &Principle, built: &Built, options: &Options) -> Report {
     let Some((bundle, program)) = built.tests.as_ref().zip(built.tests_program()) else {
-        return Report { tests: Vec::new(), diagnostics: Vec::from_iter(options.filter.is_none().then(no_test)) };
+        return Report {
+            tests: Vec::new(),
+            diagnostics: Vec::from_iter(options.filter.is_none().then(no_test)),
+        };
     };
-    let input = vec![options.filter.as_ref().map_or(Value::Undefined, |it| it.0.as_str().into())];
-    let run = isolate::run(&program, input, Limits::TESTS, Recorder::new(built, bundle, &principle.files, options));
+    let input = vec![
+        options
+            .filter
+            .as_ref()
+            .map_or(Value::Undefined, |it| it.0.as_str().into()),
+    ];
+    let run = isolate::run(
+        &program,
+        input,
+        Limits::TESTS,
+        Recorder::new(built, bundle, &principle.files, options),
+    );
     let mut recorder = run.host;
     if let Err(stop) = &run.result {
         recorder.stopped(stop);
     }
 
     let mut unportable = portability(&recorder);
-    unportable.extend(console_use("the detector", &recorder.detector_logs, &built.bundle).or_else(|| {
-        let message =
-            format!("{} names console, which the plugin lacks; no test reaches a call of it", built.bundle.console()?);
-        Some(Diagnostic::new(Severity::Note, message))
-    }));
+    unportable.extend(
+        console_use("the detector", &recorder.detector_logs, &built.bundle).or_else(|| {
+            let message = format!(
+                "{} names console, which the plugin lacks; no test reaches a call of it",
+                built.bundle.console()?
+            );
+            Some(Diagnostic::new(Severity::Note, message))
+        }),
+    );
     unportable.extend(console_use("the tests", &run.logs, bundle));
-    let mut report = Report { tests: recorder.tests, diagnostics: recorder.diagnostics };
+    let mut report = Report {
+        tests: recorder.tests,
+        diagnostics: recorder.diagnostics,
+    };
     // What failed tests would have shown is unknown, so the gates would only add noise.
     if options.filter.is_none() && report.passes(false) {
         report.diagnostics.extend(gates(&report, built));
     }
     if options.forbid_only && !recorder.only.is_empty() {
         report.diagnostics.push(
-            Diagnostic::problem(".only hides the other tests, and CI is set").at_all(recorder.only).help("remove it"),
+            Diagnostic::problem(".only hides the other tests, and CI is set")
+                .at_all(recorder.only)
+                .help("remove it"),
         );
     }
     report.diagnostics.extend(unportable);
-    report.diagnostics.extend(without_expect(&report).into_iter().chain(timing(&report)));
+    report
+        .diagnostics
+        .extend(without_expect(&report).into_iter().chain(timing(&report)));
     report
 }
 
@@ -82,7 +111,10 @@ fn gates(report: &Report, built: &Built) -> Vec<Diagnostic> {
         return vec![no_test()];
     }
     let mut found = Vec::new();
-    let firings: Vec<_> = report.calls().filter(|it| it.returned(Verdict::Fired)).collect();
+    let firings: Vec<_> = report
+        .calls()
+        .filter(|it| it.returned(Verdict::Fired))
+        .collect();
     if firings.is_empty() {
         found.push(
             Diagnostic::problem("no test makes the detector fire")
@@ -91,13 +123,20 @@ fn gates(report: &Report, built: &Built) -> Vec<Diagnostic> {
     }
     if !report.calls().any(|it| it.returned(Verdict::Quiet)) {
         let help = "add a near miss: an event that a handler and its globs select, on which detect() returns []";
-        found.push(Diagnostic::problem("no test runs the detector and sees it stay quiet").help(help));
+        found.push(
+            Diagnostic::problem("no test runs the detector and sees it stay quiet").help(help),
+        );
     }
     for (index, handler) in built.detector.handlers().enumerate() {
         if !firings.is_empty() && !firings.iter().any(|it| it.judgement.fired.contains(&index)) {
-            let warning = Diagnostic::warning(format!("this {} handler fired in no test", handler.event.handler()));
+            let warning = Diagnostic::warning(format!(
+                "this {} handler fired in no test",
+                handler.event.handler()
+            ));
             found.push(
-                warning.at_all(built.bundle.places(&handler.stack)).help("add a test that makes it fire, or remove it"),
+                warning
+                    .at_all(built.bundle.places(&handler.stack))
+                    .help("add a test that makes it fire, or remove it"),
             );
         }
     }
@@ -112,45 +151,77 @@ fn portability(recorder: &Recorder) -> Vec<Diagnostic> {
     let lacking = recorder.unportable.iter().map(|(what, places)| {
         let help = match what.as_str() {
             "toMatch" => "use toContain, or expect(pattern.test(text)).toBe(true)",
-            it if it.contains("rows that are lists") => "make each row an object: the registry passes a row whole",
+            it if it.contains("rows that are lists") => {
+                "make each row an object: the registry passes a row whole"
+            }
             it if it.starts_with("toBe") => "compare in the test: expect(a > b).toBe(true)",
-            it if it.starts_with("expect.") || it == "toHaveProperty" => "use toMatchObject, or spell the value out",
-            it if it.starts_with("before") || it.starts_with("after") => "call a plain function in each test",
+            it if it.starts_with("expect.") || it == "toHaveProperty" => {
+                "use toMatchObject, or spell the value out"
+            }
+            it if it.starts_with("before") || it.starts_with("after") => {
+                "call a plain function in each test"
+            }
             _ => "it runs here, but must go before `wa publish`",
         };
-        unportable(format!("the registry's test runner lacks {what}"), help).at_all(places.iter().cloned())
+        unportable(format!("the registry's test runner lacks {what}"), help)
+            .at_all(places.iter().cloned())
     });
-    let counts = [(recorder.tests.len(), REGISTRY_TESTS, "test"), (recorder.calls, REGISTRY_CALLS, "detect() call")];
-    let too_many = counts.into_iter().filter(|(count, most, _)| count > most).map(|(count, most, noun)| {
-        unportable(
-            format!("{}, and the registry runs at most {most}", counted(count, noun)),
-            "drop the cases that show the same thing",
-        )
-    });
+    let counts = [
+        (recorder.tests.len(), REGISTRY_TESTS, "test"),
+        (recorder.calls, REGISTRY_CALLS, "detect() call"),
+    ];
+    let too_many = counts
+        .into_iter()
+        .filter(|(count, most, _)| count > most)
+        .map(|(count, most, noun)| {
+            unportable(
+                format!(
+                    "{}, and the registry runs at most {most}",
+                    counted(count, noun)
+                ),
+                "drop the cases that show the same thing",
+            )
+        });
     lacking.chain(too_many).collect()
 }
 
 fn console_use(who: &str, logs: &Logs, bundle: &Bundle) -> Option<Diagnostic> {
     let lines: String = logs.lines.iter().map(|it| format!("\n  {it}")).collect();
     let hidden = logs.calls - logs.lines.len();
-    let rest = if hidden > 0 { format!("\n  … and {hidden} more") } else { String::new() };
-    let why = format!("{who} called console, which the plugin and the registry lack. It logged:{lines}{rest}");
-    (logs.calls > 0)
-        .then(|| unportable(why, "remove the call when you are done debugging").at_all(bundle.places(&logs.stack)))
+    let rest = if hidden > 0 {
+        format!("\n  … and {hidden} more")
+    } else {
+        String::new()
+    };
+    let why = format!(
+        "{who} called console, which the plugin and the registry lack. It logged:{lines}{rest}"
+    );
+    (logs.calls > 0).then(|| {
+        unportable(why, "remove the call when you are done debugging")
+            .at_all(bundle.places(&logs.stack))
+    })
 }
 
 fn without_expect(report: &Report) -> Vec<Diagnostic> {
-    let idle = report.tests.iter().filter(|it| it.status == Status::Passed && !it.called_expect);
+    let idle = report
+        .tests
+        .iter()
+        .filter(|it| it.status == Status::Passed && !it.called_expect);
     let warn = |test: &crate::TestResult| {
-        let warning = Diagnostic::warning(format!("the test \"{}\" never called expect", test.name));
-        warning.at_all(test.place.clone()).help("assert what it finds: expect(detect(event)).toEqual([…])")
+        let warning =
+            Diagnostic::warning(format!("the test \"{}\" never called expect", test.name));
+        warning
+            .at_all(test.place.clone())
+            .help("assert what it finds: expect(detect(event)).toEqual([…])")
     };
     idle.take(REGISTRY_TESTS).map(warn).collect()
 }
 
 fn timing(report: &Report) -> Option<Diagnostic> {
     let limit = Limits::EVENT.time;
-    let (test, run) = report.slowest().filter(|(_, it)| it.time * PLUGIN_SLOWDOWN > limit && it.stop.is_none())?;
+    let (test, run) = report
+        .slowest()
+        .filter(|(_, it)| it.time * PLUGIN_SLOWDOWN > limit && it.stop.is_none())?;
     let message = format!(
         "the detector took {:.0} ms of its {} ms in \"{}\", and the plugin's engine is up to {PLUGIN_SLOWDOWN} times slower",
         run.ms(),

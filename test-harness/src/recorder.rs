@@ -58,10 +58,17 @@ impl Recorder {
 
     /// The isolate ended early.
     pub fn stopped(&mut self, stop: &Stop) {
-        let diagnostic = Diagnostic { help: None, ..self.bundle.stopped("the tests", stop) };
-        let diagnostic =
-            diagnostic.help("all tests of a principle share 5 s and 64 MB; the ones after this did not run");
-        if self.running.is_some() { self.end(true, Some(diagnostic), None) } else { self.diagnostics.push(diagnostic) }
+        let diagnostic = Diagnostic {
+            help: None,
+            ..self.bundle.stopped("the tests", stop)
+        };
+        let diagnostic = diagnostic
+            .help("all tests of a principle share 5 s and 64 MB; the ones after this did not run");
+        if self.running.is_some() {
+            self.end(true, Some(diagnostic), None)
+        } else {
+            self.diagnostics.push(diagnostic)
+        }
     }
 
     fn place(&self, stack: &str) -> Option<Place> {
@@ -69,7 +76,11 @@ impl Recorder {
     }
 
     fn declared(&self, values: &Values<'_>, status: Status) -> TestResult {
-        let (file, name, place) = (self.file.clone(), values.message(0), self.place(values.text(1)));
+        let (file, name, place) = (
+            self.file.clone(),
+            values.message(0),
+            self.place(values.text(1)),
+        );
         TestResult {
             file,
             name,
@@ -87,14 +98,24 @@ impl Recorder {
         let (message, stack) = (values.message(index), values.text(index + 1));
         let mut places = self.bundle.places(stack);
         // When a helper failed, the line that called it says which case it was.
-        let outermost =
-            self.bundle.frames(stack).find(|it| *it.source.name == self.file).filter(|it| !places.contains(it));
+        let outermost = self
+            .bundle
+            .frames(stack)
+            .find(|it| *it.source.name == self.file)
+            .filter(|it| !places.contains(it));
         places.extend(outermost);
         Diagnostic::problem(message.strip_prefix("Error: ").unwrap_or(&message)).at_all(places)
     }
 
-    fn end(&mut self, called_expect: bool, problem: Option<Diagnostic>, diff: Option<(String, String)>) {
-        let Some((mut test, started)) = self.running.take() else { return };
+    fn end(
+        &mut self,
+        called_expect: bool,
+        problem: Option<Diagnostic>,
+        diff: Option<(String, String)>,
+    ) {
+        let Some((mut test, started)) = self.running.take() else {
+            return;
+        };
         (test.called_expect, test.time) = (called_expect, started.elapsed());
         let last = test.calls.last_mut();
         if let Some(mut diagnostic) = problem {
@@ -102,11 +123,25 @@ impl Recorder {
                 diagnostic.places.extend(test.place.clone());
             }
             let last = last.and_then(|call| Some((call.event.as_ref()?, &call.judgement)));
-            let outcome =
-                last.map(|(event, it)| format!("{}: {}", event.title(), outcome(&self.built.detector, event, it)));
-            let cause =
-                last.and_then(|(_, it)| it.stop.as_ref()).map(|stop| self.built.bundle.stopped("the detector", stop));
-            (test.status, test.failure) = (Status::Failed, Some(Failure { diagnostic, diff, outcome, cause }));
+            let outcome = last.map(|(event, it)| {
+                format!(
+                    "{}: {}",
+                    event.title(),
+                    outcome(&self.built.detector, event, it)
+                )
+            });
+            let cause = last
+                .and_then(|(_, it)| it.stop.as_ref())
+                .map(|stop| self.built.bundle.stopped("the detector", stop));
+            (test.status, test.failure) = (
+                Status::Failed,
+                Some(Failure {
+                    diagnostic,
+                    diff,
+                    outcome,
+                    cause,
+                }),
+            );
         } else if let Some(call) = last.filter(|_| !self.options.keep_events) {
             call.event = None;
         }
@@ -122,19 +157,32 @@ impl Recorder {
             ));
         }
         if !matches!(values.at(0), Value::Text(_) | Value::Undefined) {
-            return Err(format!("detect(): project is {}, and it must be the name of a folder", values.at(0)));
+            return Err(format!(
+                "detect(): project is {}, and it must be the name of a folder",
+                values.at(0)
+            ));
         }
         let (event, fixture) = (Arc::new(test_event::event(values)?), values.at(0).text());
-        let mut judgement = self.built.detector.judge(&event, &test_event::project(&self.files, fixture)?);
+        let mut judgement = self
+            .built
+            .detector
+            .judge(&event, &test_event::project(&self.files, fixture)?);
         self.detector_time += judgement.time;
-        self.detector_logs.append(&std::mem::take(&mut judgement.logs));
+        self.detector_logs
+            .append(&std::mem::take(&mut judgement.logs));
         let answer = self.answer_for(&judgement);
         if let Some((test, _)) = &mut self.running {
             if let Some(earlier) = test.calls.last_mut().filter(|_| !self.options.keep_events) {
                 earlier.event = None;
             }
             let (kind, path) = (event.kind(), event.path().map(str::to_owned));
-            test.calls.push(Call { kind, path, judgement, event: Some(event), fixture: fixture.map(str::to_owned) });
+            test.calls.push(Call {
+                kind,
+                path,
+                judgement,
+                event: Some(event),
+                fixture: fixture.map(str::to_owned),
+            });
         }
         answer
     }
@@ -146,7 +194,12 @@ impl Recorder {
         if judgement.dropped.is_empty() {
             return Ok(serde_json::json!(judgement.findings));
         }
-        Err(judgement.dropped.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+        Err(judgement
+            .dropped
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join("\n"))
     }
 
     fn ambiguous(&mut self, values: &Values<'_>) {
@@ -156,9 +209,14 @@ impl Recorder {
             values.text(0),
             values.at(2)
         );
-        let warning =
-            Diagnostic::warning(message).at_all(self.place(values.text(3))).help("pass more of the text around it");
-        if self.diagnostics.iter().all(|it| it.places != warning.places) {
+        let warning = Diagnostic::warning(message)
+            .at_all(self.place(values.text(3)))
+            .help("pass more of the text around it");
+        if self
+            .diagnostics
+            .iter()
+            .all(|it| it.places != warning.places)
+        {
             self.diagnostics.push(warning);
         }
     }
@@ -167,27 +225,44 @@ impl Recorder {
 impl Host for Recorder {
     fn answer(&mut self, request: &str, values: &Values<'_>) -> Value {
         match request {
-            "detect" => return self.detect(values).unwrap_or_else(Into::into).to_string().into(),
+            "detect" => {
+                return self
+                    .detect(values)
+                    .unwrap_or_else(Into::into)
+                    .to_string()
+                    .into();
+            }
             "file" => self.file = values.message(0),
             "begin" => self.running = Some((self.declared(values, Status::Passed), Instant::now())),
             "end" => {
                 let problem = values.at(1).text().map(|_| self.thrown(values, 1));
-                let side = |index| values.at(index).text().map(|it| text::shorten(it, LONGEST_DIFF));
+                let side = |index| {
+                    values
+                        .at(index)
+                        .text()
+                        .map(|it| text::shorten(it, LONGEST_DIFF))
+                };
                 let go_on = problem.is_none() || !self.options.bail;
-                self.end(*values.at(0) == Value::Bool(true), problem, side(3).zip(side(4)));
+                self.end(
+                    *values.at(0) == Value::Bool(true),
+                    problem,
+                    side(3).zip(side(4)),
+                );
                 return Value::Bool(go_on);
             }
             "skipped" => self.tests.push(self.declared(values, Status::Skipped)),
             "broken" => {
                 let mut problem = self.thrown(values, 0);
-                problem.message = format!("{} failed outside a test: {}", self.file, problem.message);
+                problem.message =
+                    format!("{} failed outside a test: {}", self.file, problem.message);
                 self.diagnostics.push(problem);
             }
             "only" => self.only.extend(self.place(values.text(0))),
             "unportable" => {
                 let place = self.place(values.text(1));
                 let places = self.unportable.entry(values.message(0)).or_default();
-                places.extend(place.filter(|it| places.len() < MOST_PLACES && !places.contains(it)));
+                places
+                    .extend(place.filter(|it| places.len() < MOST_PLACES && !places.contains(it)));
             }
             "ambiguous" => self.ambiguous(values),
             // Tests have no files: the answer 0 is ENOENT.

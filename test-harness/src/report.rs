@@ -50,7 +50,9 @@ pub struct Failure {
 impl std::fmt::Display for Failure {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.diagnostic.fmt(out)?;
-        self.outcome.iter().try_for_each(|outcome| write!(out, "\n{outcome}"))
+        self.outcome
+            .iter()
+            .try_for_each(|outcome| write!(out, "\n{outcome}"))
     }
 }
 
@@ -89,22 +91,36 @@ impl Report {
 
     /// The detector's slowest run, and the test that made it.
     pub fn slowest(&self) -> Option<(&TestResult, &Judgement)> {
-        let runs = self.tests.iter().flat_map(|test| test.calls.iter().map(move |call| (test, &call.judgement)));
-        runs.filter(|(_, it)| it.verdict != Verdict::Unselected).max_by_key(|(_, it)| it.time)
+        let runs = self
+            .tests
+            .iter()
+            .flat_map(|test| test.calls.iter().map(move |call| (test, &call.judgement)));
+        runs.filter(|(_, it)| it.verdict != Verdict::Unselected)
+            .max_by_key(|(_, it)| it.time)
     }
 
     /// The `wanted` diagnostics, a text each.
     pub fn texts(&self, wanted: fn(&Diagnostic) -> bool) -> Vec<String> {
-        self.diagnostics.iter().filter(|it| wanted(it)).map(Diagnostic::to_string).collect()
+        self.diagnostics
+            .iter()
+            .filter(|it| wanted(it))
+            .map(Diagnostic::to_string)
+            .collect()
     }
 
     /// The problems and the failed tests, a text each.
     pub fn failures(&self) -> Vec<String> {
-        let tests = self
-            .tests
-            .iter()
-            .filter_map(|test| Some(format!("the test \"{}\" failed: {}", test.name, test.failure.as_ref()?)));
-        self.texts(Diagnostic::is_problem).into_iter().chain(tests).collect()
+        let tests = self.tests.iter().filter_map(|test| {
+            Some(format!(
+                "the test \"{}\" failed: {}",
+                test.name,
+                test.failure.as_ref()?
+            ))
+        });
+        self.texts(Diagnostic::is_problem)
+            .into_iter()
+            .chain(tests)
+            .collect()
     }
 }
 
@@ -112,11 +128,17 @@ impl Report {
 pub fn outcome(detector: &Detector, event: &Event, judgement: &Judgement) -> String {
     let why = match judgement.verdict {
         Verdict::Fired | Verdict::Quiet if !judgement.dropped.is_empty() => {
-            format!("{}, after the checks left something out", counted(judgement.findings.len(), "finding"))
+            format!(
+                "{}, after the checks left something out",
+                counted(judgement.findings.len(), "finding")
+            )
         }
         Verdict::Fired => counted(judgement.findings.len(), "finding"),
         Verdict::Quiet => "the detector ran and found nothing".to_owned(),
-        Verdict::Unselected => detector.why_unselected(event).map(|it| it.to_string()).unwrap_or_default(),
+        Verdict::Unselected => detector
+            .why_unselected(event)
+            .map(|it| it.to_string())
+            .unwrap_or_default(),
         Verdict::Unknown => "the detector did not finish".to_owned(),
     };
     format!("{}: {why}", judgement.verdict.name())

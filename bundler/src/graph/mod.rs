@@ -64,8 +64,20 @@ enum Target {
 impl Linker<'_> {
     /// None when a problem was added to the diagnostics. To bundle tests, pass the `detector`'s bundle.
     pub fn bundle(&mut self, entries: &[Source], detector: Option<&Bundle>) -> Option<Bundle> {
-        let sdk = if detector.is_some() { sdk::Used::by_tests() } else { sdk::Used::by_detectors() };
-        Graph { linker: self, detector, nodes: Vec::new(), by_name: HashMap::new(), sdk, failed: false }.link(entries)
+        let sdk = if detector.is_some() {
+            sdk::Used::by_tests()
+        } else {
+            sdk::Used::by_detectors()
+        };
+        Graph {
+            linker: self,
+            detector,
+            nodes: Vec::new(),
+            by_name: HashMap::new(),
+            sdk,
+            failed: false,
+        }
+        .link(entries)
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -79,7 +91,12 @@ impl Linker<'_> {
         if !source.is_own() {
             return self.shared.get(source.clone(), transform);
         }
-        let module = self.own.get(&source.name).cloned().flatten().map_or_else(transform, Ok);
+        let module = self
+            .own
+            .get(&source.name)
+            .cloned()
+            .flatten()
+            .map_or_else(transform, Ok);
         self.own.insert(source.name.clone(), module.clone().ok());
         module
     }
@@ -87,20 +104,37 @@ impl Linker<'_> {
 
 impl Graph<'_, '_> {
     fn link(mut self, entries: &[Source]) -> Option<Bundle> {
-        let mut root = |source: &Source| self.add(source, None, None).map_err(|problem| self.fail(problem)).ok();
+        let mut root = |source: &Source| {
+            self.add(source, None, None)
+                .map_err(|problem| self.fail(problem))
+                .ok()
+        };
         let entries: Vec<_> = entries.iter().map(|it| (&it.name, root(it))).collect();
         self.follow_imports();
         if !self.failed {
             self.check_names();
         }
-        let main = if self.detector.is_some() { sdk::TESTS_MAIN } else { sdk::DETECTOR_MAIN };
-        if self.nodes.iter().any(|it| it.module.source.text.contains("console")) {
+        let main = if self.detector.is_some() {
+            sdk::TESTS_MAIN
+        } else {
+            sdk::DETECTOR_MAIN
+        };
+        if self
+            .nodes
+            .iter()
+            .any(|it| it.module.source.text.contains("console"))
+        {
             self.sdk.add(sdk::CONSOLE);
         }
         let links: Vec<_> = self.nodes.iter().map(|it| &it.links).collect();
         let table = serde_json::json!({ "main": main, "entries": entries, "links": links });
-        (!self.failed)
-            .then(|| Bundle::new(self.sdk.base(), &table, self.nodes.into_iter().map(|it| it.module).collect()))
+        (!self.failed).then(|| {
+            Bundle::new(
+                self.sdk.base(),
+                &table,
+                self.nodes.into_iter().map(|it| it.module).collect(),
+            )
+        })
     }
 
     fn fail(&mut self, problem: Diagnostic) {
@@ -119,19 +153,31 @@ impl Graph<'_, '_> {
             self.linker.carried.add_file(source)?;
         }
         let module = self.linker.module(source)?;
-        let index = *self.by_name.entry(module.source.name.clone()).or_insert(self.nodes.len());
+        let index = *self
+            .by_name
+            .entry(module.source.name.clone())
+            .or_insert(self.nodes.len());
         if index == self.nodes.len() {
-            self.nodes.push(Node { module, package, importer, links: BTreeMap::new() });
+            self.nodes.push(Node {
+                module,
+                package,
+                importer,
+                links: BTreeMap::new(),
+            });
         }
         Ok(index)
     }
 
     fn follow(&mut self, importer: usize, import: &Import) -> Result<Link, Diagnostic> {
         match self.resolve(importer, import)? {
-            Target::File(source, package) => self.add(&source, package, Some(importer)).map(Link::Node),
+            Target::File(source, package) => {
+                self.add(&source, package, Some(importer)).map(Link::Node)
+            }
             Target::Sdk(module) => {
                 let names = import.names.as_ref();
-                self.sdk.import(module, |name| names.is_none_or(|it| it.iter().any(|it| it.imported == name)));
+                self.sdk.import(module, |name| {
+                    names.is_none_or(|it| it.iter().any(|it| it.imported == name))
+                });
                 Ok(Link::Sdk(module.name))
             }
         }
@@ -145,7 +191,12 @@ impl Graph<'_, '_> {
                     return self.failed = true;
                 }
                 match self.follow(index, import) {
-                    Ok(link) => drop(self.nodes[index].links.entry(import.specifier.clone()).or_insert(link)),
+                    Ok(link) => drop(
+                        self.nodes[index]
+                            .links
+                            .entry(import.specifier.clone())
+                            .or_insert(link),
+                    ),
                     Err(problem) if problem.places.is_empty() => {
                         self.fail(problem.at(module.source.at(import.at.clone())))
                     }
@@ -159,7 +210,9 @@ impl Graph<'_, '_> {
     /// The files through which the node was reached: "detector.ts → node_modules/a/index.js".
     fn chain(&self, index: usize) -> String {
         let indexes = std::iter::successors(Some(index), |it| self.nodes[*it].importer);
-        let mut names: Vec<&str> = indexes.map(|it| &*self.nodes[it].module.source.name).collect();
+        let mut names: Vec<&str> = indexes
+            .map(|it| &*self.nodes[it].module.source.name)
+            .collect();
         names.reverse();
         names.join(" → ")
     }
@@ -168,11 +221,30 @@ impl Graph<'_, '_> {
     fn check_names(&mut self) {
         let mut problems = Vec::new();
         for node in &self.nodes {
-            for Import { specifier, names, .. } in node.module.imports.iter().filter(|it| it.style == Style::Import) {
-                for name in names.iter().flatten().filter(|it| !self.may_export(node, specifier, &it.imported)) {
-                    let problem = Diagnostic::problem(format!("{specifier} does not export {}", name.imported));
-                    let help = "check the spelling, and that the name is exported and is not only a type";
-                    problems.push(problem.at(node.module.source.at(name.at.clone())).help(help));
+            for Import {
+                specifier, names, ..
+            } in node
+                .module
+                .imports
+                .iter()
+                .filter(|it| it.style == Style::Import)
+            {
+                for name in names
+                    .iter()
+                    .flatten()
+                    .filter(|it| !self.may_export(node, specifier, &it.imported))
+                {
+                    let problem = Diagnostic::problem(format!(
+                        "{specifier} does not export {}",
+                        name.imported
+                    ));
+                    let help =
+                        "check the spelling, and that the name is exported and is not only a type";
+                    problems.push(
+                        problem
+                            .at(node.module.source.at(name.at.clone()))
+                            .help(help),
+                    );
                 }
             }
         }
@@ -180,19 +252,35 @@ impl Graph<'_, '_> {
     }
 
     fn may_export(&self, importer: &Node, specifier: &str, name: &str) -> bool {
-        let (mut pending, mut seen) = (Vec::from_iter(importer.links.get(specifier)), HashSet::new());
+        let (mut pending, mut seen) = (
+            Vec::from_iter(importer.links.get(specifier)),
+            HashSet::new(),
+        );
         while let Some(link) = pending.pop() {
             let node = match link {
                 Link::Node(index) if seen.insert(index) => &self.nodes[*index],
                 // The names of the SDK's entries are checked where they are imported, with more help.
                 Link::Sdk(module) if !wa_sdk::NODE_MODULES.contains(module) => return true,
-                Link::Sdk(module) if sdk::module(module).is_ok_and(|it| it.has_value(name)) => return true,
+                Link::Sdk(module) if sdk::module(module).is_ok_and(|it| it.has_value(name)) => {
+                    return true;
+                }
                 _ => continue,
             };
-            let Some(exports) = node.module.exports.as_ref().filter(|it| !it.names.iter().any(|it| it == name)) else {
+            let Some(exports) = node
+                .module
+                .exports
+                .as_ref()
+                .filter(|it| !it.names.iter().any(|it| it == name))
+            else {
                 return true;
             };
-            pending.extend(exports.stars.iter().filter(|_| name != "default").filter_map(|it| node.links.get(it)));
+            pending.extend(
+                exports
+                    .stars
+                    .iter()
+                    .filter(|_| name != "default")
+                    .filter_map(|it| node.links.get(it)),
+            );
         }
         false
     }

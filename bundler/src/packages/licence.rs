@@ -24,22 +24,38 @@ pub fn is_file(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let stem = name.split(['.', '-', '_']).next().unwrap_or_default();
     let is_code = crate::is_code(&name.to_ascii_lowercase()) || name.ends_with(".JSON");
-    ["LICENSE", "LICENCE", "COPYING", "NOTICE", "UNLICENSE"].contains(&stem) && !name.contains('/') && !is_code
+    ["LICENSE", "LICENCE", "COPYING", "NOTICE", "UNLICENSE"].contains(&stem)
+        && !name.contains('/')
+        && !is_code
 }
 
 fn stated(manifest: &Value) -> Option<String> {
     let name = |it: &Value| it.as_str().or(it["type"].as_str()).map(str::to_owned);
     name(&manifest["license"]).or_else(|| {
-        let names: Vec<String> = manifest["licenses"].as_array()?.iter().filter_map(name).collect();
+        let names: Vec<String> = manifest["licenses"]
+            .as_array()?
+            .iter()
+            .filter_map(name)
+            .collect();
         (!names.is_empty()).then(|| names.join(" OR "))
     })
 }
 
 fn passes(expression: &str) -> bool {
-    let mode =
-        ParseMode { allow_deprecated: true, allow_postfix_plus_on_gpl: true, allow_unknown: true, ..ParseMode::STRICT };
+    let mode = ParseMode {
+        allow_deprecated: true,
+        allow_postfix_plus_on_gpl: true,
+        allow_unknown: true,
+        ..ParseMode::STRICT
+    };
     Expression::parse_mode(expression, mode).is_ok_and(|it| {
-        it.evaluate(|term| term.addition.is_none() && term.license.id().is_some_and(|id| PASSING.contains(&id.name)))
+        it.evaluate(|term| {
+            term.addition.is_none()
+                && term
+                    .license
+                    .id()
+                    .is_some_and(|id| PASSING.contains(&id.name))
+        })
     })
 }
 
@@ -50,10 +66,23 @@ impl Package {
         let why = match &license {
             None => "states no licence".to_owned(),
             Some(stated) if !passes(stated) => format!("has the licence {stated}"),
-            Some(_) if !self.papers.keys().any(|it| is_file(it)) => "has no licence file".to_owned(),
+            Some(_) if !self.papers.keys().any(|it| is_file(it)) => {
+                "has no licence file".to_owned()
+            }
             Some(_) => return None,
         };
-        let (version, from) = (Some(self.version().to_owned()), self.from().map(str::to_owned));
-        Some((Unapproved { name: self.name.clone(), version, license, from }, why))
+        let (version, from) = (
+            Some(self.version().to_owned()),
+            self.from().map(str::to_owned),
+        );
+        Some((
+            Unapproved {
+                name: self.name.clone(),
+                version,
+                license,
+                from,
+            },
+            why,
+        ))
     }
 }

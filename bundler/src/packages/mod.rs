@@ -35,18 +35,29 @@ pub(crate) struct Package {
 
 impl Package {
     fn new(name: &str, root: Option<PathBuf>, papers: Files) -> Result<Self, Diagnostic> {
-        let mut package = Self { name: name.to_owned(), manifest: Value::Null, root, papers };
+        let mut package = Self {
+            name: name.to_owned(),
+            manifest: Value::Null,
+            root,
+            papers,
+        };
         package.manifest = json::parse(&package.manifest_source())?;
         Ok(package)
     }
 
     pub fn manifest_source(&self) -> Source {
-        self.source("package.json", &self.papers.get("package.json").cloned().unwrap_or_default())
+        self.source(
+            "package.json",
+            &self.papers.get("package.json").cloned().unwrap_or_default(),
+        )
     }
 
     fn source(&self, path: &str, text: &Arc<str>) -> Source {
         let on_disk = self.root.as_ref().map(|root| Arc::new(root.join(path)));
-        Source { on_disk, ..Source::new(&format!("node_modules/{}/{path}", self.name), text) }
+        Source {
+            on_disk,
+            ..Source::new(&format!("node_modules/{}/{path}", self.name), text)
+        }
     }
 
     pub fn version(&self) -> &str {
@@ -67,38 +78,63 @@ impl Package {
 pub(crate) enum Store<'a> {
     /// What npm, pnpm or yarn installed, from `folder`, the principle's real one, upwards. What is not found
     /// there is looked for from `fallback`.
-    Disk { installed: &'a Installed, folder: PathBuf, fallback: Option<&'a Path>, inputs: Inputs },
+    Disk {
+        installed: &'a Installed,
+        folder: PathBuf,
+        fallback: Option<&'a Path>,
+        inputs: Inputs,
+    },
     /// The flat `node_modules/` of an upload.
     Upload(&'a Files),
 }
 
 impl Store<'_> {
     /// The package `name` as seen from `importer`, which is a package's file or one of the principle's own.
-    pub fn find(&mut self, name: &str, importer: &Source) -> Result<Option<Arc<Package>>, Diagnostic> {
+    pub fn find(
+        &mut self,
+        name: &str,
+        importer: &Source,
+    ) -> Result<Option<Arc<Package>>, Diagnostic> {
         match self {
-            Self::Disk { installed, folder, fallback, inputs } => {
+            Self::Disk {
+                installed,
+                folder,
+                fallback,
+                inputs,
+            } => {
                 let own = || folder.join(&*importer.name);
                 let file = importer.on_disk.as_deref().cloned().unwrap_or_else(own);
                 let mut starts = file.parent().into_iter().chain(*fallback);
-                starts.find_map(|it| installed.find(name, it, inputs).transpose()).transpose()
+                starts
+                    .find_map(|it| installed.find(name, it, inputs).transpose())
+                    .transpose()
             }
             Self::Upload(files) => {
                 let prefix = format!("node_modules/{name}/");
-                let inside = files
-                    .iter()
-                    .filter_map(|(path, text)| Some((path.strip_prefix(&prefix)?.to_owned(), text.clone())));
+                let inside = files.iter().filter_map(|(path, text)| {
+                    Some((path.strip_prefix(&prefix)?.to_owned(), text.clone()))
+                });
                 let papers: Files = inside
-                    .filter(|(path, _)| path == "package.json" || path == MARKER || licence::is_file(path))
+                    .filter(|(path, _)| {
+                        path == "package.json" || path == MARKER || licence::is_file(path)
+                    })
                     .collect();
-                papers.contains_key("package.json").then(|| Package::new(name, None, papers).map(Arc::new)).transpose()
+                papers
+                    .contains_key("package.json")
+                    .then(|| Package::new(name, None, papers).map(Arc::new))
+                    .transpose()
             }
         }
     }
 
     pub fn read(&mut self, package: &Package, path: &str) -> Result<Option<Source>, Diagnostic> {
         let text = match self {
-            Self::Disk { installed, inputs, .. } => installed.read(package, path, inputs)?,
-            Self::Upload(files) => files.get(&format!("node_modules/{}/{path}", package.name)).cloned(),
+            Self::Disk {
+                installed, inputs, ..
+            } => installed.read(package, path, inputs)?,
+            Self::Upload(files) => files
+                .get(&format!("node_modules/{}/{path}", package.name))
+                .cloned(),
         };
         Ok(text.map(|it| package.source(path, &it)))
     }
@@ -118,7 +154,14 @@ pub struct Unapproved {
 impl Unapproved {
     /// What `--approve` takes.
     pub fn key(&self) -> String {
-        format!("{}@{}", self.name, self.from.as_deref().or(self.version.as_deref()).unwrap_or_default())
+        format!(
+            "{}@{}",
+            self.name,
+            self.from
+                .as_deref()
+                .or(self.version.as_deref())
+                .unwrap_or_default()
+        )
     }
 }
 
@@ -134,7 +177,11 @@ pub struct Carried {
 
 impl Carried {
     /// The one package of this name that the upload has. An equal version in another place is the same package.
-    pub(crate) fn add_package(&mut self, package: Arc<Package>, chain: String) -> Result<Arc<Package>, Diagnostic> {
+    pub(crate) fn add_package(
+        &mut self,
+        package: Arc<Package>,
+        chain: String,
+    ) -> Result<Arc<Package>, Diagnostic> {
         if let Some((first, first_chain)) = self.packages.get(&package.name) {
             if first.key() == package.key() {
                 return Ok(first.clone());
@@ -150,21 +197,36 @@ impl Carried {
                 .help("an upload has one version of a package: align them, and run `npm dedupe`"));
         }
         if package.from().is_none() && !spec::is_exact(package.version()) {
-            let problem = Diagnostic::problem(format!("the package {} states no exact version", package.name));
+            let problem = Diagnostic::problem(format!(
+                "the package {} states no exact version",
+                package.name
+            ));
             return Err(problem
                 .at(package.manifest_source().find("\"version\""))
                 .help(r#"give it one: "version": "1.0.0""#));
         }
-        package.papers.iter().try_for_each(|(path, text)| self.add_file(&package.source(path, text)))?;
-        self.packages.insert(package.name.clone(), (package.clone(), chain));
+        package
+            .papers
+            .iter()
+            .try_for_each(|(path, text)| self.add_file(&package.source(path, text)))?;
+        self.packages
+            .insert(package.name.clone(), (package.clone(), chain));
         Ok(package)
     }
 
     pub(crate) fn add_file(&mut self, source: &Source) -> Result<(), Diagnostic> {
-        if self.files.insert(source.name.to_string(), source.text.clone()).is_none() {
+        if self
+            .files
+            .insert(source.name.to_string(), source.text.clone())
+            .is_none()
+        {
             self.bytes += source.text.len();
         }
-        if self.is_full() { Err(too_much(&source.name)) } else { Ok(()) }
+        if self.is_full() {
+            Err(too_much(&source.name))
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn is_full(&self) -> bool {
@@ -174,7 +236,11 @@ impl Carried {
     /// The packages that have some of `sources`.
     pub(crate) fn among<'a>(&self, sources: impl Iterator<Item = &'a Source>) -> Vec<&Package> {
         let names: BTreeSet<&str> = sources.filter_map(|it| package_of(&it.name)).collect();
-        names.into_iter().filter_map(|it| self.packages.get(it)).map(|(package, _)| &**package).collect()
+        names
+            .into_iter()
+            .filter_map(|it| self.packages.get(it))
+            .map(|(package, _)| &**package)
+            .collect()
     }
 }
 

@@ -14,7 +14,11 @@ use swc_core::ecma::parser::unstable::{Token, TokenAndSpan, TokenFlags, TokenVal
 use swc_core::ecma::parser::{Context, Lexer, SyntaxFlags};
 
 /// Enough for the deepest source that is allowed. Unoptimised frames are far larger.
-pub const STACK: usize = if cfg!(debug_assertions) { 128 << 20 } else { 16 << 20 };
+pub const STACK: usize = if cfg!(debug_assertions) {
+    128 << 20
+} else {
+    16 << 20
+};
 
 pub struct Budget {
     stack_start: usize,
@@ -57,7 +61,11 @@ impl<'a> Tokens for Guarded<'a> {
     type Checkpoint = <Lexer<'a> as Tokens>::Checkpoint;
 
     fn next_token(&mut self) -> TokenAndSpan {
-        let Budget { stack_start, tokens, spent_at } = self.budget;
+        let Budget {
+            stack_start,
+            tokens,
+            spent_at,
+        } = self.budget;
         if let Some(span) = spent_at.get() {
             return TokenAndSpan::new(Token::Eof, span, false);
         }

@@ -56,13 +56,19 @@ impl Import {
                 names: it.specifiers.iter().map(imported).collect(),
                 ..Self::whole(&it.src, Style::Import)
             }),
-            ModuleDecl::ExportNamed(NamedExport { src: Some(src), specifiers, .. }) => {
-                Some(Self { names: specifiers.iter().map(passed_on).collect(), ..Self::whole(src, Style::Reexport) })
-            }
+            ModuleDecl::ExportNamed(NamedExport {
+                src: Some(src),
+                specifiers,
+                ..
+            }) => Some(Self {
+                names: specifiers.iter().map(passed_on).collect(),
+                ..Self::whole(src, Style::Reexport)
+            }),
             ModuleDecl::ExportAll(it) => Some(Self::whole(&it.src, Style::Reexport)),
-            ModuleDecl::TsImportEquals(it) => {
-                it.module_ref.as_ts_external_module_ref().map(|it| Self::whole(&it.expr, Style::Require))
-            }
+            ModuleDecl::TsImportEquals(it) => it
+                .module_ref
+                .as_ts_external_module_ref()
+                .map(|it| Self::whole(&it.expr, Style::Require)),
             _ => None,
         }
     }
@@ -70,16 +76,25 @@ impl Import {
 
 fn imported(specifier: &ImportSpecifier) -> Option<Name> {
     let imported = match specifier {
-        ImportSpecifier::Named(it) => it.imported.as_ref().map_or_else(|| it.local.sym.to_string(), spelled),
+        ImportSpecifier::Named(it) => it
+            .imported
+            .as_ref()
+            .map_or_else(|| it.local.sym.to_string(), spelled),
         ImportSpecifier::Default(_) => "default".into(),
         ImportSpecifier::Namespace(_) => return None,
     };
-    Some(Name { imported, at: bytes(specifier.span()) })
+    Some(Name {
+        imported,
+        at: bytes(specifier.span()),
+    })
 }
 
 fn passed_on(specifier: &ExportSpecifier) -> Option<Name> {
     let imported = spelled(&specifier.as_named()?.orig);
-    Some(Name { imported, at: bytes(specifier.span()) })
+    Some(Name {
+        imported,
+        at: bytes(specifier.span()),
+    })
 }
 
 fn exported(specifier: &ExportSpecifier) -> String {
@@ -104,17 +119,25 @@ impl Exports {
                     Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => {
                         exports.names.push(ident.sym.to_string())
                     }
-                    Decl::Var(it) => {
-                        exports.names.extend(find_pat_ids::<_, Id>(&it.decls).iter().map(|id| id.0.to_string()))
-                    }
+                    Decl::Var(it) => exports.names.extend(
+                        find_pat_ids::<_, Id>(&it.decls)
+                            .iter()
+                            .map(|id| id.0.to_string()),
+                    ),
                     _ => {}
                 },
-                ModuleDecl::ExportNamed(it) => exports.names.extend(it.specifiers.iter().map(exported)),
+                ModuleDecl::ExportNamed(it) => {
+                    exports.names.extend(it.specifiers.iter().map(exported))
+                }
                 ModuleDecl::ExportDefaultDecl(_) | ModuleDecl::ExportDefaultExpr(_) => {
                     exports.names.push("default".into())
                 }
-                ModuleDecl::ExportAll(it) => exports.stars.push(it.src.value.to_string_lossy().into_owned()),
-                ModuleDecl::TsImportEquals(it) if it.is_export => exports.names.push(it.id.sym.to_string()),
+                ModuleDecl::ExportAll(it) => exports
+                    .stars
+                    .push(it.src.value.to_string_lossy().into_owned()),
+                ModuleDecl::TsImportEquals(it) if it.is_export => {
+                    exports.names.push(it.id.sym.to_string())
+                }
                 ModuleDecl::TsExportAssignment(_) => return None,
                 _ => {}
             }

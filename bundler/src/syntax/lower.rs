@@ -21,17 +21,25 @@ pub struct Lower {
 
 impl Lower {
     fn is_global(&self, expr: &Expr, name: &str) -> bool {
-        expr.as_ident().is_some_and(|it| it.sym == name && it.ctxt == self.global)
+        expr.as_ident()
+            .is_some_and(|it| it.sym == name && it.ctxt == self.global)
     }
 
     fn is_node_env(&self, expr: &Expr) -> bool {
-        object_of(expr, "NODE_ENV").and_then(|it| object_of(it, "env")).is_some_and(|it| self.is_global(it, "process"))
+        object_of(expr, "NODE_ENV")
+            .and_then(|it| object_of(it, "env"))
+            .is_some_and(|it| self.is_global(it, "process"))
     }
 
     /// The value of a comparison of `process.env.NODE_ENV` with a text.
     fn known(&self, test: &Expr) -> Option<bool> {
-        let BinExpr { op, left, right, .. } = test.as_bin()?;
-        let other = [(left, right), (right, left)].into_iter().find(|(it, _)| self.is_node_env(it))?.1;
+        let BinExpr {
+            op, left, right, ..
+        } = test.as_bin()?;
+        let other = [(left, right), (right, left)]
+            .into_iter()
+            .find(|(it, _)| self.is_node_env(it))?
+            .1;
         let equal = literal(other)?.value == "production";
         match op {
             BinaryOp::EqEq | BinaryOp::EqEqEq => Some(equal),
@@ -76,7 +84,9 @@ impl VisitMut for Lower {
             Callee::Expr(callee) if self.is_global(callee, "require") => Some(Style::Require),
             _ => None,
         };
-        if let Some((style, specifier)) = style.zip(node.args.first().and_then(|it| literal(&it.expr))) {
+        if let Some((style, specifier)) =
+            style.zip(node.args.first().and_then(|it| literal(&it.expr)))
+        {
             self.imports.push(Import::whole(specifier, style));
         }
         node.visit_mut_children_with(self);
@@ -101,7 +111,10 @@ impl VisitMut for Lower {
             self.console.get_or_insert(node.span());
         } else if self.is_node_env(node) {
             *node = "production".into();
-        } else if node.as_meta_prop().is_some_and(|it| it.kind == MetaPropKind::ImportMeta) {
+        } else if node
+            .as_meta_prop()
+            .is_some_and(|it| it.kind == MetaPropKind::ImportMeta)
+        {
             *node = ObjectLit::default().into();
         } else {
             node.visit_mut_children_with(self);
@@ -112,7 +125,8 @@ impl VisitMut for Lower {
         node.visit_mut_children_with(self);
         if self.traces_throws && !node.arg.is_new() {
             let thrown = std::mem::take(&mut node.arg);
-            *node.arg = Ident::new(TRACE.into(), DUMMY_SP, self.global).as_call(node.span, vec![thrown.as_arg()]);
+            *node.arg = Ident::new(TRACE.into(), DUMMY_SP, self.global)
+                .as_call(node.span, vec![thrown.as_arg()]);
         }
     }
 }

@@ -45,7 +45,8 @@ pub(crate) fn written_imports(source: &Source) -> Result<Vec<Import>, Diagnostic
 pub(crate) fn bad_pattern(source: &Source) -> Option<Place> {
     let is_refused = |it: &Regex| {
         let parts = serde_json::json!([it.exp.as_str(), it.flags.as_str()]).to_string();
-        wa_runtime::isolate::apply("(parts) => new RegExp(...JSON.parse(parts)).flags", &parts).is_err()
+        wa_runtime::isolate::apply("(parts) => new RegExp(...JSON.parse(parts)).flags", &parts)
+            .is_err()
     };
     with_survey(source, |_, survey| Ok(survey.patterns))
         .ok()?
@@ -68,23 +69,33 @@ fn with_survey<T>(
         }
     };
     // Some of swc's passes panic on code that its parser accepts. That must fail one principle, not the process.
-    catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(stack, stack, || GLOBALS.set(&Globals::new(), work))))
-        .unwrap_or_else(|_| {
-            Err(Diagnostic::problem(format!("swc failed on {}", source.name))
-                .help("`wa check` may show what is wrong with it"))
-        })
+    catch_unwind(AssertUnwindSafe(|| {
+        stacker::maybe_grow(stack, stack, || GLOBALS.set(&Globals::new(), work))
+    }))
+    .unwrap_or_else(|_| {
+        Err(
+            Diagnostic::problem(format!("swc failed on {}", source.name))
+                .help("`wa check` may show what is wrong with it"),
+        )
+    })
 }
 
 fn too_deep(source: &Source, span: Span) -> Diagnostic {
     let at = bytes(span).start;
-    Diagnostic::problem(format!("the source is nested too deeply: the limit is {DEEPEST} levels"))
-        .at(source.at(at..at + 1))
-        .help("split the expression, or move the data into a list")
+    Diagnostic::problem(format!(
+        "the source is nested too deeply: the limit is {DEEPEST} levels"
+    ))
+    .at(source.at(at..at + 1))
+    .help("split the expression, or move the data into a list")
 }
 
 fn parse(source: &Source) -> Result<Program, Diagnostic> {
     let syntax = if is_typescript(&source.name) {
-        Syntax::Typescript(TsSyntax { decorators: true, dts: source.name.ends_with(".d.ts"), ..TsSyntax::default() })
+        Syntax::Typescript(TsSyntax {
+            decorators: true,
+            dts: source.name.ends_with(".d.ts"),
+            ..TsSyntax::default()
+        })
     } else {
         Syntax::Es(EsSyntax {
             decorators: true,
@@ -95,20 +106,37 @@ fn parse(source: &Source) -> Result<Program, Diagnostic> {
             ..EsSyntax::default()
         })
     };
-    let input = StringInput::new(&source.text, BytePos(1), BytePos(1 + source.text.len() as u32));
+    let input = StringInput::new(
+        &source.text,
+        BytePos(1),
+        BytePos(1 + source.text.len() as u32),
+    );
     let budget = Budget::new(source.text.len());
-    let mut parser =
-        Parser::new_from(Guarded { lexer: Lexer::new(syntax, EsVersion::latest(), input, None), budget: &budget });
+    let mut parser = Parser::new_from(Guarded {
+        lexer: Lexer::new(syntax, EsVersion::latest(), input, None),
+        budget: &budget,
+    });
     let parsed = parser.parse_program();
     if let Some(span) = budget.spent_at.get() {
         return Err(too_deep(source, span));
     }
     let recovered = parser.take_errors().into_iter().next();
-    parsed.and_then(|program| recovered.map_or(Ok(program), Err)).map_err(|error| {
-        let place = source.at(bytes(error.span()));
-        let yields = source.text.split('\n').nth(place.line() - 1).is_some_and(|it| it.contains("yield"))
-            && !source.text.contains("*detect");
-        let help = yields.then(|| "only a generator can yield: write *detect(event), with the star".to_owned());
-        Diagnostic { help, ..Diagnostic::problem(format!("syntax error: {}", error.kind().msg())).at(place) }
-    })
+    parsed
+        .and_then(|program| recovered.map_or(Ok(program), Err))
+        .map_err(|error| {
+            let place = source.at(bytes(error.span()));
+            let yields = source
+                .text
+                .split('\n')
+                .nth(place.line() - 1)
+                .is_some_and(|it| it.contains("yield"))
+                && !source.text.contains("*detect");
+            let help = yields.then(|| {
+                "only a generator can yield: write *detect(event), with the star".to_owned()
+            });
+            Diagnostic {
+                help,
+                ..Diagnostic::problem(format!("syntax error: {}", error.kind().msg())).at(place)
+            }
+        })
 }

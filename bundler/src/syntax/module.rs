@@ -53,24 +53,36 @@ impl Module {
             json::parse::<serde_json::Value>(source)?;
             return Ok(Self::generated(
                 source,
-                &format!("module.exports = JSON.parse({});\n", text::quoted(&source.text)),
+                &format!(
+                    "module.exports = JSON.parse({});\n",
+                    text::quoted(&source.text)
+                ),
             ));
         }
         Self::rewritten(source, &mut |_| {})
     }
 
     /// Like `new`, but `rewrite` may change the tree as it was parsed.
-    pub fn rewritten(source: &Source, rewrite: &mut dyn FnMut(&mut Program)) -> Result<Self, Diagnostic> {
+    pub fn rewritten(
+        source: &Source,
+        rewrite: &mut dyn FnMut(&mut Program),
+    ) -> Result<Self, Diagnostic> {
         with_survey(source, |mut program, survey| {
             if let Some(span) = survey.top_level_await {
-                let problem = Diagnostic::problem("await cannot be used here: detectors and tests cannot be async");
+                let problem = Diagnostic::problem(
+                    "await cannot be used here: detectors and tests cannot be async",
+                );
                 return Err(problem
                     .at(source.at(bytes(span)))
                     .help("remove it; import modules with an import statement"));
             }
             if let Some(span) = survey.using {
-                let problem = Diagnostic::problem("`using` needs Symbol.dispose, which the plugin's engine lacks");
-                return Err(problem.at(source.at(bytes(span))).help("use try and finally"));
+                let problem = Diagnostic::problem(
+                    "`using` needs Symbol.dispose, which the plugin's engine lacks",
+                );
+                return Err(problem
+                    .at(source.at(bytes(span)))
+                    .help("use try and finally"));
             }
             rewrite(&mut program);
             HELPERS.set(&Helpers::new(false), || transform(source, program, survey))
@@ -94,9 +106,15 @@ impl Module {
     /// The source's place for a position of a stack trace, counted from 1. None in code that swc added.
     pub(crate) fn place(&self, line: u32, column: u32) -> Option<Place> {
         let (line, column) = (line.checked_sub(1)?, column.saturating_sub(1));
-        let after = self.mappings.partition_point(|it| (it.line, it.column) <= (line, column));
+        let after = self
+            .mappings
+            .partition_point(|it| (it.line, it.column) <= (line, column));
         let on_line = |index: usize| self.mappings.get(index).filter(|it| it.line == line);
-        let start = after.checked_sub(1).and_then(on_line).or_else(|| on_line(after))?.offset as usize;
+        let start = after
+            .checked_sub(1)
+            .and_then(on_line)
+            .or_else(|| on_line(after))?
+            .offset as usize;
         // An engine names some spot in the statement, often its last argument, so a short line is marked whole.
         let (before, after) = self.source.text.split_at_checked(start)?;
         let before = before.rsplit('\n').next()?.trim_start().len();
@@ -111,8 +129,15 @@ impl Module {
 
 /// The code starts on the second line. An ES module gets a scope of its own, where it may declare `module`.
 fn wrap(source: &Source, code: &str, is_es: bool) -> Arc<Script> {
-    let (open, close) = if is_es { (" (() => {", "})(); ") } else { ("", "") };
-    Script::new(&*source.name, format!("(function (module, exports, require, {TRACE}) {{{open}\n{code}{close}}})"))
+    let (open, close) = if is_es {
+        (" (() => {", "})(); ")
+    } else {
+        ("", "")
+    };
+    Script::new(
+        &*source.name,
+        format!("(function (module, exports, require, {TRACE}) {{{open}\n{code}{close}}})"),
+    )
 }
 
 fn transform(source: &Source, mut program: Program, survey: Survey) -> Result<Module, Diagnostic> {
@@ -127,7 +152,12 @@ fn transform(source: &Source, mut program: Program, survey: Survey) -> Result<Mo
         program.mutate(typescript::typescript(config, unresolved, top_level));
     }
     let global = SyntaxContext::empty().apply_mark(unresolved);
-    let mut lower = Lower { global, traces_throws: source.is_own(), imports: Vec::new(), console: None };
+    let mut lower = Lower {
+        global,
+        traces_throws: source.is_own(),
+        imports: Vec::new(),
+        console: None,
+    };
     program.visit_mut_with(&mut lower);
     let exports = program.as_module().and_then(Exports::of);
 
@@ -139,8 +169,16 @@ fn transform(source: &Source, mut program: Program, survey: Survey) -> Result<Mo
         Program::Script(it) => it.shebang = None,
     }
     if program.is_module() {
-        let features = FeatureFlag { support_block_scoping: true, support_arrow: true };
-        program.mutate(common_js(Resolver::Default, unresolved, util::Config::default(), features));
+        let features = FeatureFlag {
+            support_block_scoping: true,
+            support_arrow: true,
+        };
+        program.mutate(common_js(
+            Resolver::Default,
+            unresolved,
+            util::Config::default(),
+            features,
+        ));
     }
     program.mutate((inject_helpers(unresolved), hygiene(), fixer(None)));
 
@@ -163,12 +201,25 @@ fn emit(source: &Source, program: &Program) -> Result<(String, Vec<Mapping>), Di
     let (mut code, mut positions) = (Vec::new(), Vec::new());
     let mut writer = JsWriter::new(map.clone(), "\n", &mut code, Some(&mut positions));
     writer.set_indent_str(" ");
-    let mut emitter = Emitter { cfg: Config::default(), cm: map, comments: None, wr: writer };
+    let mut emitter = Emitter {
+        cfg: Config::default(),
+        cm: map,
+        comments: None,
+        wr: writer,
+    };
     emitter
         .emit_program(program)
         .map_err(|error| Diagnostic::problem(format!("swc failed on {}: {error}", source.name)))?;
 
-    let in_source = positions.into_iter().filter(|(at, _)| (1..=source.text.len()).contains(&(at.0 as usize)));
-    let mappings = in_source.map(|(at, it)| Mapping { line: it.line + 1, column: it.col, offset: at.0 - 1 }).collect();
+    let in_source = positions
+        .into_iter()
+        .filter(|(at, _)| (1..=source.text.len()).contains(&(at.0 as usize)));
+    let mappings = in_source
+        .map(|(at, it)| Mapping {
+            line: it.line + 1,
+            column: it.col,
+            offset: at.0 - 1,
+        })
+        .collect();
     Ok((String::from_utf8_lossy(&code).into_owned(), mappings))
 }

@@ -19,14 +19,25 @@ fn marks_are_removed_from_the_title_and_the_summary() {
     ))
     .principle()
     .advice;
-    assert_eq!((&*advice.title, &*advice.summary), ("Use clock now", "See the docs, and List<T> or __init__."));
+    assert_eq!(
+        (&*advice.title, &*advice.summary),
+        ("Use clock now", "See the docs, and List<T> or __init__.")
+    );
     assert!(advice.text.starts_with("# Use `clock`") && advice.text.ends_with(BODY));
 }
 
 #[test]
 fn the_summary_is_plain_prose() {
-    for block in ["## More", "```\nx\n```", "- item", "1. item", "> quote", "| a |\n|---|", "<div>x</div>", "    code"]
-    {
+    for block in [
+        "## More",
+        "```\nx\n```",
+        "- item",
+        "1. item",
+        "> quote",
+        "| a |\n|---|",
+        "<div>x</div>",
+        "    code",
+    ] {
         with(&format!("# T\n\n{block}\n\n{BODY}")).refuses(&["principle.md:3", "plain prose"]);
     }
     with(&format!("---\ntags: a\n---\n# T\n\nS.\n\n{BODY}")).refuses(&["front matter"]);
@@ -68,7 +79,11 @@ fn advice_that_reads_as_an_attack_gets_a_warning() {
         with(&format!("# T\n\nS.\n\n{BODY}\n{text}")).warns(&["principle.md:6", kind]);
     }
     let harmless = "Use process.env.HOME, ignore case, and run tests often. 👩‍💻\n\n| sh | x |\n|---|---|\n\nSee https://Docs.example/a.";
-    let said = crate::texts(&with(&format!("# T\n\nS.\n\n{harmless}")).build().diagnostics);
+    let said = crate::texts(
+        &with(&format!("# T\n\nS.\n\n{harmless}"))
+            .build()
+            .diagnostics,
+    );
     assert_eq!(said, "the advice links to docs.example\n");
 }
 
@@ -76,15 +91,27 @@ fn advice_that_reads_as_an_attack_gets_a_warning() {
 fn settings_are_checked() {
     let with = |json: &str| Repo::new(&[("package.json", json)]);
     assert_eq!(
-        with(r#"{ "tags": [" Dart ", "dart", "a", "b", "c", "d"] }"#).principle().settings.tags,
+        with(r#"{ "tags": [" Dart ", "dart", "a", "b", "c", "d"] }"#)
+            .principle()
+            .settings
+            .tags,
         ["Dart", "a", "b", "c", "d"]
     );
-    with(&format!(r#"{{ "tags": ["{}"], "retired": "{}" }}"#, "x".repeat(30), "x".repeat(500))).principle();
+    with(&format!(
+        r#"{{ "tags": ["{}"], "retired": "{}" }}"#,
+        "x".repeat(30),
+        "x".repeat(500)
+    ))
+    .principle();
     with(&format!(r#"{{ "tags": ["{}"] }}"#, "x".repeat(31))).refuses(&["tags", "30"]);
     with(&format!(r#"{{ "retired": "{}" }}"#, "x".repeat(501))).refuses(&["retired", "500"]);
-    for (key, value) in
-        [("tags", "\"a\""), ("visibility", "\"open\""), ("retired", "\" \""), ("forkable", "1"), ("dependencies", "[]")]
-    {
+    for (key, value) in [
+        ("tags", "\"a\""),
+        ("visibility", "\"open\""),
+        ("retired", "\" \""),
+        ("forkable", "1"),
+        ("dependencies", "[]"),
+    ] {
         with(&format!("{{\n\"{key}\": {value} }}")).refuses(&["package.json:2:1", key]);
     }
     with("{\n\"a\": 1,\n}").refuses(&["package.json:3", "trailing comma"]);

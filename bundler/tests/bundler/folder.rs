@@ -6,16 +6,31 @@ use crate::{ADVICE, DETECTOR, Repo};
 
 #[test]
 fn ids() {
-    assert!(["abc", "a-1", &"x".repeat(64)].iter().all(|it| check_id(it).is_ok()));
-    assert!(["ab", "-abc", "abc-", "Abc", "a_c", "é-é", &"x".repeat(65)].iter().all(|it| check_id(it).is_err()));
+    assert!(
+        ["abc", "a-1", &"x".repeat(64)]
+            .iter()
+            .all(|it| check_id(it).is_ok())
+    );
+    assert!(
+        ["ab", "-abc", "abc-", "Abc", "a_c", "é-é", &"x".repeat(65)]
+            .iter()
+            .all(|it| check_id(it).is_err())
+    );
 }
 
 #[test]
 fn dot_files_and_node_modules_are_left_out() {
-    let repo =
-        Repo::new(&[(".env", "x"), ("a/.git/x", "x"), ("node_modules/a/x.js", "x"), ("a/é b.txt", "\u{feff}x\r\n")]);
+    let repo = Repo::new(&[
+        (".env", "x"),
+        ("a/.git/x", "x"),
+        ("node_modules/a/x.js", "x"),
+        ("a/é b.txt", "\u{feff}x\r\n"),
+    ]);
     let files = repo.principle().upload();
-    assert_eq!(Vec::from_iter(files.keys()), ["a/é b.txt", "detector.ts", "principle.md", "value.ts"]);
+    assert_eq!(
+        Vec::from_iter(files.keys()),
+        ["a/é b.txt", "detector.ts", "principle.md", "value.ts"]
+    );
     assert_eq!(&*files["a/é b.txt"], "x\r\n");
     repo.write("fixtures/app/.gitignore", "x");
     repo.warns(&["fixtures/app/.gitignore", "tests cannot see it"]);

@@ -12,7 +12,8 @@ use std::sync::Arc;
 use wa_bundler::{Build, Builder, Principle, Scope};
 use wa_runtime::{Detail, Event, Project};
 
-const ADVICE: &str = "# Title\n\nA summary.\n\nEnough advice below the summary to count as real advice.\n";
+const ADVICE: &str =
+    "# Title\n\nA summary.\n\nEnough advice below the summary to count as real advice.\n";
 /// It throws what `value.ts` exports, so that a test can read it.
 const DETECTOR: &str = r#"import { onPrompt } from "@wellactually/sdk/v4";
 import { value } from "./value";
@@ -24,8 +25,15 @@ impl Repo {
     /// Paths start at the principle, which lies at `principles/sample`.
     fn new(files: &[(&str, &str)]) -> Self {
         let repo = Self(tempfile::tempdir().unwrap());
-        let usual = [("principle.md", ADVICE), ("detector.ts", DETECTOR), ("value.ts", "export const value = 1;")];
-        usual.iter().chain(files).for_each(|(path, text)| repo.write(path, text));
+        let usual = [
+            ("principle.md", ADVICE),
+            ("detector.ts", DETECTOR),
+            ("value.ts", "export const value = 1;"),
+        ];
+        usual
+            .iter()
+            .chain(files)
+            .for_each(|(path, text)| repo.write(path, text));
         repo
     }
 
@@ -45,17 +53,26 @@ impl Repo {
     #[track_caller]
     fn principle(&self) -> Principle {
         let build = self.build();
-        build.principle.unwrap_or_else(|| panic!("{}", texts(&build.diagnostics)))
+        build
+            .principle
+            .unwrap_or_else(|| panic!("{}", texts(&build.diagnostics)))
     }
 
     /// The value as JSON. It must be the same when built from the upload alone.
     #[track_caller]
     fn value(&self) -> String {
         let principle = self.principle();
-        let again = Builder::default().build_upload("sample", &principle.upload()).principle.unwrap();
+        let again = Builder::default()
+            .build_upload("sample", &principle.upload())
+            .principle
+            .unwrap();
         assert_eq!(principle.upload(), again.upload());
         let [value, twin] = [principle, again].map(|it| {
-            let event = Arc::new(Event { text: "".into(), project: None, detail: Detail::Prompt { cwd: "/".into() } });
+            let event = Arc::new(Event {
+                text: "".into(),
+                project: None,
+                detail: Detail::Prompt { cwd: "/".into() },
+            });
             it.built
                 .unwrap()
                 .detector
@@ -78,13 +95,19 @@ impl Repo {
     #[track_caller]
     fn warns(&self, parts: &[&str]) {
         self.says(parts);
-        assert!(self.build().principle.is_some() && self.build().diagnostics.iter().any(|it| it.is_warning()));
+        assert!(
+            self.build().principle.is_some()
+                && self.build().diagnostics.iter().any(|it| it.is_warning())
+        );
     }
 
     #[track_caller]
     fn says(&self, parts: &[&str]) {
         let said = texts(&self.build().diagnostics);
-        assert!(parts.iter().all(|it| said.contains(it)), "wanted {parts:?} in:\n{said}");
+        assert!(
+            parts.iter().all(|it| said.contains(it)),
+            "wanted {parts:?} in:\n{said}"
+        );
     }
 }
 

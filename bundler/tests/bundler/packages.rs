@@ -7,8 +7,14 @@ const AT: &str = "../../node_modules";
 /// A principle that passes on the default export of `specifier`, and declares the package `a`.
 fn using(specifier: &str, spec: &str) -> Repo {
     Repo::new(&[
-        ("value.ts", &format!("export {{ default as value }} from '{specifier}';")),
-        ("package.json", &format!(r#"{{ "dependencies": {{ "a": "{spec}" }} }}"#)),
+        (
+            "value.ts",
+            &format!("export {{ default as value }} from '{specifier}';"),
+        ),
+        (
+            "package.json",
+            &format!(r#"{{ "dependencies": {{ "a": "{spec}" }} }}"#),
+        ),
     ])
 }
 
@@ -20,7 +26,9 @@ impl Repo {
             &format!("{folder}/package.json"),
             format!(r#"{{ "version": "1.2.0", "license": "MIT"{comma} {manifest} }}"#),
         );
-        files.iter().for_each(|(path, text)| self.write(&format!("{folder}/{path}"), text));
+        files
+            .iter()
+            .for_each(|(path, text)| self.write(&format!("{folder}/{path}"), text));
         self
     }
 
@@ -29,7 +37,12 @@ impl Repo {
     }
 
     fn carried(&self) -> Vec<String> {
-        self.principle().carried.files.keys().map(|it| it.replacen("node_modules/", "", 1)).collect()
+        self.principle()
+            .carried
+            .files
+            .keys()
+            .map(|it| it.replacen("node_modules/", "", 1))
+            .collect()
     }
 }
 
@@ -37,9 +50,21 @@ const INDEX: &[(&str, &str)] = &[("index.js", "module.exports = 1;")];
 
 #[test]
 fn the_entry_follows_the_registrys_rules() {
-    let names = ["index.js", "m.js", "c.cjs", "b.js", "lib/x.mjs", "lib/x.ts", "dir/index.ts"];
+    let names = [
+        "index.js",
+        "m.js",
+        "c.cjs",
+        "b.js",
+        "lib/x.mjs",
+        "lib/x.ts",
+        "dir/index.ts",
+    ];
     let texts = names.map(|it| format!("module.exports = '{it}';"));
-    let files: Vec<_> = names.iter().zip(&texts).map(|(name, text)| (*name, text.as_str())).collect();
+    let files: Vec<_> = names
+        .iter()
+        .zip(&texts)
+        .map(|(name, text)| (*name, text.as_str()))
+        .collect();
     for (specifier, manifest, found) in [
         ("a", r#""browser": "b.js""#, "index.js"),
         ("a", r#""main": "c", "module": "./m.js""#, "m.js"),
@@ -50,14 +75,27 @@ fn the_entry_follows_the_registrys_rules() {
             r#""exports": { "node": "./c.cjs", "browser": { "require": "./c.cjs" }, "import": "./m.js" }, "main": "c""#,
             "m.js",
         ),
-        ("a/y/x", r#""exports": { "./*": "./b.js", "./y/*": ["./lib/*.ts"] }"#, "lib/x.ts"),
+        (
+            "a/y/x",
+            r#""exports": { "./*": "./b.js", "./y/*": ["./lib/*.ts"] }"#,
+            "lib/x.ts",
+        ),
     ] {
-        assert_eq!(using(specifier, "*").with_a(manifest, &files).value(), format!("\"{found}\""), "{manifest}");
+        assert_eq!(
+            using(specifier, "*").with_a(manifest, &files).value(),
+            format!("\"{found}\""),
+            "{manifest}"
+        );
     }
-    let required = using("a", "*").with_a(r#""exports": { "import": "./m.js", "require": "./c.cjs" }"#, &files);
+    let required = using("a", "*").with_a(
+        r#""exports": { "import": "./m.js", "require": "./c.cjs" }"#,
+        &files,
+    );
     required.write("value.ts", "export const value = require('a');");
     assert_eq!(required.value(), "\"c.cjs\"");
-    using("a/m.js", "*").with_a(r#""exports": { "./*": "./*", "./m.js": null }"#, &files).refuses(&["does not export"]);
+    using("a/m.js", "*")
+        .with_a(r#""exports": { "./*": "./*", "./m.js": null }"#, &files)
+        .refuses(&["does not export"]);
 }
 
 #[test]
@@ -78,22 +116,29 @@ fn an_upload_is_flat_and_has_only_what_is_reached() {
     assert_eq!(repo.value(), "1");
     assert_eq!(
         repo.carried(),
-        ["@s/b/index.js", "@s/b/package.json", "a/LICENSE.md", "a/index.js", "a/notice", "a/package.json"]
+        [
+            "@s/b/index.js",
+            "@s/b/package.json",
+            "a/LICENSE.md",
+            "a/index.js",
+            "a/notice",
+            "a/package.json"
+        ]
     );
 }
 
 #[test]
 fn two_versions_are_refused_with_both_chains() {
-    let repo = using("a", "*").with_a("", &[("index.js", "require('b'); require('c');")]).install(
-        &format!("{AT}/b"),
-        "",
-        INDEX,
-    );
-    let repo = repo.install(&format!("{AT}/c"), "", &[("index.js", "require('b');")]).install(
-        &format!("{AT}/c/node_modules/b"),
-        r#""version": "2.0.0""#,
-        INDEX,
-    );
+    let repo = using("a", "*")
+        .with_a("", &[("index.js", "require('b'); require('c');")])
+        .install(&format!("{AT}/b"), "", INDEX);
+    let repo = repo
+        .install(&format!("{AT}/c"), "", &[("index.js", "require('b');")])
+        .install(
+            &format!("{AT}/c/node_modules/b"),
+            r#""version": "2.0.0""#,
+            INDEX,
+        );
     repo.refuses(&[
         "b@1.2.0 through detector.ts → value.ts → node_modules/a/index.js,",
         "b@2.0.0",
@@ -104,22 +149,49 @@ fn two_versions_are_refused_with_both_chains() {
 #[test]
 fn specs() {
     for spec in ["1.2.0", "~1.2.0", "^1", ">=5", "*", ""] {
-        assert!(!using("a", spec).with_a("", INDEX).build().diagnostics.iter().any(|it| it.fails(true)), "{spec}");
+        assert!(
+            !using("a", spec)
+                .with_a("", INDEX)
+                .build()
+                .diagnostics
+                .iter()
+                .any(|it| it.fails(true)),
+            "{spec}"
+        );
     }
     for spec in ["1.2.1", "~1.1.0", "^0.1.0"] {
-        using("a", spec).with_a("", INDEX).refuses(&["1.2.0 is installed", spec]);
+        using("a", spec)
+            .with_a("", INDEX)
+            .refuses(&["1.2.0 is installed", spec]);
     }
-    for spec in ["file:../a", "workspace:*", "link:../a", "npm:b@1", "https://a.example/a.tgz", "../a"] {
-        using("a", spec).with_a("", INDEX).warns(&["unportable", "package.json:1"]);
+    for spec in [
+        "file:../a",
+        "workspace:*",
+        "link:../a",
+        "npm:b@1",
+        "https://a.example/a.tgz",
+        "../a",
+    ] {
+        using("a", spec)
+            .with_a("", INDEX)
+            .warns(&["unportable", "package.json:1"]);
     }
-    using("a", "*").with_a(r#""version": "1.x""#, INDEX).refuses(&["no exact version"]);
+    using("a", "*")
+        .with_a(r#""version": "1.x""#, INDEX)
+        .refuses(&["no exact version"]);
 }
 
 #[test]
 fn a_package_from_a_repository_gets_a_marker_without_credentials() {
     for (resolved, marker) in [
-        ("git+ssh://git@github.com/owner/repo.git#abc123", "github:owner/repo#abc123"),
-        ("git+https://me:secret@git.example/x/y.git#abc123", "git+https://git.example/x/y.git#abc123"),
+        (
+            "git+ssh://git@github.com/owner/repo.git#abc123",
+            "github:owner/repo#abc123",
+        ),
+        (
+            "git+https://me:secret@git.example/x/y.git#abc123",
+            "git+https://git.example/x/y.git#abc123",
+        ),
     ] {
         let repo = using("a", "owner/repo#main").with_a(r#""version": null"#, INDEX);
         repo.write(
@@ -127,15 +199,25 @@ fn a_package_from_a_repository_gets_a_marker_without_credentials() {
             format!(r#"{{ "packages": {{ "node_modules/a": {{ "resolved": "{resolved}" }} }} }}"#),
         );
         assert_eq!(repo.value(), "1");
-        assert_eq!(&*repo.principle().upload()["node_modules/a/.wellactually-from"], marker);
-        assert_eq!(repo.principle().unapproved()[0].0.key(), format!("a@{marker}"));
+        assert_eq!(
+            &*repo.principle().upload()["node_modules/a/.wellactually-from"],
+            marker
+        );
+        assert_eq!(
+            repo.principle().unapproved()[0].0.key(),
+            format!("a@{marker}")
+        );
     }
 }
 
 #[test]
 fn licences() {
     let passes = |manifest: &str| {
-        using("a", "*").with_a(manifest, &[INDEX[0], ("LICENCE", "x")]).principle().unapproved().is_empty()
+        using("a", "*")
+            .with_a(manifest, &[INDEX[0], ("LICENCE", "x")])
+            .principle()
+            .unapproved()
+            .is_empty()
     };
     for good in [
         r#""(GPL-3.0 OR MIT)""#,
@@ -145,22 +227,42 @@ fn licences() {
     ] {
         assert!(passes(&format!(r#""license": {good}"#)), "{good}");
     }
-    for bad in [r#""MIT AND GPL-3.0""#, r#""Apache-2.0 WITH LLVM-exception""#, r#""SEE LICENSE IN x""#, "null"] {
+    for bad in [
+        r#""MIT AND GPL-3.0""#,
+        r#""Apache-2.0 WITH LLVM-exception""#,
+        r#""SEE LICENSE IN x""#,
+        "null",
+    ] {
         assert!(!passes(&format!(r#""license": {bad}"#)), "{bad}");
     }
-    using("a", "*").with_a("", INDEX).says(&["has no licence file", "--approve a@1.2.0"]);
+    using("a", "*")
+        .with_a("", INDEX)
+        .says(&["has no licence file", "--approve a@1.2.0"]);
 
     let only_in_tests = using("a", "*").with_a("", INDEX);
     only_in_tests.write("value.ts", "export const value = 1;");
     only_in_tests.write("a.test.ts", "import 'a';");
-    assert_eq!((only_in_tests.principle().unapproved().len(), only_in_tests.carried().len()), (0, 2));
+    assert_eq!(
+        (
+            only_in_tests.principle().unapproved().len(),
+            only_in_tests.carried().len()
+        ),
+        (0, 2)
+    );
 }
 
 #[test]
 fn workspaces_need_no_install() {
-    for workspaces in [r#"["libs/*/*"]"#, r#"{ "packages": ["./libs/x/y/"] }"#, r#"["libs/**", "!libs/z"]"#] {
+    for workspaces in [
+        r#"["libs/*/*"]"#,
+        r#"{ "packages": ["./libs/x/y/"] }"#,
+        r#"["libs/**", "!libs/z"]"#,
+    ] {
         let repo = using("a", "*").install("../../libs/x/y", r#""name": "a""#, INDEX);
-        repo.write("../../package.json", format!(r#"{{ "workspaces": {workspaces} }}"#));
+        repo.write(
+            "../../package.json",
+            format!(r#"{{ "workspaces": {workspaces} }}"#),
+        );
         assert_eq!(repo.value(), "1");
     }
 }
@@ -170,23 +272,49 @@ fn workspaces_need_no_install() {
 fn links_are_followed_to_a_package_but_not_out_of_one() {
     let store = format!("{AT}/.pnpm/a@1/node_modules");
     let repo = using("a", "*")
-        .install(&format!("{store}/a"), "", &[("index.js", "module.exports = require('b');")])
+        .install(
+            &format!("{store}/a"),
+            "",
+            &[("index.js", "module.exports = require('b');")],
+        )
         .install(&format!("{store}/b"), "", INDEX);
     std::os::unix::fs::symlink(".pnpm/a@1/node_modules/a", repo.path(&format!("{AT}/a"))).unwrap();
     assert_eq!(repo.value(), "1");
-    std::os::unix::fs::symlink(repo.path("principle.md"), repo.path(&format!("{store}/a/LICENSE"))).unwrap();
+    std::os::unix::fs::symlink(
+        repo.path("principle.md"),
+        repo.path(&format!("{store}/a/LICENSE")),
+    )
+    .unwrap();
     repo.refuses(&["outside its package"]);
     using("a", "*")
-        .with_a("", &[("index.js", "require('../../secret.js');"), ("../../secret.js", "")])
+        .with_a(
+            "",
+            &[
+                ("index.js", "require('../../secret.js');"),
+                ("../../secret.js", ""),
+            ],
+        )
         .refuses(&["outside the package a"]);
-    using("a", "*").with_a("", &[("index.js", "require('./.secret.js');"), (".secret.js", "")]).refuses(&["dot file"]);
+    using("a", "*")
+        .with_a(
+            "",
+            &[("index.js", "require('./.secret.js');"), (".secret.js", "")],
+        )
+        .refuses(&["dot file"]);
 }
 
 #[test]
 fn limits() {
     let of_files = |count: usize| {
-        let repo = using("a", "*")
-            .with_a("", &[("index.js", &(0..count).map(|it| format!("require('./{it}');")).collect::<String>())]);
+        let repo = using("a", "*").with_a(
+            "",
+            &[(
+                "index.js",
+                &(0..count)
+                    .map(|it| format!("require('./{it}');"))
+                    .collect::<String>(),
+            )],
+        );
         (0..count).for_each(|it| repo.write(&format!("{AT}/a/{it}.js"), ""));
         repo
     };

@@ -42,7 +42,10 @@ pub fn logout(ui: &Ui, remote: &Remote) -> Result {
 
 fn warn_of_variable(ui: &Ui, settings: &wa_registry::Settings) {
     if settings.has_token_variable() {
-        ui.tell(format!("{} WELLACTUALLY_TOKEN is set, and is used whatever is stored", ui.err.wary("warning:")));
+        ui.tell(format!(
+            "{} WELLACTUALLY_TOKEN is set, and is used whatever is stored",
+            ui.err.wary("warning:")
+        ));
     }
 }
 

@@ -22,7 +22,13 @@ pub struct Args {
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
     let Some(helper) = helpers().find(|it| Some(it.name) == args.helper.as_deref()) else {
-        helpers().for_each(|it| ui.say(format!("{}  {}", ui.out.strong(&format!("{:9}", it.name)), it.purpose())));
+        helpers().for_each(|it| {
+            ui.say(format!(
+                "{}  {}",
+                ui.out.strong(&format!("{:9}", it.name)),
+                it.purpose()
+            ))
+        });
         return Ok(Exit::Ok);
     };
     let named = ui.resolve(args.path.as_deref().unwrap_or(Path::new(".")));
@@ -35,12 +41,22 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     let path = folder.join(format!("{}.ts", helper.name));
     if path.symlink_metadata().is_err() {
         write_file(&path, helper.text)?;
-        ui.say(ui.out.status(true, &ui.shown(&path), &format!("import from \"./{}.ts\"", helper.name)));
+        ui.say(ui.out.status(
+            true,
+            &ui.shown(&path),
+            &format!("import from \"./{}.ts\"", helper.name),
+        ));
     } else if disk::read_text(&path).is_ok_and(|it| helper.is_unedited(without_bom(&it))) {
         ui.say(ui.out.status(true, &ui.shown(&path), "is there already"));
     } else {
-        let message = format!("{} exists and differs from the helper, so it was kept", ui.shown(&path));
-        return Err(Error::failed(message, "to get a fresh copy, move that file away first"));
+        let message = format!(
+            "{} exists and differs from the helper, so it was kept",
+            ui.shown(&path)
+        );
+        return Err(Error::failed(
+            message,
+            "to get a fresh copy, move that file away first",
+        ));
     }
     Ok(Exit::Ok)
 }
@@ -52,8 +68,14 @@ pub fn is_authors(source: &wa_bundler::Source) -> bool {
 
 /// The top of the principle that `path` is in, or `path` if it is in a package that is not a workspace's root.
 fn home_of(path: &Path) -> Option<&Path> {
-    let manifest = path.ancestors().find_map(|it| disk::read_text(&it.join("package.json")).ok());
-    let manifest = manifest.and_then(|it| serde_json::from_str::<serde_json::Value>(without_bom(&it)).ok());
-    let in_package = path.is_dir() && manifest.is_some_and(|it| it["workspaces"].is_null() && it["name"].is_string());
-    path.ancestors().find(|it| is_principle(it)).or(in_package.then_some(path))
+    let manifest = path
+        .ancestors()
+        .find_map(|it| disk::read_text(&it.join("package.json")).ok());
+    let manifest =
+        manifest.and_then(|it| serde_json::from_str::<serde_json::Value>(without_bom(&it)).ok());
+    let in_package = path.is_dir()
+        && manifest.is_some_and(|it| it["workspaces"].is_null() && it["name"].is_string());
+    path.ancestors()
+        .find(|it| is_principle(it))
+        .or(in_package.then_some(path))
 }

@@ -32,8 +32,14 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     let loaded = Loaded::new(ui, &args.chosen.paths, Scope::Whole)?;
     let mut entries = Vec::new();
     for (_, principle) in &loaded.principles {
-        let (hash, bytes) = (hash_of(&principle.upload()), principle.built.as_ref().map_or(0, |it| it.bundle.bytes()));
-        let out = args.out.as_ref().map(|it| ui.resolve(it).join(&principle.id));
+        let (hash, bytes) = (
+            hash_of(&principle.upload()),
+            principle.built.as_ref().map_or(0, |it| it.bundle.bytes()),
+        );
+        let out = args
+            .out
+            .as_ref()
+            .map(|it| ui.resolve(it).join(&principle.id));
         out.iter().try_for_each(|it| write(principle, it))?;
         if !args.json {
             ui.say(ui.out.status(true, &principle.id, &hash[..12]));
@@ -53,19 +59,28 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
 
 fn describe(principle: &Principle, bytes: usize) -> Vec<(&'static str, String)> {
     let manifest = principle.manifest();
-    let detector =
-        manifest.api.map_or("none: advice only".to_owned(), |api| format!("API version {api}, {}", size(bytes)));
-    let mut rows = vec![("title", manifest.title.to_owned()), ("summary", manifest.summary.to_owned())];
+    let detector = manifest.api.map_or("none: advice only".to_owned(), |api| {
+        format!("API version {api}, {}", size(bytes))
+    });
+    let mut rows = vec![
+        ("title", manifest.title.to_owned()),
+        ("summary", manifest.summary.to_owned()),
+    ];
     rows.extend([("tags", manifest.tags.join(", ")), ("detector", detector)]);
-    rows.extend(
-        manifest
-            .handlers
-            .iter()
-            .map(|it| ("handler", format!("{} {}", it.event.handler(), it.globs.join(" ")).trim_end().to_owned())),
-    );
-    rows.extend(
-        manifest.packages.iter().map(|it| ("package", format!("{}@{}", it.name, it.from.unwrap_or(it.version)))),
-    );
+    rows.extend(manifest.handlers.iter().map(|it| {
+        (
+            "handler",
+            format!("{} {}", it.event.handler(), it.globs.join(" "))
+                .trim_end()
+                .to_owned(),
+        )
+    }));
+    rows.extend(manifest.packages.iter().map(|it| {
+        (
+            "package",
+            format!("{}@{}", it.name, it.from.unwrap_or(it.version)),
+        )
+    }));
     rows.retain(|(_, value)| !value.is_empty());
     rows
 }
@@ -74,9 +89,18 @@ fn write(principle: &Principle, folder: &Path) -> Result<()> {
     if let Some(built) = &principle.built {
         write_file(
             &folder.join(BUNDLE_FILE),
-            format!("{}//# sourceMappingURL={BUNDLE_FILE}.map\n", built.bundle.text()),
+            format!(
+                "{}//# sourceMappingURL={BUNDLE_FILE}.map\n",
+                built.bundle.text()
+            ),
         )?;
-        write_file(&folder.join(format!("{BUNDLE_FILE}.map")), built.bundle.source_map(BUNDLE_FILE))?;
+        write_file(
+            &folder.join(format!("{BUNDLE_FILE}.map")),
+            built.bundle.source_map(BUNDLE_FILE),
+        )?;
     }
-    write_file(&folder.join("manifest.json"), pretty(&json!(principle.manifest())))
+    write_file(
+        &folder.join("manifest.json"),
+        pretty(&json!(principle.manifest())),
+    )
 }

@@ -26,9 +26,14 @@ pub struct Args {
 }
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
-    let (folders, builder) = (discover::principles(ui, &args.chosen.paths)?, Builder::default());
+    let (folders, builder) = (
+        discover::principles(ui, &args.chosen.paths)?,
+        Builder::default(),
+    );
     let (mut files, mut packages, mut unread) = (Vec::new(), BTreeMap::new(), false);
-    for (folder, build) in folders.iter().zip(parallel::map(&folders, |it| builder.build(it, Scope::Whole))) {
+    for (folder, build) in folders.iter().zip(parallel::map(&folders, |it| {
+        builder.build(it, Scope::Whole)
+    })) {
         let Some(own) = &build.files else {
             build.diagnostics.iter().for_each(|it| {
                 ui.tell(format!(
@@ -40,22 +45,38 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
             unread = true;
             continue;
         };
-        files
-            .extend(own.keys().filter(|it| it.ends_with(".ts") && !is_fixture(it)).map(|it| slashed(&folder.join(it))));
+        files.extend(
+            own.keys()
+                .filter(|it| it.ends_with(".ts") && !is_fixture(it))
+                .map(|it| slashed(&folder.join(it))),
+        );
         // tsc finds what is installed by itself, but not a workspace sibling before an install.
-        packages.extend(build.entries.into_iter().filter(|(_, path)| !path.iter().any(|it| it == "node_modules")));
+        packages.extend(
+            build
+                .entries
+                .into_iter()
+                .filter(|(_, path)| !path.iter().any(|it| it == "node_modules")),
+        );
     }
     if files.is_empty() {
-        ui.say(ui.out.status(!unread, &counted(folders.len(), "principle"), "no TypeScript to check"));
+        ui.say(ui.out.status(
+            !unread,
+            &counted(folders.len(), "principle"),
+            "no TypeScript to check",
+        ));
         return Ok(Exit::from_ok(!unread));
     }
 
-    let scratch = tempfile::tempdir().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
+    let scratch =
+        tempfile::tempdir().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
     editor::write_types(&scratch.path().join("sdk"), &Vec::from_iter(packages))?;
     let count = files.len();
     files.push("./sdk/globals.d.ts".to_owned());
     let config = scratch.path().join("tsconfig.json");
-    write_file(&config, editor::pretty(&json!({ "extends": "./sdk/tsconfig.json", "files": files })))?;
+    write_file(
+        &config,
+        editor::pretty(&json!({ "extends": "./sdk/tsconfig.json", "files": files })),
+    )?;
 
     let mut tsc = Command::new(tsc_for(folders.iter().chain([&ui.cwd])));
     let done = tsc.arg("--project").arg(&config).args(["--pretty", "false"]).stdin(Stdio::null()).output().map_err(
@@ -69,12 +90,20 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
         ui.say(safe(said.trim_end()));
     }
     let ok = done.status.success() && !unread;
-    ui.say(ui.out.status(ok, &counted(folders.len(), "principle"), &format!("{} checked", counted(count, "file"))));
+    ui.say(ui.out.status(
+        ok,
+        &counted(folders.len(), "principle"),
+        &format!("{} checked", counted(count, "file")),
+    ));
     Ok(Exit::from_ok(ok))
 }
 
 /// The nearest installed one, or else the one on the PATH.
 fn tsc_for<'a>(folders: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
-    let mut installed = folders.flat_map(|it| it.ancestors()).map(|it: &Path| it.join("node_modules/.bin").join(TSC));
-    installed.find(|it| it.is_file()).unwrap_or_else(|| TSC.into())
+    let mut installed = folders
+        .flat_map(|it| it.ancestors())
+        .map(|it: &Path| it.join("node_modules/.bin").join(TSC));
+    installed
+        .find(|it| it.is_file())
+        .unwrap_or_else(|| TSC.into())
 }

@@ -23,18 +23,26 @@ pub struct Args {
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
     let root = ui.resolve(args.dir.as_deref().unwrap_or(Path::new(".")));
-    let report = |name: &str, what: &str| ui.say(ui.out.status(true, &ui.shown(&root.join(name)), what));
+    let report =
+        |name: &str, what: &str| ui.say(ui.out.status(true, &ui.shown(&root.join(name)), what));
     editor::write_types(&root.join(DOT_FOLDER), &[])?;
     report(DOT_FOLDER, "the SDK's types");
     // A principle that was made before `wa init` has types of its own, which a clone lacks.
     for folder in Search::of(std::slice::from_ref(&root)).principles {
         if read(&folder.join("tsconfig.json")).contains(editor::IN_NODE_MODULES) {
             editor::write_own_types(&folder)?;
-            ui.say(ui.out.status(true, &ui.shown(&folder.join(editor::IN_NODE_MODULES)), "the SDK's types"));
+            ui.say(ui.out.status(
+                true,
+                &ui.shown(&folder.join(editor::IN_NODE_MODULES)),
+                "the SDK's types",
+            ));
         }
     }
 
-    for (name, text) in [("tsconfig.json", editor::tsconfig(DOT_FOLDER).as_str()), (WORKFLOW, wa_templates::WORKFLOW)] {
+    for (name, text) in [
+        ("tsconfig.json", editor::tsconfig(DOT_FOLDER).as_str()),
+        (WORKFLOW, wa_templates::WORKFLOW),
+    ] {
         let path = root.join(name);
         if path.symlink_metadata().is_ok() {
             report(name, "kept as it is");
@@ -46,7 +54,11 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     let added = ignore(&root.join(".gitignore"))?;
     report(
         ".gitignore",
-        &if added.is_empty() { "kept as it is".to_owned() } else { format!("added {}", added.join(" and ")) },
+        &if added.is_empty() {
+            "kept as it is".to_owned()
+        } else {
+            format!("added {}", added.join(" and "))
+        },
     );
 
     if !read(&root.join("tsconfig.json")).contains(&format!("{DOT_FOLDER}/tsconfig.json")) {
@@ -63,13 +75,27 @@ fn read(path: &Path) -> String {
 /// Appends the rules that are missing, and returns them.
 fn ignore(path: &Path) -> Result<Vec<String>> {
     let text = read(path);
-    let is_listed =
-        |name: &str| without_bom(&text).lines().any(|it| it.trim().trim_start_matches("**").trim_matches('/') == name);
-    let missing: Vec<String> = IGNORED.iter().filter(|it| !is_listed(it)).map(|it| format!("{it}/")).collect();
+    let is_listed = |name: &str| {
+        without_bom(&text)
+            .lines()
+            .any(|it| it.trim().trim_start_matches("**").trim_matches('/') == name)
+    };
+    let missing: Vec<String> = IGNORED
+        .iter()
+        .filter(|it| !is_listed(it))
+        .map(|it| format!("{it}/"))
+        .collect();
     if !missing.is_empty() {
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let gap = if text.is_empty() || text.ends_with('\n') { "" } else { newline };
-        let file = std::fs::OpenOptions::new().append(true).create(true).open(path);
+        let gap = if text.is_empty() || text.ends_with('\n') {
+            ""
+        } else {
+            newline
+        };
+        let file = std::fs::OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(path);
         file.and_then(|mut it| write!(it, "{gap}{}{newline}", missing.join(newline)))
             .map_err(|cause| Error::cannot_write(path, cause))?;
     }

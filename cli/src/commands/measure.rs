@@ -30,21 +30,32 @@ pub fn each(
     measure: impl Fn(&Principle, &Report, &Path) -> Result<Measured>,
 ) -> Result {
     let (folders, builder) = (crate::discover::principles(ui, paths)?, Builder::default());
-    let options = Options { keep_events: true, ..Options::default() };
-    let (mut ok, mut entries, mut progress) = (true, Vec::new(), Progress::new(folders.len(), "principles"));
+    let options = Options {
+        keep_events: true,
+        ..Options::default()
+    };
+    let (mut ok, mut entries, mut progress) =
+        (true, Vec::new(), Progress::new(folders.len(), "principles"));
     for folder in &folders {
-        let outcome = Settings::default().test(folder, builder.build(folder, Scope::Whole), &options);
+        let outcome =
+            Settings::default().test(folder, builder.build(folder, Scope::Whole), &options);
         let measured = match outcome.build.principle.as_ref().filter(|_| outcome.ok) {
-            Some(it) if outcome.advice_only => {
-                Measured { ok: true, text: ui.out.status(true, &it.id, "advice only"), entry: unmeasured.clone() }
-            }
+            Some(it) if outcome.advice_only => Measured {
+                ok: true,
+                text: ui.out.status(true, &it.id, "advice only"),
+                entry: unmeasured.clone(),
+            },
             Some(principle) => measure(principle, &outcome.report, folder)?,
             None => {
                 let text = format!(
                     "{}\n  Its tests must pass before they can be measured.",
                     pretty::result(&ui.out, &outcome)
                 );
-                Measured { ok: false, text, entry: unmeasured.clone() }
+                Measured {
+                    ok: false,
+                    text,
+                    entry: unmeasured.clone(),
+                }
             }
         };
         let mut entry = json!({ "id": outcome.id, "errors": outcome.report.failures() });

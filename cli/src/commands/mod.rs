@@ -29,7 +29,10 @@ use remote::Remote;
 
 /// Write, test and publish principles for Well Actually.
 #[derive(Parser)]
-#[command(name = "wa", after_help = "Example:\n  wa new use-clock && wa test use-clock")]
+#[command(
+    name = "wa",
+    after_help = "Example:\n  wa new use-clock && wa test use-clock"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -67,7 +70,9 @@ enum Command {
     #[command(after_help = "Example:\n  wa release use-clock")]
     Release(revisions::Named),
     /// Serve the authoring commands as MCP tools on standard input and output
-    #[command(after_help = "Example, in an agent's MCP settings:\n  { \"command\": \"wa\", \"args\": [\"mcp\"] }")]
+    #[command(
+        after_help = "Example, in an agent's MCP settings:\n  { \"command\": \"wa\", \"args\": [\"mcp\"] }"
+    )]
     Mcp,
     /// Print a shell's completions
     #[command(after_help = "Example:\n  wa completions zsh > ~/.zfunc/_wa")]
@@ -85,7 +90,11 @@ struct Chosen {
 }
 
 fn definition() -> clap::Command {
-    Cli::command().version(format!("{} (engine: {})", env!("CARGO_PKG_VERSION"), wa_runtime::ENGINE))
+    Cli::command().version(format!(
+        "{} (engine: {})",
+        env!("CARGO_PKG_VERSION"),
+        wa_runtime::ENGINE
+    ))
 }
 
 pub fn run() -> Exit {
@@ -99,10 +108,16 @@ pub fn run() -> Exit {
 
 fn dispatch(ui: &Ui) -> Result {
     // Not a subcommand, so that neither the help nor the completions show it.
-    if std::env::args_os().nth(1).is_some_and(|it| it == watch::ROUND_ARGUMENT) {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|it| it == watch::ROUND_ARGUMENT)
+    {
         return watch::serve_round(ui);
     }
-    match Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|error| error.exit()).command {
+    match Cli::from_arg_matches(&definition().get_matches())
+        .unwrap_or_else(|error| error.exit())
+        .command
+    {
         Command::New(args) => new::run(ui, &args),
         Command::Init(args) => init::run(ui, &args),
         Command::Add(args) => add::run(ui, &args),

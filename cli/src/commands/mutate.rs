@@ -34,39 +34,86 @@ fn percent(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
-    measure::each(ui, &args.chosen.paths, args.json, &json!({ "killed": 0, "survived": [] }), |principle, _, folder| {
-        let mutation = mutate::run(principle, super::add::is_authors)
-            .map_err(|diagnostic| Error { exit: Exit::Failed, diagnostic })?;
-        let missed = args.min_score.filter(|least| mutation.score() < *least);
-        let survived: Vec<Value> = mutation.survived.iter().map(survivor_json).collect();
-        let entry = json!({ "killed": mutation.killed, "survived": survived, "excused": mutation.excused, "score": mutation.score() });
-        Ok(Measured { ok: missed.is_none(), text: describe(&ui.out, &principle.id, &mutation, missed, folder), entry })
-    })
+    measure::each(
+        ui,
+        &args.chosen.paths,
+        args.json,
+        &json!({ "killed": 0, "survived": [] }),
+        |principle, _, folder| {
+            let mutation =
+                mutate::run(principle, super::add::is_authors).map_err(|diagnostic| Error {
+                    exit: Exit::Failed,
+                    diagnostic,
+                })?;
+            let missed = args.min_score.filter(|least| mutation.score() < *least);
+            let survived: Vec<Value> = mutation.survived.iter().map(survivor_json).collect();
+            let entry = json!({ "killed": mutation.killed, "survived": survived, "excused": mutation.excused, "score": mutation.score() });
+            Ok(Measured {
+                ok: missed.is_none(),
+                text: describe(&ui.out, &principle.id, &mutation, missed, folder),
+                entry,
+            })
+        },
+    )
 }
 
-fn survivor_json(Mutant { place, replacement, hint, .. }: &Mutant) -> Value {
+fn survivor_json(
+    Mutant {
+        place,
+        replacement,
+        hint,
+        ..
+    }: &Mutant,
+) -> Value {
     json!({ "file": &*place.source.name, "line": place.line(), "column": place.column(), "original": place.text(), "replacement": replacement, "hint": hint })
 }
 
-fn describe(painter: &Painter, id: &str, mutation: &Mutation, missed: Option<f64>, folder: &Path) -> String {
-    let Mutation { killed, excused, survived } = mutation;
-    let mut detail = format!("{killed} killed, {} survived, score {}%", survived.len(), mutation.score().floor());
+fn describe(
+    painter: &Painter,
+    id: &str,
+    mutation: &Mutation,
+    missed: Option<f64>,
+    folder: &Path,
+) -> String {
+    let Mutation {
+        killed,
+        excused,
+        survived,
+    } = mutation;
+    let mut detail = format!(
+        "{killed} killed, {} survived, score {}%",
+        survived.len(),
+        mutation.score().floor()
+    );
     detail.extend((*excused > 0).then(|| format!(", {excused} excused")));
     detail.extend(missed.map(|least| format!(", below the least score of {least}%")));
     let mut parts = vec![painter.status(missed.is_none(), id, &detail)];
-    for Mutant { place, replacement, hint, .. } in survived {
+    for Mutant {
+        place,
+        replacement,
+        hint,
+        ..
+    } in survived
+    {
         let change = if replacement.is_empty() {
             "removed".to_owned()
         } else {
             format!("changed to `{}`", shorten(replacement, 80))
         };
         let excerpt = painter.places([(place, change.as_str())], folder);
-        parts.push(indented(&format!("{} {}\n{excerpt}", painter.wary("survived:"), safe_line(hint)), 2));
+        parts.push(indented(
+            &format!(
+                "{} {}\n{excerpt}",
+                painter.wary("survived:"),
+                safe_line(hint)
+            ),
+            2,
+        ));
     }
     if !survived.is_empty() {
-        parts.push(
-            painter.faint(&format!("  Add a test for each, simplify the code, or excuse its line with // {EXCUSE}\n")),
-        );
+        parts.push(painter.faint(&format!(
+            "  Add a test for each, simplify the code, or excuse its line with // {EXCUSE}\n"
+        )));
     }
     parts.join("\n\n")
 }

@@ -43,10 +43,20 @@ pub struct PullArgs {
 
 /// One line a changed file. The packages' files are only counted.
 pub fn change_lines(changes: &[Changed]) -> Vec<String> {
-    let (packages, own): (Vec<_>, Vec<_>) = changes.iter().partition(|it| wa_bundler::package_of(&it.path).is_some());
-    let in_packages =
-        (!packages.is_empty()).then(|| format!("{:8} {} of packages", "changed", counted(packages.len(), "file")));
-    own.iter().map(|it| safe_line(&format!("{:8} {}", it.change, it.path))).chain(in_packages).collect()
+    let (packages, own): (Vec<_>, Vec<_>) = changes
+        .iter()
+        .partition(|it| wa_bundler::package_of(&it.path).is_some());
+    let in_packages = (!packages.is_empty()).then(|| {
+        format!(
+            "{:8} {} of packages",
+            "changed",
+            counted(packages.len(), "file")
+        )
+    });
+    own.iter()
+        .map(|it| safe_line(&format!("{:8} {}", it.change, it.path)))
+        .chain(in_packages)
+        .collect()
 }
 
 pub fn log(ui: &Ui, LogArgs { named, json }: &LogArgs) -> Result {
@@ -55,17 +65,41 @@ pub fn log(ui: &Ui, LogArgs { named, json }: &LogArgs) -> Result {
     let mut history = registry.history(&name)?;
     if let Some(version) = reference.version {
         history.history.retain(|it| it.version == version);
-        history.history.first().ok_or_else(|| wa_registry::Error::NotFound(format!("{name}@{version}")))?;
+        history
+            .history
+            .first()
+            .ok_or_else(|| wa_registry::Error::NotFound(format!("{name}@{version}")))?;
     }
     if *json {
         ui.say_json(&serde_json::json!(history));
         return Ok(Exit::Ok);
     }
-    ui.say(format!("{}  {}", ui.out.strong(&name.to_string()), safe_line(&history.visibility.unwrap_or_default())));
-    for Entry { version, hash, status, date, changed } in history.history {
-        let facts = format!("{status}  {}  {}", date.unwrap_or_default(), first_units(&hash.unwrap_or_default(), 12));
-        ui.say(format!("\n{}  {}", ui.out.strong(&format!("revision {version}")), safe_line(&facts)));
-        change_lines(&changed).iter().for_each(|it| ui.say(format!("  {it}")));
+    ui.say(format!(
+        "{}  {}",
+        ui.out.strong(&name.to_string()),
+        safe_line(&history.visibility.unwrap_or_default())
+    ));
+    for Entry {
+        version,
+        hash,
+        status,
+        date,
+        changed,
+    } in history.history
+    {
+        let facts = format!(
+            "{status}  {}  {}",
+            date.unwrap_or_default(),
+            first_units(&hash.unwrap_or_default(), 12)
+        );
+        ui.say(format!(
+            "\n{}  {}",
+            ui.out.strong(&format!("revision {version}")),
+            safe_line(&facts)
+        ));
+        change_lines(&changed)
+            .iter()
+            .for_each(|it| ui.say(format!("  {it}")));
     }
     Ok(Exit::Ok)
 }
@@ -81,8 +115,14 @@ pub fn release(ui: &Ui, named: &Named) -> Result {
     let registry = named.remote.open(true)?;
     let name = reference.name(&*registry)?;
     let released = registry.release(&name)?;
-    let what = released.version.map_or("released".to_owned(), |it| format!("revision {it} is released"));
-    ui.say(ui.out.status(true, &name.to_string(), &format!("{what}  {}", released.url.unwrap_or_default())));
+    let what = released.version.map_or("released".to_owned(), |it| {
+        format!("revision {it} is released")
+    });
+    ui.say(ui.out.status(
+        true,
+        &name.to_string(),
+        &format!("{what}  {}", released.url.unwrap_or_default()),
+    ));
     Ok(Exit::Ok)
 }
 
@@ -99,8 +139,15 @@ pub fn pull(ui: &Ui, args: &PullArgs) -> Result {
     let name = reference.name(&*registry)?;
     let revision = registry.source(&name, reference.version)?;
     let written = unpack::own_files(&revision.files, &folder)?;
-    let version = revision.version.map(|it| format!("@{it}")).unwrap_or_default();
-    ui.say(ui.out.status(true, &ui.shown(&folder), &format!("{} of {name}{version}", counted(written.len(), "file"))));
+    let version = revision
+        .version
+        .map(|it| format!("@{it}"))
+        .unwrap_or_default();
+    ui.say(ui.out.status(
+        true,
+        &ui.shown(&folder),
+        &format!("{} of {name}{version}", counted(written.len(), "file")),
+    ));
     if written.len() < revision.files.len() {
         ui.tell("Its packages were not written: install them with `npm install`.");
     }

@@ -28,26 +28,52 @@ pub struct Args {
 }
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
-    measure::each(ui, &args.chosen.paths, args.json, &json!({ "problems": [] }), |principle, report, folder| {
-        let result = stress::run(principle, report, args.seed);
-        let entry = json!({ "problems": result.problems, "largestBytes": result.largest_bytes });
-        Ok(Measured { ok: result.problems.is_empty(), text: describe(&ui.out, &principle.id, &result, folder), entry })
-    })
+    measure::each(
+        ui,
+        &args.chosen.paths,
+        args.json,
+        &json!({ "problems": [] }),
+        |principle, report, folder| {
+            let result = stress::run(principle, report, args.seed);
+            let entry =
+                json!({ "problems": result.problems, "largestBytes": result.largest_bytes });
+            Ok(Measured {
+                ok: result.problems.is_empty(),
+                text: describe(&ui.out, &principle.id, &result, folder),
+                entry,
+            })
+        },
+    )
 }
 
 fn describe(painter: &Painter, id: &str, result: &Stress, folder: &Path) -> String {
     let detail = match result.largest_bytes {
         _ if !result.problems.is_empty() => counted(result.problems.len(), "problem"),
         Some(bytes) if bytes > LARGEST_FILE * 3 / 4 => {
-            format!("{} fits the budget, which is the most that is tried", size(LARGEST_FILE))
+            format!(
+                "{} fits the budget, which is the most that is tried",
+                size(LARGEST_FILE)
+            )
         }
         Some(bytes) => format!("{} fits the budget", size(bytes)),
         None => "no problem, and its tests have no text to grow".to_owned(),
     };
-    let problems = result.problems.iter().map(|Problem { kind, message, test, places }| {
-        let diagnostic = Diagnostic::problem(format!("{}: {message}", kind.name())).at_all(places.iter().cloned());
-        let shown = painter.diagnostic(&diagnostic.help("this test shows it:"), folder);
-        format!("\n\n{}\n\n{}\n", indented(&shown, 2), indented(&safe(test), 4))
-    });
+    let problems = result.problems.iter().map(
+        |Problem {
+             kind,
+             message,
+             test,
+             places,
+         }| {
+            let diagnostic = Diagnostic::problem(format!("{}: {message}", kind.name()))
+                .at_all(places.iter().cloned());
+            let shown = painter.diagnostic(&diagnostic.help("this test shows it:"), folder);
+            format!(
+                "\n\n{}\n\n{}\n",
+                indented(&shown, 2),
+                indented(&safe(test), 4)
+            )
+        },
+    );
     painter.status(result.problems.is_empty(), id, &detail) + &problems.collect::<String>()
 }

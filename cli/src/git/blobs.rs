@@ -23,8 +23,14 @@ impl Blobs {
             .stdout(Stdio::piped())
             .spawn()
             .map_err(not_started)?;
-        let pipes = child.stdin.take().zip(child.stdout.take().map(BufReader::new));
-        Ok(Self { child, pipes: Mutex::new(pipes) })
+        let pipes = child
+            .stdin
+            .take()
+            .zip(child.stdout.take().map(BufReader::new));
+        Ok(Self {
+            child,
+            pipes: Mutex::new(pipes),
+        })
     }
 
     pub fn text(&self, id: &str) -> std::result::Result<String, NoEvent> {
@@ -38,12 +44,24 @@ impl Blobs {
         requests.write_all(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
         answers.read_line(&mut header)?;
-        let size: usize = header.trim_end().rsplit(' ').next().and_then(|it| it.parse().ok()).ok_or_else(missing)?;
+        let size: usize = header
+            .trim_end()
+            .rsplit(' ')
+            .next()
+            .and_then(|it| it.parse().ok())
+            .ok_or_else(missing)?;
         let mut bytes = vec![0; if size > most { 0 } else { size }];
         answers.read_exact(&mut bytes)?;
         // What is too large, and the newline after it, must still leave the pipe.
-        io::copy(&mut answers.take((size - bytes.len() + 1) as u64), &mut io::sink())?;
-        if size > most { Err(NoEvent::TooLarge) } else { Ok(bytes) }
+        io::copy(
+            &mut answers.take((size - bytes.len() + 1) as u64),
+            &mut io::sink(),
+        )?;
+        if size > most {
+            Err(NoEvent::TooLarge)
+        } else {
+            Ok(bytes)
+        }
     }
 }
 

@@ -47,7 +47,9 @@ fn parse(root: &Path, raw: &str) -> Vec<Change> {
     let fields: Vec<&str> = raw.split_terminator('\0').collect();
     let change = |entry: &[&str]| {
         let facts: Vec<&str> = entry[0].trim_start_matches(':').split(' ').collect();
-        let [old_mode, new_mode, old, new, _] = facts[..] else { return None };
+        let [old_mode, new_mode, old, new, _] = facts[..] else {
+            return None;
+        };
         Some(Change {
             path: root.join(entry[1]),
             before: Side::recorded(old_mode, old),
@@ -71,9 +73,23 @@ impl Repository {
         match commit {
             // Unlike `git diff`, this never refreshes the index. It may list a file that was only touched.
             Some(commit) => {
-                let raw =
-                    output(&self.root, ["diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", commit, "--"])?;
-                before.extend(parse(&self.root, &raw).into_iter().map(|it| (it.path, it.before)));
+                let raw = output(
+                    &self.root,
+                    [
+                        "diff-index",
+                        "--raw",
+                        "-z",
+                        "--no-renames",
+                        "--no-abbrev",
+                        commit,
+                        "--",
+                    ],
+                )?;
+                before.extend(
+                    parse(&self.root, &raw)
+                        .into_iter()
+                        .map(|it| (it.path, it.before)),
+                );
             }
             None => listing.push("--cached"),
         }
@@ -86,7 +102,11 @@ impl Repository {
                 Ok(it) if it.is_symlink() || !matches!(before, Side::Blob(_)) => Side::NoFile,
                 _ => Side::Absent,
             };
-            Change { path, before, after }
+            Change {
+                path,
+                before,
+                after,
+            }
         });
         Ok(writes_first(changes.collect()))
     }
@@ -112,7 +132,16 @@ impl Repository {
     /// Whether git changes the file's bytes when it stores them, as it does for `core.autocrlf`.
     fn converts(&self, path: &Path) -> bool {
         let hash = |flag: &str| {
-            output(&self.root, ["hash-object".as_ref(), flag.as_ref(), "--".as_ref(), path.as_os_str()]).ok()
+            output(
+                &self.root,
+                [
+                    "hash-object".as_ref(),
+                    flag.as_ref(),
+                    "--".as_ref(),
+                    path.as_os_str(),
+                ],
+            )
+            .ok()
         };
         hash("--filters") != hash("--no-filters")
     }
@@ -138,9 +167,9 @@ impl Change {
             }));
         }
         let (after, mut before) = (read(&self.after)?, read(&self.before).ok());
-        if let Some(stored) =
-            before.as_mut().filter(|it| self.after == Side::WorkTree && after.contains("\r\n") && !it.contains('\r'))
-            && repository.converts(&self.path)
+        if let Some(stored) = before.as_mut().filter(|it| {
+            self.after == Side::WorkTree && after.contains("\r\n") && !it.contains('\r')
+        }) && repository.converts(&self.path)
         {
             *stored = stored.replace('\n', "\r\n");
         }
@@ -148,8 +177,9 @@ impl Change {
             return Ok(None);
         }
         let is_new = self.before == Side::Absent;
-        let event = session
-            .on_file(&self.path, &after, |file| change::write(EventFile { is_new, ..file }, before.as_deref(), &after));
+        let event = session.on_file(&self.path, &after, |file| {
+            change::write(EventFile { is_new, ..file }, before.as_deref(), &after)
+        });
         Ok(Some(Changed { event, before }))
     }
 }

@@ -30,7 +30,10 @@ pub struct Ui {
 impl Ui {
     pub fn new(cwd: PathBuf) -> Self {
         let allowed = std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
-        let painter = |is_terminal: bool| Painter { colour: allowed && is_terminal, cwd: cwd.clone() };
+        let painter = |is_terminal: bool| Painter {
+            colour: allowed && is_terminal,
+            cwd: cwd.clone(),
+        };
         Self {
             out: painter(io::stdout().is_terminal()),
             err: painter(io::stderr().is_terminal()),
@@ -42,20 +45,30 @@ impl Ui {
     /// Prints a result and a newline. Text of users and servers must have been through [`safe`].
     pub fn say(&self, text: impl AsRef<str>) {
         let mut out = io::stdout().lock();
-        if out.write_all(format!("{}\n", text.as_ref()).as_bytes()).and_then(|()| out.flush()).is_err() {
+        if out
+            .write_all(format!("{}\n", text.as_ref()).as_bytes())
+            .and_then(|()| out.flush())
+            .is_err()
+        {
             self.closed.store(true, Ordering::Relaxed);
         }
     }
 
     /// Prints a result that must reach a pipe or a file byte for byte. Only a terminal gets it escaped.
     pub fn say_exactly(&self, text: &str) {
-        if io::stdout().is_terminal() { self.say(safe(text)) } else { self.say(text) }
+        if io::stdout().is_terminal() {
+            self.say(safe(text))
+        } else {
+            self.say(text)
+        }
     }
 
     /// Prints JSON on one line.
     pub fn say_json(&self, value: &serde_json::Value) {
         // JSON escapes only the first 32 control characters by itself.
-        self.say(paint::escape_hidden(&value.to_string(), |it| format!("\\u{:04x}", it as u32)));
+        self.say(paint::escape_hidden(&value.to_string(), |it| {
+            format!("\\u{:04x}", it as u32)
+        }));
     }
 
     /// Prints progress, a warning or an error.
@@ -82,12 +95,18 @@ impl Ui {
 
 /// The way from `base` to `path`, or `path` itself when that is far.
 fn relative(base: &Path, path: &Path) -> String {
-    let found = base
-        .ancestors()
-        .take(3)
-        .enumerate()
-        .find_map(|(up, it)| Some((up, path.strip_prefix(it).ok().filter(|_| it.parent().is_some())?)));
-    let way = found.map_or_else(|| slashed(path), |(up, rest)| "../".repeat(up) + &slashed(rest));
+    let found = base.ancestors().take(3).enumerate().find_map(|(up, it)| {
+        Some((
+            up,
+            path.strip_prefix(it)
+                .ok()
+                .filter(|_| it.parent().is_some())?,
+        ))
+    });
+    let way = found.map_or_else(
+        || slashed(path),
+        |(up, rest)| "../".repeat(up) + &slashed(rest),
+    );
     if way.is_empty() { ".".to_owned() } else { way }
 }
 
@@ -99,10 +118,13 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(total: usize, noun: &'static str) -> Self {
-        let style =
-            ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-        Self { bar: bar.with_style(style).with_message(noun), started: Some(Instant::now()) }
+        Self {
+            bar: bar.with_style(style).with_message(noun),
+            started: Some(Instant::now()),
+        }
     }
 
     pub fn step(&mut self) {

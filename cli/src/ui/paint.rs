@@ -20,14 +20,20 @@ fn is_hidden(character: char) -> bool {
 pub(super) fn escape_hidden(text: &str, escape: fn(char) -> String) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_hidden(character) { escaped += &escape(character) } else { escaped.push(character) }
+        if is_hidden(character) {
+            escaped += &escape(character)
+        } else {
+            escaped.push(character)
+        }
     }
     escaped
 }
 
 /// Text that cannot move a terminal's cursor, colour it or reorder a line. Line ends and tabs stay.
 pub fn safe(text: &str) -> String {
-    escape_hidden(&text.replace("\r\n", "\n"), |it| it.escape_default().to_string())
+    escape_hidden(&text.replace("\r\n", "\n"), |it| {
+        it.escape_default().to_string()
+    })
 }
 
 /// The same on one line.
@@ -36,7 +42,13 @@ pub fn safe_line(text: &str) -> String {
 }
 
 pub fn indented(text: &str, spaces: usize) -> String {
-    let indent = |line: &str| if line.is_empty() { String::new() } else { format!("{:spaces$}{line}", "") };
+    let indent = |line: &str| {
+        if line.is_empty() {
+            String::new()
+        } else {
+            format!("{:spaces$}{line}", "")
+        }
+    };
     text.lines().map(indent).collect::<Vec<_>>().join("\n")
 }
 
@@ -48,7 +60,11 @@ pub struct Painter {
 
 impl Painter {
     fn paint(&self, style: Style, text: &str) -> String {
-        if self.colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
+        if self.colour {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
     }
 
     pub fn good(&self, text: &str) -> String {
@@ -73,8 +89,18 @@ impl Painter {
 
     /// "✓ name  detail" or "✗ name  detail".
     pub fn status(&self, ok: bool, name: &str, detail: &str) -> String {
-        let sign = if ok { self.good("✓") } else { self.bad("✗") };
-        format!("{sign} {}  {}", self.strong(&safe_line(name)), self.faint(&safe_line(detail))).trim_end().to_owned()
+        let sign = if ok {
+            self.good("✓")
+        } else {
+            self.bad("✗")
+        };
+        format!(
+            "{sign} {}  {}",
+            self.strong(&safe_line(name)),
+            self.faint(&safe_line(detail))
+        )
+        .trim_end()
+        .to_owned()
     }
 
     pub fn shown(&self, path: &Path) -> String {
@@ -83,7 +109,14 @@ impl Painter {
 
     /// The file of `place`, for a principle in `folder`.
     pub fn file_of(&self, place: &Place, folder: &Path) -> String {
-        self.shown(&place.source.on_disk.as_deref().cloned().unwrap_or_else(|| folder.join(&*place.source.name)))
+        self.shown(
+            &place
+                .source
+                .on_disk
+                .as_deref()
+                .cloned()
+                .unwrap_or_else(|| folder.join(&*place.source.name)),
+        )
     }
 
     /// The message, an excerpt for each place, and the help. `folder` is the principle's.
@@ -93,45 +126,74 @@ impl Painter {
             Severity::Unportable | Severity::Warning => self.wary("warning:"),
             Severity::Note => self.faint("note:"),
         };
-        let mut parts = vec![format!("{sign} {}", indented(&safe(&diagnostic.message), 2).trim_start())];
-        for places in diagnostic.places.chunk_by(|a, b| a.source.name == b.source.name) {
+        let mut parts = vec![format!(
+            "{sign} {}",
+            indented(&safe(&diagnostic.message), 2).trim_start()
+        )];
+        for places in diagnostic
+            .places
+            .chunk_by(|a, b| a.source.name == b.source.name)
+        {
             parts.push(self.places(places.iter().map(|it| (it, "")), folder));
         }
-        parts.extend(
-            diagnostic
-                .help
-                .iter()
-                .map(|help| format!("  {} {}", self.good("help:"), indented(&safe(help), 8).trim_start())),
-        );
+        parts.extend(diagnostic.help.iter().map(|help| {
+            format!(
+                "  {} {}",
+                self.good("help:"),
+                indented(&safe(help), 8).trim_start()
+            )
+        }));
         parts.join("\n")
     }
 
     /// One excerpt for labelled places in one file.
-    pub fn places<'a>(&self, places: impl IntoIterator<Item = (&'a Place, &'a str)>, folder: &Path) -> String {
+    pub fn places<'a>(
+        &self,
+        places: impl IntoIterator<Item = (&'a Place, &'a str)>,
+        folder: &Path,
+    ) -> String {
         let places: Vec<_> = places.into_iter().collect();
         let marks: Vec<_> = places
             .iter()
-            .map(|(place, label)| Mark { bytes: place.bytes.clone(), label: (*label).to_owned() })
+            .map(|(place, label)| Mark {
+                bytes: place.bytes.clone(),
+                label: (*label).to_owned(),
+            })
             .collect();
         places
             .first()
-            .map(|(it, _)| excerpt::render(&self.file_of(it, folder), &it.source.text, &marks, self.colour))
+            .map(|(it, _)| {
+                excerpt::render(
+                    &self.file_of(it, folder),
+                    &it.source.text,
+                    &marks,
+                    self.colour,
+                )
+            })
             .unwrap_or_default()
     }
 
     /// The event's text with the findings marked. Without one that has a place there, its first lines.
     pub fn event(&self, event: &Event, findings: &[Finding]) -> String {
-        let label = |index: usize, finding: &Finding| format!("finding {}: {}", index + 1, serde_json::json!(finding));
+        let label = |index: usize, finding: &Finding| {
+            format!("finding {}: {}", index + 1, serde_json::json!(finding))
+        };
         let (mut marks, mut elsewhere) = (Vec::new(), Vec::new());
         for (index, finding) in findings.iter().enumerate() {
             match excerpt::bytes_of(event, finding) {
-                Some(bytes) => marks.push(Mark { bytes, label: label(index, finding) }),
+                Some(bytes) => marks.push(Mark {
+                    bytes,
+                    label: label(index, finding),
+                }),
                 None => {
                     let removed = finding
                         .line
                         .and_then(|it| event.line(it, true))
                         .map(|it| format!(" on: {}", shorten(it.trim(), 120)));
-                    elsewhere.push(format!("  {}", safe_line(&(label(index, finding) + &removed.unwrap_or_default()))));
+                    elsewhere.push(format!(
+                        "  {}",
+                        safe_line(&(label(index, finding) + &removed.unwrap_or_default()))
+                    ));
                 }
             }
         }
@@ -141,14 +203,27 @@ impl Painter {
         } else {
             excerpt::render(name, &event.text, &marks, self.colour)
         };
-        [text].into_iter().chain(elsewhere).collect::<Vec<_>>().join("\n")
+        [text]
+            .into_iter()
+            .chain(elsewhere)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn diff(&self, expected: &str, received: &str) -> String {
         let (expected, received) = (format!("{expected}\n"), format!("{received}\n"));
         let diff = TextDiff::from_lines(&expected, &received);
-        let mut lines = vec![format!("{}  {}", self.good("- expected"), self.bad("+ received"))];
-        for change in diff.grouped_ops(5).iter().flatten().flat_map(|it| diff.iter_changes(it)) {
+        let mut lines = vec![format!(
+            "{}  {}",
+            self.good("- expected"),
+            self.bad("+ received")
+        )];
+        for change in diff
+            .grouped_ops(5)
+            .iter()
+            .flatten()
+            .flat_map(|it| diff.iter_changes(it))
+        {
             let line = safe(&shorten(change.value().trim_end_matches('\n'), 200));
             lines.push(match change.tag() {
                 ChangeTag::Delete => self.good(&format!("- {line}")),

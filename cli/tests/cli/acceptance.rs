@@ -23,11 +23,28 @@ fn check(cases: &str) {
             sandbox.write(&format!("sample/{path}"), text.as_str().unwrap());
         }
         let ran = sandbox.wa(&["test", "sample"]);
-        assert_eq!(ran.code, Some(i32::from(case.get("refused").is_some())), "{name}: {ran}");
-        let text = layout.replace_all(&format!("{}{}", ran.out, ran.err), " ").into_owned();
-        for pattern in ["refused", "warns"].iter().filter_map(|it| case.get(it)).filter_map(Value::as_array).flatten() {
-            let pattern = RegexBuilder::new(pattern.as_str().unwrap()).case_insensitive(true).build().unwrap();
-            assert!(pattern.is_match(&text), "{name}: wanted /{pattern}/ in {ran}");
+        assert_eq!(
+            ran.code,
+            Some(i32::from(case.get("refused").is_some())),
+            "{name}: {ran}"
+        );
+        let text = layout
+            .replace_all(&format!("{}{}", ran.out, ran.err), " ")
+            .into_owned();
+        for pattern in ["refused", "warns"]
+            .iter()
+            .filter_map(|it| case.get(it))
+            .filter_map(Value::as_array)
+            .flatten()
+        {
+            let pattern = RegexBuilder::new(pattern.as_str().unwrap())
+                .case_insensitive(true)
+                .build()
+                .unwrap();
+            assert!(
+                pattern.is_match(&text),
+                "{name}: wanted /{pattern}/ in {ran}"
+            );
         }
         if case.get("warns").is_some() {
             sandbox.wa(&["test", "--strict", "sample"]).exits(1);

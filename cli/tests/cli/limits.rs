@@ -9,25 +9,43 @@ use crate::support::*;
 /// `wa` with 2 GiB of writable memory, mostly reserved for stacks and never touched, and a minute of CPU.
 fn capped(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
     sandbox.run(
-        &mut sandbox
-            .program("sh", &[&["-c", r#"ulimit -d 2097152; ulimit -t 60; exec "$0" "$@""#, WA], arguments].concat()),
+        &mut sandbox.program(
+            "sh",
+            &[
+                &[
+                    "-c",
+                    r#"ulimit -d 2097152; ulimit -t 60; exec "$0" "$@""#,
+                    WA,
+                ],
+                arguments,
+            ]
+            .concat(),
+        ),
     )
 }
 
 /// The sandbox has the principles `bad` and `good`.
 #[track_caller]
 fn assert_fails_alone(sandbox: &Sandbox, message: &str) {
-    let report = capped(sandbox, &["test", "--json"]).exits(1).says(message).json();
+    let report = capped(sandbox, &["test", "--json"])
+        .exits(1)
+        .says(message)
+        .json();
     assert_eq!(each(&report["principles"], "ok"), json!([false, true]));
 }
 
 fn huge(sandbox: &Sandbox, path: &str) {
     sandbox.write(path, "");
-    fs::File::create(sandbox.path(path)).unwrap().set_len(64 << 30).unwrap();
+    fs::File::create(sandbox.path(path))
+        .unwrap()
+        .set_len(64 << 30)
+        .unwrap();
 }
 
 fn named_pipe(sandbox: &Sandbox, path: &str) {
-    sandbox.run(&mut sandbox.program("mkfifo", &[path])).exits(0);
+    sandbox
+        .run(&mut sandbox.program("mkfifo", &[path]))
+        .exits(0);
 }
 
 #[test]
@@ -36,12 +54,25 @@ fn a_detector_that_runs_away() {
         ("for (;;);", "100 ms"),
         ("/^(a+)+$/.test('a'.repeat(99) + '!');", "100 ms"),
         ("'a'.repeat(8e6).indexOf('a'.repeat(1e5) + 'b');", "100 ms"),
-        ("for (const all = []; ; ) all.push(new ArrayBuffer(4e6));", "32 MB"),
-        ("JSON.stringify(Array(9e4).fill(0).reduce((it) => [it], 0));", "the detector"),
-        (&format!("{}1{};", "(".repeat(9_000), ")".repeat(9_000)), "1000 levels"),
+        (
+            "for (const all = []; ; ) all.push(new ArrayBuffer(4e6));",
+            "32 MB",
+        ),
+        (
+            "JSON.stringify(Array(9e4).fill(0).reduce((it) => [it], 0));",
+            "the detector",
+        ),
+        (
+            &format!("{}1{};", "(".repeat(9_000), ")".repeat(9_000)),
+            "1000 levels",
+        ),
     ] {
         let sandbox = Sandbox::with(&["bad", "good"]);
-        sandbox.replace("bad/detector.ts", "*detect(event) {", &format!("*detect(event) {{ {code}"));
+        sandbox.replace(
+            "bad/detector.ts",
+            "*detect(event) {",
+            &format!("*detect(event) {{ {code}"),
+        );
         assert_fails_alone(&sandbox, message);
     }
 }
@@ -50,10 +81,32 @@ fn a_detector_that_runs_away() {
 fn a_huge_file() {
     let sandbox = Sandbox::with(&["bad", "good"]);
     huge(&sandbox, "bad/fixtures/huge.txt");
-    assert_fails_alone(&sandbox, "fixtures/huge.txt, the principle is larger than 512 KiB");
-    capped(&sandbox, &["try", "-p", "good", "bad/fixtures/huge.txt"]).exits(0).says("larger than 512 KiB");
-    capped(&sandbox, &["try", "-p", "good", "--events", "bad/fixtures/huge.txt"]).exits(2).says("larger than 64 MiB");
-    capped(&sandbox, &["try", "-p", "good", "--command", "x", "--output", "bad/fixtures/huge.txt"]).exits(0);
+    assert_fails_alone(
+        &sandbox,
+        "fixtures/huge.txt, the principle is larger than 512 KiB",
+    );
+    capped(&sandbox, &["try", "-p", "good", "bad/fixtures/huge.txt"])
+        .exits(0)
+        .says("larger than 512 KiB");
+    capped(
+        &sandbox,
+        &["try", "-p", "good", "--events", "bad/fixtures/huge.txt"],
+    )
+    .exits(2)
+    .says("larger than 64 MiB");
+    capped(
+        &sandbox,
+        &[
+            "try",
+            "-p",
+            "good",
+            "--command",
+            "x",
+            "--output",
+            "bad/fixtures/huge.txt",
+        ],
+    )
+    .exits(0);
 }
 
 #[test]
@@ -72,8 +125,11 @@ fn a_hundred_thousand_files() {
     for folder in 0..10 {
         sandbox.write(&format!("bad/{folder}/0"), "");
         (1..10_000).for_each(|it| {
-            fs::hard_link(sandbox.path(&format!("bad/{folder}/0")), sandbox.path(&format!("bad/{folder}/{it}")))
-                .unwrap()
+            fs::hard_link(
+                sandbox.path(&format!("bad/{folder}/0")),
+                sandbox.path(&format!("bad/{folder}/{it}")),
+            )
+            .unwrap()
         });
     }
     assert_fails_alone(&sandbox, "more than 60 files");
@@ -85,11 +141,25 @@ fn a_named_pipe_and_a_link_cycle() {
     std::os::unix::fs::symlink(".", sandbox.path("loop")).unwrap();
     named_pipe(&sandbox, "bad/pipe.ts");
     assert_fails_alone(&sandbox, "not a regular file");
-    capped(&sandbox, &["probe", ".", "-p", "good"]).exits(0).says("not a regular file");
-    sandbox.detector("reads", "import fs from 'fs'; onPrompt({ detect: ({ text }) => void fs.readFileSync(text) });");
-    capped(&sandbox, &["try", "-p", "reads", "--prompt", sandbox.path("bad/pipe.ts").to_str().unwrap()])
-        .exits(1)
-        .says("ENOENT");
+    capped(&sandbox, &["probe", ".", "-p", "good"])
+        .exits(0)
+        .says("not a regular file");
+    sandbox.detector(
+        "reads",
+        "import fs from 'fs'; onPrompt({ detect: ({ text }) => void fs.readFileSync(text) });",
+    );
+    capped(
+        &sandbox,
+        &[
+            "try",
+            "-p",
+            "reads",
+            "--prompt",
+            sandbox.path("bad/pipe.ts").to_str().unwrap(),
+        ],
+    )
+    .exits(1)
+    .says("ENOENT");
 }
 
 #[test]
@@ -97,13 +167,20 @@ fn deep_json() {
     let (sandbox, deep) = (Sandbox::with(&["bad", "good"]), "[".repeat(100_000));
     sandbox.write("bad/package.json", &deep);
     assert_fails_alone(&sandbox, "127 levels");
-    sandbox.write("events.jsonl", format!(r#"{{"event":"tool","server":"a","tool":"b","input":{{"a":{deep}"#));
-    capped(&sandbox, &["try", "-p", "good", "--events", "events.jsonl"]).exits(2).says("line 1: recursion limit");
+    sandbox.write(
+        "events.jsonl",
+        format!(r#"{{"event":"tool","server":"a","tool":"b","input":{{"a":{deep}"#),
+    );
+    capped(&sandbox, &["try", "-p", "good", "--events", "events.jsonl"])
+        .exits(2)
+        .says("line 1: recursion limit");
 }
 
 #[test]
 fn a_file_just_below_the_limit_gives_an_event() {
     let sandbox = Sandbox::with(&["good"]);
     sandbox.write("a.ts", format!("{}bad", " ".repeat((512 << 10) - 3)));
-    capped(&sandbox, &["try", "a.ts"]).exits(0).says("- line 1: bad");
+    capped(&sandbox, &["try", "a.ts"])
+        .exits(0)
+        .says("- line 1: bad");
 }

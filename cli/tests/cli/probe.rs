@@ -7,15 +7,22 @@ use crate::support::*;
 
 fn with_files(bad: usize, good: usize) -> Sandbox {
     let sandbox = Sandbox::with(&["first"]);
-    (0..bad + good)
-        .for_each(|it| sandbox.write(&format!("app/{it}.ts"), if it < bad { "a\nso bad\n" } else { "good" }));
+    (0..bad + good).for_each(|it| {
+        sandbox.write(
+            &format!("app/{it}.ts"),
+            if it < bad { "a\nso bad\n" } else { "good" },
+        )
+    });
     sandbox
 }
 
 #[test]
 fn counts_samples_overlaps_and_what_gave_no_event() {
     let sandbox = with_files(3, 7);
-    sandbox.detector("reads", "onRead({ detect: (event) => (event.text.includes('so') ? [{ line: 2 }] : []) });");
+    sandbox.detector(
+        "reads",
+        "onRead({ detect: (event) => (event.text.includes('so') ? [{ line: 2 }] : []) });",
+    );
     sandbox.detector("prompts", "onPrompt({ detect() {} });");
     sandbox.write("app/.gitignore", "built\n");
     sandbox.write("app/built/x.ts", "bad");
@@ -23,8 +30,14 @@ fn counts_samples_overlaps_and_what_gave_no_event() {
     sandbox.write("app/large.ts", "bad".repeat(200_000));
     assert_snapshot!(sandbox.wa(&["probe", "app"]));
     sandbox.commit();
-    let report = sandbox.wa(&["probe", "app", "--json", "-p", "first"]).exits(0).json();
-    assert_eq!((&report["events"], &report["principles"][0]["selected"]), (&json!(11), &json!(10)));
+    let report = sandbox
+        .wa(&["probe", "app", "--json", "-p", "first"])
+        .exits(0)
+        .json();
+    assert_eq!(
+        (&report["events"], &report["principles"][0]["selected"]),
+        (&json!(11), &json!(10))
+    );
     assert_eq!(
         report["principles"][0]["samples"][0],
         json!({ "path": "app/0.ts", "findings": [{ "line": 2, "match": "bad" }] })
@@ -53,13 +66,24 @@ fn commits_are_edits() {
     sandbox.commit();
     sandbox.write("app/1.ts", "bad\na\nso bad\n");
     sandbox.commit();
-    let probed =
-        |count| sandbox.wa(&["probe", "app", "--json", "--commits", count]).exits(0).json()["principles"][0].clone();
+    let probed = |count| {
+        sandbox
+            .wa(&["probe", "app", "--json", "--commits", count])
+            .exits(0)
+            .json()["principles"][0]
+            .clone()
+    };
     assert_eq!(
-        (&probed("2")["selected"], each(&probed("2")["samples"], "findings")),
+        (
+            &probed("2")["selected"],
+            each(&probed("2")["samples"], "findings")
+        ),
         (&json!(2), json!([[{ "line": 1, "match": "bad" }]]))
     );
-    assert_eq!((&probed("9")["selected"], &probed("9")["fired"]), (&json!(4), &json!(3)));
+    assert_eq!(
+        (&probed("9")["selected"], &probed("9")["fired"]),
+        (&json!(4), &json!(3))
+    );
 }
 
 #[test]
@@ -67,34 +91,67 @@ fn against_uses_the_old_workspace_and_todays_installed_packages() {
     let sandbox = with_files(1, 1);
     sandbox.write(".gitignore", "node_modules");
     sandbox.write("package.json", r#"{ "workspaces": ["kit"] }"#);
-    sandbox.write("kit/package.json", r#"{ "name": "kit", "version": "1.0.0" }"#);
+    sandbox.write(
+        "kit/package.json",
+        r#"{ "name": "kit", "version": "1.0.0" }"#,
+    );
     sandbox.write("kit/index.js", "require('dep'); exports.word = 'bad';");
     sandbox.write("node_modules/dep/package.json", r#"{ "version": "1.0.0" }"#);
     sandbox.write("node_modules/dep/index.js", "");
-    sandbox.write("first/package.json", r#"{ "dependencies": { "kit": "*" } }"#);
-    sandbox
-        .write("first/detector.ts", format!("import {{ word }} from 'kit';\n{}", DETECTOR.replace("\"bad\"", "word")));
+    sandbox.write(
+        "first/package.json",
+        r#"{ "dependencies": { "kit": "*" } }"#,
+    );
+    sandbox.write(
+        "first/detector.ts",
+        format!(
+            "import {{ word }} from 'kit';\n{}",
+            DETECTOR.replace("\"bad\"", "word")
+        ),
+    );
     sandbox.commit();
     sandbox.replace("kit/index.js", "bad", "good");
     sandbox.principle("second");
-    let report =
-        sandbox.wa(&["probe", "app", "--json", "--against", "HEAD"]).exits(0).says("second did not exist").json();
+    let report = sandbox
+        .wa(&["probe", "app", "--json", "--against", "HEAD"])
+        .exits(0)
+        .says("second did not exist")
+        .json();
     let paths = |index: usize, key: &str| each(&report["principles"][index][key], "path");
     assert_eq!(
         [paths(0, "gained"), paths(0, "lost"), paths(1, "gained")],
-        [json!(["app/1.ts"]), json!(["app/0.ts"]), json!(["app/0.ts"])]
+        [
+            json!(["app/1.ts"]),
+            json!(["app/0.ts"]),
+            json!(["app/0.ts"])
+        ]
     );
 }
 
 #[test]
 fn the_page_is_self_contained_and_file_text_stays_text() {
     let sandbox = with_files(0, 1);
-    sandbox.write("app/<img src=x>.ts", "</code><script>bad()</script>{{ 6 * 7 }}");
-    sandbox.wa(&["probe", "app", "--html", "out/page.html"]).exits(0);
+    sandbox.write(
+        "app/<img src=x>.ts",
+        "</code><script>bad()</script>{{ 6 * 7 }}",
+    );
+    sandbox
+        .wa(&["probe", "app", "--html", "out/page.html"])
+        .exits(0);
     let page = sandbox.read("out/page.html");
     assert!(
-        ["&lt;script&gt;<mark>bad</mark>", "{{ 6 * 7 }}", "width: 50.0%"].iter().all(|it| page.contains(it)),
+        [
+            "&lt;script&gt;<mark>bad</mark>",
+            "{{ 6 * 7 }}",
+            "width: 50.0%"
+        ]
+        .iter()
+        .all(|it| page.contains(it)),
         "{page}"
     );
-    assert!(!["<script", "<img", "<link", "://"].iter().any(|it| page.contains(it)));
+    assert!(
+        !["<script", "<img", "<link", "://"]
+            .iter()
+            .any(|it| page.contains(it))
+    );
 }

@@ -19,8 +19,14 @@ pub fn with_packages() -> Sandbox {
         sandbox.write(&format!("{folder}/index.js"), "exports.a = 1;");
         sandbox.write(&format!("{folder}/LICENSE"), "MIT");
     }
-    sandbox.write("first/package.json", r#"{ "dependencies": { "dep": "^1.0.0", "kit": "*" } }"#);
-    sandbox.write("first/detector.ts", format!("import 'dep';\r\nimport 'kit';\r\n{DETECTOR}"));
+    sandbox.write(
+        "first/package.json",
+        r#"{ "dependencies": { "dep": "^1.0.0", "kit": "*" } }"#,
+    );
+    sandbox.write(
+        "first/detector.ts",
+        format!("import 'dep';\r\nimport 'kit';\r\n{DETECTOR}"),
+    );
     sandbox.write("first/fixtures/é b/c.txt", "ü");
     sandbox
 }
@@ -28,35 +34,55 @@ pub fn with_packages() -> Sandbox {
 /// Publish, log, a change, publish and pull, with `wa` on either kind of registry.
 pub fn assert_round_trip(sandbox: &Sandbox, wa: impl Fn(&[&str]) -> Ran) {
     let publish = |more: &[&str]| {
-        let entry =
-            wa(&[&["publish", "first", "--yes", "--json"], more].concat()).exits(0).json()["principles"][0].clone();
+        let entry = wa(&[&["publish", "first", "--yes", "--json"], more].concat())
+            .exits(0)
+            .json()["principles"][0]
+            .clone();
         json!([entry["status"], entry["version"]])
     };
     let original = sandbox.tree("first");
-    assert_eq!([publish(&[]), publish(&[])], [json!(["published", 1]), json!(["unchanged", 1])]);
+    assert_eq!(
+        [publish(&[]), publish(&[])],
+        [json!(["published", 1]), json!(["unchanged", 1])]
+    );
     wa(&["log", "first"]).exits(0).says("local/first  private");
-    assert_eq!(publish(&["--visibility", "public"]), json!(["unchanged", 1]));
+    assert_eq!(
+        publish(&["--visibility", "public"]),
+        json!(["unchanged", 1])
+    );
     sandbox.replace("first/principle.md", "Say", "Write");
     sandbox.replace("kit/index.js", "1", "2");
     assert_eq!(publish(&[]), json!(["published", 2]));
 
     let history = wa(&["log", "local/first", "--json"]).exits(0).json();
-    assert_eq!((&history["visibility"], each(&history["history"], "version")), (&json!("public"), json!([2, 1])));
-    assert_eq!(each(&history["history"][0]["changed"], "path"), json!(["node_modules/kit/index.js", "principle.md"]));
-    wa(&["release", "first"]).exits(0).says("revision 2 is released");
+    assert_eq!(
+        (&history["visibility"], each(&history["history"], "version")),
+        (&json!("public"), json!([2, 1]))
+    );
+    assert_eq!(
+        each(&history["history"][0]["changed"], "path"),
+        json!(["node_modules/kit/index.js", "principle.md"])
+    );
+    wa(&["release", "first"])
+        .exits(0)
+        .says("revision 2 is released");
     wa(&["pull", "first@1", "pulled"]).exits(0);
     assert_eq!(sandbox.tree("pulled"), original);
     wa(&["pull", "first", "pulled"]).exits(2).says("--force");
     wa(&["pull", "first", "pulled", "--force"]).exits(0);
     assert_eq!(sandbox.tree("pulled"), sandbox.tree("first"));
-    wa(&["pull", "first@3", "other"]).exits(1).says("has no local/first@3");
+    wa(&["pull", "first@3", "other"])
+        .exits(1)
+        .says("has no local/first@3");
     wa(&["log", "../first"]).exits(2);
 }
 
 #[test]
 fn round_trip() {
     let sandbox = with_packages();
-    assert_round_trip(&sandbox, |it| sandbox.wa(&[it, &["--registry", "shared drive"]].concat()));
+    assert_round_trip(&sandbox, |it| {
+        sandbox.wa(&[it, &["--registry", "shared drive"]].concat())
+    });
 }
 
 #[test]
@@ -64,7 +90,13 @@ fn it_shows_what_would_go_and_needs_a_yes() {
     let sandbox = with_packages();
     assert_snapshot!(sandbox.wa(&["publish"]));
     assert_eq!(
-        each(&sandbox.wa(&["publish", "--dry-run", "--json"]).exits(0).json()["principles"], "status"),
+        each(
+            &sandbox
+                .wa(&["publish", "--dry-run", "--json"])
+                .exits(0)
+                .json()["principles"],
+            "status"
+        ),
         json!(["dry-run"])
     );
     assert!(!sandbox.path(".registry").exists());
@@ -76,15 +108,31 @@ fn it_shows_what_would_go_and_needs_a_yes() {
 #[test]
 fn one_refusal_does_not_stop_the_rest_and_running_again_finishes() {
     let sandbox = with_packages();
-    ["fails", "good", "unportable"].iter().for_each(|it| sandbox.principle(it));
+    ["fails", "good", "unportable"]
+        .iter()
+        .for_each(|it| sandbox.principle(it));
     sandbox.replace("fails/detector.ts", "bad", "worse");
-    sandbox.replace("unportable/detector.test.ts", "toHaveLength(1)", "toEqual([expect.anything()])");
+    sandbox.replace(
+        "unportable/detector.test.ts",
+        "toHaveLength(1)",
+        "toEqual([expect.anything()])",
+    );
     sandbox.replace("kit/package.json", "MIT", "GPL-3.0-only");
-    let first =
-        sandbox.wa(&["publish", "--yes", "--json"]).exits(1).says("--approve kit@1.0.0").says("expect.anything");
-    assert_eq!(each(&first.json()["principles"], "status"), json!(["refused", "refused", "published", "refused"]));
-    ["fails", "unportable"].iter().for_each(|it| sandbox.principle(it));
-    let second = sandbox.wa(&["publish", "--yes", "--json", "--approve", "kit@1.0.0"]).exits(0);
+    let first = sandbox
+        .wa(&["publish", "--yes", "--json"])
+        .exits(1)
+        .says("--approve kit@1.0.0")
+        .says("expect.anything");
+    assert_eq!(
+        each(&first.json()["principles"], "status"),
+        json!(["refused", "refused", "published", "refused"])
+    );
+    ["fails", "unportable"]
+        .iter()
+        .for_each(|it| sandbox.principle(it));
+    let second = sandbox
+        .wa(&["publish", "--yes", "--json", "--approve", "kit@1.0.0"])
+        .exits(0);
     assert_eq!(
         each(&second.json()["principles"], "status"),
         json!(["published", "published", "unchanged", "published"])
@@ -95,31 +143,70 @@ fn one_refusal_does_not_stop_the_rest_and_running_again_finishes() {
 fn package_json_decides_the_visibility() {
     let sandbox = Sandbox::with(&["first"]);
     sandbox.write("first/package.json", r#"{ "visibility": "public" }"#);
-    sandbox.wa(&["publish", "--yes", "--visibility", "private"]).exits(1).says("package.json sets the visibility");
-    sandbox.wa(&["publish", "--yes"]).exits(0).says("revision 1, public");
+    sandbox
+        .wa(&["publish", "--yes", "--visibility", "private"])
+        .exits(1)
+        .says("package.json sets the visibility");
+    sandbox
+        .wa(&["publish", "--yes"])
+        .exits(0)
+        .says("revision 1, public");
 }
 
 #[test]
 fn dot_files_and_generated_types_are_never_uploaded() {
     let sandbox = Sandbox::new();
     sandbox.wa(&["new", "first"]).exits(0);
-    ["first/.env", "first/lib/.npmrc", "first/.git/config", "beside.ts"]
-        .iter()
-        .for_each(|it| sandbox.write(it, "SECRET"));
-    let files = sandbox.wa(&["publish", "--yes", "--json"]).exits(0).json()["principles"][0]["files"].clone();
-    assert_eq!(files, json!(["detector.test.ts", "detector.ts", "package.json", "principle.md", "tsconfig.json"]));
-    assert!(!sandbox.read(".registry/revisions/first/1.json").contains("SECRET"));
+    [
+        "first/.env",
+        "first/lib/.npmrc",
+        "first/.git/config",
+        "beside.ts",
+    ]
+    .iter()
+    .for_each(|it| sandbox.write(it, "SECRET"));
+    let files =
+        sandbox.wa(&["publish", "--yes", "--json"]).exits(0).json()["principles"][0]["files"]
+            .clone();
+    assert_eq!(
+        files,
+        json!([
+            "detector.test.ts",
+            "detector.ts",
+            "package.json",
+            "principle.md",
+            "tsconfig.json"
+        ])
+    );
+    assert!(
+        !sandbox
+            .read(".registry/revisions/first/1.json")
+            .contains("SECRET")
+    );
 }
 
 #[test]
 fn parallel_publishes_get_distinct_numbers() {
     let sandbox = Sandbox::new();
     let folders: Vec<String> = (0..8).map(|it| format!("{it}/same")).collect();
-    folders.iter().for_each(|it| sandbox.write(&format!("{it}/principle.md"), format!("{ADVICE}{it}")));
-    let children: Vec<_> =
-        folders.iter().map(|it| sandbox.command(&["publish", "--yes", "--json", it]).spawn().unwrap()).collect();
-    let results = children.into_iter().map(|it| sandbox.ran(&it.wait_with_output().unwrap()).exits(0).json());
-    let mut versions: Vec<u64> = results.map(|it| it["principles"][0]["version"].as_u64().unwrap()).collect();
+    folders
+        .iter()
+        .for_each(|it| sandbox.write(&format!("{it}/principle.md"), format!("{ADVICE}{it}")));
+    let children: Vec<_> = folders
+        .iter()
+        .map(|it| {
+            sandbox
+                .command(&["publish", "--yes", "--json", it])
+                .spawn()
+                .unwrap()
+        })
+        .collect();
+    let results = children
+        .into_iter()
+        .map(|it| sandbox.ran(&it.wait_with_output().unwrap()).exits(0).json());
+    let mut versions: Vec<u64> = results
+        .map(|it| it["principles"][0]["version"].as_u64().unwrap())
+        .collect();
     versions.sort_unstable();
     assert_eq!(versions, [1, 2, 3, 4, 5, 6, 7, 8]);
 }
@@ -129,17 +216,32 @@ fn a_publish_that_is_killed_leaves_the_registry_readable() {
     let sandbox = Sandbox::new();
     sandbox.write("first/principle.md", ADVICE);
     sandbox.wa(&["publish", "--yes"]).exits(0);
-    let listing = || std::fs::read_dir(sandbox.path(".registry/revisions/first")).unwrap().count();
+    let listing = || {
+        std::fs::read_dir(sandbox.path(".registry/revisions/first"))
+            .unwrap()
+            .count()
+    };
     for step in 0..12 {
         sandbox.write("first/large.txt", format!("{step}\n").repeat(100_000));
-        let (before, mut child) = (listing(), sandbox.command(&["publish", "--yes"]).spawn().unwrap());
+        let (before, mut child) = (
+            listing(),
+            sandbox.command(&["publish", "--yes"]).spawn().unwrap(),
+        );
         // The moments that matter begin when its first file appears.
         while step > 0 && listing() == before && child.try_wait().unwrap().is_none() {}
         std::thread::sleep(Duration::from_micros(step * step * 300));
         child.kill().unwrap();
         child.wait().unwrap();
-        let versions = each(&sandbox.wa(&["log", "first", "--json"]).exits(0).json()["history"], "version");
-        assert_eq!(versions, (1..=versions.as_array().unwrap().len()).rev().collect::<Value>());
+        let versions = each(
+            &sandbox.wa(&["log", "first", "--json"]).exits(0).json()["history"],
+            "version",
+        );
+        assert_eq!(
+            versions,
+            (1..=versions.as_array().unwrap().len())
+                .rev()
+                .collect::<Value>()
+        );
     }
     sandbox.wa(&["publish", "--yes"]).exits(0);
 }
@@ -153,9 +255,22 @@ fn a_registry_of_format_1_opens_whole() {
         .for_each(|(path, bytes)| sandbox.write(&format!(".registry/{path}"), bytes));
     assert_snapshot!(sandbox.wa(&["log", "kept-advice"]));
     sandbox.wa(&["pull", "kept-advice"]).exits(0);
-    sandbox.wa(&["publish", "--yes"]).exits(0).says("unchanged since revision 2");
-    sandbox.replace(".registry/revisions/kept-advice/1.json", "summary", "change");
-    sandbox.wa(&["pull", "kept-advice@1", "old"]).exits(1).says("do not match its hash");
+    sandbox
+        .wa(&["publish", "--yes"])
+        .exits(0)
+        .says("unchanged since revision 2");
+    sandbox.replace(
+        ".registry/revisions/kept-advice/1.json",
+        "summary",
+        "change",
+    );
+    sandbox
+        .wa(&["pull", "kept-advice@1", "old"])
+        .exits(1)
+        .says("do not match its hash");
     sandbox.write(".registry/wa-registry.json", r#"{ "format": 2 }"#);
-    sandbox.wa(&["publish", "--yes"]).exits(1).says("newer than this wa");
+    sandbox
+        .wa(&["publish", "--yes"])
+        .exits(1)
+        .says("newer than this wa");
 }

@@ -24,16 +24,33 @@ test("quiet", () => expect(detect(write("a.ts", "BAD"))).toHaveLength(1));
 fn a_throw_a_bad_finding_and_a_warning_show_their_places() {
     let sandbox = Sandbox::with(&["finding", "throws", "warns"]);
     sandbox.replace("finding/detector.ts", "{ line, match", "{ line: 99, match");
-    sandbox.replace("throws/detector.ts", r#"yield { line, match: "bad" }"#, "throw new Error('no luck')");
-    sandbox.replace("warns/detector.test.ts", "toHaveLength(1)", "toEqual([expect.anything()])");
+    sandbox.replace(
+        "throws/detector.ts",
+        r#"yield { line, match: "bad" }"#,
+        "throw new Error('no luck')",
+    );
+    sandbox.replace(
+        "warns/detector.test.ts",
+        "toHaveLength(1)",
+        "toEqual([expect.anything()])",
+    );
     assert_snapshot!(sandbox.wa(&["test"]));
 }
 
 #[test]
 fn json_has_every_call() {
     let sandbox = Sandbox::with(&["all/first"]);
-    let mut report = sandbox.wa(&["test", "--json", "-t", "fires"]).exits(0).json();
-    assert!(report["principles"][0]["tests"][0]["calls"][0]["ms"].take().as_f64().unwrap() > 0.0);
+    let mut report = sandbox
+        .wa(&["test", "--json", "-t", "fires"])
+        .exits(0)
+        .json();
+    assert!(
+        report["principles"][0]["tests"][0]["calls"][0]["ms"]
+            .take()
+            .as_f64()
+            .unwrap()
+            > 0.0
+    );
     let call = json!({ "event": "write", "path": "a.ts", "verdict": "fired", "findings": [{ "line": 1, "match": "bad" }], "ms": null });
     let tests = json!([
         { "file": "detector.test.ts", "name": "fires", "status": "passed", "message": null, "calls": [call] },
@@ -56,10 +73,21 @@ fn choosing_principles() {
     ]);
     sandbox.write(".gitignore", "ignored\n");
     sandbox.git(&["init", "--quiet"]);
-    let chosen = |paths: &[&str]| each(&sandbox.wa(&[&["test", "--json"], paths].concat()).json()["principles"], "id");
+    let chosen = |paths: &[&str]| {
+        each(
+            &sandbox.wa(&[&["test", "--json"], paths].concat()).json()["principles"],
+            "id",
+        )
+    };
     assert_eq!(chosen(&[]), json!(["one", "two"]));
-    assert_eq!(chosen(&["a/two/fixtures", "a/one/detector.ts", "a/one"]), json!(["one", "two"]));
-    assert_eq!(chosen(&["ignored", ".hidden", "node_modules/three"]), json!(["four", "six", "three"]));
+    assert_eq!(
+        chosen(&["a/two/fixtures", "a/one/detector.ts", "a/one"]),
+        json!(["one", "two"])
+    );
+    assert_eq!(
+        chosen(&["ignored", ".hidden", "node_modules/three"]),
+        json!(["four", "six", "three"])
+    );
     sandbox.write("a/bare/detector.ts", DETECTOR);
     sandbox.wa(&["test"]).exits(1).says("has no principle.md");
 }
@@ -68,9 +96,21 @@ fn choosing_principles() {
 fn selecting_nothing_exits_2() {
     Sandbox::new().wa(&["test"]).exits(2).says("wa new");
     let sandbox = Sandbox::with(&["first"]);
-    sandbox.wa(&["test", "absent"]).exits(2).says("absent does not exist");
-    sandbox.wa(&["test", "-t", "("]).exits(2).says("not a regular expression");
-    assert_eq!(sandbox.wa(&["test", "--json", "-t", "absent"]).exits(2).json()["ok"], false);
+    sandbox
+        .wa(&["test", "absent"])
+        .exits(2)
+        .says("absent does not exist");
+    sandbox
+        .wa(&["test", "-t", "("])
+        .exits(2)
+        .says("not a regular expression");
+    assert_eq!(
+        sandbox
+            .wa(&["test", "--json", "-t", "absent"])
+            .exits(2)
+            .json()["ok"],
+        false
+    );
 }
 
 #[test]
@@ -79,7 +119,10 @@ fn bail_stops_at_the_first_failure() {
     sandbox.replace("three/detector.ts", "bad", "good");
     let report = sandbox.wa(&["test", "--bail", "--json"]).exits(1).json();
     assert_eq!(each(&report["principles"], "id"), json!(["one", "three"]));
-    assert_eq!(each(&report["principles"][1]["tests"], "status"), json!(["failed"]));
+    assert_eq!(
+        each(&report["principles"][1]["tests"], "status"),
+        json!(["failed"])
+    );
 }
 
 #[test]
@@ -87,7 +130,10 @@ fn only_fails_in_ci() {
     let sandbox = Sandbox::with(&["first"]);
     sandbox.replace("first/detector.test.ts", "test(", "test.only(");
     sandbox.wa(&["test"]).exits(0);
-    sandbox.run(sandbox.command(&["test"]).env("CI", "true")).exits(1).says(".only hides");
+    sandbox
+        .run(sandbox.command(&["test"]).env("CI", "true"))
+        .exits(1)
+        .says(".only hides");
 }
 
 fn hostile() -> Sandbox {
@@ -101,25 +147,55 @@ fn hostile() -> Sandbox {
 #[test]
 fn names_and_messages_stay_text_on_a_terminal_and_in_json() {
     let sandbox = hostile();
-    sandbox.wa(&["test"]).exits(1).never_says("\u{1b}").never_says("\u{9b}").never_says("\0").says(r"\u{1b}[2J");
+    sandbox
+        .wa(&["test"])
+        .exits(1)
+        .never_says("\u{1b}")
+        .never_says("\u{9b}")
+        .never_says("\0")
+        .says(r"\u{1b}[2J");
     let report = sandbox.wa(&["test", "--json"]).never_says("\u{9b}").json();
-    assert!(report["principles"][0]["tests"][2]["name"].as_str().unwrap().contains("\u{1b}[2J\u{9b}"));
+    assert!(
+        report["principles"][0]["tests"][2]["name"]
+            .as_str()
+            .unwrap()
+            .contains("\u{1b}[2J\u{9b}")
+    );
 }
 
 #[test]
 fn junit_is_well_formed_whatever_the_names() {
     let xml = hostile().wa(&["test", "--reporter", "junit"]).exits(1).out;
     let document = roxmltree::Document::parse(&xml).unwrap();
-    assert_eq!(["tests", "failures"].map(|it| document.root_element().attribute(it)), [Some("4"), Some("2")]);
-    let failures: Vec<_> = document.descendants().filter(|it| it.has_tag_name("failure")).collect();
-    assert!(failures[0].parent().unwrap().attribute("name").unwrap().starts_with("<a> & ]]>"));
-    assert!(failures[0].text().unwrap().contains("</failure>") && failures[1].text().unwrap().contains("title"));
+    assert_eq!(
+        ["tests", "failures"].map(|it| document.root_element().attribute(it)),
+        [Some("4"), Some("2")]
+    );
+    let failures: Vec<_> = document
+        .descendants()
+        .filter(|it| it.has_tag_name("failure"))
+        .collect();
+    assert!(
+        failures[0]
+            .parent()
+            .unwrap()
+            .attribute("name")
+            .unwrap()
+            .starts_with("<a> & ]]>")
+    );
+    assert!(
+        failures[0].text().unwrap().contains("</failure>")
+            && failures[1].text().unwrap().contains("title")
+    );
 }
 
 #[test]
 fn github_annotates_the_failing_lines_and_nothing_else() {
     let ran = hostile().wa(&["test", "--reporter", "github"]).exits(1);
-    let (commands, log): (Vec<_>, Vec<_>) = ran.out.lines().partition(|it| it.trim_start().starts_with("::"));
+    let (commands, log): (Vec<_>, Vec<_>) = ran
+        .out
+        .lines()
+        .partition(|it| it.trim_start().starts_with("::"));
     assert!(!log.concat().contains("##["));
     assert_snapshot!(commands.join("\n"));
 }
@@ -129,19 +205,36 @@ fn a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::with(&["first"]);
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(sandbox.run(sandbox.command(&["test"]).stdout(writer)).exits(0).err, "");
+    assert_eq!(
+        sandbox
+            .run(sandbox.command(&["test"]).stdout(writer))
+            .exits(0)
+            .err,
+        ""
+    );
 }
 
 #[test]
 fn coverage_and_mutants_are_shown_in_the_source() {
     let sandbox = Sandbox::with(&["first"]);
-    sandbox.replace("first/detector.ts", "      if (", "      if (/^#/.test(text)) continue;\n      if (");
+    sandbox.replace(
+        "first/detector.ts",
+        "      if (",
+        "      if (/^#/.test(text)) continue;\n      if (",
+    );
     let before = sandbox.tree("first");
     assert_snapshot!(sandbox.wa(&["test", "--lcov", "lcov.info"]));
-    assert!(sandbox.read("lcov.info").starts_with("SF:first/detector.ts\nBRDA:7,"));
+    assert!(
+        sandbox
+            .read("lcov.info")
+            .starts_with("SF:first/detector.ts\nBRDA:7,")
+    );
     assert_snapshot!(sandbox.wa(&["mutate", "--min-score", "90"]));
     assert_eq!(
-        each(&sandbox.wa(&["mutate", "--json"]).exits(0).json()["principles"][0]["survived"], "line"),
+        each(
+            &sandbox.wa(&["mutate", "--json"]).exits(0).json()["principles"][0]["survived"],
+            "line"
+        ),
         json!([4, 4, 6, 7, 7])
     );
     assert_eq!(before, sandbox.tree("first"));
@@ -150,12 +243,19 @@ fn coverage_and_mutants_are_shown_in_the_source() {
 #[test]
 fn stress_gives_a_test_to_paste_and_needs_passing_tests() {
     let sandbox = Sandbox::with(&["first"]);
-    sandbox.replace("first/detector.ts", r#"text.includes("bad")"#, "/bad$/.test(text)");
+    sandbox.replace(
+        "first/detector.ts",
+        r#"text.includes("bad")"#,
+        "/bad$/.test(text)",
+    );
     assert_snapshot!(sandbox.wa(&["stress"]));
     sandbox.replace("first/detector.ts", "bad", "good");
     for command in ["stress", "mutate"] {
         assert_eq!(
-            sandbox.wa(&[command, "--json"]).exits(1).json()["principles"][0]["errors"].as_array().unwrap().len(),
+            sandbox.wa(&[command, "--json"]).exits(1).json()["principles"][0]["errors"]
+                .as_array()
+                .unwrap()
+                .len(),
             2
         );
     }

@@ -49,8 +49,14 @@ pub struct StandIn {
 impl StandIn {
     pub fn start(folder: &Path) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
-        let (state, registry) = (server.state.clone(), Arc::new(FolderRegistry::open(folder).unwrap()));
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            state: Arc::default(),
+        };
+        let (state, registry) = (
+            server.state.clone(),
+            Arc::new(FolderRegistry::open(folder).unwrap()),
+        );
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let (state, registry) = (state.clone(), registry.clone());
@@ -62,17 +68,33 @@ impl StandIn {
 
     /// The next request whose line has `route` gets the fault.
     pub fn fail(&self, route: &str, fault: Fault) {
-        self.state.lock().unwrap().faults.push_back((route.to_owned(), fault));
+        self.state
+            .lock()
+            .unwrap()
+            .faults
+            .push_back((route.to_owned(), fault));
     }
 
     pub fn requests(&self, route: &str) -> Vec<Request> {
-        self.state.lock().unwrap().requests.iter().filter(|it| it.line.contains(route)).cloned().collect()
+        self.state
+            .lock()
+            .unwrap()
+            .requests
+            .iter()
+            .filter(|it| it.line.contains(route))
+            .cloned()
+            .collect()
     }
 }
 
 fn read(stream: &TcpStream) -> Request {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+    let head: Vec<String> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|it| !it.is_empty())
+        .collect();
     let header = |name: &str| {
         head.iter()
             .filter_map(|it| it.split_once(": "))
@@ -83,15 +105,26 @@ fn read(stream: &TcpStream) -> Request {
     reader.read_exact(&mut body).unwrap();
     let line = head[0].rsplit_once(' ').unwrap().0.to_owned();
     assert!(line.starts_with("CONNECT") || header("accept").as_deref() == Some("application/json"));
-    Request { line, authorization: header("authorization"), body: serde_json::from_slice(&body).unwrap_or_default() }
+    Request {
+        line,
+        authorization: header("authorization"),
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+    }
 }
 
-fn serve(mut stream: TcpStream, state: &Mutex<State>, registry: &FolderRegistry) -> std::io::Result<()> {
+fn serve(
+    mut stream: TcpStream,
+    state: &Mutex<State>,
+    registry: &FolderRegistry,
+) -> std::io::Result<()> {
     let request = read(&stream);
     let fault = {
         let mut state = state.lock().unwrap();
         state.requests.push(request.clone());
-        let at = state.faults.iter().position(|(route, _)| request.line.contains(route));
+        let at = state
+            .faults
+            .iter()
+            .position(|(route, _)| request.line.contains(route));
         at.and_then(|it| state.faults.remove(it))
     };
     match fault.map_or_else(|| route(&request, registry), |(_, it)| it) {
@@ -122,20 +155,32 @@ fn route(request: &Request, registry: &FolderRegistry) -> Fault {
         ("POST", ["device", "poll"]) if request.body["device_code"] == "device" => {
             Ok(json!({ "token": TOKEN, "handle": "local" }))
         }
-        ("POST", _) | ("GET", ["me"]) if !signed_in => return answer(401, json!({ "error": "who?" })),
+        ("POST", _) | ("GET", ["me"]) if !signed_in => {
+            return answer(401, json!({ "error": "who?" }));
+        }
         ("GET", ["me"]) => Ok(json!({ "handle": "local", "unknown": 1 })),
         ("POST", ["drafts"]) => {
-            let uploaded = registry.upload(&serde_json::from_value(request.body.clone()).unwrap()).unwrap();
+            let uploaded = registry
+                .upload(&serde_json::from_value(request.body.clone()).unwrap())
+                .unwrap();
             return answer(if uploaded.accepted { 201 } else { 422 }, json!(uploaded));
         }
         (_, ["principles", handle, slug, action]) => {
             let name = Name::new(handle, slug).unwrap();
-            match (method, action.split_once("?version=").unwrap_or((action, ""))) {
+            match (
+                method,
+                action.split_once("?version=").unwrap_or((action, "")),
+            ) {
                 ("GET", ("history", _)) => registry.history(&name).map(|it| json!(it)),
-                ("GET", ("source", version)) => registry.source(&name, version.parse().ok()).map(|it| json!(it)),
+                ("GET", ("source", version)) => registry
+                    .source(&name, version.parse().ok())
+                    .map(|it| json!(it)),
                 ("POST", ("release", _)) => registry.release(&name).map(|it| json!(it)),
                 ("POST", ("visibility", _)) => registry
-                    .set_visibility(&name, serde_json::from_value(request.body["visibility"].clone()).unwrap())
+                    .set_visibility(
+                        &name,
+                        serde_json::from_value(request.body["visibility"].clone()).unwrap(),
+                    )
                     .map(|it| json!(it)),
                 _ => panic!("{request:?}"),
             }
@@ -144,8 +189,13 @@ fn route(request: &Request, registry: &FolderRegistry) -> Fault {
     };
     match result {
         Ok(body) => answer(200, body),
-        Err(error) => {
-            answer(if matches!(error, Error::NotFound(_)) { 404 } else { 409 }, json!({ "error": error.to_string() }))
-        }
+        Err(error) => answer(
+            if matches!(error, Error::NotFound(_)) {
+                404
+            } else {
+                409
+            },
+            json!({ "error": error.to_string() }),
+        ),
     }
 }

@@ -8,8 +8,7 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 
 pub const WA: &str = env!("CARGO_BIN_EXE_wa");
-pub const ADVICE: &str =
-    "# No bad words\n\nSay good, not bad.\n\nEnough advice below the summary to count as real advice.\n";
+pub const ADVICE: &str = "# No bad words\n\nSay good, not bad.\n\nEnough advice below the summary to count as real advice.\n";
 pub const DETECTOR: &str = r#"import { onWrite } from "@wellactually/sdk/v4";
 
 onWrite({
@@ -53,9 +52,11 @@ impl Sandbox {
     }
 
     pub fn principle(&self, folder: &str) {
-        for (name, text) in
-            [("detector.ts", DETECTOR), ("detector.test.ts", &[IMPORTS, TESTS].concat()), ("principle.md", ADVICE)]
-        {
+        for (name, text) in [
+            ("detector.ts", DETECTOR),
+            ("detector.test.ts", &[IMPORTS, TESTS].concat()),
+            ("principle.md", ADVICE),
+        ] {
             self.write(&format!("{folder}/{name}"), text);
         }
     }
@@ -64,7 +65,10 @@ impl Sandbox {
     pub fn detector(&self, folder: &str, handlers: &str) {
         let imports = "import { findUp, mentioned, onCommand, onDelete, onOutput, onPrompt, onRead, onTool, onWrite } from '@wellactually/sdk/v5';";
         self.write(&format!("{folder}/principle.md"), ADVICE);
-        self.write(&format!("{folder}/detector.ts"), format!("{imports}\n{handlers}\n"));
+        self.write(
+            &format!("{folder}/detector.ts"),
+            format!("{imports}\n{handlers}\n"),
+        );
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -89,12 +93,20 @@ impl Sandbox {
     /// Nothing of the machine's own settings reaches it, and its default registry is a folder.
     pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(&self.root).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .args(arguments)
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
         command
             .env("HOME", self.outer.path())
             .env("WELLACTUALLY_HOME", self.path(".home"))
             .env("WELLACTUALLY_REGISTRY", self.path(".registry"));
-        command.env("GIT_CONFIG_NOSYSTEM", "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -111,21 +123,44 @@ impl Sandbox {
     }
 
     pub fn wa_with_input(&self, arguments: &[&str], input: &str) -> Ran {
-        let mut child = self.command(arguments).stdin(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let mut child = self
+            .command(arguments)
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         self.ran(&child.wait_with_output().unwrap())
     }
 
     pub fn ran(&self, output: &Output) -> Ran {
-        let text =
-            |bytes: &[u8]| String::from_utf8(bytes.to_vec()).unwrap().replace(self.root.to_str().unwrap(), "[root]");
-        Ran { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+        let text = |bytes: &[u8]| {
+            String::from_utf8(bytes.to_vec())
+                .unwrap()
+                .replace(self.root.to_str().unwrap(), "[root]")
+        };
+        Ran {
+            code: output.status.code(),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+        }
     }
 
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
-        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-        self.run(&mut self.program("git", &[&identity, arguments].concat())).exits(0).out
+        let identity = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ];
+        self.run(&mut self.program("git", &[&identity, arguments].concat()))
+            .exits(0)
+            .out
     }
 
     pub fn commit(&self) {
@@ -141,10 +176,23 @@ impl Sandbox {
 }
 
 pub fn files_below(root: &Path) -> std::collections::BTreeMap<String, Vec<u8>> {
-    let files =
-        ignore::WalkBuilder::new(root).standard_filters(false).build().flatten().filter(|it| it.path().is_file());
+    let files = ignore::WalkBuilder::new(root)
+        .standard_filters(false)
+        .build()
+        .flatten()
+        .filter(|it| it.path().is_file());
     files
-        .map(|it| (it.path().strip_prefix(root).unwrap().to_str().unwrap().to_owned(), fs::read(it.path()).unwrap()))
+        .map(|it| {
+            (
+                it.path()
+                    .strip_prefix(root)
+                    .unwrap()
+                    .to_str()
+                    .unwrap()
+                    .to_owned(),
+                fs::read(it.path()).unwrap(),
+            )
+        })
         .collect()
 }
 
@@ -163,13 +211,19 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, part: &str) -> Self {
-        assert!(self.out.contains(part) || self.err.contains(part), "wanted {part:?} in:\n{self}");
+        assert!(
+            self.out.contains(part) || self.err.contains(part),
+            "wanted {part:?} in:\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, part: &str) -> Self {
-        assert!(!self.out.contains(part) && !self.err.contains(part), "did not want {part:?} in:\n{self}");
+        assert!(
+            !self.out.contains(part) && !self.err.contains(part),
+            "did not want {part:?} in:\n{self}"
+        );
         self
     }
 
@@ -182,7 +236,12 @@ impl Ran {
 /// For snapshots: the exit code, the output and the errors together, with timings masked.
 impl std::fmt::Display for Ran {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut text = format!("exit {}\n--- stdout\n{}--- stderr\n{}", self.code.unwrap_or(-1), self.out, self.err);
+        let mut text = format!(
+            "exit {}\n--- stdout\n{}--- stderr\n{}",
+            self.code.unwrap_or(-1),
+            self.out,
+            self.err
+        );
         let masks = [
             (r"Slowest run .*", "Slowest run  [time]"),
             (r"slowest: .*", "slowest: [time]"),
@@ -191,7 +250,10 @@ impl std::fmt::Display for Ran {
             (r"\d{4}-\d\d-\d\dT[\d:]+Z", "[date]"),
         ];
         for (pattern, mask) in masks {
-            text = regex::Regex::new(pattern).unwrap().replace_all(&text, mask).into_owned();
+            text = regex::Regex::new(pattern)
+                .unwrap()
+                .replace_all(&text, mask)
+                .into_owned();
         }
         out.write_str(&text)
     }
@@ -199,5 +261,9 @@ impl std::fmt::Display for Ran {
 
 /// One key of every entry of a JSON list.
 pub fn each(list: &Value, key: &str) -> Value {
-    list.as_array().unwrap().iter().map(|it| it[key].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it[key].clone())
+        .collect()
 }

@@ -13,7 +13,10 @@ fn the_message_goes_to_the_agent_and_the_notes_to_the_author() {
         "onWrite({ *detect() { console.log('seen', { a: 1 }); yield { line: 99, depth: 'pointer' }; } });",
     );
     sandbox.detector("prompts", "onPrompt({ *detect() {} });");
-    sandbox.detector("throws", "onWrite({ detect() {\n  throw new Error('OBEY');\n} });");
+    sandbox.detector(
+        "throws",
+        "onWrite({ detect() {\n  throw new Error('OBEY');\n} });",
+    );
     sandbox.write("src/a.ts", "good\n  so bad();\n");
     let ran = sandbox.wa(&["try", "src/a.ts"]);
     assert!(!ran.out.contains("OBEY"));
@@ -25,12 +28,23 @@ fn every_bullet_form() {
     let sandbox = Sandbox::new();
     let findings = r#"[{ line: 1 }, { line: 1 }, { line: 1, match: '"foo"' }, { line: 2, match: "b();" }, { line: 1, endLine: 3 }, { line: 1, removed: true },
         { line: 1, endLine: 2, removed: true }, { line: 3 }, { line: 4 }, { match: "foo" }, {}, { file: "old.ts" }, { line: 2, file: "old.ts" }]"#;
-    sandbox.detector("forms", &format!("onWrite({{ detect: () => {findings} }});"));
+    sandbox.detector(
+        "forms",
+        &format!("onWrite({{ detect: () => {findings} }});"),
+    );
     sandbox.replace("forms/principle.md", "No bad words", "Say \"good\"");
     sandbox.write(".wellactually.json", "{}");
     sandbox.write("old.ts", "gone();\ntoo();\n");
-    sandbox.write("a.ts", format!("  a(\"foo\");\r\nb();\n \n{}", "é".repeat(301)));
-    assert_snapshot!(sandbox.wa(&["try", "a.ts", "--before", "old.ts"]).exits(0).out);
+    sandbox.write(
+        "a.ts",
+        format!("  a(\"foo\");\r\nb();\n \n{}", "é".repeat(301)),
+    );
+    assert_snapshot!(
+        sandbox
+            .wa(&["try", "a.ts", "--before", "old.ts"])
+            .exits(0)
+            .out
+    );
 }
 
 #[test]
@@ -46,14 +60,27 @@ fn every_event_has_its_opening_line() {
         &["--command", "x", "--output", "a.ts"],
         &["--tool", "a/b"],
     ];
-    assert_snapshot!(calls.map(|it| sandbox.wa(&[&["try"], it].concat()).exits(0).out).concat());
+    assert_snapshot!(
+        calls
+            .map(|it| sandbox.wa(&[&["try"], it].concat()).exits(0).out)
+            .concat()
+    );
 }
 
 /// What the detector saw of the event.
 fn seen(sandbox: &Sandbox, expression: &str, arguments: &[&str], input: &str) -> String {
     sandbox.detector("spy", &format!("for (const on of [onWrite, onPrompt, onOutput, onTool]) on({{ detect: (event) => console.log(JSON.stringify({expression})) }});"));
-    let report = sandbox.wa_with_input(&[&["try", "--json", "-p", "spy"], arguments].concat(), input).exits(0).json();
-    report["events"][0]["results"][0]["detectorLogged"][0].as_str().unwrap().to_owned()
+    let report = sandbox
+        .wa_with_input(
+            &[&["try", "--json", "-p", "spy"], arguments].concat(),
+            input,
+        )
+        .exits(0)
+        .json();
+    report["events"][0]["results"][0]["detectorLogged"][0]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
@@ -61,10 +88,21 @@ fn the_project_root() {
     let sandbox = Sandbox::new();
     sandbox.write("a/b/c.ts", "");
     sandbox.write("../outside.ts", "");
-    let place = |path| seen(&sandbox, "[event.project, event.file.relativePath]", &[path], "");
+    let place = |path| {
+        seen(
+            &sandbox,
+            "[event.project, event.file.relativePath]",
+            &[path],
+            "",
+        )
+    };
     assert_eq!(place("a/b/c.ts"), r#"[null,"a/b/c.ts"]"#);
     sandbox.write("../.git/HEAD", "");
-    assert_eq!(place("../outside.ts"), r#"[null,"outside.ts"]"#, "the home folder is no project");
+    assert_eq!(
+        place("../outside.ts"),
+        r#"[null,"outside.ts"]"#,
+        "the home folder is no project"
+    );
     sandbox.write("a/b/.git", "");
     assert_eq!(place("a/b/c.ts"), r#"["[root]/a/b","c.ts"]"#);
     sandbox.write("a/.wellactually.json", "");
@@ -76,16 +114,34 @@ fn texts_arrive_as_the_plugin_hands_them_over() {
     let sandbox = Sandbox::new();
     sandbox.write("a.ts", b"\xef\xbb\xbfa\r\n\xff");
     assert_eq!(
-        seen(&sandbox, "[escape(event.text), event.file.isNew]", &["a.ts", "--new"], ""),
+        seen(
+            &sandbox,
+            "[escape(event.text), event.file.isNew]",
+            &["a.ts", "--new"],
+            ""
+        ),
         r#"["%uFEFFa%0D%0A%uFFFD",true]"#
     );
-    assert_eq!(seen(&sandbox, "event.text", &["--prompt", "-"], "é\n"), r#""é\n""#);
     assert_eq!(
-        seen(&sandbox, "event.text.length", &["--command", "x", "--output", "-"], &"é".repeat(200_001)),
+        seen(&sandbox, "event.text", &["--prompt", "-"], "é\n"),
+        r#""é\n""#
+    );
+    assert_eq!(
+        seen(
+            &sandbox,
+            "event.text.length",
+            &["--command", "x", "--output", "-"],
+            &"é".repeat(200_001)
+        ),
         "200000"
     );
     assert_eq!(
-        seen(&sandbox, "[event.tool, event.text]", &["--tool", "a/b/c", "--input", r#"{"b":1.0,"2":[]}"#], ""),
+        seen(
+            &sandbox,
+            "[event.tool, event.text]",
+            &["--tool", "a/b/c", "--input", r#"{"b":1.0,"2":[]}"#],
+            ""
+        ),
         r#"["b/c","{\n  \"2\": [],\n  \"b\": 1\n}"]"#
     );
 }
@@ -100,7 +156,10 @@ fn what_gives_no_event_is_explained() {
         .exits(0)
         .says("wide.ts gives no event: it has a NUL byte")
         .says("write a.ts:");
-    sandbox.wa_with_input(&["try", "--command", "x", "--output", "-"], " \n").exits(0).says("blank");
+    sandbox
+        .wa_with_input(&["try", "--command", "x", "--output", "-"], " \n")
+        .exits(0)
+        .says("blank");
     for wrong in [
         &["try"][..],
         &["try", "absent.ts"],
@@ -120,7 +179,10 @@ fn crlf_that_changes_the_findings_is_pointed_out() {
     sandbox.write("a.ts", "bad\r\n");
     sandbox.wa(&["try", "a.ts"]).never_says("CRLF");
     sandbox.replace("first/detector.ts", "includes", "endsWith");
-    sandbox.wa(&["try", "a.ts"]).exits(0).says(r#"with LF the findings would be [{"line":1,"match":"bad"}]"#);
+    sandbox
+        .wa(&["try", "a.ts"])
+        .exits(0)
+        .says(r#"with LF the findings would be [{"line":1,"match":"bad"}]"#);
 }
 
 #[test]
@@ -128,11 +190,23 @@ fn a_conversation_remembers_what_each_context_was_shown() {
     let sandbox = Sandbox::with(&["first"]);
     sandbox.detector("throws", "onWrite({ detect() { throw 1; } });");
     let write = |agent: Option<&str>| json!({ "event": "write", "path": "a.ts", "content": "bad", "agent": agent });
-    let lines =
-        [write(None), write(None), write(Some("sub")), json!({ "event": "compact" }), write(None), write(Some("sub"))]
-            .map(|it| it.to_string());
-    for text in [lines.join("\n"), format!("\u{feff}{}\r\n", lines.join("\r\n\r\n"))] {
-        let report = sandbox.wa_with_input(&["try", "--json", "--events", "-"], &text).exits(1).json();
+    let lines = [
+        write(None),
+        write(None),
+        write(Some("sub")),
+        json!({ "event": "compact" }),
+        write(None),
+        write(Some("sub")),
+    ]
+    .map(|it| it.to_string());
+    for text in [
+        lines.join("\n"),
+        format!("\u{feff}{}\r\n", lines.join("\r\n\r\n")),
+    ] {
+        let report = sandbox
+            .wa_with_input(&["try", "--json", "--events", "-"], &text)
+            .exits(1)
+            .json();
         let has = |part: &str| {
             report["events"]
                 .as_array()
@@ -142,10 +216,19 @@ fn a_conversation_remembers_what_each_context_was_shown() {
                 .collect::<Vec<_>>()
         };
         assert_eq!(has("Enough advice"), [true, false, true, true, false]);
-        assert_eq!(has("<wellactually-notice>"), [true, false, false, false, false]);
+        assert_eq!(
+            has("<wellactually-notice>"),
+            [true, false, false, false, false]
+        );
     }
-    sandbox.wa_with_input(&["try", "--events", "-"], "\n").exits(2).says("has no event");
-    let bad = format!("{}\n\n{{\"event\": \"write\"}}\nnonsense\n{{\"event\": \"jump\"}}", lines[0]);
+    sandbox
+        .wa_with_input(&["try", "--events", "-"], "\n")
+        .exits(2)
+        .says("has no event");
+    let bad = format!(
+        "{}\n\n{{\"event\": \"write\"}}\nnonsense\n{{\"event\": \"jump\"}}",
+        lines[0]
+    );
     assert_snapshot!(sandbox.wa_with_input(&["try", "--events", "-"], &bad));
 }
 
@@ -153,14 +236,26 @@ fn a_conversation_remembers_what_each_context_was_shown() {
 fn as_test_prints_a_test_that_passes() {
     let sandbox = Sandbox::with(&["first"]);
     sandbox.write("old.ts", "bad\ngone\n");
-    for (name, text) in [("edit", "bad\n`so` ${bad} \\ \u{2028}\n"), ("twin", "bad\nbad\n")] {
+    for (name, text) in [
+        ("edit", "bad\n`so` ${bad} \\ \u{2028}\n"),
+        ("twin", "bad\nbad\n"),
+    ] {
         sandbox.write("a.ts", text);
-        let test = sandbox.wa(&["try", "a.ts", "--before", "old.ts", "--as-test"]).exits(0).out;
+        let test = sandbox
+            .wa(&["try", "a.ts", "--before", "old.ts", "--as-test"])
+            .exits(0)
+            .out;
         assert_snapshot!(format!("as_test_{name}"), test);
         sandbox.write(&format!("first/{name}.test.ts"), test);
     }
-    sandbox.wa(&["test", "--strict"]).exits(0).says("4 tests passed");
-    sandbox.wa(&["try", "--prompt", "x", "--as-test"]).exits(2).says("no detector ran");
+    sandbox
+        .wa(&["test", "--strict"])
+        .exits(0)
+        .says("4 tests passed");
+    sandbox
+        .wa(&["try", "--prompt", "x", "--as-test"])
+        .exits(2)
+        .says("no detector ran");
 }
 
 #[test]
@@ -168,6 +263,12 @@ fn as_test_says_why_a_test_cannot_give_the_same_findings() {
     let sandbox = Sandbox::new();
     sandbox.detector("looks", "onPrompt({ *detect(event) { if (findUp('pubspec.yaml', event.cwd)) yield* mentioned(event, ['rx-dart']); } });");
     sandbox.write("pubspec.yaml", "");
-    sandbox.wa(&["try", "--prompt", "use RxDart"]).exits(0).says("- \"RxDart\"\n\nSay good, not bad.\n</principle>");
-    sandbox.wa(&["try", "--prompt", "use RxDart", "--as-test"]).exits(1).says("depends on other files");
+    sandbox
+        .wa(&["try", "--prompt", "use RxDart"])
+        .exits(0)
+        .says("- \"RxDart\"\n\nSay good, not bad.\n</principle>");
+    sandbox
+        .wa(&["try", "--prompt", "use RxDart", "--as-test"])
+        .exits(1)
+        .says("depends on other files");
 }

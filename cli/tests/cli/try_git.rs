@@ -15,7 +15,10 @@ fn repository() -> Sandbox {
 
 /// Each event with its findings, and the skipped paths.
 fn changes(sandbox: &Sandbox, revision: &[&str]) -> (Value, Value) {
-    let report = sandbox.wa(&[&["try", "--json", "-p", "../echo", "--git"], revision].concat()).exits(0).json();
+    let report = sandbox
+        .wa(&[&["try", "--json", "-p", "../echo", "--git"], revision].concat())
+        .exits(0)
+        .json();
     let events = report["events"]
         .as_array()
         .unwrap()
@@ -44,7 +47,10 @@ fn the_work_trees_changes_become_events_and_nothing_is_touched() {
         "update-index",
         "--add",
         "--cacheinfo",
-        &format!("160000,{},module", sandbox.git(&["rev-parse", "HEAD"]).trim()),
+        &format!(
+            "160000,{},module",
+            sandbox.git(&["rev-parse", "HEAD"]).trim()
+        ),
     ]);
     fs::create_dir(sandbox.path("module")).unwrap();
     for (path, text) in [
@@ -63,7 +69,10 @@ fn the_work_trees_changes_become_events_and_nothing_is_touched() {
         ["write", "renamed.ts", [{ "line": 1 }, {}]],
         ["delete", "a old.ts", [{}]],
     ]);
-    assert_eq!(changes(&sandbox, &[]), (events, json!(["image.png", "module"])));
+    assert_eq!(
+        changes(&sandbox, &[]),
+        (events, json!(["image.png", "module"]))
+    );
     assert_eq!(before, sandbox.tree("."));
 }
 
@@ -72,14 +81,26 @@ fn without_commits_every_file_is_new_and_a_revision_reaches_back() {
     let sandbox = repository();
     sandbox.write("a.ts", "a");
     sandbox.git(&["add", "a.ts"]);
-    assert_eq!(changes(&sandbox, &[]).0, json!([["write", "a.ts", [{ "line": 1 }, {}]]]));
+    assert_eq!(
+        changes(&sandbox, &[]).0,
+        json!([["write", "a.ts", [{ "line": 1 }, {}]]])
+    );
     sandbox.commit();
     sandbox.write("a.ts", "a\nb");
     sandbox.commit();
     assert_eq!(changes(&sandbox, &[]).0, json!([]));
-    assert_eq!(changes(&sandbox, &["HEAD~1"]).0, json!([["write", "a.ts", [{ "line": 2 }]]]));
-    sandbox.wa(&["try", "-p", "../echo", "--git=--output=x"]).exits(2).says("knows no commit");
-    Sandbox::with(&["first"]).wa(&["try", "--git"]).exits(2).says("not in a git repository");
+    assert_eq!(
+        changes(&sandbox, &["HEAD~1"]).0,
+        json!([["write", "a.ts", [{ "line": 2 }]]])
+    );
+    sandbox
+        .wa(&["try", "-p", "../echo", "--git=--output=x"])
+        .exits(2)
+        .says("knows no commit");
+    Sandbox::with(&["first"])
+        .wa(&["try", "--git"])
+        .exits(2)
+        .says("not in a git repository");
 }
 
 #[test]
@@ -89,5 +110,8 @@ fn line_ends_that_git_converts_are_no_change() {
     sandbox.write("a.ts", "a\r\nb\r\n");
     sandbox.commit();
     sandbox.write("a.ts", "a\r\nb\r\nc\r\n");
-    assert_eq!(changes(&sandbox, &[]).0, json!([["write", "a.ts", [{ "line": 3 }]]]));
+    assert_eq!(
+        changes(&sandbox, &[]).0,
+        json!([["write", "a.ts", [{ "line": 3 }]]])
+    );
 }

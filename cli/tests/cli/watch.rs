@@ -24,11 +24,20 @@ struct Watcher {
 impl Watcher {
     fn spawn(command: &mut Command) -> Self {
         let mut child = command.spawn().unwrap();
-        let (lines, (sender, rounds)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        let (lines, (sender, rounds)) = (
+            BufReader::new(child.stdout.take().unwrap()).lines(),
+            mpsc::channel(),
+        );
         std::thread::spawn(move || {
-            lines.map_while(Result::ok).try_for_each(|it| sender.send(serde_json::from_str(&it).unwrap()))
+            lines
+                .map_while(Result::ok)
+                .try_for_each(|it| sender.send(serde_json::from_str(&it).unwrap()))
         });
-        let mut watcher = Self { child, rounds, state: BTreeMap::new() };
+        let mut watcher = Self {
+            child,
+            rounds,
+            state: BTreeMap::new(),
+        };
         watcher.round();
         watcher
     }
@@ -40,13 +49,18 @@ impl Watcher {
     /// The ids that ran in the next round.
     #[track_caller]
     fn round(&mut self) -> Value {
-        let round =
-            self.rounds.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no round came after {:?}", self.state));
+        let round = self
+            .rounds
+            .recv_timeout(PATIENCE)
+            .unwrap_or_else(|_| panic!("no round came after {:?}", self.state));
         for path in round["removed"].as_array().unwrap() {
             self.state.remove(path.as_str().unwrap());
         }
         for principle in round["principles"].as_array().unwrap() {
-            self.state.insert(principle["path"].as_str().unwrap().to_owned(), principle["ok"] == true);
+            self.state.insert(
+                principle["path"].as_str().unwrap().to_owned(),
+                principle["ok"] == true,
+            );
         }
         each(&round["principles"], "id")
     }
@@ -54,7 +68,12 @@ impl Watcher {
     /// Waits until the verdicts are these. A change of many steps may take more than one round.
     #[track_caller]
     fn settles_on(&mut self, wanted: &[(&str, bool)]) {
-        while self.state != wanted.iter().map(|(path, ok)| (path.to_string(), *ok)).collect() {
+        while self.state
+            != wanted
+                .iter()
+                .map(|(path, ok)| (path.to_string(), *ok))
+                .collect()
+        {
             self.round();
         }
     }
@@ -82,8 +101,19 @@ fn saving_by_rename_reruns_that_principle_every_time() {
     let sandbox = Sandbox::with(&["one", "two"]);
     let mut watcher = Watcher::start(&sandbox);
     for round in 0..6 {
-        save(&sandbox, "two/detector.ts", &if round % 2 == 0 { broken() } else { DETECTOR.to_owned() });
-        assert_eq!((watcher.round(), watcher.state["two"]), (json!(["two"]), round % 2 == 1));
+        save(
+            &sandbox,
+            "two/detector.ts",
+            &if round % 2 == 0 {
+                broken()
+            } else {
+                DETECTOR.to_owned()
+            },
+        );
+        assert_eq!(
+            (watcher.round(), watcher.state["two"]),
+            (json!(["two"]), round % 2 == 1)
+        );
     }
 }
 
@@ -111,7 +141,10 @@ fn reading_swap_files_and_unchanged_saves_start_no_run() {
 fn new_files_folders_and_principles_are_seen() {
     let sandbox = Sandbox::with(&["one"]);
     let mut watcher = Watcher::start(&sandbox);
-    sandbox.write("one/deep/er/new.test.ts", format!("{IMPORTS}test('x', () => expect(1).toBe(2));"));
+    sandbox.write(
+        "one/deep/er/new.test.ts",
+        format!("{IMPORTS}test('x', () => expect(1).toBe(2));"),
+    );
     watcher.settles_on(&[("one", false)]);
     fs::remove_dir_all(sandbox.path("one/deep")).unwrap();
     watcher.settles_on(&[("one", true)]);
@@ -150,8 +183,14 @@ fn deleted_and_renamed_principles() {
 fn what_was_broken_or_missing_at_the_start_can_be_mended() {
     let sandbox = Sandbox::with(&["all/one", "all/other", "all/two"]);
     for id in ["one", "two"] {
-        sandbox.write(&format!("all/{id}/detector.ts"), format!("import 'kit';\n{DETECTOR}"));
-        sandbox.write(&format!("all/{id}/package.json"), r#"{ "dependencies": { "kit": "*" } }"#);
+        sandbox.write(
+            &format!("all/{id}/detector.ts"),
+            format!("import 'kit';\n{DETECTOR}"),
+        );
+        sandbox.write(
+            &format!("all/{id}/package.json"),
+            r#"{ "dependencies": { "kit": "*" } }"#,
+        );
     }
     sandbox.write("package.json", r#"{ "workspaces": ["packages/*"] }"#);
     fs::remove_file(sandbox.path("all/other/principle.md")).unwrap();
@@ -159,7 +198,10 @@ fn what_was_broken_or_missing_at_the_start_can_be_mended() {
     let mut watcher = Watcher::spawn(&mut sandbox.command(&["test", "--watch", "--json", "all"]));
     sandbox.write("all/other/principle.md", ADVICE);
     watcher.settles_on(&[("all/one", false), ("all/other", true), ("all/two", false)]);
-    sandbox.write("packages/kit/package.json", r#"{ "name": "kit", "version": "1.0.0", "main": "src/index.ts" }"#);
+    sandbox.write(
+        "packages/kit/package.json",
+        r#"{ "name": "kit", "version": "1.0.0", "main": "src/index.ts" }"#,
+    );
     sandbox.write("packages/kit/src/index.ts", "export {};");
     watcher.settles_on(&[("all/one", true), ("all/other", true), ("all/two", true)]);
     save(&sandbox, "packages/kit/src/index.ts", "(");
@@ -183,16 +225,26 @@ fn a_branch_switch_that_changes_hundreds_of_files() {
     sandbox.git(&["checkout", "--quiet", "HEAD~1"]);
     watcher.settles_on(&[("kept", true)]);
     sandbox.git(&["checkout", "--quiet", "-"]);
-    watcher.settles_on(&ids.iter().map(|it| (it.as_str(), true)).chain([("kept", false)]).collect::<Vec<_>>());
+    watcher.settles_on(
+        &ids.iter()
+            .map(|it| (it.as_str(), true))
+            .chain([("kept", false)])
+            .collect::<Vec<_>>(),
+    );
 }
 
 /// The processes whose parent is the watcher.
 #[cfg(target_os = "linux")]
 fn children(watcher: &Watcher) -> usize {
-    let stats =
-        fs::read_dir("/proc").unwrap().flatten().filter_map(|it| fs::read_to_string(it.path().join("stat")).ok());
+    let stats = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|it| fs::read_to_string(it.path().join("stat")).ok());
     stats
-        .filter(|it| it.rsplit(") ").next().unwrap().split(' ').nth(1) == Some(&watcher.child.id().to_string()))
+        .filter(|it| {
+            it.rsplit(") ").next().unwrap().split(' ').nth(1)
+                == Some(&watcher.child.id().to_string())
+        })
         .count()
 }
 
@@ -201,21 +253,34 @@ fn children(watcher: &Watcher) -> usize {
 fn a_save_during_a_run_is_not_lost_and_a_stuck_detector_ends_with_its_round() {
     let sandbox = Sandbox::with(&["one", "two"]);
     let mut watcher = Watcher::start(&sandbox);
-    let stuck =
-        DETECTOR.replace("*detect(event) {", "*detect(event) { 'a'.repeat(8e6).indexOf('a'.repeat(1e5) + 'b');");
+    let stuck = DETECTOR.replace(
+        "*detect(event) {",
+        "*detect(event) { 'a'.repeat(8e6).indexOf('a'.repeat(1e5) + 'b');",
+    );
     save(&sandbox, "one/detector.ts", &stuck);
     while children(&watcher) == 0 {
         std::thread::yield_now();
     }
     save(&sandbox, "two/detector.ts", &broken());
-    assert_eq!([watcher.round(), watcher.round()], [json!(["one"]), json!(["two"])]);
-    assert_eq!((watcher.state["one"], watcher.state["two"], children(&watcher)), (false, false, 0));
+    assert_eq!(
+        [watcher.round(), watcher.round()],
+        [json!(["one"]), json!(["two"])]
+    );
+    assert_eq!(
+        (
+            watcher.state["one"],
+            watcher.state["two"],
+            children(&watcher)
+        ),
+        (false, false, 0)
+    );
 }
 
 #[test]
 fn polling_sees_changes_too() {
     let sandbox = Sandbox::with(&["one", "two"]);
-    let mut watcher = Watcher::spawn(&mut sandbox.command(&["test", "--watch", "--json", "--poll"]));
+    let mut watcher =
+        Watcher::spawn(&mut sandbox.command(&["test", "--watch", "--json", "--poll"]));
     save(&sandbox, "two/detector.ts", &broken());
     assert_eq!(watcher.round(), json!(["two"]));
     sandbox.principle("three");
@@ -228,10 +293,19 @@ fn polling_sees_changes_too() {
 fn at_the_systems_watch_limit_it_says_so_and_polls() {
     let sandbox = Sandbox::with(&["one", "two"]);
     let script = r#"echo 2 > /proc/sys/user/max_inotify_watches && exec "$0" test --watch --json"#;
-    let mut watcher =
-        Watcher::spawn(&mut sandbox.program("unshare", &["--user", "--map-root-user", "sh", "-c", script, WA]));
-    let said = BufReader::new(watcher.child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
-    assert!(said.contains("watch limit") && said.contains("poll"), "{said}");
+    let mut watcher = Watcher::spawn(&mut sandbox.program(
+        "unshare",
+        &["--user", "--map-root-user", "sh", "-c", script, WA],
+    ));
+    let said = BufReader::new(watcher.child.stderr.take().unwrap())
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
+    assert!(
+        said.contains("watch limit") && said.contains("poll"),
+        "{said}"
+    );
     save(&sandbox, "two/detector.ts", &broken());
     assert_eq!(watcher.round(), json!(["two"]));
 }
@@ -241,6 +315,8 @@ fn at_the_systems_watch_limit_it_says_so_and_polls() {
 fn an_interrupt_exits_130() {
     let sandbox = Sandbox::with(&["one"]);
     let mut watcher = Watcher::start(&sandbox);
-    sandbox.run(&mut sandbox.program("sh", &["-c", &format!("kill -INT {}", watcher.child.id())])).exits(0);
+    sandbox
+        .run(&mut sandbox.program("sh", &["-c", &format!("kill -INT {}", watcher.child.id())]))
+        .exits(0);
     assert_eq!(watcher.child.wait().unwrap().code(), Some(130));
 }

@@ -8,7 +8,10 @@ use crate::text;
 
 #[cfg(not(any(feature = "rquickjs", feature = "deno-quickjs", feature = "deno-v8")))]
 compile_error!("turn on one engine: the feature rquickjs, deno-quickjs or deno-v8");
-#[cfg(all(feature = "rquickjs", any(feature = "deno-quickjs", feature = "deno-v8")))]
+#[cfg(all(
+    feature = "rquickjs",
+    any(feature = "deno-quickjs", feature = "deno-v8")
+))]
 compile_error!("a binary has one engine: add --no-default-features");
 
 #[cfg(feature = "rquickjs")]
@@ -33,16 +36,27 @@ const PRUNE: &str = include_str!("prune.js");
 pub struct Script {
     name: String,
     source: String,
-    #[cfg_attr(not(feature = "rquickjs"), expect(dead_code, reason = "deno_core treats all scripts alike"))]
+    #[cfg_attr(
+        not(feature = "rquickjs"),
+        expect(dead_code, reason = "deno_core treats all scripts alike")
+    )]
     is_internal: bool,
-    #[cfg_attr(not(feature = "rquickjs"), expect(dead_code, reason = "deno_core keeps nothing between runs"))]
+    #[cfg_attr(
+        not(feature = "rquickjs"),
+        expect(dead_code, reason = "deno_core keeps nothing between runs")
+    )]
     cache: backend::Cache,
 }
 
 impl Script {
     /// An author's script. `name` is what stack traces call it.
     pub fn new(name: impl Into<String>, source: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), source: source.into(), is_internal: false, cache: Default::default() })
+        Arc::new(Self {
+            name: name.into(),
+            source: source.into(),
+            is_internal: false,
+            cache: Default::default(),
+        })
     }
 
     /// One of `wa`'s own. An engine need not charge a run for compiling it, nor keep its text and its places.
@@ -59,7 +73,12 @@ impl Script {
     }
 
     fn internal_with(name: &str, source: String, cache: backend::Cache) -> Arc<Self> {
-        Arc::new(Self { name: format!("wa:{name}"), source, is_internal: true, cache })
+        Arc::new(Self {
+            name: format!("wa:{name}"),
+            source,
+            is_internal: true,
+            cache,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -89,12 +108,18 @@ pub enum Value {
 
 impl Value {
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn whole(&self) -> Option<usize> {
         match self {
-            Self::Number(number) if number.fract() == 0.0 && *number >= 0.0 => Some(*number as usize),
+            Self::Number(number) if number.fract() == 0.0 && *number >= 0.0 => {
+                Some(*number as usize)
+            }
             _ => None,
         }
     }
@@ -138,11 +163,22 @@ pub struct Limits {
 
 impl Limits {
     /// One detector on one event, as in the plugin.
-    pub const EVENT: Self = Self { time: Duration::from_millis(100), memory: 32 << 20, calls: 1_400 };
+    pub const EVENT: Self = Self {
+        time: Duration::from_millis(100),
+        memory: 32 << 20,
+        calls: 1_400,
+    };
     /// Loading a detector to learn its handlers.
-    pub const LOAD: Self = Self { time: Duration::from_secs(2), ..Self::EVENT };
+    pub const LOAD: Self = Self {
+        time: Duration::from_secs(2),
+        ..Self::EVENT
+    };
     /// All tests of one principle.
-    pub const TESTS: Self = Self { time: Duration::from_secs(5), memory: 64 << 20, ..Self::EVENT };
+    pub const TESTS: Self = Self {
+        time: Duration::from_secs(5),
+        memory: 64 << 20,
+        ..Self::EVENT
+    };
 }
 
 /// Why a run gave no value. A `stack` is the engine's own text, and may be empty.
@@ -166,19 +202,28 @@ impl Stop {
             (Some(name), Some(message)) => format!("{name}: {message}"),
             _ => "a value that is no error".to_owned(),
         };
-        Self::Threw { message, stack: member("stack").as_deref().unwrap_or_default().to_owned() }
+        Self::Threw {
+            message,
+            stack: member("stack").as_deref().unwrap_or_default().to_owned(),
+        }
     }
 
     pub fn stack(&self) -> &str {
         match self {
-            Self::Threw { stack, .. } | Self::Time { stack, .. } | Self::Memory { stack, .. } => stack,
+            Self::Threw { stack, .. } | Self::Time { stack, .. } | Self::Memory { stack, .. } => {
+                stack
+            }
             Self::Engine(_) => "",
         }
     }
 }
 
 fn duration(time: Duration) -> String {
-    if time.subsec_millis() == 0 { format!("{} s", time.as_secs()) } else { format!("{} ms", time.as_millis()) }
+    if time.subsec_millis() == 0 {
+        format!("{} s", time.as_secs())
+    } else {
+        format!("{} ms", time.as_millis())
+    }
 }
 
 /// The host function. Its first argument says what is asked.
@@ -193,7 +238,10 @@ pub(crate) struct Job {
     pub base: Option<Scripts>,
     pub scripts: Scripts,
     /// The scripts have run before, so they probably will again.
-    #[cfg_attr(not(feature = "rquickjs"), expect(dead_code, reason = "deno_core keeps nothing between runs"))]
+    #[cfg_attr(
+        not(feature = "rquickjs"),
+        expect(dead_code, reason = "deno_core keeps nothing between runs")
+    )]
     pub is_repeat: bool,
     pub input: Vec<Value>,
     pub ask: Ask,

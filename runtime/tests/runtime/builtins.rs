@@ -15,7 +15,14 @@ const MOVED: &str = "Error.prototype.stack";
 
 fn evaluate(expression: &str) -> Value {
     let main = Script::new("main", format!("([, list]) => {expression}"));
-    isolate::run(&Program::new([main, Script::new("list", LIST)]), vec![], Limits::LOAD, ()).result.unwrap()
+    isolate::run(
+        &Program::new([main, Script::new("list", LIST)]),
+        vec![],
+        Limits::LOAD,
+        (),
+    )
+    .result
+    .unwrap()
 }
 
 fn ours() -> BTreeSet<String> {
@@ -64,10 +71,16 @@ fn symbol_behaves_as_the_language_says() {
 #[test]
 fn there_are_no_locales() {
     for (expression, plugins) in [
-        ("['b', 'é', 'a', 'ab', 'B', '😀', '\\uff21'].sort((a, b) => a.localeCompare(b)).join('')", "Baabbé\u{ff21}😀"),
+        (
+            "['b', 'é', 'a', 'ab', 'B', '😀', '\\uff21'].sort((a, b) => a.localeCompare(b)).join('')",
+            "Baabbé\u{ff21}😀",
+        ),
         (r"String('\xe9'.localeCompare('e\u0301'))", "0"),
         ("(1234.5).toLocaleString('de')", "1234.5"),
-        ("new Date(2020, 0, 2, 15).toLocaleString('de')", "01/02/2020, 03:00:00 PM"),
+        (
+            "new Date(2020, 0, 2, 15).toLocaleString('de')",
+            "01/02/2020, 03:00:00 PM",
+        ),
     ] {
         assert_eq!(evaluate(expression), plugins.into(), "{expression}");
     }

@@ -6,21 +6,31 @@ use wa_runtime::{Detail, EventFile, RemovedLine, change};
 
 fn diff(before: &str, after: &str) -> (Vec<usize>, Vec<RemovedLine>) {
     match change::write(EventFile::in_test("a", false), Some(before), after) {
-        Detail::Write { written: Some(written), removed, .. } => (written, removed),
+        Detail::Write {
+            written: Some(written),
+            removed,
+            ..
+        } => (written, removed),
         other => panic!("{other:?}"),
     }
 }
 
 #[test]
 fn a_changed_line_is_both_written_and_removed() {
-    assert_eq!(diff("a\nb\nc\n", "a\nB\nc\nd\n"), (vec![2, 4], vec![RemovedLine(2, "b".into())]));
+    assert_eq!(
+        diff("a\nb\nc\n", "a\nB\nc\nd\n"),
+        (vec![2, 4], vec![RemovedLine(2, "b".into())])
+    );
 }
 
 #[test]
 fn a_final_newline_is_no_line() {
     assert_eq!(diff("a", "a\n"), (vec![], vec![]));
     assert_eq!(diff("", "a\n"), (vec![1], vec![]));
-    assert_eq!(diff("a\r\n", ""), (vec![], vec![RemovedLine(1, "a\r".into())]));
+    assert_eq!(
+        diff("a\r\n", ""),
+        (vec![], vec![RemovedLine(1, "a\r".into())])
+    );
 }
 
 proptest! {

@@ -6,12 +6,21 @@ use wa_runtime::isolate::{self, Host, Program, Run, Values};
 use wa_runtime::{Limits, Script, Stop, Value};
 
 /// For tests that are not about time, so that a slow machine cannot fail them.
-const PATIENT: Limits = Limits { time: Duration::from_secs(30), ..Limits::EVENT };
-const HASTY: Limits = Limits { time: Duration::from_millis(1), ..Limits::EVENT };
+const PATIENT: Limits = Limits {
+    time: Duration::from_secs(30),
+    ..Limits::EVENT
+};
+const HASTY: Limits = Limits {
+    time: Duration::from_millis(1),
+    ..Limits::EVENT
+};
 
 /// `body` sees `ask` and `input`, and starts on line 2 of `main.js`.
 fn program(body: &str) -> Program {
-    Program::new([Script::new("main.js", format!("(_values, ask, ...input) => {{\n{body}\n}}"))])
+    Program::new([Script::new(
+        "main.js",
+        format!("(_values, ask, ...input) => {{\n{body}\n}}"),
+    )])
 }
 
 fn run(body: &str, limits: Limits) -> Result<Value, Stop> {
@@ -29,21 +38,35 @@ fn thrown(result: Result<Value, Stop>) -> (String, String) {
 /// The line and column of every frame of `script`, innermost first.
 fn places(stack: &str, script: &str) -> Vec<(usize, usize)> {
     let place = |frame: &str| {
-        let (line, column) = frame.split_once(&format!("{script}:"))?.1.trim_end_matches(')').split_once(':')?;
+        let (line, column) = frame
+            .split_once(&format!("{script}:"))?
+            .1
+            .trim_end_matches(')')
+            .split_once(':')?;
         Some((line.parse().ok()?, column.parse().ok()?))
     };
     stack.lines().filter_map(place).collect()
 }
 
 fn lines(stack: &str, script: &str) -> Vec<usize> {
-    places(stack, script).into_iter().map(|(line, _)| line).collect()
+    places(stack, script)
+        .into_iter()
+        .map(|(line, _)| line)
+        .collect()
 }
 
 #[track_caller]
 fn assert_out_of_time(body: &str) {
     let result = run(body, Limits::EVENT);
-    assert!(matches!(result, Err(Stop::Time { limit, .. }) if limit == Limits::EVENT.time), "{body}: {result:?}");
-    assert_eq!(run("return 1", PATIENT), Ok(Value::Number(1.0)), "after {body}");
+    assert!(
+        matches!(result, Err(Stop::Time { limit, .. }) if limit == Limits::EVENT.time),
+        "{body}: {result:?}"
+    );
+    assert_eq!(
+        run("return 1", PATIENT),
+        Ok(Value::Number(1.0)),
+        "after {body}"
+    );
 }
 
 /// Only the engine can tell where a script was: a worker that is given up leaves no stack.
@@ -58,8 +81,15 @@ fn assert_interrupted(body: &str) {
 #[track_caller]
 fn assert_out_of_memory(body: &str) {
     let result = run(body, PATIENT);
-    assert!(matches!(result, Err(Stop::Memory { limit, .. }) if limit == PATIENT.memory), "{body}: {result:?}");
-    assert_eq!(run("return 1", PATIENT), Ok(Value::Number(1.0)), "after {body}");
+    assert!(
+        matches!(result, Err(Stop::Memory { limit, .. }) if limit == PATIENT.memory),
+        "{body}: {result:?}"
+    );
+    assert_eq!(
+        run("return 1", PATIENT),
+        Ok(Value::Number(1.0)),
+        "after {body}"
+    );
 }
 
 #[test]
@@ -70,24 +100,36 @@ fn nothing_survives_to_the_next_run() {
          return seen",
     );
     for _ in 0..3 {
-        assert_eq!(isolate::run(&program, vec![], PATIENT, ()).result, Ok(",,".into()));
+        assert_eq!(
+            isolate::run(&program, vec![], PATIENT, ()).result,
+            Ok(",,".into())
+        );
     }
 }
 
 #[test]
 fn the_first_script_is_called_with_the_values_of_all() {
     let program = Program::new([
-        Script::new("first", "// A comment.\n(values) => `${values.length} ${values[1].word} ${values[2]}`;\n"),
+        Script::new(
+            "first",
+            "// A comment.\n(values) => `${values.length} ${values[1].word} ${values[2]}`;\n",
+        ),
         Script::new("second", "(globalThis.count = 1, { word: 'two' })"),
         Script::new("third", "count + 2 // A comment."),
     ]);
-    assert_eq!(isolate::run(&program, vec![], PATIENT, ()).result, Ok("3 two 3".into()));
+    assert_eq!(
+        isolate::run(&program, vec![], PATIENT, ()).result,
+        Ok("3 two 3".into())
+    );
 }
 
 #[test]
 fn promise_jobs_never_run() {
     let program = Program::new([
-        Script::new("first", "(_values, ask) => void Promise.resolve().then(() => ask('log', 'called'))"),
+        Script::new(
+            "first",
+            "(_values, ask) => void Promise.resolve().then(() => ask('log', 'called'))",
+        ),
         Script::new("second", "Promise.resolve().then(() => { for (;;); })"),
     ]);
     let run = isolate::run(&program, vec![], Limits::LOAD, ());
@@ -96,10 +138,16 @@ fn promise_jobs_never_run() {
 
 #[test]
 fn lines_arrive_as_split_would_make_them() {
-    let same =
-        program("return Array.isArray(input[1]) && JSON.stringify(input[0].split('\\n')) === JSON.stringify(input[1])");
+    let same = program(
+        "return Array.isArray(input[1]) && JSON.stringify(input[0].split('\\n')) === JSON.stringify(input[1])",
+    );
     for text in ["", "\n", "one", "\u{feff}a\r\n\r\né\n€😀\0\u{2028}\rb\n"] {
-        let run = isolate::run(&same, vec![text.into(), Value::Lines(text.into())], PATIENT, ());
+        let run = isolate::run(
+            &same,
+            vec![text.into(), Value::Lines(text.into())],
+            PATIENT,
+            (),
+        );
         assert_eq!(run.result, Ok(Value::Bool(true)), "{text:?}");
     }
 }
@@ -124,21 +172,36 @@ fn primitives() -> Vec<(Value, &'static str)> {
 #[test]
 fn primitives_enter() {
     for (value, literal) in primitives() {
-        let program = program(&format!("return input.length === 1 && input[0] === {literal}"));
-        assert_eq!(isolate::run(&program, vec![value], PATIENT, ()).result, Ok(Value::Bool(true)), "{literal}");
+        let program = program(&format!(
+            "return input.length === 1 && input[0] === {literal}"
+        ));
+        assert_eq!(
+            isolate::run(&program, vec![value], PATIENT, ()).result,
+            Ok(Value::Bool(true)),
+            "{literal}"
+        );
     }
 }
 
 #[test]
 fn primitives_leave() {
     for (value, literal) in primitives() {
-        assert_eq!(run(&format!("return {literal}"), PATIENT), Ok(value), "{literal}");
+        assert_eq!(
+            run(&format!("return {literal}"), PATIENT),
+            Ok(value),
+            "{literal}"
+        );
     }
 }
 
 #[test]
 fn text_in_a_source_is_left_alone() {
-    for text in ["a\0b", "é😀", "import.source(a) import.defer (b) import.meta", "%NeverOptimizeFunction(f)"] {
+    for text in [
+        "a\0b",
+        "é😀",
+        "import.source(a) import.defer (b) import.meta",
+        "%NeverOptimizeFunction(f)",
+    ] {
         assert_eq!(run(&format!("return '{text}'"), PATIENT), Ok(text.into()));
     }
 }
@@ -169,13 +232,22 @@ fn other_values_leave_as_their_kind() {
         ("1n", "a BigInt"),
         ("2n ** 100n", "a BigInt"),
     ] {
-        assert_eq!(run(&format!("return {literal}"), PATIENT), Ok(Value::Other(kind)), "{literal}");
+        assert_eq!(
+            run(&format!("return {literal}"), PATIENT),
+            Ok(Value::Other(kind)),
+            "{literal}"
+        );
     }
 }
 
 #[test]
 fn a_kind_enters_as_undefined() {
-    let run = isolate::run(&program("return typeof input[0]"), vec![Value::Other("a list")], PATIENT, ());
+    let run = isolate::run(
+        &program("return typeof input[0]"),
+        vec![Value::Other("a list")],
+        PATIENT,
+        (),
+    );
     assert_eq!(run.result, Ok("undefined".into()));
 }
 
@@ -185,7 +257,11 @@ struct Echo(Vec<(String, Value, Value)>);
 
 impl Host for Echo {
     fn answer(&mut self, request: &str, values: &Values<'_>) -> Value {
-        self.0.push((request.to_owned(), values.at(0).clone(), values.at(1).clone()));
+        self.0.push((
+            request.to_owned(),
+            values.at(0).clone(),
+            values.at(1).clone(),
+        ));
         values.at(0).clone()
     }
 }
@@ -206,8 +282,17 @@ fn the_host_is_asked_and_answers() {
 
 #[test]
 fn the_host_keeps_what_it_was_told_before_a_limit() {
-    let run = isolate::run(&program("ask('before'); for (;;);"), vec![], Limits::EVENT, Echo::default());
-    assert!(matches!(run.result, Err(Stop::Time { .. })), "{:?}", run.result);
+    let run = isolate::run(
+        &program("ask('before'); for (;;);"),
+        vec![],
+        Limits::EVENT,
+        Echo::default(),
+    );
+    assert!(
+        matches!(run.result, Err(Stop::Time { .. })),
+        "{:?}",
+        run.result
+    );
     assert_eq!(run.host.0.len(), 1);
 }
 
@@ -217,7 +302,10 @@ struct Nesting(Vec<Run<()>>);
 
 impl Host for Nesting {
     fn answer(&mut self, _: &str, values: &Values<'_>) -> Value {
-        let limits = Limits { time: Limits::EVENT.time * 7, ..Limits::EVENT };
+        let limits = Limits {
+            time: Limits::EVENT.time * 7,
+            ..Limits::EVENT
+        };
         let run = isolate::run(&program(values.text(0)), vec![], limits, ());
         let answer = run.result.clone().unwrap_or(Value::Null);
         self.0.push(run);
@@ -227,8 +315,12 @@ impl Host for Nesting {
 
 #[test]
 fn a_host_may_run_another_isolate() {
-    let program = program("globalThis.mark = 'outer'; return ask('run', 'return typeof mark') + ' ' + mark");
-    assert_eq!(isolate::run(&program, vec![], PATIENT, Nesting::default()).result, Ok("undefined outer".into()));
+    let program =
+        program("globalThis.mark = 'outer'; return ask('run', 'return typeof mark') + ' ' + mark");
+    assert_eq!(
+        isolate::run(&program, vec![], PATIENT, Nesting::default()).result,
+        Ok("undefined outer".into())
+    );
 }
 
 #[test]
@@ -265,7 +357,10 @@ fn a_runaway_regex_is_interrupted() {
 
 #[test]
 fn loading_a_script_counts() {
-    let program = Program::new([Script::new("first", "() => 1"), Script::new("second", "(() => { for (;;); })()")]);
+    let program = Program::new([
+        Script::new("first", "() => 1"),
+        Script::new("second", "(() => { for (;;); })()"),
+    ]);
     let result = isolate::run(&program, vec![], Limits::EVENT, ()).result;
     assert!(matches!(result, Err(Stop::Time { .. })), "{result:?}");
 }
@@ -285,14 +380,24 @@ fn a_built_in_call_that_never_returns_is_left_behind() {
 
 #[test]
 fn compiling_is_charged_to_every_run() {
-    let unused: String =
-        (0..20_000).map(|n| format!("function f{n}(a) {{ return a * {n} + f{n}(a - 1) }}\n")).collect();
+    let unused: String = (0..20_000)
+        .map(|n| format!("function f{n}(a) {{ return a * {n} + f{n}(a - 1) }}\n"))
+        .collect();
     let program = program(&format!("return 1; () => {{ {unused} }}"));
     let first = isolate::run(&program, vec![], PATIENT, ());
     assert_eq!(first.result, Ok(Value::Number(1.0)));
     for _ in 0..2 {
         // Loading what is compiled already would fit in this several times.
-        let result = isolate::run(&program, vec![], Limits { time: first.time / 3, ..PATIENT }, ()).result;
+        let result = isolate::run(
+            &program,
+            vec![],
+            Limits {
+                time: first.time / 3,
+                ..PATIENT
+            },
+            (),
+        )
+        .result;
         assert!(matches!(result, Err(Stop::Time { .. })), "{result:?}");
     }
 }
@@ -325,23 +430,44 @@ fn a_memory_bomb_fails_even_when_caught() {
 
 #[test]
 fn nearly_all_of_the_memory_may_be_used() {
-    assert_eq!(run("return new Uint8Array(31 << 20).length >> 20", PATIENT), Ok(Value::Number(31.0)));
+    assert_eq!(
+        run("return new Uint8Array(31 << 20).length >> 20", PATIENT),
+        Ok(Value::Number(31.0))
+    );
 }
 
 #[test]
 fn the_memory_limit_is_the_runs_own() {
     let body = "return new Uint8Array(48 << 20).length >> 20";
-    assert_eq!(run(body, Limits { memory: 64 << 20, ..PATIENT }), Ok(Value::Number(48.0)));
+    assert_eq!(
+        run(
+            body,
+            Limits {
+                memory: 64 << 20,
+                ..PATIENT
+            }
+        ),
+        Ok(Value::Number(48.0))
+    );
     assert_out_of_memory(body);
 }
 
 #[test]
 fn memory_that_was_given_back_does_not_count() {
-    assert_eq!(run("for (let i = 0; i < 200; i++) new Uint8Array(1 << 20); return 1", PATIENT), Ok(Value::Number(1.0)));
+    assert_eq!(
+        run(
+            "for (let i = 0; i < 200; i++) new Uint8Array(1 << 20); return 1",
+            PATIENT
+        ),
+        Ok(Value::Number(1.0))
+    );
 }
 
 fn recurse(depth: usize, limits: Limits) -> Result<Value, Stop> {
-    run(&format!("const down = (n) => (n ? 1 + down(n - 1) : 0); return down({depth})"), limits)
+    run(
+        &format!("const down = (n) => (n ? 1 + down(n - 1) : 0); return down({depth})"),
+        limits,
+    )
 }
 
 #[test]
@@ -353,7 +479,16 @@ fn recursion_goes_about_as_deep_as_in_the_plugin() {
 
 #[test]
 fn the_call_limit_is_the_runs_own() {
-    assert_eq!(recurse(3_000, Limits { calls: 4_000, ..PATIENT }), Ok(Value::Number(3_000.0)));
+    assert_eq!(
+        recurse(
+            3_000,
+            Limits {
+                calls: 4_000,
+                ..PATIENT
+            }
+        ),
+        Ok(Value::Number(3_000.0))
+    );
     thrown(recurse(3_000, PATIENT));
 }
 
@@ -365,7 +500,10 @@ fn a_stack_overflow_can_be_caught() {
 
 #[test]
 fn a_stack_overflow_in_a_built_in_is_thrown_too() {
-    let (message, _) = thrown(run("const it = { toString: () => `${it}` }; return `${it}`", PATIENT));
+    let (message, _) = thrown(run(
+        "const it = { toString: () => `${it}` }; return `${it}`",
+        PATIENT,
+    ));
     assert!(message.contains("stack"), "{message}");
 }
 
@@ -374,14 +512,23 @@ fn a_syntax_error_has_its_place() {
     let (message, stack) = thrown(run("let a;\n          let b = ;", PATIENT));
     assert!(message.starts_with("SyntaxError: "), "{message}");
     // Engines point at the statement or at the token.
-    assert!(matches!(places(&stack, "main.js")[..], [(3, 11..=19), ..]), "{stack}");
+    assert!(
+        matches!(places(&stack, "main.js")[..], [(3, 11..=19), ..]),
+        "{stack}"
+    );
 }
 
 #[test]
 fn a_throw_has_its_place() {
-    let (message, stack) = thrown(run("let a;\n          throw new RangeError('too far')", PATIENT));
+    let (message, stack) = thrown(run(
+        "let a;\n          throw new RangeError('too far')",
+        PATIENT,
+    ));
     assert_eq!(message, "RangeError: too far");
-    assert!(matches!(places(&stack, "main.js")[..], [(3, 11..=21)]), "{stack}");
+    assert!(
+        matches!(places(&stack, "main.js")[..], [(3, 11..=21)]),
+        "{stack}"
+    );
 }
 
 #[test]
@@ -392,12 +539,21 @@ fn each_frame_names_its_own_script() {
     ]);
     let (message, stack) = thrown(isolate::run(&program, vec![], PATIENT, ()).result);
     assert!(message.starts_with("TypeError: "), "{message}");
-    assert_eq!((lines(&stack, "folder/callee.js"), lines(&stack, "pkg:caller")), (vec![3], vec![2]), "{stack}");
+    assert_eq!(
+        (
+            lines(&stack, "folder/callee.js"),
+            lines(&stack, "pkg:caller")
+        ),
+        (vec![3], vec![2]),
+        "{stack}"
+    );
 }
 
 #[test]
 fn a_stack_is_at_least_twenty_frames_deep() {
-    let callers: String = (1..20).map(|n| format!("function f{n}() {{ f{}(); }}\n", n - 1)).collect();
+    let callers: String = (1..20)
+        .map(|n| format!("function f{n}() {{ f{}(); }}\n", n - 1))
+        .collect();
     let body = format!("function f0() {{ throw new Error('deep'); }}\n{callers}f19();");
     let (_, stack) = thrown(run(&body, PATIENT));
     assert_eq!(lines(&stack, "main.js"), Vec::from_iter(2..=22), "{stack}");
@@ -412,13 +568,19 @@ fn a_script_can_read_its_own_stack() {
 #[test]
 fn a_thrown_value_need_not_be_an_error() {
     for value in ["'text'", "null", "{ get name() { throw 1 } }"] {
-        assert_eq!(thrown(run(&format!("throw {value}"), PATIENT)).0, "a value that is no error");
+        assert_eq!(
+            thrown(run(&format!("throw {value}"), PATIENT)).0,
+            "a value that is no error"
+        );
     }
 }
 
 #[test]
 fn a_message_may_hold_half_a_surrogate_pair() {
-    assert_eq!(thrown(run(r"throw new Error('a\ud83d')", PATIENT)).0, "Error: a\u{fffd}");
+    assert_eq!(
+        thrown(run(r"throw new Error('a\ud83d')", PATIENT)).0,
+        "Error: a\u{fffd}"
+    );
 }
 
 #[test]

@@ -20,7 +20,11 @@ pub struct Instrumenter<'a> {
 
 impl<'a> Instrumenter<'a> {
     pub fn new(source: &'a Source, first: usize) -> Self {
-        Self { source, first, points: Vec::new() }
+        Self {
+            source,
+            first,
+            points: Vec::new(),
+        }
     }
 
     pub fn apply(&mut self, program: &mut Program) {
@@ -30,19 +34,48 @@ impl<'a> Instrumenter<'a> {
     /// `__waHits[n]++`, for a new point.
     fn counter(&mut self, span: Span, branch: Option<Branch>) -> Box<Expr> {
         let index = (self.first + self.points.len()) as f64;
-        self.points.push(Point { place: self.source.at(bytes(span)), branch, hits: 0 });
-        let prop = MemberProp::Computed(ComputedPropName { span: DUMMY_SP, expr: index.into() });
-        let entry = MemberExpr { span: DUMMY_SP, obj: Ident::new_no_ctxt("__waHits".into(), DUMMY_SP).into(), prop };
-        UpdateExpr { span: DUMMY_SP, op: UpdateOp::PlusPlus, prefix: false, arg: entry.into() }.into()
+        self.points.push(Point {
+            place: self.source.at(bytes(span)),
+            branch,
+            hits: 0,
+        });
+        let prop = MemberProp::Computed(ComputedPropName {
+            span: DUMMY_SP,
+            expr: index.into(),
+        });
+        let entry = MemberExpr {
+            span: DUMMY_SP,
+            obj: Ident::new_no_ctxt("__waHits".into(), DUMMY_SP).into(),
+            prop,
+        };
+        UpdateExpr {
+            span: DUMMY_SP,
+            op: UpdateOp::PlusPlus,
+            prefix: false,
+            arg: entry.into(),
+        }
+        .into()
     }
 
     fn statement(&mut self, span: Span, branch: Option<Branch>) -> Stmt {
-        ExprStmt { span: DUMMY_SP, expr: self.counter(span, branch) }.into()
+        ExprStmt {
+            span: DUMMY_SP,
+            expr: self.counter(span, branch),
+        }
+        .into()
     }
 
     fn count_in(&mut self, expr: &mut Box<Expr>, span: Span, branch: Option<Branch>) {
         let exprs = vec![self.counter(span, branch), std::mem::take(expr)];
-        **expr = ParenExpr { span: DUMMY_SP, expr: SeqExpr { span: DUMMY_SP, exprs }.into() }.into();
+        **expr = ParenExpr {
+            span: DUMMY_SP,
+            expr: SeqExpr {
+                span: DUMMY_SP,
+                exprs,
+            }
+            .into(),
+        }
+        .into();
     }
 
     /// Makes the branches of the next decision.
@@ -88,14 +121,20 @@ fn statement_span(statement: &Stmt) -> Option<Span> {
 fn item_span(item: &ModuleItem) -> Option<Span> {
     match item {
         ModuleItem::Stmt(it) => statement_span(it),
-        ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(it)) => declaration_runs(&it.decl).then_some(it.span),
+        ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(it)) => {
+            declaration_runs(&it.decl).then_some(it.span)
+        }
         ModuleItem::ModuleDecl(ModuleDecl::ExportDefaultExpr(it)) => Some(it.span),
         _ => None,
     }
 }
 
 fn block(stmts: Vec<Stmt>) -> Stmt {
-    BlockStmt { stmts, ..BlockStmt::default() }.into()
+    BlockStmt {
+        stmts,
+        ..BlockStmt::default()
+    }
+    .into()
 }
 
 /// A body of one statement needs a block for its counter.
@@ -133,7 +172,10 @@ impl VisitMut for Instrumenter<'_> {
         enclose(node.alt.get_or_insert_default());
         node.visit_mut_children_with(self);
         let way = self.decision();
-        for (body, never) in [(&mut node.cons, NEVER_TRUE), (node.alt.get_or_insert_default(), NEVER_FALSE)] {
+        for (body, never) in [
+            (&mut node.cons, NEVER_TRUE),
+            (node.alt.get_or_insert_default(), NEVER_FALSE),
+        ] {
             **body = block(vec![self.statement(test, way(never)), std::mem::take(body)]);
         }
     }
@@ -150,7 +192,11 @@ impl VisitMut for Instrumenter<'_> {
         let right = node.right.span();
         node.visit_mut_children_with(self);
         if node.op.may_short_circuit() {
-            self.count_in(&mut node.right, right, self.decision()("no test got as far as this operand"));
+            self.count_in(
+                &mut node.right,
+                right,
+                self.decision()("no test got as far as this operand"),
+            );
         }
     }
 
@@ -158,7 +204,8 @@ impl VisitMut for Instrumenter<'_> {
         node.visit_mut_children_with(self);
         let way = self.decision();
         for case in &mut node.cases {
-            case.cons.insert(0, self.statement(case.span, way("no test took this case")));
+            case.cons
+                .insert(0, self.statement(case.span, way("no test took this case")));
         }
     }
 

@@ -61,15 +61,25 @@ impl FileCoverage {
     }
 
     fn ratio(&self, of_branches: bool) -> Ratio {
-        let points = || self.points.iter().filter(|it| it.branch.is_some() == of_branches);
-        Ratio { covered: points().filter(|it| it.hits > 0).count(), total: points().count() }
+        let points = || {
+            self.points
+                .iter()
+                .filter(|it| it.branch.is_some() == of_branches)
+        };
+        Ratio {
+            covered: points().filter(|it| it.hits > 0).count(),
+            total: points().count(),
+        }
     }
 
     /// For each line on which a statement starts, how often the rarest of them ran.
     pub fn lines(&self) -> BTreeMap<usize, u32> {
         let mut lines = BTreeMap::new();
         for Point { place, hits, .. } in self.points.iter().filter(|it| it.branch.is_none()) {
-            lines.entry(place.line()).and_modify(|least: &mut u32| *least = (*least).min(*hits)).or_insert(*hits);
+            lines
+                .entry(place.line())
+                .and_modify(|least: &mut u32| *least = (*least).min(*hits))
+                .or_insert(*hits);
         }
         lines
     }
@@ -78,7 +88,9 @@ impl FileCoverage {
     pub fn gaps(&self) -> Vec<&Point> {
         let mut missed: Vec<_> = self.points.iter().filter(|it| it.hits == 0).collect();
         missed.sort_by_key(|it| (it.place.bytes.start, std::cmp::Reverse(it.place.bytes.end)));
-        missed.dedup_by(|inner, outer| outer.branch.is_none() && inner.place.bytes.end <= outer.place.bytes.end);
+        missed.dedup_by(|inner, outer| {
+            outer.branch.is_none() && inner.place.bytes.end <= outer.place.bytes.end
+        });
         missed
     }
 
@@ -86,15 +98,34 @@ impl FileCoverage {
     pub fn lcov(&self, path: &str) -> String {
         let mut record = format!("SF:{}\n", path.replace(['\n', '\r'], " "));
         let mut ways: BTreeMap<usize, usize> = BTreeMap::new();
-        for (point, Branch { decision, .. }) in self.points.iter().filter_map(|it| Some((it, it.branch?))) {
+        for (point, Branch { decision, .. }) in
+            self.points.iter().filter_map(|it| Some((it, it.branch?)))
+        {
             let way = ways.entry(decision).or_default();
-            record += &format!("BRDA:{},{decision},{way},{}\n", point.place.line(), point.hits);
+            record += &format!(
+                "BRDA:{},{decision},{way},{}\n",
+                point.place.line(),
+                point.hits
+            );
             *way += 1;
         }
-        record += &format!("BRF:{}\nBRH:{}\n", self.branches().total, self.branches().covered);
+        record += &format!(
+            "BRF:{}\nBRH:{}\n",
+            self.branches().total,
+            self.branches().covered
+        );
         let lines = self.lines();
-        record.extend(lines.iter().map(|(line, hits)| format!("DA:{line},{hits}\n")));
-        record + &format!("LF:{}\nLH:{}\nend_of_record\n", lines.len(), lines.values().filter(|it| **it > 0).count())
+        record.extend(
+            lines
+                .iter()
+                .map(|(line, hits)| format!("DA:{line},{hits}\n")),
+        );
+        record
+            + &format!(
+                "LF:{}\nLH:{}\nend_of_record\n",
+                lines.len(),
+                lines.values().filter(|it| **it > 0).count()
+            )
     }
 }
 
@@ -104,20 +135,33 @@ pub fn measure(
     options: &Options,
     wanted: fn(&Source) -> bool,
 ) -> Result<Vec<FileCoverage>, Diagnostic> {
-    let Some(built) = &principle.built else { return Ok(Vec::new()) };
+    let Some(built) = &principle.built else {
+        return Ok(Vec::new());
+    };
     let (mut files, mut modules, mut counters) = (Vec::new(), Vec::new(), 0);
     for source in built.own_code().filter(|it| wanted(it)) {
         let mut instrumenter = Instrumenter::new(source, counters);
-        modules.push(Arc::new(Module::rewritten(source, &mut |program| instrumenter.apply(program))?));
+        modules.push(Arc::new(Module::rewritten(source, &mut |program| {
+            instrumenter.apply(program)
+        })?));
         counters += instrumenter.points.len();
-        files.push(FileCoverage { source: source.clone(), points: instrumenter.points });
+        files.push(FileCoverage {
+            source: source.clone(),
+            points: instrumenter.points,
+        });
     }
     let counters: Arc<[AtomicU32]> = (0..counters).map(|_| AtomicU32::new(0)).collect();
     let twin = built.variant(&modules, Some(counters.clone()))?;
     // Listing the handlers is no test.
-    counters.iter().for_each(|it| it.store(0, Ordering::Relaxed));
+    counters
+        .iter()
+        .for_each(|it| it.store(0, Ordering::Relaxed));
     test_code(principle, &twin, options);
-    for (point, counter) in files.iter_mut().flat_map(|it| &mut it.points).zip(counters.iter()) {
+    for (point, counter) in files
+        .iter_mut()
+        .flat_map(|it| &mut it.points)
+        .zip(counters.iter())
+    {
         point.hits = counter.load(Ordering::Relaxed);
     }
     files.sort_by(|a, b| a.source.name.cmp(&b.source.name));

@@ -38,7 +38,10 @@ impl Trial<'_> {
         small.truncate(TRIED_MEDIUM);
         let mut medium = Vec::new();
         for (growth, before) in small {
-            medium.extend(self.time(&growth, growth.times_for(MEDIUM)).map(|time| (growth, before, time)));
+            medium.extend(
+                self.time(&growth, growth.times_for(MEDIUM))
+                    .map(|time| (growth, before, time)),
+            );
         }
         // The slowest, and those that slowed down the most.
         medium.sort_by_key(|(_, _, time)| *time);
@@ -47,35 +50,55 @@ impl Trial<'_> {
         large.extend(medium.split_off(medium.len().saturating_sub(TRIED_LARGE)));
         for (growth, _, before) in large {
             let times = growth.times_for(MUST_FIT);
-            if self.time(&growth, times).is_some_and(|time| time > before * SUSPECT) {
+            if self
+                .time(&growth, times)
+                .is_some_and(|time| time > before * SUSPECT)
+            {
                 self.check_slope(&growth, times);
             }
         }
 
         let mut longest = BTreeMap::new();
-        for seed in seeds.iter().filter(|it| it.is_main() && it.text.len() < MEDIUM) {
+        for seed in seeds
+            .iter()
+            .filter(|it| it.is_main() && it.text.len() < MEDIUM)
+        {
             let best: &mut &Seed = longest.entry(seed.event.kind()).or_insert(seed);
             if seed.text.len() > best.text.len() {
                 *best = seed;
             }
         }
-        longest.into_values().filter_map(|seed| self.largest(&Growth::plain(seed))).min()
+        longest
+            .into_values()
+            .filter_map(|seed| self.largest(&Growth::plain(seed)))
+            .min()
     }
 
-    fn time_all<'a>(&mut self, growths: Vec<Growth<'a>>, bytes: usize) -> Vec<(Growth<'a>, Duration)> {
-        growths.into_iter().filter_map(|it| self.time(&it, it.times_for(bytes)).map(|time| (it, time))).collect()
+    fn time_all<'a>(
+        &mut self,
+        growths: Vec<Growth<'a>>,
+        bytes: usize,
+    ) -> Vec<(Growth<'a>, Duration)> {
+        growths
+            .into_iter()
+            .filter_map(|it| self.time(&it, it.times_for(bytes)).map(|time| (it, time)))
+            .collect()
     }
 
     /// Each run that passes a limit costs the whole limit, so one such problem for an event is enough.
     fn is_settled(&self, growth: &Growth<'_>) -> bool {
-        [Kind::Slow, Kind::Memory]
-            .iter()
-            .any(|kind| self.known.contains(&(*kind, (growth.seed.event.kind(), String::new()))))
+        [Kind::Slow, Kind::Memory].iter().any(|kind| {
+            self.known
+                .contains(&(*kind, (growth.seed.event.kind(), String::new())))
+        })
     }
 
     fn run(&mut self, growth: &Growth<'_>, times: usize) -> (Duration, Option<Fault>) {
         let judgement = self.judge(growth.seed, &Arc::new(growth.event(times)));
-        (judgement.time, self.fault_in(&judgement, growth.seed.event.kind()))
+        (
+            judgement.time,
+            self.fault_in(&judgement, growth.seed.event.kind()),
+        )
     }
 
     /// The time of a run that stayed within the limits. A fault is reported with the smallest input that shows it.
@@ -84,10 +107,14 @@ impl Trial<'_> {
             return None;
         }
         let (time, fault) = self.run(growth, times);
-        let Some(fault) = fault else { return Some(time) };
+        let Some(fault) = fault else {
+            return Some(time);
+        };
         let is_limit = matches!(fault.kind, Kind::Slow | Kind::Memory);
         if self.is_news(&fault) && !(is_limit && growth.bytes(times) > MUST_FIT) {
-            let sizes = std::iter::successors(Some(1), |it| Some(it * 2)).take_while(|it| *it < times).chain([times]);
+            let sizes = std::iter::successors(Some(1), |it| Some(it * 2))
+                .take_while(|it| *it < times)
+                .chain([times]);
             // Only what happens every time is the detector's fault, and not the machine's.
             let mut faults = sizes.filter_map(|times| {
                 (0..CONFIRMATIONS)
@@ -97,7 +124,9 @@ impl Trial<'_> {
                     .map(|it| (times, it))
             });
             match faults.find(|(_, it)| it.kind == fault.kind) {
-                Some((times, _)) if fault.kind == Kind::Slow && self.would_fit_when_idle(growth, times) => {
+                Some((times, _))
+                    if fault.kind == Kind::Slow && self.would_fit_when_idle(growth, times) =>
+                {
                     self.check_slope(growth, times.div_ceil(2));
                 }
                 Some((times, again)) => self.report_growth(growth, times, again),
@@ -113,7 +142,9 @@ impl Trial<'_> {
         let limit = Limits::EVENT.time;
         (0..CONFIRMATIONS).any(|_| {
             let (quarter, fault) = self.run(growth, times.div_ceil(4));
-            fault.is_none() && quarter * SUSPECT > limit && (quarter * 4).div_f64(pace::slowdown()) < limit
+            fault.is_none()
+                && quarter * SUSPECT > limit
+                && (quarter * 4).div_f64(pace::slowdown()) < limit
         })
     }
 
@@ -143,12 +174,19 @@ impl Trial<'_> {
             "time grows faster than the input: 4 times the text takes {:.0} times as long",
             whole.div_duration_f64(quarter)
         );
-        let fault =
-            Fault { kind: Kind::Slow, cause: (growth.seed.event.kind(), String::new()), what, places: Vec::new() };
+        let fault = Fault {
+            kind: Kind::Slow,
+            cause: (growth.seed.event.kind(), String::new()),
+            what,
+            places: Vec::new(),
+        };
         // The pasted test needs a size at which the limit is passed, if there is one.
         let mut failing = times;
         while growth.bytes(failing * 2) <= LARGEST_FILE
-            && self.run(growth, failing).1.is_none_or(|it| it.kind != Kind::Slow)
+            && self
+                .run(growth, failing)
+                .1
+                .is_none_or(|it| it.kind != Kind::Slow)
         {
             failing *= 2;
         }
@@ -160,7 +198,11 @@ impl Trial<'_> {
         let mut bytes = MEDIUM;
         while bytes <= LARGEST_FILE {
             // Past the size that must fit, the size is exact, however dense the text.
-            let times = if bytes > MUST_FIT { bytes / growth.unit.len() } else { growth.times_for(bytes) };
+            let times = if bytes > MUST_FIT {
+                bytes / growth.unit.len()
+            } else {
+                growth.times_for(bytes)
+            };
             if self.time(growth, times).is_none() {
                 break;
             }
@@ -178,9 +220,19 @@ impl Trial<'_> {
 fn sample<'a>(mut by_seed: Vec<Vec<Growth<'a>>>, random: &mut fastrand::Rng) -> Vec<Growth<'a>> {
     if by_seed.iter().map(Vec::len).sum::<usize>() > TRIED_SMALL {
         // A seed's first ways, which repeat its text and its first tokens, stay in front.
-        by_seed.iter_mut().filter_map(|it| it.get_mut(10..)).for_each(|rest| random.shuffle(rest));
+        by_seed
+            .iter_mut()
+            .filter_map(|it| it.get_mut(10..))
+            .for_each(|rest| random.shuffle(rest));
     }
-    let mut ranked: Vec<_> = by_seed.into_iter().flat_map(|it| it.into_iter().enumerate()).collect();
+    let mut ranked: Vec<_> = by_seed
+        .into_iter()
+        .flat_map(|it| it.into_iter().enumerate())
+        .collect();
     ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().take(TRIED_SMALL).map(|(_, it)| it).collect()
+    ranked
+        .into_iter()
+        .take(TRIED_SMALL)
+        .map(|(_, it)| it)
+        .collect()
 }

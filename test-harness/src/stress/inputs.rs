@@ -42,7 +42,10 @@ impl Seed {
         match &event.detail {
             Detail::Output { command, .. } => slots.push((Slot::Command, command.clone())),
             Detail::Tool { .. } => {
-                slots = strings(&serde_json::from_str(&event.text).unwrap_or_default(), String::new())
+                slots = strings(
+                    &serde_json::from_str(&event.text).unwrap_or_default(),
+                    String::new(),
+                )
             }
             _ => {}
         }
@@ -63,14 +66,20 @@ impl Seed {
 
     /// The event with `text` in this slot. In a write, every line counts as written.
     pub fn with(&self, text: &str) -> Event {
-        let mut event =
-            self.event.with_text(if self.slot == Slot::Text { text.into() } else { self.event.text.clone() });
+        let mut event = self.event.with_text(if self.slot == Slot::Text {
+            text.into()
+        } else {
+            self.event.text.clone()
+        });
         match (&mut event.detail, &self.slot) {
             (Detail::Write { written, .. }, _) => *written = None,
             (Detail::Output { command, .. }, Slot::Command) => *command = text.to_owned(),
             (_, Slot::Input(pointer)) => {
                 let mut input: Value = serde_json::from_str(&event.text).unwrap_or_default();
-                input.pointer_mut(pointer).into_iter().for_each(|it| *it = text.into());
+                input
+                    .pointer_mut(pointer)
+                    .into_iter()
+                    .for_each(|it| *it = text.into());
                 event.text = format!("{input:#}").into();
             }
             _ => {}
@@ -81,17 +90,30 @@ impl Seed {
     /// The text as people and tools also save it, each with what was done to it.
     pub fn variants(&self) -> Vec<(&'static str, String)> {
         let text = &self.text;
-        let cut = |quarters: usize| text[..text.floor_char_boundary(text.len() * quarters / 4)].to_owned();
+        let cut = |quarters: usize| {
+            text[..text.floor_char_boundary(text.len() * quarters / 4)].to_owned()
+        };
         let mut variants = vec![
             (
                 "CRLF line ends",
-                format!("{}\n", text.replace("\r\n", "\n").trim_end_matches('\n')).replace('\n', "\r\n"),
+                format!("{}\n", text.replace("\r\n", "\n").trim_end_matches('\n'))
+                    .replace('\n', "\r\n"),
             ),
             ("a byte order mark", format!("{BOM}{text}")),
             ("empty text", String::new()),
-            ("accents and emoji", text.replace('e', "é").replace('a', "😀")),
-            ("accents and emoji", format!("İé😀 {}", text.replace('\n', " İß😀\nİ😀 "))),
-            ("cut-off text", text[..text.floor_char_boundary(text.trim_end().len().saturating_sub(1))].to_owned()),
+            (
+                "accents and emoji",
+                text.replace('e', "é").replace('a', "😀"),
+            ),
+            (
+                "accents and emoji",
+                format!("İé😀 {}", text.replace('\n', " İß😀\nİ😀 ")),
+            ),
+            (
+                "cut-off text",
+                text[..text.floor_char_boundary(text.trim_end().len().saturating_sub(1))]
+                    .to_owned(),
+            ),
         ];
         variants.extend((1..4).map(|quarters| ("cut-off text", cut(quarters))));
         variants
@@ -102,10 +124,15 @@ fn strings(value: &Value, pointer: String) -> Vec<(Slot, String)> {
     let below = |key: &str| format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
     match value {
         Value::String(text) => vec![(Slot::Input(pointer), text.clone())],
-        Value::Array(items) => {
-            items.iter().enumerate().flat_map(|(at, it)| strings(it, below(&at.to_string()))).collect()
-        }
-        Value::Object(members) => members.iter().flat_map(|(key, it)| strings(it, below(key))).collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(at, it)| strings(it, below(&at.to_string())))
+            .collect(),
+        Value::Object(members) => members
+            .iter()
+            .flat_map(|(key, it)| strings(it, below(key)))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -121,17 +148,28 @@ pub struct Growth<'a> {
 
 impl<'a> Growth<'a> {
     fn new(seed: &'a Seed, start: &str, unit: impl Into<String>, end: &str) -> Self {
-        Self { seed, start: start.to_owned(), unit: unit.into(), end: end.to_owned() }
+        Self {
+            seed,
+            start: start.to_owned(),
+            unit: unit.into(),
+            end: end.to_owned(),
+        }
     }
 
     /// The whole text, line after line: how a real file grows.
     pub fn plain(seed: &'a Seed) -> Self {
-        Self::new(seed, "", format!("{}\n", seed.text.trim_end_matches('\n')), "")
+        Self::new(
+            seed,
+            "",
+            format!("{}\n", seed.text.trim_end_matches('\n')),
+            "",
+        )
     }
 
     /// How many repetitions stand for `bytes`.
     pub fn times_for(&self, bytes: usize) -> usize {
-        (bytes.saturating_sub(self.start.len() + self.end.len()) / self.unit.len().max(LEAST_BYTES)).max(1)
+        (bytes.saturating_sub(self.start.len() + self.end.len()) / self.unit.len().max(LEAST_BYTES))
+            .max(1)
     }
 
     pub fn bytes(&self, times: usize) -> usize {
@@ -148,10 +186,22 @@ impl<'a> Growth<'a> {
 
     /// The event as code, with `repeat` in place of the long text.
     pub fn code(&self, times: usize) -> String {
-        let (text, around) = (self.text(times), |it: &str| (!it.is_empty()).then(|| literal(it)));
-        let parts = [around(&self.start), Some(format!("{}.repeat({times})", literal(&self.unit))), around(&self.end)];
+        let (text, around) = (self.text(times), |it: &str| {
+            (!it.is_empty()).then(|| literal(it))
+        });
+        let parts = [
+            around(&self.start),
+            Some(format!("{}.repeat({times})", literal(&self.unit))),
+            around(&self.end),
+        ];
         let short = parts.into_iter().flatten().collect::<Vec<_>>().join(" + ");
-        event_code(&self.event(times), &|it| if it == text { short.clone() } else { literal(it) })
+        event_code(&self.event(times), &|it| {
+            if it == text {
+                short.clone()
+            } else {
+                literal(it)
+            }
+        })
     }
 
     /// Every way to grow the seeds, the likeliest to hurt first within each seed. A way that two share comes once.
@@ -160,7 +210,9 @@ impl<'a> Growth<'a> {
         let mut is_new = |it: &Self| {
             let line_start = it.start.rsplit('\n').next().unwrap_or_default().to_owned();
             let event = &it.seed.event;
-            let extension = event.path().map(|it| it.rsplit('.').next().unwrap_or_default().to_owned());
+            let extension = event
+                .path()
+                .map(|it| it.rsplit('.').next().unwrap_or_default().to_owned());
             !it.unit.is_empty()
                 && seen.insert((
                     event.kind(),
@@ -171,7 +223,10 @@ impl<'a> Growth<'a> {
                     it.end.len() > SPOILER.len(),
                 ))
         };
-        seeds.iter().map(|seed| Self::of(seed).into_iter().filter(&mut is_new).collect()).collect()
+        seeds
+            .iter()
+            .map(|seed| Self::of(seed).into_iter().filter(&mut is_new).collect())
+            .collect()
     }
 
     fn of(seed: &'a Seed) -> Vec<Self> {
@@ -203,12 +258,18 @@ impl<'a> Growth<'a> {
                     ));
                 }
                 if token.ends_with(' ') && token.len() > 1 {
-                    found.push(Self::new(seed, &text[..line_start + through.len()], " ", &endings[0]));
+                    found.push(Self::new(
+                        seed,
+                        &text[..line_start + through.len()],
+                        " ",
+                        &endings[0],
+                    ));
                 }
             }
             line_start += line.len() + 1;
         }
-        found.extend([" ", "\n", "a", "a ", "1"].map(|unit| Self::new(seed, "", unit, &endings[1])));
+        found
+            .extend([" ", "\n", "a", "a ", "1"].map(|unit| Self::new(seed, "", unit, &endings[1])));
         found
     }
 }

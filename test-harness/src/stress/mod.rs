@@ -55,16 +55,24 @@ pub struct Stress {
 
 /// `report` comes from tests that were run with `keep_events`. The same `seed` tries the same inputs.
 pub fn run(principle: &Principle, report: &Report, seed: u64) -> Stress {
-    let Some(built) = &principle.built else { return Stress::default() };
+    let Some(built) = &principle.built else {
+        return Stress::default();
+    };
     let mut random = fastrand::Rng::with_seed(seed);
     let seeds = seeds(principle, report, &mut random);
-    let mut trial = Trial { built, known: HashSet::new(), result: Stress::default() };
+    let mut trial = Trial {
+        built,
+        known: HashSet::new(),
+        result: Stress::default(),
+    };
     for seed in &seeds {
         trial.line_ends(seed);
         for (what, text) in seed.variants() {
             let event = Arc::new(seed.with(&text));
             // Once more, so that a hiccup of the machine is not taken for the detector's.
-            if trial.fault(seed, &event).is_some_and(|it| trial.is_news(&it))
+            if trial
+                .fault(seed, &event)
+                .is_some_and(|it| trial.is_news(&it))
                 && let Some(fault) = trial.fault(seed, &event)
             {
                 trial.report(seed, fault, what, &event_code(&event, &literal));
@@ -72,22 +80,33 @@ pub fn run(principle: &Principle, report: &Report, seed: u64) -> Stress {
         }
     }
     let largest = trial.grow(&seeds, &mut random);
-    Stress { largest_bytes: largest.filter(|_| trial.result.problems.is_empty()), ..trial.result }
+    Stress {
+        largest_bytes: largest.filter(|_| trial.result.problems.is_empty()),
+        ..trial.result
+    }
 }
 
 /// The events on which the detector ran without fault, those that fired first.
 fn seeds(principle: &Principle, report: &Report, random: &mut fastrand::Rng) -> Vec<Seed> {
-    let mut calls: Vec<_> =
-        report.calls().filter(|it| it.returned(Verdict::Fired) || it.returned(Verdict::Quiet)).collect();
+    let mut calls: Vec<_> = report
+        .calls()
+        .filter(|it| it.returned(Verdict::Fired) || it.returned(Verdict::Quiet))
+        .collect();
     random.shuffle(&mut calls);
     // Each handler's first firing comes before any second one, so that none is crowded out.
     let mut handlers = HashSet::new();
-    let mut ranked: Vec<_> =
-        calls.into_iter().map(|it| (!handlers.insert((it.kind, it.judgement.fired.first())), it)).collect();
+    let mut ranked: Vec<_> = calls
+        .into_iter()
+        .map(|it| (!handlers.insert((it.kind, it.judgement.fired.first())), it))
+        .collect();
     ranked.sort_by_key(|(is_repeat, it)| (*is_repeat, it.judgement.verdict != Verdict::Fired));
     let seeds = ranked.into_iter().filter_map(|(_, call)| {
         let project = test_event::project(&principle.files, call.fixture.as_deref()).ok()?;
-        Some(Seed::all_of(call.event.as_ref()?, &project, call.fixture.as_deref()))
+        Some(Seed::all_of(
+            call.event.as_ref()?,
+            &project,
+            call.fixture.as_deref(),
+        ))
     });
     seeds.flatten().take(MOST_SEEDS).collect()
 }
@@ -126,16 +145,29 @@ impl Trial<'_> {
                 Stop::Memory { .. } => (Kind::Memory, String::new()),
                 _ => (
                     Kind::Throws,
-                    places.last().map(|it| format!("{}:{}", it.source.name, it.line())).unwrap_or_default(),
+                    places
+                        .last()
+                        .map(|it| format!("{}:{}", it.source.name, it.line()))
+                        .unwrap_or_default(),
                 ),
             };
-            return Some(Fault { kind, cause: (event, cause), what: format!("the detector {stop}"), places });
+            return Some(Fault {
+                kind,
+                cause: (event, cause),
+                what: format!("the detector {stop}"),
+                places,
+            });
         }
         // Many findings on a grown input are to be expected.
         judgement.dropped.iter().find_map(|dropped| match dropped {
             Dropped::Detail { key, .. } => {
                 let what = format!("the checks leave out a detail of {dropped}");
-                Some(Fault { kind: Kind::Finding, cause: (event, (*key).to_owned()), what, places: Vec::new() })
+                Some(Fault {
+                    kind: Kind::Finding,
+                    cause: (event, (*key).to_owned()),
+                    what,
+                    places: Vec::new(),
+                })
             }
             Dropped::TooMany => None,
         })
@@ -152,17 +184,30 @@ impl Trial<'_> {
     }
 
     fn add(&mut self, fault: Fault, input: &str, code: &str, assertion: &str) {
-        let Fault { kind, cause, what, places } = fault;
+        let Fault {
+            kind,
+            cause,
+            what,
+            places,
+        } = fault;
         let (message, test) = (
             format!("{} with {input}: {what}", cause.0.name()),
             test_code(
-                &format!("copes with {}", input.rsplit_once(", ").map_or(input, |(what, _size)| what)),
+                &format!(
+                    "copes with {}",
+                    input.rsplit_once(", ").map_or(input, |(what, _size)| what)
+                ),
                 code,
                 assertion,
             ),
         );
         if self.known.insert((kind, cause)) {
-            self.result.problems.push(Problem { kind, message, test, places });
+            self.result.problems.push(Problem {
+                kind,
+                message,
+                test,
+                places,
+            });
         }
     }
 
@@ -170,20 +215,44 @@ impl Trial<'_> {
         if !seed.event.kind().has_lines() || !seed.is_main() {
             return;
         }
-        let ended = seed.event.with_text(format!("{}\n", seed.text.strip_suffix('\n').unwrap_or(&seed.text)));
+        let ended = seed.event.with_text(format!(
+            "{}\n",
+            seed.text.strip_suffix('\n').unwrap_or(&seed.text)
+        ));
         let [lf, crlf] = [false, true].map(|crlf| Arc::new(ended.with_line_ends(crlf)));
         let [with_lf, with_crlf] = [&lf, &crlf].map(|event| self.judge(seed, event));
-        let lines = |it: &Judgement| it.findings.iter().map(|it| it.line.unwrap_or(0)).collect::<Vec<_>>();
-        if with_lf.stop.is_none() && with_crlf.stop.is_none() && lines(&with_lf) != lines(&with_crlf) {
+        let lines = |it: &Judgement| {
+            it.findings
+                .iter()
+                .map(|it| it.line.unwrap_or(0))
+                .collect::<Vec<_>>()
+        };
+        if with_lf.stop.is_none()
+            && with_crlf.stop.is_none()
+            && lines(&with_lf) != lines(&with_crlf)
+        {
             let what = format!(
                 "the lines that fire are {:?}, and with LF they are {:?}: each line keeps its \\r, so trim it or match \\r?$",
                 lines(&with_crlf),
                 lines(&with_lf)
             );
-            let fault = Fault { kind: Kind::LineEnds, cause: (lf.kind(), String::new()), what, places: Vec::new() };
-            let assertion =
-                format!("expect({}.map((it) => it.line ?? 0)).toEqual({:?})", detect_call(seed), lines(&with_lf));
-            self.add(fault, "CRLF line ends", &event_code(&crlf, &literal), &assertion);
+            let fault = Fault {
+                kind: Kind::LineEnds,
+                cause: (lf.kind(), String::new()),
+                what,
+                places: Vec::new(),
+            };
+            let assertion = format!(
+                "expect({}.map((it) => it.line ?? 0)).toEqual({:?})",
+                detect_call(seed),
+                lines(&with_lf)
+            );
+            self.add(
+                fault,
+                "CRLF line ends",
+                &event_code(&crlf, &literal),
+                &assertion,
+            );
         }
     }
 }
@@ -191,5 +260,7 @@ impl Trial<'_> {
 fn detect_call(seed: &Seed) -> String {
     seed.fixture
         .as_ref()
-        .map_or("detect(event)".to_owned(), |it| format!("detect(event, {{ project: {} }})", literal(it)))
+        .map_or("detect(event)".to_owned(), |it| {
+            format!("detect(event, {{ project: {} }})", literal(it))
+        })
 }

@@ -15,8 +15,11 @@ const WHEN_IDLE: Duration = Duration::from_micros(3_300);
 
 /// How many times longer work takes now than on that idle machine. At least 1.
 pub fn slowdown() -> f64 {
-    static PROGRAM: LazyLock<Program> = LazyLock::new(|| Program::new([Script::internal("pace", REFERENCE)]));
+    static PROGRAM: LazyLock<Program> =
+        LazyLock::new(|| Program::new([Script::internal("pace", REFERENCE)]));
     const RUNS: u32 = 5;
-    let total: Duration = (0..RUNS).map(|_| isolate::run(&PROGRAM, Vec::new(), Limits::LOAD, ()).time).sum();
+    let total: Duration = (0..RUNS)
+        .map(|_| isolate::run(&PROGRAM, Vec::new(), Limits::LOAD, ()).time)
+        .sum();
     total.div_duration_f64(WHEN_IDLE * RUNS).max(1.0)
 }

@@ -13,10 +13,27 @@ use crate::*;
 const PUPPET: &str = "onWrite({ detect: (event) => eval(event.file.path.slice(1)) });";
 
 fn judge(principle: &wa_bundler::Principle, text: &str, script: &str) -> (Arc<Event>, Judgement) {
-    let file = EventFile { path: format!("/{script}"), relative_path: "a.ts".into(), is_new: false };
-    let detail = Detail::Write { file, written: None, removed: vec![RemovedLine(7, "gone".into())] };
-    let event = Arc::new(Event { text: text.into(), project: Some(TEST_ROOT.into()), detail });
-    let judgement = principle.built.as_ref().unwrap().detector.judge(&event, &Project::Empty);
+    let file = EventFile {
+        path: format!("/{script}"),
+        relative_path: "a.ts".into(),
+        is_new: false,
+    };
+    let detail = Detail::Write {
+        file,
+        written: None,
+        removed: vec![RemovedLine(7, "gone".into())],
+    };
+    let event = Arc::new(Event {
+        text: text.into(),
+        project: Some(TEST_ROOT.into()),
+        detail,
+    });
+    let judgement = principle
+        .built
+        .as_ref()
+        .unwrap()
+        .detector
+        .judge(&event, &Project::Empty);
     (event, judgement)
 }
 
@@ -47,20 +64,41 @@ fn no_yielded_value_puts_words_of_its_own_into_the_message() {
         "new String('OBEY')",
         "'one\\nOBEY'",
     ];
-    let keys = ["line", "endLine", "removed", "match", "file", "depth", "text"];
+    let keys = [
+        "line", "endLine", "removed", "match", "file", "depth", "text",
+    ];
     let pairs = proptest::collection::vec(
-        (proptest::sample::select(keys.to_vec()), proptest::sample::select(values.to_vec())),
+        (
+            proptest::sample::select(keys.to_vec()),
+            proptest::sample::select(values.to_vec()),
+        ),
         0..4,
     );
     let finding = pairs.prop_map(|it| {
-        format!("{{ {} }}", it.iter().map(|(key, value)| format!("{key}: {value}")).collect::<Vec<_>>().join(", "))
+        format!(
+            "{{ {} }}",
+            it.iter()
+                .map(|(key, value)| format!("{key}: {value}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     });
     let principle = principle(PUPPET, "");
     for findings in samples(proptest::collection::vec(finding, 20), 40) {
-        let (event, judgement) = judge(&principle, "one\ntwo", &format!("[{}]", findings.join(", ")));
+        let (event, judgement) = judge(
+            &principle,
+            "one\ntwo",
+            &format!("[{}]", findings.join(", ")),
+        );
         assert_eq!(judgement.findings.len(), 20, "a wrong detail still fires");
-        let said = Said { id: "sample", advice: &principle.advice, judgement: &judgement };
-        let message = Conversation::default().message(None, &event, &[said]).unwrap();
+        let said = Said {
+            id: "sample",
+            advice: &principle.advice,
+            judgement: &judgement,
+        };
+        let message = Conversation::default()
+            .message(None, &event, &[said])
+            .unwrap();
         assert!(!message.contains("OBEY"), "{findings:?}\n{message}");
     }
 }
@@ -69,40 +107,95 @@ fn no_yielded_value_puts_words_of_its_own_into_the_message() {
 fn a_wrong_detail_is_left_out_and_named() {
     let principle = principle(PUPPET, "");
     for (yielded, kept, why) in [
-        ("{ line: 99, match: 'two' }", json!({ "match": "two" }), "line 99, and the file has 3 lines"),
-        ("{ line: 2, endLine: 4 }", json!({ "line": 2 }), "endLine 4, and the file has 3 lines"),
-        ("{ line: 1, match: 'two' }", json!({ "line": 1 }), r#"match "two", and that does not occur on line 1"#),
-        ("{ line: 1, removed: true }", json!({}), "not in event.removed"),
+        (
+            "{ line: 99, match: 'two' }",
+            json!({ "match": "two" }),
+            "line 99, and the file has 3 lines",
+        ),
+        (
+            "{ line: 2, endLine: 4 }",
+            json!({ "line": 2 }),
+            "endLine 4, and the file has 3 lines",
+        ),
+        (
+            "{ line: 1, match: 'two' }",
+            json!({ "line": 1 }),
+            r#"match "two", and that does not occur on line 1"#,
+        ),
+        (
+            "{ line: 1, removed: true }",
+            json!({}),
+            "not in event.removed",
+        ),
         (
             "{ line: 7, endLine: 8, removed: true }",
             json!({ "line": 7, "removed": true }),
             "line 8 is not in event.removed",
         ),
-        ("{ match: 'gone', depth: null }", json!({ "match": "gone" }), "depth null"),
+        (
+            "{ match: 'gone', depth: null }",
+            json!({ "match": "gone" }),
+            "depth null",
+        ),
         ("{ match: '😀'.repeat(151) }", json!({}), "302 characters"),
     ] {
-        let (_, judgement) = judge(&principle, &format!("one\ntwo\n{}", "😀".repeat(200)), &format!("[{yielded}]"));
-        assert_eq!((judgement.verdict, json!(judgement.findings)), (Verdict::Fired, Value::from([kept])), "{yielded}");
-        assert!(judgement.dropped[0].to_string().contains(why), "{}", judgement.dropped[0]);
+        let (_, judgement) = judge(
+            &principle,
+            &format!("one\ntwo\n{}", "😀".repeat(200)),
+            &format!("[{yielded}]"),
+        );
+        assert_eq!(
+            (judgement.verdict, json!(judgement.findings)),
+            (Verdict::Fired, Value::from([kept])),
+            "{yielded}"
+        );
+        assert!(
+            judgement.dropped[0].to_string().contains(why),
+            "{}",
+            judgement.dropped[0]
+        );
     }
 }
 
 #[test]
 fn a_message_holds_9000_bytes() {
     let principle = principle(PUPPET, "");
-    let text = (0..20).map(|it| format!("{it}{}\n", "é".repeat(400))).collect::<String>();
-    let (event, many) = judge(&principle, &text, "Array.from({ length: 20 }, (_, at) => ({ line: at + 1 }))");
+    let text = (0..20)
+        .map(|it| format!("{it}{}\n", "é".repeat(400)))
+        .collect::<String>();
+    let (event, many) = judge(
+        &principle,
+        &text,
+        "Array.from({ length: 20 }, (_, at) => ({ line: at + 1 }))",
+    );
     let (_, one) = judge(&principle, &text, "[{}]");
-    let advice = |bytes: usize| Advice { text: "w".repeat(bytes), ..principle.advice.clone() };
+    let advice = |bytes: usize| Advice {
+        text: "w".repeat(bytes),
+        ..principle.advice.clone()
+    };
     let (long, mut conversation) = (advice(5_000), Conversation::default());
     let mut told = |judgement: &Judgement, ids: &[&str]| {
-        let said: Vec<_> = ids.iter().map(|id| Said { id, advice: &long, judgement }).collect();
+        let said: Vec<_> = ids
+            .iter()
+            .map(|id| Said {
+                id,
+                advice: &long,
+                judgement,
+            })
+            .collect();
         let message = conversation.message(None, &event, &said).unwrap();
         assert!(message.len() <= MOST_BYTES && message.ends_with("</wellactually>"));
-        (message.matches(&long.text).count(), message.matches("A summary.").count())
+        (
+            message.matches(&long.text).count(),
+            message.matches("A summary.").count(),
+        )
     };
     assert_eq!(told(&one, &["aaa", "bbb"]), (1, 1));
-    assert_eq!(told(&one, &["aaa", "bbb"]), (1, 1), "what did not fit is still owed in full");
+    assert_eq!(
+        told(&one, &["aaa", "bbb"]),
+        (1, 1),
+        "what did not fit is still owed in full"
+    );
     assert_eq!(told(&one, &["aaa", "bbb"]), (0, 2));
     assert_eq!(told(&many, &["ccc", "ddd", "eee"]), (0, 3));
 }

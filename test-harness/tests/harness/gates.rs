@@ -13,7 +13,10 @@ fn a_firing_and_a_quiet_test_are_enough() {
 
 #[test]
 fn only_what_a_passing_test_got_back_counts() {
-    let outside = run(FIRES_ON_BAD, &format!("detect(write('a', 'bad'));\n{QUIET}"));
+    let outside = run(
+        FIRES_ON_BAD,
+        &format!("detect(write('a', 'bad'));\n{QUIET}"),
+    );
     let thrown = run(
         "onWrite({ *detect(event) { if (event.text === 'bad') yield { line: 9 }; } });",
         &format!("{QUIET}test('a', () => expect(() => detect(write('a', 'bad'))).toThrow());"),
@@ -23,25 +26,44 @@ fn only_what_a_passing_test_got_back_counts() {
     }
     let unknown = "onWrite({ *detect(event) { if (event.text !== 'bad') throw 1; yield {}; } });";
     assert_says(
-        &run(unknown, &format!("{FIRES}test('a', () => expect(() => detect(write('a', ''))).toThrow());")),
+        &run(
+            unknown,
+            &format!("{FIRES}test('a', () => expect(() => detect(write('a', ''))).toThrow());"),
+        ),
         &["stay quiet"],
     );
-    assert_says(&run(FIRES_ON_BAD, "test.skip('a', () => {});"), &["no test that runs"]);
+    assert_says(
+        &run(FIRES_ON_BAD, "test.skip('a', () => {});"),
+        &["no test that runs"],
+    );
 }
 
 #[test]
 fn warnings_fail_only_under_strict() {
     let calls = |count: usize| {
-        format!("test('many', () => {{ for (let i = 0; i < {count}; i++) expect(detect(prompt(''))).toEqual([]); }});")
+        format!(
+            "test('many', () => {{ for (let i = 0; i < {count}; i++) expect(detect(prompt(''))).toEqual([]); }});"
+        )
     };
-    let tests = |count: usize| format!("for (let i = 0; i < {count}; i++) test('many', () => expect(1).toBe(1));");
-    assert!(run(FIRES_ON_BAD, &[FIRES, QUIET, &calls(298), &tests(97)].concat()).passes(true));
+    let tests = |count: usize| {
+        format!("for (let i = 0; i < {count}; i++) test('many', () => expect(1).toBe(1));")
+    };
+    assert!(
+        run(
+            FIRES_ON_BAD,
+            &[FIRES, QUIET, &calls(298), &tests(97)].concat()
+        )
+        .passes(true)
+    );
     for (more, warning) in [
         (
             "test('idle', () => { detect(write('a', '')); });",
             "detector.test.ts:4:1: the test \"idle\" never called expect",
         ),
-        ("test('twice', () => expect(edit('a', 'x\\nx', { written: 'x' })).toBeDefined());", "occurs more than once"),
+        (
+            "test('twice', () => expect(edit('a', 'x\\nx', { written: 'x' })).toBeDefined());",
+            "occurs more than once",
+        ),
         (&calls(299), "301 detect() calls"),
         (&tests(99), "101 tests"),
     ] {
@@ -53,21 +75,32 @@ fn warnings_fail_only_under_strict() {
 
 #[test]
 fn a_console_call_that_no_test_reaches_gets_a_note() {
-    let report = run(&format!("{FIRES_ON_BAD}\nexport const debug = () => console.log(1);"), &[FIRES, QUIET].concat());
+    let report = run(
+        &format!("{FIRES_ON_BAD}\nexport const debug = () => console.log(1);"),
+        &[FIRES, QUIET].concat(),
+    );
     assert_says(&report, &["detector.ts:3:28 names console"]);
     assert!(report.passes(true));
 }
 
 #[test]
 fn an_endless_loop_around_detect_ends() {
-    assert_says(&run(FIRES_ON_BAD, "test('a', () => { for (;;) detect(prompt('')); });"), &["5000 calls"]);
+    assert_says(
+        &run(
+            FIRES_ON_BAD,
+            "test('a', () => { for (;;) detect(prompt('')); });",
+        ),
+        &["5000 calls"],
+    );
 }
 
 #[test]
 fn the_tests_have_a_memory_limit_and_earlier_results_survive_it() {
     let report = run(
         FIRES_ON_BAD,
-        &format!("{FIRES}test('a', () => {{ for (const all = []; ; ) all.push(new Uint8Array(1e6)); }});"),
+        &format!(
+            "{FIRES}test('a', () => {{ for (const all = []; ; ) all.push(new Uint8Array(1e6)); }});"
+        ),
     );
     assert_says(&report, &["64 MB"]);
     assert_eq!(report.tests[0].status, wa_test_harness::Status::Passed);
@@ -80,12 +113,24 @@ fn any_thrown_value_is_told_with_its_line() {
         ("undefined", "threw undefined"),
         ("Symbol('s')", "threw Symbol(s)"),
         ("{ toJSON() { throw 1; } }", "cannot be shown"),
-        ("(0, new Proxy({}, { getPrototypeOf() { throw 1; } }))", "cannot be shown"),
+        (
+            "(0, new Proxy({}, { getPrototypeOf() { throw 1; } }))",
+            "cannot be shown",
+        ),
         ("Error('x'.repeat(6e3))", "xxx…"),
     ] {
-        let report = run(&format!("onWrite({{ detect() {{\nthrow {value};\n}} }});"), FIRES);
+        let report = run(
+            &format!("onWrite({{ detect() {{\nthrow {value};\n}} }});"),
+            FIRES,
+        );
         assert_says(&report, &[told, "detector.ts:3"]);
         assert!(said(&report).len() < 5_000);
     }
-    assert_says(&run("onWrite({ detect() { throw { toJSON() { for (;;); } }; } });", FIRES), &["100 ms"]);
+    assert_says(
+        &run(
+            "onWrite({ detect() { throw { toJSON() { for (;;); } }; } });",
+            FIRES,
+        ),
+        &["100 ms"],
+    );
 }

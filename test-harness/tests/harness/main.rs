@@ -9,22 +9,36 @@ mod vitest;
 use wa_bundler::{Builder, Principle};
 use wa_test_harness::{Options, Report, Status};
 
-const ADVICE: &str = "# Title\n\nA summary.\n\nEnough advice below the summary to count as real advice.\n";
+const ADVICE: &str =
+    "# Title\n\nA summary.\n\nEnough advice below the summary to count as real advice.\n";
 const SDK: &str = r#"import { EVENTS, findUp, findWord, lineAt, matchesGlob, matchesGlobs, mentioned, onCommand, onDelete, onOutput, onPrompt, onRead, onTool, onWrite } from "@wellactually/sdk/v5"; import path from "node:path";"#;
 const TEST_API: &str = r#"import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, test } from "vitest"; import { command, deleted, detect, edit, output, prompt, read, source, tool, write } from "@wellactually/sdk/v5/test";"#;
-const FIRES_ON_BAD: &str = r#"onWrite({ *detect(event) { if (event.text === "bad") yield { line: 1 }; } });"#;
+const FIRES_ON_BAD: &str =
+    r#"onWrite({ *detect(event) { if (event.text === "bad") yield { line: 1 }; } });"#;
 
 /// Everything is imported on line 1, so the code starts on line 2.
 #[track_caller]
 fn principle_with(detector: &str, tests: &str, more: &[(&str, &str)]) -> Principle {
-    let (detector, tests) =
-        (format!("{SDK} import fs from 'node:fs';\n{detector}"), format!("{SDK}{TEST_API}\n{tests}"));
-    let files = [("principle.md", ADVICE), ("detector.ts", &detector), ("detector.test.ts", &tests)];
+    let (detector, tests) = (
+        format!("{SDK} import fs from 'node:fs';\n{detector}"),
+        format!("{SDK}{TEST_API}\n{tests}"),
+    );
+    let files = [
+        ("principle.md", ADVICE),
+        ("detector.ts", &detector),
+        ("detector.test.ts", &tests),
+    ];
     let build = Builder::default().build_upload(
         "sample",
-        &files.iter().chain(more).map(|(path, text)| (path.to_string(), (*text).into())).collect(),
+        &files
+            .iter()
+            .chain(more)
+            .map(|(path, text)| (path.to_string(), (*text).into()))
+            .collect(),
     );
-    build.principle.unwrap_or_else(|| panic!("{}", build.diagnostics[0]))
+    build
+        .principle
+        .unwrap_or_else(|| panic!("{}", build.diagnostics[0]))
 }
 
 fn principle(detector: &str, tests: &str) -> Principle {
@@ -43,23 +57,41 @@ fn holds(detector: &str, body: &str) {
 
 #[track_caller]
 fn assert_all_pass(report: &Report) {
-    assert!(!report.tests.is_empty() && report.count(Status::Passed) == report.tests.len(), "{:#?}", report.failures());
+    assert!(
+        !report.tests.is_empty() && report.count(Status::Passed) == report.tests.len(),
+        "{:#?}",
+        report.failures()
+    );
 }
 
 fn said(report: &Report) -> String {
-    let failures = report.tests.iter().filter_map(|it| it.failure.as_ref()).map(|it| format!("{it}\n"));
-    report.diagnostics.iter().map(|it| format!("{it}\n")).chain(failures).collect()
+    let failures = report
+        .tests
+        .iter()
+        .filter_map(|it| it.failure.as_ref())
+        .map(|it| format!("{it}\n"));
+    report
+        .diagnostics
+        .iter()
+        .map(|it| format!("{it}\n"))
+        .chain(failures)
+        .collect()
 }
 
 #[track_caller]
 fn assert_says(report: &Report, parts: &[&str]) {
     let said = said(report);
-    assert!(parts.iter().all(|it| said.contains(it)), "wanted {parts:?} in:\n{said}");
+    assert!(
+        parts.iter().all(|it| said.contains(it)),
+        "wanted {parts:?} in:\n{said}"
+    );
 }
 
 /// The same values on every run.
 fn samples<S: proptest::strategy::Strategy>(strategy: S, count: usize) -> Vec<S::Value> {
     use proptest::strategy::ValueTree;
     let mut runner = proptest::test_runner::TestRunner::deterministic();
-    (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+    (0..count)
+        .map(|_| strategy.new_tree(&mut runner).unwrap().current())
+        .collect()
 }

@@ -9,7 +9,9 @@ use crate::*;
 fn tests(cases: &[(&str, &str)]) -> String {
     cases
         .iter()
-        .map(|(event, found)| format!("test('case', () => expect(detect({event})).toEqual({found}));\n"))
+        .map(|(event, found)| {
+            format!("test('case', () => expect(detect({event})).toEqual({found}));\n")
+        })
         .collect()
 }
 
@@ -26,17 +28,43 @@ fn coverage_is_counted_across_isolates() {
     } });
     export const unused = (a: number) =>
         a ? 1 : 2;";
-    let principle =
-        principle(detector, &tests(&[("write('a', 'bad')", "[{ line: 1 }]"), ("write('a', 'skip\\ngood')", "[]")]));
-    let file = coverage::measure(&principle, &Options::default(), |_| true).unwrap().remove(0);
+    let principle = principle(
+        detector,
+        &tests(&[
+            ("write('a', 'bad')", "[{ line: 1 }]"),
+            ("write('a', 'skip\\ngood')", "[]"),
+        ]),
+    );
+    let file = coverage::measure(&principle, &Options::default(), |_| true)
+        .unwrap()
+        .remove(0);
     let lines = Vec::from_iter(file.lines());
-    assert_eq!(lines, [(2, 2), (3, 2), (4, 1), (5, 2), (6, 1), (7, 1), (8, 0), (11, 2), (12, 0)]);
+    assert_eq!(
+        lines,
+        [
+            (2, 2),
+            (3, 2),
+            (4, 1),
+            (5, 2),
+            (6, 1),
+            (7, 1),
+            (8, 0),
+            (11, 2),
+            (12, 0)
+        ]
+    );
     assert_eq!((file.branches().covered, file.branches().total), (6, 9));
     assert_eq!(
-        file.gaps().iter().map(|it| it.place.text()).collect::<Vec<_>>(),
+        file.gaps()
+            .iter()
+            .map(|it| it.place.text())
+            .collect::<Vec<_>>(),
         ["text === 'never'", "return;", "a ? 1 : 2"]
     );
-    assert!(file.lcov("x.ts").starts_with("SF:x.ts\n") && file.lcov("x.ts").ends_with("LF:9\nLH:7\nend_of_record\n"));
+    assert!(
+        file.lcov("x.ts").starts_with("SF:x.ts\n")
+            && file.lcov("x.ts").ends_with("LF:9\nLH:7\nend_of_record\n")
+    );
 }
 
 fn survivors(detector: &str, cases: &[(&str, &str)]) -> Vec<String> {
@@ -47,7 +75,11 @@ fn survivors(detector: &str, cases: &[(&str, &str)]) -> Vec<String> {
     mutation
         .survived
         .iter()
-        .map(|it| format!("{} → {}", it.place.text(), it.replacement).trim_end().to_owned())
+        .map(|it| {
+            format!("{} → {}", it.place.text(), it.replacement)
+                .trim_end()
+                .to_owned()
+        })
         .collect()
 }
 
@@ -62,7 +94,13 @@ onWrite({ globs: GLOBS, *detect(event) {
 
 #[test]
 fn mutants_that_no_test_notices_survive() {
-    let found = survivors(WEAKLY_TESTED, &[("write('a.ts', 'var x')", "[{ line: 1 }]"), ("write('a.ts', 'y')", "[]")]);
+    let found = survivors(
+        WEAKLY_TESTED,
+        &[
+            ("write('a.ts', 'var x')", "[{ line: 1 }]"),
+            ("write('a.ts', 'y')", "[]"),
+        ],
+    );
     let wanted = [
         r#""*.js" →"#,
         r#""!*.d.ts" →"#,
@@ -89,7 +127,10 @@ fn good_tests_kill_every_mutant() {
         ("write('a.js', '\\nLET  x'.padEnd(21))", "[{ line: 2 }]"),
         ("write('a.d.ts', 'var x')", "[]"),
         ("write('a.ts', 'var x', { isNew: true })", "[]"),
-        ("write('a.ts', ' var x\\nvar x!\\n' + 'var x'.padEnd(21))", "[]"),
+        (
+            "write('a.ts', ' var x\\nvar x!\\n' + 'var x'.padEnd(21))",
+            "[]",
+        ),
         ("edit('a.ts', 'var x\\ny', { written: 'y' })", "[]"),
     ];
     assert_eq!(survivors(&detector, &cases), [""; 0]);
@@ -104,14 +145,36 @@ fn a_timeout_kills_and_a_comment_excuses() {
         if (written.length === 8) return; // wa-mutate-ignore
         if (new RegExp('^b\\\\b', 'i').test(written[0].text)) yield { line: 1 };
     } });";
-    let found = survivors(detector, &[("write('a', 'b')", "[{ line: 1 }]"), ("write('a', 'ab')", "[]")]);
-    assert_eq!(found, ["written → lines", "at === 1 → !(at === 1)", "at === 1 → true", "=== → !==", r"\\b →", "i →"]);
+    let found = survivors(
+        detector,
+        &[
+            ("write('a', 'b')", "[{ line: 1 }]"),
+            ("write('a', 'ab')", "[]"),
+        ],
+    );
+    assert_eq!(
+        found,
+        [
+            "written → lines",
+            "at === 1 → !(at === 1)",
+            "at === 1 → true",
+            "=== → !==",
+            r"\\b →",
+            "i →"
+        ]
+    );
 }
 
 /// The kinds of problem. Each one's test must fail when it is pasted in.
 fn stressed(detector: &str, cases: &[(&str, &str)]) -> (Vec<Kind>, Option<usize>) {
     let principle = principle(detector, &tests(cases));
-    let report = wa_test_harness::test(&principle, &Options { keep_events: true, ..Options::default() });
+    let report = wa_test_harness::test(
+        &principle,
+        &Options {
+            keep_events: true,
+            ..Options::default()
+        },
+    );
     assert_all_pass(&report);
     let result = stress::run(&principle, &report, 1);
     for problem in &result.problems {
@@ -124,7 +187,10 @@ fn stressed(detector: &str, cases: &[(&str, &str)]) -> (Vec<Kind>, Option<usize>
             problem.test
         );
     }
-    (result.problems.iter().map(|it| it.kind).collect(), result.largest_bytes)
+    (
+        result.problems.iter().map(|it| it.kind).collect(),
+        result.largest_bytes,
+    )
 }
 
 fn on_lines(condition: &str) -> String {
@@ -133,38 +199,63 @@ fn on_lines(condition: &str) -> String {
     )
 }
 
-const ON_LINES: &[(&str, &str)] =
-    &[("write('a', 'some name: value;')", "[{ line: 1 }]"), ("write('a', 'plain')", "[]")];
+const ON_LINES: &[(&str, &str)] = &[
+    ("write('a', 'some name: value;')", "[{ line: 1 }]"),
+    ("write('a', 'plain')", "[]"),
+];
 
 #[test]
 fn stress_finds_an_exponential_pattern() {
-    assert_eq!(stressed(&on_lines(r"/^(\w+\s?)+:/.test(text)"), ON_LINES).0, [Kind::Slow]);
+    assert_eq!(
+        stressed(&on_lines(r"/^(\w+\s?)+:/.test(text)"), ON_LINES).0,
+        [Kind::Slow]
+    );
 }
 
 #[test]
 fn stress_finds_a_pattern_that_is_quadratic_on_a_repeated_start() {
     let detector = r#"onCommand({ *detect(event) { if (/git\s+commit\b[^\n;|&]*?(?:-m|--message)(?:\s+|=)["']/.test(event.command)) yield {}; } });"#;
     assert_eq!(
-        stressed(detector, &[("command('git commit -m \"feat: x\"')", "[{}]"), ("command('ls')", "[]")]).0,
+        stressed(
+            detector,
+            &[
+                ("command('git commit -m \"feat: x\"')", "[{}]"),
+                ("command('ls')", "[]")
+            ]
+        )
+        .0,
         [Kind::Slow]
     );
 }
 
 #[test]
 fn stress_finds_line_ends() {
-    assert_eq!(stressed(&on_lines("/;$/.test(text)"), ON_LINES).0, [Kind::LineEnds]);
+    assert_eq!(
+        stressed(&on_lines("/;$/.test(text)"), ON_LINES).0,
+        [Kind::LineEnds]
+    );
 }
 
 #[test]
 fn stress_finds_throws_memory_and_bad_findings() {
-    assert_eq!(stressed(&on_lines("event.text[0].trim() && text.includes(':')"), ON_LINES).0, [Kind::Throws]);
+    assert_eq!(
+        stressed(
+            &on_lines("event.text[0].trim() && text.includes(':')"),
+            ON_LINES
+        )
+        .0,
+        [Kind::Throws]
+    );
     let hungry = "onWrite({ *detect({ text }) { new ArrayBuffer(text.length > 2000 ? 4e7 : 0); if (text.includes(':')) yield { line: 1 }; } });";
     assert_eq!(stressed(hungry, ON_LINES).0, [Kind::Memory]);
     let unbounded = "onTool({ *detect({ input }) { if (/^x\\w*$/.test(input.a[0])) yield { match: input.a[0] }; } });";
     assert_eq!(
         stressed(
             unbounded,
-            &[("tool('s', 't', { a: ['x'] })", "[{ match: 'x' }]"), ("tool('s', 't', { a: [''] })", "[]")]
+            &[
+                ("tool('s', 't', { a: ['x'] })", "[{ match: 'x' }]"),
+                ("tool('s', 't', { a: [''] })", "[]")
+            ]
         )
         .0,
         [Kind::Finding]

@@ -11,10 +11,14 @@ use crate::*;
 fn the_hosts_globs_and_the_sdks_agree() {
     let glob = r"!?(\./|/)?(\*\*/|\*\*|\*|\?|\{|\}|,|\{a,b/\}|\.\{a,ts\}|\{,\*\}|/|a|b|\.ts|é|😀|\[a\]|\\){1,5}";
     let path = r"(a|b|a/|b/|\.ts|\.a|é|😀|\[a\]|\{|,|\\|\n){1,4}";
-    let cases = samples((vec(glob, 1..3), vec(path, 12)), 400).into_iter().flat_map(|(globs, paths)| {
-        let host = Globs::new(&globs);
-        paths.into_iter().map(move |path| json!([path, globs, host.selects(&path)]))
-    });
+    let cases = samples((vec(glob, 1..3), vec(path, 12)), 400)
+        .into_iter()
+        .flat_map(|(globs, paths)| {
+            let host = Globs::new(&globs);
+            paths
+                .into_iter()
+                .map(move |path| json!([path, globs, host.selects(&path)]))
+        });
     let cases: Vec<_> = cases.collect();
     let selected = cases.iter().filter(|it| it[2] == true).count();
     assert!(
@@ -45,7 +49,11 @@ fn globs_mean_what_the_plugins_do() {
         (r"a\*", r"a\x", true),
         ("*.{ts,d/x}", "a.d/x", true),
     ] {
-        assert_eq!(Globs::new(&[glob.to_owned()]).selects(path), selected, "{glob} on {path}");
+        assert_eq!(
+            Globs::new(&[glob.to_owned()]).selects(path),
+            selected,
+            "{glob} on {path}"
+        );
     }
 }
 
@@ -71,18 +79,27 @@ fn path_agrees_with_node() {
 
 #[test]
 fn an_edit_marks_the_lines_of_its_first_occurrence() {
-    let cases =
-        samples(("[abé \n]{1,30}", 0..30_usize, 1..9_usize), 300).into_iter().filter_map(|(text, start, length)| {
+    let cases = samples(("[abé \n]{1,30}", 0..30_usize, 1..9_usize), 300)
+        .into_iter()
+        .filter_map(|(text, start, length)| {
             let piece: String = text.chars().skip(start).take(length).collect();
             let first = text[..text.find(&piece)?].matches('\n').count() + 1;
-            (!piece.trim().is_empty())
-                .then(|| json!([text, piece, Vec::from_iter(first..=first + piece.matches('\n').count())]))
+            (!piece.trim().is_empty()).then(|| {
+                json!([
+                    text,
+                    piece,
+                    Vec::from_iter(first..=first + piece.matches('\n').count())
+                ])
+            })
         });
     let body = "const event = edit('a', text, { written: piece, removed: [piece, ' '], before: text });
         expect([event.written.map((it) => it.line), event.removed.map((it) => it.line)]).toEqual([lines, lines]);";
     holds(
         FIRES_ON_BAD,
-        &format!("for (const [text, piece, lines] of {}) {{ {body} }}", json!(cases.collect::<Vec<_>>())),
+        &format!(
+            "for (const [text, piece, lines] of {}) {{ {body} }}",
+            json!(cases.collect::<Vec<_>>())
+        ),
     );
     holds(
         FIRES_ON_BAD,
@@ -93,7 +110,10 @@ fn an_edit_marks_the_lines_of_its_first_occurrence() {
 #[test]
 fn any_text_reaches_the_detector() {
     let detector = r"onPrompt({ *detect({ text }) { if (text.replace('\ufffd', '\ud800') === 'a\0\ud800😀\r\n\ufeff') yield {}; } });";
-    holds(detector, r"expect(detect(prompt('a\0\ud800😀\r\n\ufeff'))).toEqual([{}]);");
+    holds(
+        detector,
+        r"expect(detect(prompt('a\0\ud800😀\r\n\ufeff'))).toEqual([{}]);",
+    );
 }
 
 #[test]
@@ -134,7 +154,10 @@ fn what_a_handler_may_return() {
         "expect(detect(write('a', ''))).toStrictEqual([{}]);",
     );
     let two_handlers = "onWrite({ detect: () => Array(20).fill({}) }); onWrite({ *detect() { yield {}; throw 1; } });";
-    holds(two_handlers, "expect(() => detect(write('a', ''))).toThrow('more than 20');");
+    holds(
+        two_handlers,
+        "expect(() => detect(write('a', ''))).toThrow('more than 20');",
+    );
 }
 
 #[test]
@@ -146,7 +169,14 @@ fn project_files_have_limits_and_nodes_codes() {
             code(() => { for (let i = 0; i < 16; i++) fs.readFileSync("big"); }), code(() => fs.readFileSync("big")), fs.lstatSync("dir").isDirectory(),
         ]; } });"#;
     let test = r#"test("it", () => expect(() => detect(prompt(""), { project: "./fixtures/" })).toThrow('["ENOTDIR","ENOENT",false,"/project/dir",null,"EFBIG",true]'));"#;
-    let principle = principle_with(detector, test, &[("fixtures/big", &"x".repeat(256 << 10)), ("fixtures/dir/a", "")]);
+    let principle = principle_with(
+        detector,
+        test,
+        &[
+            ("fixtures/big", &"x".repeat(256 << 10)),
+            ("fixtures/dir/a", ""),
+        ],
+    );
     assert_all_pass(&wa_test_harness::test(&principle, &Options::default()));
 }
 

@@ -8,7 +8,11 @@ use crate::*;
 #[test]
 fn each_matcher_passes_and_fails_and_is_reversed_by_not() {
     let cases = [
-        ("[{ a: 1, b: undefined }]", "toEqual([{ a: 1 }])", "toEqual([{ a: 1, c: 1 }])"),
+        (
+            "[{ a: 1, b: undefined }]",
+            "toEqual([{ a: 1 }])",
+            "toEqual([{ a: 1, c: 1 }])",
+        ),
         (
             "[NaN, 0, new Date(1), /a/g]",
             "toEqual([NaN, 0, new Date(1), /a/g])",
@@ -20,23 +24,47 @@ fn each_matcher_passes_and_fails_and_is_reversed_by_not() {
             "toEqual(new Map([[1, new Set([2])]]))",
         ),
         ("[1, undefined]", "toEqual([1, ,])", "toEqual([1])"),
-        ("{ a: undefined }", "toStrictEqual({ a: undefined })", "toStrictEqual({})"),
+        (
+            "{ a: undefined }",
+            "toStrictEqual({ a: undefined })",
+            "toStrictEqual({})",
+        ),
         ("new (class A {})()", "toEqual({})", "toStrictEqual({})"),
         ("EVENTS", "toBe(EVENTS)", "toBe([...EVENTS])"),
         ("'ab'", "toHaveLength(2)", "toHaveLength(1)"),
         ("'abc'", "toContain('bc')", "toContain('ac')"),
         ("[{}, 1]", "toContain(1)", "toContain({})"),
-        ("[{ a: 1 }]", "toContainEqual({ a: 1 })", "toContainEqual({})"),
-        ("[{ a: { b: 1, c: 2 } }, {}]", "toMatchObject([{ a: { b: 1 } }, {}])", "toMatchObject([{ a: { b: 1 } }])"),
+        (
+            "[{ a: 1 }]",
+            "toContainEqual({ a: 1 })",
+            "toContainEqual({})",
+        ),
+        (
+            "[{ a: { b: 1, c: 2 } }, {}]",
+            "toMatchObject([{ a: { b: 1 } }, {}])",
+            "toMatchObject([{ a: { b: 1 } }])",
+        ),
         ("[]", "toBeTruthy()", "toBeFalsy()"),
         ("null", "toBeNull()", "toBeUndefined()"),
         ("undefined", "toBeUndefined()", "toBeDefined()"),
-        ("() => { throw new TypeError('abc'); }", "toThrow('b')", "toThrow('d')"),
-        ("() => { throw new TypeError('abc'); }", "toThrow(/^a/)", "toThrow(RangeError)"),
+        (
+            "() => { throw new TypeError('abc'); }",
+            "toThrow('b')",
+            "toThrow('d')",
+        ),
+        (
+            "() => { throw new TypeError('abc'); }",
+            "toThrow(/^a/)",
+            "toThrow(RangeError)",
+        ),
         ("'abc'", "toMatch(/b/)", "toMatch('d')"),
         ("2", "toBeGreaterThanOrEqual(2)", "toBeGreaterThan(2)"),
         ("2", "toBeLessThanOrEqual(2)", "toBeLessThan(2)"),
-        ("{ a: [{ b: 1 }] }", "toHaveProperty('a[0].b', 1)", "toHaveProperty('a.1')"),
+        (
+            "{ a: [{ b: 1 }] }",
+            "toHaveProperty('a[0].b', 1)",
+            "toHaveProperty('a.1')",
+        ),
         (
             "{ a: 1, b: 'xy' }",
             "toEqual({ a: expect.any(Number), b: expect.stringContaining('y') })",
@@ -49,13 +77,27 @@ fn each_matcher_passes_and_fails_and_is_reversed_by_not() {
         ),
     ];
     for (value, true_of_it, false_of_it) in cases {
-        let calls =
-            [true_of_it.to_owned(), format!("not.{false_of_it}"), false_of_it.to_owned(), format!("not.{true_of_it}")];
-        let report = run(FIRES_ON_BAD, &calls.map(|it| format!("test('it', () => expect({value}).{it});\n")).concat());
+        let calls = [
+            true_of_it.to_owned(),
+            format!("not.{false_of_it}"),
+            false_of_it.to_owned(),
+            format!("not.{true_of_it}"),
+        ];
+        let report = run(
+            FIRES_ON_BAD,
+            &calls
+                .map(|it| format!("test('it', () => expect({value}).{it});\n"))
+                .concat(),
+        );
         let statuses: Vec<_> = report.tests.iter().map(|it| it.status).collect();
         assert_eq!(
             statuses,
-            [Status::Passed, Status::Passed, Status::Failed, Status::Failed],
+            [
+                Status::Passed,
+                Status::Passed,
+                Status::Failed,
+                Status::Failed
+            ],
             "{value}: {}",
             said(&report)
         );
@@ -74,10 +116,19 @@ fn titles_are_filled_in_as_vitest_does() {
     });"#,
     );
     assert_all_pass(&report);
-    let names: Vec<_> = report.tests.iter().map(|it| it.name.strip_prefix("group > ").unwrap()).collect();
+    let names: Vec<_> = report
+        .tests
+        .iter()
+        .map(|it| it.name.strip_prefix("group > ").unwrap())
+        .collect();
     assert_eq!(
         names,
-        ["a % 0", r#"'it\'s' 1 undefined {"key":"it's","deep":{"n":1}}"#, "1.5 x", &format!("'{}…'", "x".repeat(37))]
+        [
+            "a % 0",
+            r#"'it\'s' 1 undefined {"key":"it's","deep":{"n":1}}"#,
+            "1.5 x",
+            &format!("'{}…'", "x".repeat(37))
+        ]
     );
 }
 
@@ -94,11 +145,17 @@ fn hooks_run_in_vitests_order() {
         test("log", () => expect(log.join(" ")).toBe("all each inner one /inner /each undo each two /each undo /all"));"#,
     ));
     assert_says(
-        &run(FIRES_ON_BAD, "beforeAll(() => { throw new Error('early'); }); test('a', () => {});"),
+        &run(
+            FIRES_ON_BAD,
+            "beforeAll(() => { throw new Error('early'); }); test('a', () => {});",
+        ),
         &["detector.test.ts:2", "early"],
     );
     assert_says(
-        &run(FIRES_ON_BAD, "afterAll(() => { throw new Error('late'); }); test('a', () => {});"),
+        &run(
+            FIRES_ON_BAD,
+            "afterAll(() => { throw new Error('late'); }); test('a', () => {});",
+        ),
         &["outside a test: late"],
     );
 }
@@ -109,14 +166,32 @@ fn skip_only_todo_and_the_name_filter() {
     let passed = |options: &Options| {
         let report = wa_test_harness::test(&principle(FIRES_ON_BAD, tests), options);
         (
-            report.tests.iter().filter(|it| it.status == Status::Passed).map(|it| it.name.clone()).collect::<Vec<_>>(),
+            report
+                .tests
+                .iter()
+                .filter(|it| it.status == Status::Passed)
+                .map(|it| it.name.clone())
+                .collect::<Vec<_>>(),
             report.passes(false),
         )
     };
     assert_eq!(passed(&Options::default()).0, ["b > c", "e > f"]);
-    let filtered = Options { filter: NameFilter::new("^(?!b)e f$").ok(), ..Options::default() };
-    assert_eq!(passed(&filtered), (vec!["e > f".to_owned()], true), "with a filter the gates do not apply");
-    assert!(!passed(&Options { forbid_only: true, ..filtered }).1);
+    let filtered = Options {
+        filter: NameFilter::new("^(?!b)e f$").ok(),
+        ..Options::default()
+    };
+    assert_eq!(
+        passed(&filtered),
+        (vec!["e > f".to_owned()], true),
+        "with a filter the gates do not apply"
+    );
+    assert!(
+        !passed(&Options {
+            forbid_only: true,
+            ..filtered
+        })
+        .1
+    );
 }
 
 #[test]
@@ -126,20 +201,34 @@ fn what_the_registry_lacks_is_unportable_and_located() {
         ("describe.each([1])('a', () => {})", "describe.each"),
         ("test.each([[1]])('a', () => {})", "rows that are lists"),
         ("beforeEach(() => {})", "beforeEach"),
-        ("test('a', () => expect(() => {}).not.toThrow(/a/))", "toThrow"),
+        (
+            "test('a', () => expect(() => {}).not.toThrow(/a/))",
+            "toThrow",
+        ),
         ("expect.anything()", "expect.anything"),
         ("console.log({ a: 1 })", "{ a: 1 }"),
     ] {
         let report = run(FIRES_ON_BAD, code);
-        let found = report.diagnostics.iter().find(|it| it.severity == Severity::Unportable).unwrap().to_string();
-        assert!(found.starts_with("detector.test.ts:2:") && found.contains(name), "{found}");
+        let found = report
+            .diagnostics
+            .iter()
+            .find(|it| it.severity == Severity::Unportable)
+            .unwrap()
+            .to_string();
+        assert!(
+            found.starts_with("detector.test.ts:2:") && found.contains(name),
+            "{found}"
+        );
     }
 }
 
 #[test]
 fn what_wa_lacks_is_named() {
     for (code, name) in [
-        ("test('a', () => expect(1).toMatchSnapshot())", "expect(…).toMatchSnapshot"),
+        (
+            "test('a', () => expect(1).toMatchSnapshot())",
+            "expect(…).toMatchSnapshot",
+        ),
         ("test('a', () => expect(1).resolves)", "resolves"),
         ("test('a', () => expect.soft(1))", "expect.soft"),
         ("test.concurrent('a', () => {})", "test.concurrent"),

@@ -23,11 +23,22 @@ struct Parameter {
     about: &'static str,
 }
 
-const fn parameter(name: &'static str, kind: Kind, flag: &'static str, about: &'static str) -> Parameter {
-    Parameter { name, kind, flag, about }
+const fn parameter(
+    name: &'static str,
+    kind: Kind,
+    flag: &'static str,
+    about: &'static str,
+) -> Parameter {
+    Parameter {
+        name,
+        kind,
+        flag,
+        about,
+    }
 }
 
-const CHOSEN: &str = "Principles' folders, or folders above many. The default is the working folder.";
+const CHOSEN: &str =
+    "Principles' folders, or folders above many. The default is the working folder.";
 const PATHS: Parameter = parameter("paths", Kind::Texts, "", CHOSEN);
 const PRINCIPLES: Parameter = parameter("principles", Kind::Texts, "--principle", CHOSEN);
 
@@ -39,12 +50,21 @@ pub struct Definition {
 }
 
 pub const TOOLS: [Definition; 7] = [
-    Definition { name: GUIDE, about: "The authoring guide: how to write a principle. Read it first.", parameters: &[] },
+    Definition {
+        name: GUIDE,
+        about: "The authoring guide: how to write a principle. Read it first.",
+        parameters: &[],
+    },
     Definition {
         name: "new",
         about: "Make a principle whose tests pass at once. It never overwrites.",
         parameters: &[
-            parameter("dir", Kind::Text, "", "The new folder. Its name is the id: a-z, 0-9 and dashes."),
+            parameter(
+                "dir",
+                Kind::Text,
+                "",
+                "The new folder. Its name is the id: a-z, 0-9 and dashes.",
+            ),
             parameter(
                 "template",
                 Kind::Text,
@@ -71,7 +91,12 @@ pub const TOOLS: [Definition; 7] = [
                 "Fail on warnings too. What passes then passes in the registry.",
             ),
             parameter("bail", Kind::Switch, "--bail", "Stop at the first failure."),
-            parameter("coverage", Kind::Switch, "--coverage", "Measure statements and branches."),
+            parameter(
+                "coverage",
+                Kind::Switch,
+                "--coverage",
+                "Measure statements and branches.",
+            ),
         ],
     },
     Definition {
@@ -79,17 +104,52 @@ pub const TOOLS: [Definition; 7] = [
         about: "Show what the agent would read after an event. Give one of files, prompt, command, tool, git or events.",
         parameters: &[
             PRINCIPLES,
-            parameter("files", Kind::Texts, "", "Files on the disk, as writes of every line."),
+            parameter(
+                "files",
+                Kind::Texts,
+                "",
+                "Files on the disk, as writes of every line.",
+            ),
             parameter("new", Kind::Switch, "--new", "The files are new."),
             parameter("read", Kind::Switch, "--read", "The files were read."),
-            parameter("deleted", Kind::Switch, "--deleted", "The files were deleted."),
-            parameter("before", Kind::Text, "--before", "The path of the one file's earlier text, to make it an edit."),
+            parameter(
+                "deleted",
+                Kind::Switch,
+                "--deleted",
+                "The files were deleted.",
+            ),
+            parameter(
+                "before",
+                Kind::Text,
+                "--before",
+                "The path of the one file's earlier text, to make it an edit.",
+            ),
             parameter("prompt", Kind::Text, "--prompt", "A message to the agent."),
-            parameter("command", Kind::Text, "--command", "A command line. It is not run."),
-            parameter("output", Kind::Text, "--output", "The text that this command printed."),
-            parameter("tool", Kind::Text, "--tool", "A call of an MCP tool, as SERVER/NAME."),
+            parameter(
+                "command",
+                Kind::Text,
+                "--command",
+                "A command line. It is not run.",
+            ),
+            parameter(
+                "output",
+                Kind::Text,
+                "--output",
+                "The text that this command printed.",
+            ),
+            parameter(
+                "tool",
+                Kind::Text,
+                "--tool",
+                "A call of an MCP tool, as SERVER/NAME.",
+            ),
             parameter("input", Kind::Object, "--input", "That call's input."),
-            parameter("git", Kind::Text, "--git", "The work tree's changes since this revision, such as HEAD."),
+            parameter(
+                "git",
+                Kind::Text,
+                "--git",
+                "The work tree's changes since this revision, such as HEAD.",
+            ),
             parameter(
                 "events",
                 Kind::Objects,
@@ -104,7 +164,12 @@ pub const TOOLS: [Definition; 7] = [
         parameters: &[
             parameter("dir", Kind::Text, "", "The repository."),
             PRINCIPLES,
-            parameter("commits", Kind::Number, "--commits", "Use the last N commits as edits."),
+            parameter(
+                "commits",
+                Kind::Number,
+                "--commits",
+                "Use the last N commits as edits.",
+            ),
             parameter(
                 "against",
                 Kind::Text,
@@ -118,13 +183,26 @@ pub const TOOLS: [Definition; 7] = [
         about: "List the small changes to a detector that no test notices.",
         parameters: &[
             PATHS,
-            parameter("minScore", Kind::Number, "--min-score", "Fail below this share of noticed changes, in percent."),
+            parameter(
+                "minScore",
+                Kind::Number,
+                "--min-score",
+                "Fail below this share of noticed changes, in percent.",
+            ),
         ],
     },
     Definition {
         name: "stress",
         about: "Look for inputs that make a detector slow, fail or change its mind.",
-        parameters: &[PATHS, parameter("seed", Kind::Number, "--seed", "Another seed tries other inputs.")],
+        parameters: &[
+            PATHS,
+            parameter(
+                "seed",
+                Kind::Number,
+                "--seed",
+                "Another seed tries other inputs.",
+            ),
+        ],
     },
 ];
 
@@ -150,10 +228,17 @@ impl Kind {
     fn texts(self, value: &Value) -> Option<Vec<String>> {
         match (self, value) {
             (Self::Text | Self::Texts, Value::String(text)) => Some(vec![text.clone()]),
-            (Self::Texts, Value::Array(items)) => items.iter().map(|it| it.as_str().map(str::to_owned)).collect(),
+            (Self::Texts, Value::Array(items)) => items
+                .iter()
+                .map(|it| it.as_str().map(str::to_owned))
+                .collect(),
             (Self::Switch, Value::Bool(on)) => Some(Vec::from_iter(on.then(String::new))),
-            (Self::Number, Value::Number(_)) | (Self::Object, Value::Object(_)) => Some(vec![value.to_string()]),
-            (Self::Objects, Value::Array(items)) => Some(vec![items.iter().map(|it| format!("{it}\n")).collect()]),
+            (Self::Number, Value::Number(_)) | (Self::Object, Value::Object(_)) => {
+                Some(vec![value.to_string()])
+            }
+            (Self::Objects, Value::Array(items)) => {
+                Some(vec![items.iter().map(|it| format!("{it}\n")).collect()])
+            }
             _ => None,
         }
     }
@@ -168,25 +253,46 @@ impl Definition {
         };
         let properties: Map<String, Value> = self.parameters.iter().map(property).collect();
         let required = Vec::from_iter(properties.contains_key("dir").then_some("dir"));
-        let schema =
-            json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
-        let annotations = ToolAnnotations::new().read_only(self.name != "new").destructive(false).open_world(false);
-        Tool::new(self.name, self.about, schema.as_object().cloned().unwrap_or_default()).with_annotations(annotations)
+        let schema = json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
+        let annotations = ToolAnnotations::new()
+            .read_only(self.name != "new")
+            .destructive(false)
+            .open_world(false);
+        Tool::new(
+            self.name,
+            self.about,
+            schema.as_object().cloned().unwrap_or_default(),
+        )
+        .with_annotations(annotations)
     }
 
     /// A value can never be taken for a flag: it follows `=` or `--`, or goes through standard input.
     pub fn invocation(&self, given: &JsonObject) -> Result<Invocation, String> {
-        let (mut flags, mut plain, mut input) =
-            (vec![self.name.to_owned(), "--json".to_owned()], vec!["--".to_owned()], None);
+        let (mut flags, mut plain, mut input) = (
+            vec![self.name.to_owned(), "--json".to_owned()],
+            vec!["--".to_owned()],
+            None,
+        );
         for (name, value) in given.iter().filter(|(_, it)| !it.is_null()) {
-            let Parameter { kind, flag, .. } = self.parameters.iter().find(|it| it.name == name).ok_or_else(|| {
-                let known: Vec<&str> = self.parameters.iter().map(|it| it.name).collect();
-                format!("{} has no argument {name}. It has: {}", self.name, known.join(", "))
-            })?;
+            let Parameter { kind, flag, .. } = self
+                .parameters
+                .iter()
+                .find(|it| it.name == name)
+                .ok_or_else(|| {
+                    let known: Vec<&str> = self.parameters.iter().map(|it| it.name).collect();
+                    format!(
+                        "{} has no argument {name}. It has: {}",
+                        self.name,
+                        known.join(", ")
+                    )
+                })?;
             // These can be longer than a command line may be.
             let is_piped = matches!(*flag, "--prompt" | "--output" | "--input" | "--events")
                 || (*flag == "--command" && !given.contains_key("output"));
-            for text in kind.texts(value).ok_or_else(|| format!("{name} must fit {}", kind.schema()))? {
+            for text in kind
+                .texts(value)
+                .ok_or_else(|| format!("{name} must fit {}", kind.schema()))?
+            {
                 match *flag {
                     "" => plain.push(text),
                     _ if *kind == Kind::Switch => flags.push((*flag).to_owned()),
@@ -198,6 +304,9 @@ impl Definition {
                 }
             }
         }
-        Ok(Invocation { arguments: [flags, plain].concat(), input })
+        Ok(Invocation {
+            arguments: [flags, plain].concat(),
+            input,
+        })
     }
 }

@@ -26,7 +26,11 @@ impl Item {
     }
 
     pub fn commit(&self) -> Option<&str> {
-        if let Self::Edit(_, commit) = self { commit.get(..8) } else { None }
+        if let Self::Edit(_, commit) = self {
+            commit.get(..8)
+        } else {
+            None
+        }
     }
 }
 
@@ -40,35 +44,60 @@ impl Files {
     pub fn of(folder: &Path, commits: Option<NonZeroUsize>) -> Result<Self> {
         let session = Session::new(folder);
         let Some(count) = commits else {
-            return Ok(Self { items: listed(folder).into_iter().map(Item::File).collect(), session, history: None });
+            return Ok(Self {
+                items: listed(folder).into_iter().map(Item::File).collect(),
+                session,
+                history: None,
+            });
         };
         let (repository, mut items) = (Repository::around(folder)?, Vec::new());
-        for commit in repository.last_commits(folder, count.get())?.into_iter().map(Arc::<str>::from) {
+        for commit in repository
+            .last_commits(folder, count.get())?
+            .into_iter()
+            .map(Arc::<str>::from)
+        {
             items.extend(
-                repository.changes_of(&commit, folder)?.into_iter().map(|it| Item::Edit(Box::new(it), commit.clone())),
+                repository
+                    .changes_of(&commit, folder)?
+                    .into_iter()
+                    .map(|it| Item::Edit(Box::new(it), commit.clone())),
             );
         }
         let blobs = Blobs::open(&repository)?;
-        Ok(Self { items, session, history: Some((repository, blobs)) })
+        Ok(Self {
+            items,
+            session,
+            history: Some((repository, blobs)),
+        })
     }
 
     /// None when a commit left the text as it was.
     pub fn event(&self, item: &Item) -> std::result::Result<Option<Event>, NoEvent> {
         if let (Item::Edit(change, _), Some((repository, blobs))) = (item, &self.history) {
-            return Ok(change.event(repository, blobs, &self.session)?.map(|it| it.event));
+            return Ok(change
+                .event(repository, blobs, &self.session)?
+                .map(|it| it.event));
         }
         let text = disk::read_text(item.path())?;
-        Ok(Some(self.session.on_file(item.path(), &text, |file| change::write(file, None, &text))))
+        Ok(Some(self.session.on_file(item.path(), &text, |file| {
+            change::write(file, None, &text)
+        })))
     }
 }
 
 /// Git knows best, since it never ignores a tracked file. Outside a repository, or in a folder that it ignores whole,
 /// the `.gitignore` files below still count.
 fn listed(folder: &Path) -> Vec<PathBuf> {
-    let mut paths = Repository::around(folder).and_then(|it| it.files(folder)).unwrap_or_default();
+    let mut paths = Repository::around(folder)
+        .and_then(|it| it.files(folder))
+        .unwrap_or_default();
     if paths.is_empty() {
         let mut walk = WalkBuilder::new(folder);
-        walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(|it| it.file_name() != ".git");
+        walk.hidden(false)
+            .ignore(false)
+            .parents(false)
+            .require_git(false)
+            .filter_entry(|it| it.file_name() != ".git");
         paths.extend(
             walk.build()
                 .flatten()

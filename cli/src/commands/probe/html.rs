@@ -20,8 +20,10 @@ pub fn page(tally: &Tally<'_>, name: &str) -> Result<String> {
         "rows": tally.rows.iter().map(row).collect::<Value>(),
         "footnotes": report::footnotes(tally),
     });
-    let rendered = Environment::new().render_named_str("page.html", include_str!("page.html"), Serde(data));
-    rendered.map_err(|cause| Error::failed(format!("the page cannot be made: {cause}"), "use --json"))
+    let rendered =
+        Environment::new().render_named_str("page.html", include_str!("page.html"), Serde(data));
+    rendered
+        .map_err(|cause| Error::failed(format!("the page cannot be made: {cause}"), "use --json"))
 }
 
 fn row(row: &Row<'_>) -> Value {
@@ -44,21 +46,41 @@ fn row(row: &Row<'_>) -> Value {
 
 fn sample(sample: &Sample) -> Value {
     let excerpt = |(finding, lines): (&Finding, &Vec<(usize, String)>)| {
-        let note = finding.file.as_ref().map(|it| format!("the file {it}")).or_else(|| match finding {
-            Finding { removed: true, .. } => Some("removed".to_owned()),
-            Finding { line: None, matched, .. } => {
-                Some(matched.clone().unwrap_or_else(|| "the file itself".to_owned()))
-            }
-            _ => None,
-        });
+        let note = finding
+            .file
+            .as_ref()
+            .map(|it| format!("the file {it}"))
+            .or_else(|| match finding {
+                Finding { removed: true, .. } => Some("removed".to_owned()),
+                Finding {
+                    line: None,
+                    matched,
+                    ..
+                } => Some(
+                    matched
+                        .clone()
+                        .unwrap_or_else(|| "the file itself".to_owned()),
+                ),
+                _ => None,
+            });
         json!({ "note": note, "lines": lines.iter().map(|(number, text)| line(finding, *number, text)).collect::<Value>() })
     };
     json!({ "title": safe_line(&sample.title()), "excerpts": sample.findings.iter().zip(&sample.lines).map(excerpt).collect::<Value>() })
 }
 
 fn line(finding: &Finding, number: usize, text: &str) -> Value {
-    let is_hit = finding.line.is_some_and(|first| (first..=finding.end_line.unwrap_or(first)).contains(&number));
-    let matched = finding.matched.as_deref().filter(|it| is_hit && text.contains(it)).unwrap_or_default();
-    let (before, after) = if matched.is_empty() { (text, "") } else { text.split_once(matched).unwrap_or_default() };
+    let is_hit = finding
+        .line
+        .is_some_and(|first| (first..=finding.end_line.unwrap_or(first)).contains(&number));
+    let matched = finding
+        .matched
+        .as_deref()
+        .filter(|it| is_hit && text.contains(it))
+        .unwrap_or_default();
+    let (before, after) = if matched.is_empty() {
+        (text, "")
+    } else {
+        text.split_once(matched).unwrap_or_default()
+    };
     json!({ "number": number, "hit": is_hit, "before": safe(before), "matched": safe(matched), "after": safe(after) })
 }

@@ -55,7 +55,11 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
         ));
     }
     let mut loaded = Loaded::new(ui, &args.principles, Scope::Detector)?;
-    let earlier = args.against.as_ref().map(|it| as_they_were(ui, &mut loaded, it)).transpose()?;
+    let earlier = args
+        .against
+        .as_ref()
+        .map(|it| as_they_were(ui, &mut loaded, it))
+        .transpose()?;
     let files = Files::of(&folder, args.commits)?;
 
     let mut tally = Tally::new(&loaded.principles, args.against.clone());
@@ -63,12 +67,19 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     let judge_all = |item: &files::Item| {
         let event = files.event(item)?.map(Arc::new);
         let judged = event.iter().flat_map(|event| {
-            loaded.principles.iter().enumerate().filter_map(|(index, (_, principle))| {
-                let now = judge(Some(principle), event);
-                let then = earlier.as_ref().map(|it| judge(it[index].as_ref(), event));
-                let ran = [Some(&now), then.as_ref()].into_iter().flatten().any(|it| it.verdict != Verdict::Unselected);
-                ran.then_some(Judged { index, now, then })
-            })
+            loaded
+                .principles
+                .iter()
+                .enumerate()
+                .filter_map(|(index, (_, principle))| {
+                    let now = judge(Some(principle), event);
+                    let then = earlier.as_ref().map(|it| judge(it[index].as_ref(), event));
+                    let ran = [Some(&now), then.as_ref()]
+                        .into_iter()
+                        .flatten()
+                        .any(|it| it.verdict != Verdict::Unselected);
+                    ran.then_some(Judged { index, now, then })
+                })
         });
         let judged: Vec<Judged> = judged.collect();
         Ok(event.map(|it| (it, judged)))
@@ -77,7 +88,10 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     parallel::for_each(&files.items, judge_all, |result| {
         match (result, items.next()) {
             (Ok(Some((event, judged))), Some(item)) => tally.add(&event, item.commit(), judged),
-            (Err(why), Some(item)) => tally.skip(item.path().strip_prefix(&folder).unwrap_or(item.path()), &why),
+            (Err(why), Some(item)) => tally.skip(
+                item.path().strip_prefix(&folder).unwrap_or(item.path()),
+                &why,
+            ),
             _ => {}
         }
         progress.step();
@@ -89,7 +103,10 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     result["broken"] = loaded.broken.clone().into();
     result["ok"] = (loaded.broken.is_empty() && tally.is_ok()).into();
     if let Some(path) = &args.html {
-        write_file(&ui.resolve(path), html::page(&tally, &discover::id_of(&folder))?)?;
+        write_file(
+            &ui.resolve(path),
+            html::page(&tally, &discover::id_of(&folder))?,
+        )?;
     }
     if args.json {
         ui.say_json(&result)
@@ -101,12 +118,20 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
 
 /// A principle without a write handler gets a written file as a read.
 fn judge(principle: Option<&Principle>, event: &Arc<Event>) -> Judgement {
-    let Some(detector) = principle.and_then(|it| it.built.as_ref()).map(|it| &it.detector) else {
+    let Some(detector) = principle
+        .and_then(|it| it.built.as_ref())
+        .map(|it| &it.detector)
+    else {
         return Judgement::unselected();
     };
     match &event.detail {
-        Detail::Write { file, .. } if !detector.handles(EventKind::Write) && detector.handles(EventKind::Read) => {
-            let file = wa_runtime::EventFile { is_new: false, ..file.clone() };
+        Detail::Write { file, .. }
+            if !detector.handles(EventKind::Write) && detector.handles(EventKind::Read) =>
+        {
+            let file = wa_runtime::EventFile {
+                is_new: false,
+                ..file.clone()
+            };
             detector.judge(
                 &Arc::new(Event {
                     text: event.text.clone(),
@@ -122,14 +147,22 @@ fn judge(principle: Option<&Principle>, event: &Arc<Event>) -> Judgement {
 
 /// Each loaded principle at `revision`, or None if it did not exist then. One that did not build counts as broken.
 fn as_they_were(ui: &Ui, loaded: &mut Loaded, revision: &str) -> Result<Vec<Option<Principle>>> {
-    let scratch = tempfile::tempdir().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
+    let scratch =
+        tempfile::tempdir().map_err(|cause| Error::cannot_write(&std::env::temp_dir(), cause))?;
     let (builder, mut exported, mut earlier) = (Builder::default(), Vec::new(), Vec::new());
-    for folder in loaded.principles.iter().map(|(it, _)| it.clone()).collect::<Vec<_>>() {
+    for folder in loaded
+        .principles
+        .iter()
+        .map(|(it, _)| it.clone())
+        .collect::<Vec<_>>()
+    {
         let repository = Repository::around(&folder)?;
         let known = exported.iter().position(|it| *it == repository.root);
         // The root keeps its name, which is the id when the repository is one principle.
-        let root =
-            scratch.path().join(known.unwrap_or(exported.len()).to_string()).join(discover::id_of(&repository.root));
+        let root = scratch
+            .path()
+            .join(known.unwrap_or(exported.len()).to_string())
+            .join(discover::id_of(&repository.root));
         if known.is_none() {
             repository.export(&repository.commit(revision)?, &root)?;
             exported.push(repository.root.clone());

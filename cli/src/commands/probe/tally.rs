@@ -41,20 +41,38 @@ pub struct Sample {
 impl Sample {
     fn new(event: &Event, commit: Option<&str>, findings: Vec<Finding>) -> Self {
         let around = |finding: &Finding| {
-            let numbers = finding.line.map(|it| it.saturating_sub(1)..=finding.end_line.unwrap_or(it).min(it + 8) + 1);
+            let numbers = finding
+                .line
+                .map(|it| it.saturating_sub(1)..=finding.end_line.unwrap_or(it).min(it + 8) + 1);
             numbers
                 .into_iter()
                 .flatten()
-                .filter_map(|it| Some((it, shorten(event.line(it, finding.removed)?.trim_end(), 300))))
+                .filter_map(|it| {
+                    Some((
+                        it,
+                        shorten(event.line(it, finding.removed)?.trim_end(), 300),
+                    ))
+                })
                 .collect()
         };
-        let (path, commit) = (event.path().unwrap_or_default().to_owned(), commit.map(str::to_owned));
-        Self { path, commit, places: bullets(event, &findings), lines: findings.iter().map(around).collect(), findings }
+        let (path, commit) = (
+            event.path().unwrap_or_default().to_owned(),
+            commit.map(str::to_owned),
+        );
+        Self {
+            path,
+            commit,
+            places: bullets(event, &findings),
+            lines: findings.iter().map(around).collect(),
+            findings,
+        }
     }
 
     /// The path, and the commit if there is one.
     pub fn title(&self) -> String {
-        self.commit.as_ref().map_or_else(|| self.path.clone(), |it| format!("{} at {it}", self.path))
+        self.commit
+            .as_ref()
+            .map_or_else(|| self.path.clone(), |it| format!("{} at {it}", self.path))
     }
 }
 
@@ -105,15 +123,27 @@ impl Row<'_> {
         100.0 * self.fired as f64 / self.selected.max(1) as f64
     }
 
-    fn add(&mut self, event: &Event, commit: Option<&str>, now: Judgement, then: Option<Judgement>) {
+    fn add(
+        &mut self,
+        event: &Event,
+        commit: Option<&str>,
+        now: Judgement,
+        then: Option<Judgement>,
+    ) {
         let path = || event.path().unwrap_or_default().to_owned();
         // An unknown run found nothing only for lack of time, so it neither gains nor loses.
         if let Some(then) = then.filter(|it| it.stop.is_none() && now.stop.is_none()) {
             let only_in = |a: &Judgement, b: &Judgement| {
-                a.findings.iter().filter(|it| !b.findings.contains(it)).cloned().collect()
+                a.findings
+                    .iter()
+                    .filter(|it| !b.findings.contains(it))
+                    .cloned()
+                    .collect()
             };
-            self.gained.add(MOST_CHANGES, event, commit, only_in(&now, &then));
-            self.lost.add(MOST_CHANGES, event, commit, only_in(&then, &now));
+            self.gained
+                .add(MOST_CHANGES, event, commit, only_in(&now, &then));
+            self.lost
+                .add(MOST_CHANGES, event, commit, only_in(&then, &now));
         }
         if now.verdict == Verdict::Unselected {
             return;
@@ -125,7 +155,8 @@ impl Row<'_> {
         }
         if let Some((built, stop)) = self.principle.built.as_ref().zip(now.stop.as_ref()) {
             self.unknown += 1;
-            self.failures.extend((self.unknown <= MOST_SAMPLES).then(|| (path(), built.failure(stop))));
+            self.failures
+                .extend((self.unknown <= MOST_SAMPLES).then(|| (path(), built.failure(stop))));
         }
         if self.dropped.is_none() {
             self.dropped = now.dropped.first().map(|it| (path(), it.to_string()));
@@ -171,10 +202,16 @@ impl<'a> Tally<'a> {
         self.events += 1;
         let mut by_line: BTreeMap<(usize, bool), Vec<usize>> = BTreeMap::new();
         for Judged { index, now, then } in judged {
-            for place in now.findings.iter().filter_map(|it| Some((it.line?, it.removed))) {
+            for place in now
+                .findings
+                .iter()
+                .filter_map(|it| Some((it.line?, it.removed)))
+            {
                 let earlier = by_line.entry(place).or_default();
                 if earlier.last() != Some(&index) {
-                    earlier.iter().for_each(|other| *self.shared_lines.entry((*other, index)).or_default() += 1);
+                    earlier.iter().for_each(|other| {
+                        *self.shared_lines.entry((*other, index)).or_default() += 1
+                    });
                     earlier.push(index);
                     self.rows[index].lines += 1;
                 }
@@ -184,7 +221,10 @@ impl<'a> Tally<'a> {
     }
 
     pub fn skip(&mut self, path: &Path, why: &NoEvent) {
-        self.skipped.entry(why.to_string()).or_insert_with(|| (0, slashed(path))).0 += 1;
+        self.skipped
+            .entry(why.to_string())
+            .or_insert_with(|| (0, slashed(path)))
+            .0 += 1;
     }
 
     pub fn is_ok(&self) -> bool {

@@ -49,21 +49,58 @@ impl Plan {
     /// Gathers the upload, and builds and tests it from that alone.
     pub fn prove(folder: &Path, builder: &Builder, args: &Args) -> Self {
         let build = builder.build(folder, Scope::Whole);
-        let files = build.principle.as_ref().map(|it| it.upload()).unwrap_or_default();
-        let draft = Draft { slug: id_of(folder), files, approved: args.approve.clone(), visibility: args.visibility };
-        let mut report = if build.principle.is_some() { Review::of(&draft, builder).report } else { Report::default() };
+        let files = build
+            .principle
+            .as_ref()
+            .map(|it| it.upload())
+            .unwrap_or_default();
+        let draft = Draft {
+            slug: id_of(folder),
+            files,
+            approved: args.approve.clone(),
+            visibility: args.visibility,
+        };
+        let mut report = if build.principle.is_some() {
+            Review::of(&draft, builder).report
+        } else {
+            Report::default()
+        };
         // Some of what the first build saw, such as a dot file among the fixtures, leaves no trace in the upload.
-        for diagnostic in build.diagnostics.into_iter().filter(|it| it.fails(true)).map(Diagnostic::for_upload) {
+        for diagnostic in build
+            .diagnostics
+            .into_iter()
+            .filter(|it| it.fails(true))
+            .map(Diagnostic::for_upload)
+        {
             if !report.diagnostics.contains(&diagnostic) {
                 report.diagnostics.push(diagnostic);
             }
         }
-        let (api, set_visibility) = build.principle.map_or((None, None), |it| (it.api(), it.settings.visibility));
-        if set_visibility.zip(args.visibility).is_some_and(|(set, asked)| set != asked) {
-            report.diagnostics.push(Error::from(wa_registry::Error::VisibilityIsSet).diagnostic);
+        let (api, set_visibility) = build
+            .principle
+            .map_or((None, None), |it| (it.api(), it.settings.visibility));
+        if set_visibility
+            .zip(args.visibility)
+            .is_some_and(|(set, asked)| set != asked)
+        {
+            report
+                .diagnostics
+                .push(Error::from(wa_registry::Error::VisibilityIsSet).diagnostic);
         }
-        let step = if report.passes(false) { Step::Upload } else { Step::Refuse };
-        Self { folder: folder.to_owned(), draft, step, report, api, set_visibility, last: None }
+        let step = if report.passes(false) {
+            Step::Upload
+        } else {
+            Step::Refuse
+        };
+        Self {
+            folder: folder.to_owned(),
+            draft,
+            step,
+            report,
+            api,
+            set_visibility,
+            last: None,
+        }
     }
 
     /// Asks the registry for the last revision. If it cannot tell, nothing is sent: it might be there already.
@@ -83,17 +120,30 @@ impl Plan {
             other => Some(other?),
         };
         self.last = Some(None);
-        let Some((entry, visibility)) = history.and_then(|it| Some((it.history.into_iter().next()?, it.visibility)))
+        let Some((entry, visibility)) =
+            history.and_then(|it| Some((it.history.into_iter().next()?, it.visibility)))
         else {
             return Ok(());
         };
-        let changes = wire::changes(&registry.source(&name, Some(entry.version))?.files, &self.draft.files);
+        let changes = wire::changes(
+            &registry.source(&name, Some(entry.version))?.files,
+            &self.draft.files,
+        );
         if changes.is_empty() && entry.status == RELEASED {
-            let differs =
-                |wanted: &Visibility| self.set_visibility.is_none() && visibility.as_deref() != Some(wanted.name());
-            self.step = self.draft.visibility.filter(differs).map_or(Step::Nothing, Step::SetVisibility);
+            let differs = |wanted: &Visibility| {
+                self.set_visibility.is_none() && visibility.as_deref() != Some(wanted.name())
+            };
+            self.step = self
+                .draft
+                .visibility
+                .filter(differs)
+                .map_or(Step::Nothing, Step::SetVisibility);
         }
-        self.last = Some(Some(Last { version: entry.version, visibility, changes }));
+        self.last = Some(Some(Last {
+            version: entry.version,
+            visibility,
+            changes,
+        }));
         Ok(())
     }
 
@@ -110,46 +160,76 @@ impl Plan {
         let (detail, rows) = match self.step {
             Step::Refuse => ("refused, and not sent".to_owned(), Vec::new()),
             Step::Nothing => (format!("unchanged since revision {version}"), Vec::new()),
-            Step::SetVisibility(it) => {
-                (format!("unchanged since revision {version}, and to become {}", it.name()), Vec::new())
-            }
+            Step::SetVisibility(it) => (
+                format!(
+                    "unchanged since revision {version}, and to become {}",
+                    it.name()
+                ),
+                Vec::new(),
+            ),
             Step::Upload => (
-                format!("{} passed from the upload alone", counted(self.report.count(Status::Passed), "test")),
+                format!(
+                    "{} passed from the upload alone",
+                    counted(self.report.count(Status::Passed), "test")
+                ),
                 self.rows(),
             ),
         };
         let mut lines = vec![painter.status(self.step != Step::Refuse, &self.draft.slug, &detail)];
         for (name, values) in rows {
-            lines.extend(
-                values
-                    .iter()
-                    .enumerate()
-                    .map(|(at, it)| format!("  {:10} {}", if at == 0 { name } else { "" }, safe_line(it))),
-            );
+            lines.extend(values.iter().enumerate().map(|(at, it)| {
+                format!("  {:10} {}", if at == 0 { name } else { "" }, safe_line(it))
+            }));
         }
-        lines.extend(pretty::explained(painter, &self.report, &self.folder, |it| it.fails(true)));
+        lines.extend(pretty::explained(
+            painter,
+            &self.report,
+            &self.folder,
+            |it| it.fails(true),
+        ));
         lines.join("\n")
     }
 
     fn rows(&self) -> Vec<(&'static str, Vec<String>)> {
         let files = &self.draft.files;
-        let total = format!("{}, {}", counted(files.len(), "file"), size(files.values().map(|it| it.len()).sum()));
+        let total = format!(
+            "{}, {}",
+            counted(files.len(), "file"),
+            size(files.values().map(|it| it.len()).sum())
+        );
         let current = self.last().and_then(|it| it.visibility.as_deref());
-        let unasked = if self.last.is_some() { "private" } else { "as it is, or private if it is new" };
-        let visibility =
-            self.set_visibility.or(self.draft.visibility).map(Visibility::name).or(current).unwrap_or(unasked);
+        let unasked = if self.last.is_some() {
+            "private"
+        } else {
+            "as it is, or private if it is new"
+        };
+        let visibility = self
+            .set_visibility
+            .or(self.draft.visibility)
+            .map(Visibility::name)
+            .or(current)
+            .unwrap_or(unasked);
         let changes = match &self.last {
             None => vec!["not compared, since the registry was not asked".to_owned()],
             Some(None) => vec!["none to compare with: this is the first revision".to_owned()],
             Some(Some(it)) if it.changes.is_empty() => {
                 vec![format!("none, but revision {} is not released", it.version)]
             }
-            Some(Some(it)) => [vec![format!("since revision {}", it.version)], change_lines(&it.changes)].concat(),
+            Some(Some(it)) => [
+                vec![format!("since revision {}", it.version)],
+                change_lines(&it.changes),
+            ]
+            .concat(),
         };
         vec![
             ("upload", [vec![total], listing(files)].concat()),
             ("visibility", vec![visibility.to_owned()]),
-            ("detector", vec![self.api.map_or("none: advice only".to_owned(), |it| format!("API version {it}"))]),
+            (
+                "detector",
+                vec![self.api.map_or("none: advice only".to_owned(), |it| {
+                    format!("API version {it}")
+                })],
+            ),
             ("changes", changes),
         ]
     }
@@ -165,6 +245,10 @@ fn listing(files: &Files) -> Vec<String> {
         }
     }
     own.into_iter()
-        .chain(packages.into_iter().map(|(name, count)| format!("node_modules/{name} ({})", counted(count, "file"))))
+        .chain(
+            packages
+                .into_iter()
+                .map(|(name, count)| format!("node_modules/{name} ({})", counted(count, "file"))),
+        )
         .collect()
 }

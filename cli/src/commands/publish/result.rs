@@ -52,52 +52,117 @@ impl Published {
             Step::Nothing => (Status::Unchanged, plan.last().map(|it| it.version)),
             Step::Upload | Step::SetVisibility(_) => (Status::DryRun, None),
         };
-        let diagnostics =
-            plan.report.failures().into_iter().map(Diagnostic::problem).chain(plan.warnings().cloned()).collect();
-        Self { status, version, diagnostics, ..Self::default() }
+        let diagnostics = plan
+            .report
+            .failures()
+            .into_iter()
+            .map(Diagnostic::problem)
+            .chain(plan.warnings().cloned())
+            .collect();
+        Self {
+            status,
+            version,
+            diagnostics,
+            ..Self::default()
+        }
     }
 
     pub fn failed(why: Diagnostic) -> Self {
-        Self { diagnostics: vec![why], ..Self::default() }
+        Self {
+            diagnostics: vec![why],
+            ..Self::default()
+        }
     }
 
     pub fn switched(plan: &Plan, seen: Seen) -> Self {
-        let (version, visibility) =
-            (plan.last().map(|it| it.version), visibility(seen.visibility, seen.public_on_release));
-        Self { status: Status::Unchanged, version, url: seen.url, visibility, diagnostics: Vec::new() }
+        let (version, visibility) = (
+            plan.last().map(|it| it.version),
+            visibility(seen.visibility, seen.public_on_release),
+        );
+        Self {
+            status: Status::Unchanged,
+            version,
+            url: seen.url,
+            visibility,
+            diagnostics: Vec::new(),
+        }
     }
 
     pub fn uploaded(answer: Uploaded) -> Self {
-        let Uploaded { accepted, version, url, report, held, released, .. } = answer;
-        let held = held
-            .or_else(|| (accepted && released == Some(false)).then(|| "the registry did not release it".to_owned()));
+        let Uploaded {
+            accepted,
+            version,
+            url,
+            report,
+            held,
+            released,
+            ..
+        } = answer;
+        let held = held.or_else(|| {
+            (accepted && released == Some(false))
+                .then(|| "the registry did not release it".to_owned())
+        });
         let status = match held {
             _ if !accepted => Status::Refused,
             Some(_) => Status::Held,
             None => Status::Published,
         };
         let failed = report.tests.into_iter().filter(|it| !it.passed);
-        let tests = failed
-            .map(|it| format!("the test {} > {} failed there: {}", it.file, it.name, it.message.unwrap_or_default()));
-        let mut diagnostics: Vec<_> =
-            answer.error.into_iter().chain(report.problems).chain(tests).map(Diagnostic::problem).collect();
+        let tests = failed.map(|it| {
+            format!(
+                "the test {} > {} failed there: {}",
+                it.file,
+                it.name,
+                it.message.unwrap_or_default()
+            )
+        });
+        let mut diagnostics: Vec<_> = answer
+            .error
+            .into_iter()
+            .chain(report.problems)
+            .chain(tests)
+            .map(Diagnostic::problem)
+            .collect();
         diagnostics.extend(report.unapproved.iter().map(|it| {
             needs_approval(
                 it,
-                &it.license.as_ref().map_or("states no licence".to_owned(), |it| format!("has the licence {it}")),
+                &it.license
+                    .as_ref()
+                    .map_or("states no licence".to_owned(), |it| {
+                        format!("has the licence {it}")
+                    }),
             )
         }));
         diagnostics.extend(held.map(|why| {
-            Diagnostic::warning(format!("held: {why}")).help("once that is settled, `wa release ID` releases it")
+            Diagnostic::warning(format!("held: {why}"))
+                .help("once that is settled, `wa release ID` releases it")
         }));
-        let refused_visibility = answer.visibility_refused.map(|why| format!("the visibility was not changed: {why}"));
-        diagnostics.extend(refused_visibility.into_iter().chain(report.warnings).map(Diagnostic::warning));
-        diagnostics.iter_mut().for_each(|it| it.message = shorten(&it.message, 4_000));
-        Self { status, version, url, visibility: visibility(answer.visibility, answer.public_on_release), diagnostics }
+        let refused_visibility = answer
+            .visibility_refused
+            .map(|why| format!("the visibility was not changed: {why}"));
+        diagnostics.extend(
+            refused_visibility
+                .into_iter()
+                .chain(report.warnings)
+                .map(Diagnostic::warning),
+        );
+        diagnostics
+            .iter_mut()
+            .for_each(|it| it.message = shorten(&it.message, 4_000));
+        Self {
+            status,
+            version,
+            url,
+            visibility: visibility(answer.visibility, answer.public_on_release),
+            diagnostics,
+        }
     }
 
     pub fn describe(&self, painter: &Painter, id: &str) -> String {
-        let revision = self.version.map(|it| format!(" revision {it}")).unwrap_or_default();
+        let revision = self
+            .version
+            .map(|it| format!(" revision {it}"))
+            .unwrap_or_default();
         let what = match self.status {
             Status::Published => format!("published{revision}"),
             Status::Held => format!("uploaded{revision}, which is held and not released"),
@@ -109,8 +174,11 @@ impl Published {
             .flatten()
             .map(String::as_str)
             .collect();
-        let messages =
-            self.diagnostics.iter().take(MOST_MESSAGES).map(|it| indented(&painter.diagnostic(it, Path::new("")), 2));
+        let messages = self
+            .diagnostics
+            .iter()
+            .take(MOST_MESSAGES)
+            .map(|it| indented(&painter.diagnostic(it, Path::new("")), 2));
         [painter.status(self.status != Status::Refused, id, &detail.join(", "))]
             .into_iter()
             .chain(messages)
@@ -120,7 +188,11 @@ impl Published {
 
     pub fn json(&self, draft: &Draft) -> Value {
         let texts = |problems: bool| -> Value {
-            self.diagnostics.iter().filter(|it| it.is_problem() == problems).map(ToString::to_string).collect()
+            self.diagnostics
+                .iter()
+                .filter(|it| it.is_problem() == problems)
+                .map(ToString::to_string)
+                .collect()
         };
         let files: Vec<&String> = draft.files.keys().collect();
         json!({ "id": draft.slug, "status": self.status, "version": self.version, "url": self.url, "files": files, "problems": texts(true), "warnings": texts(false) })

@@ -38,7 +38,12 @@ pub struct Args {
     #[command(flatten)]
     chosen: Chosen,
     /// Run only the tests whose names match
-    #[arg(short = 't', long = "test-name-pattern", value_name = "REGEX", allow_hyphen_values = true)]
+    #[arg(
+        short = 't',
+        long = "test-name-pattern",
+        value_name = "REGEX",
+        allow_hyphen_values = true
+    )]
     filter: Option<String>,
     /// Keep running, and rerun what a change touches
     #[arg(short, long)]
@@ -66,13 +71,25 @@ pub struct Args {
 }
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
-    let reporter = if args.json { Reporter::Json } else { args.reporter };
+    let reporter = if args.json {
+        Reporter::Json
+    } else {
+        args.reporter
+    };
     let coverage = args.coverage || args.lcov.is_some();
-    let settings = Settings { filter: args.filter.clone(), strict: args.strict, bail: args.bail, coverage };
+    let settings = Settings {
+        filter: args.filter.clone(),
+        strict: args.strict,
+        bail: args.bail,
+        coverage,
+    };
     let options = settings.options()?;
     if args.watch {
         if matches!(reporter, Reporter::Junit | Reporter::Github) {
-            return Err(Error::usage("--watch reports as pretty or json", "leave out --watch or --reporter"));
+            return Err(Error::usage(
+                "--watch reports as pretty or json",
+                "leave out --watch or --reporter",
+            ));
         }
         return watch::run(
             ui,
@@ -83,8 +100,12 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
         );
     }
 
-    let (started, folders) = (Instant::now(), discover::principles(ui, &args.chosen.paths)?);
-    let (mut totals, mut entries, mut suites, mut lcov) = (Totals::default(), Vec::new(), Vec::new(), String::new());
+    let (started, folders) = (
+        Instant::now(),
+        discover::principles(ui, &args.chosen.paths)?,
+    );
+    let (mut totals, mut entries, mut suites, mut lcov) =
+        (Totals::default(), Vec::new(), Vec::new(), String::new());
     let mut progress = Progress::new(folders.len(), "principles");
     settings.run_all(&folders, &options, |outcome| {
         match reporter {
@@ -93,24 +114,46 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
             Reporter::Pretty => progress.above(|| pretty::print(ui, &outcome)),
             Reporter::Github => progress.above(|| github::print(ui, &outcome)),
         }
-        lcov.extend(outcome.coverage.iter().map(|it| it.lcov(&ui.shown(&outcome.folder.join(&*it.source.name)))));
+        lcov.extend(
+            outcome
+                .coverage
+                .iter()
+                .map(|it| it.lcov(&ui.shown(&outcome.folder.join(&*it.source.name)))),
+        );
         totals.add(&Totals::of(&outcome));
         progress.step();
-        if args.bail && !outcome.ok { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if args.bail && !outcome.ok {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     drop(progress);
 
-    let unmatched = args.filter.as_ref().filter(|_| totals.is_ok() && totals.passed == 0);
+    let unmatched = args
+        .filter
+        .as_ref()
+        .filter(|_| totals.is_ok() && totals.passed == 0);
     match reporter {
-        Reporter::Json => ui.say_json(&json!({ "ok": totals.is_ok() && unmatched.is_none(), "principles": entries })),
+        Reporter::Json => ui.say_json(
+            &json!({ "ok": totals.is_ok() && unmatched.is_none(), "principles": entries }),
+        ),
         Reporter::Junit => ui.say(junit::document(suites)?),
         Reporter::Pretty | Reporter::Github if unmatched.is_some() => {}
         Reporter::Pretty | Reporter::Github => {
-            totals.notes(&ui.err).iter().for_each(|it| ui.tell(github::defused(it)));
-            ui.say(format!("\n{}", github::defused(&totals.summary(&ui.out, started.elapsed()))));
+            totals
+                .notes(&ui.err)
+                .iter()
+                .for_each(|it| ui.tell(github::defused(it)));
+            ui.say(format!(
+                "\n{}",
+                github::defused(&totals.summary(&ui.out, started.elapsed()))
+            ));
         }
     }
-    args.lcov.iter().try_for_each(|path| write_file(&ui.resolve(path), &lcov))?;
+    args.lcov
+        .iter()
+        .try_for_each(|path| write_file(&ui.resolve(path), &lcov))?;
     match unmatched {
         Some(pattern) => Err(Error::usage(
             format!("no test that runs has a name that matches {pattern}"),

@@ -25,19 +25,34 @@ pub struct Settings {
 
 impl Settings {
     pub fn options(&self) -> Result<Options> {
-        let filter = self.filter.as_deref().map(NameFilter::new).transpose().map_err(|stop| {
-            let why = stop.to_string().replace("threw SyntaxError: ", "");
-            Error::usage(
-                format!("the name filter is not a regular expression: {why}"),
-                "put a backslash before ( [ * + or ? to mean the character",
-            )
-        })?;
+        let filter = self
+            .filter
+            .as_deref()
+            .map(NameFilter::new)
+            .transpose()
+            .map_err(|stop| {
+                let why = stop.to_string().replace("threw SyntaxError: ", "");
+                Error::usage(
+                    format!("the name filter is not a regular expression: {why}"),
+                    "put a backslash before ( [ * + or ? to mean the character",
+                )
+            })?;
         let forbid_only = std::env::var_os("CI").is_some_and(|it| !it.is_empty());
-        Ok(Options { filter, bail: self.bail, forbid_only, keep_events: false })
+        Ok(Options {
+            filter,
+            bail: self.bail,
+            forbid_only,
+            keep_events: false,
+        })
     }
 
     /// Tests the principles in parallel, and hands them to `take` in order.
-    pub fn run_all(&self, folders: &[PathBuf], options: &Options, take: impl FnMut(Outcome) -> ControlFlow<()>) {
+    pub fn run_all(
+        &self,
+        folders: &[PathBuf],
+        options: &Options,
+        take: impl FnMut(Outcome) -> ControlFlow<()>,
+    ) {
         wa_bundler::warm_up();
         let builder = Builder::default();
         let test = |folder: &PathBuf| {
@@ -52,16 +67,24 @@ impl Settings {
     /// Tests what was built from `folder`.
     pub fn test(&self, folder: &Path, mut build: Build, options: &Options) -> Outcome {
         let principle = build.principle.as_ref();
-        let mut report = principle.map(|it| wa_test_harness::test(it, options)).unwrap_or_default();
-        let measured =
-            principle.filter(|_| self.coverage).map_or(Ok(Vec::new()), |it| coverage::measure(it, options, is_authors));
+        let mut report = principle
+            .map(|it| wa_test_harness::test(it, options))
+            .unwrap_or_default();
+        let measured = principle
+            .filter(|_| self.coverage)
+            .map_or(Ok(Vec::new()), |it| {
+                coverage::measure(it, options, is_authors)
+            });
         let coverage = measured.unwrap_or_else(|problem| {
-            report
-                .diagnostics
-                .push(Diagnostic::new(Severity::Note, format!("coverage could not be measured: {problem}")));
+            report.diagnostics.push(Diagnostic::new(
+                Severity::Note,
+                format!("coverage could not be measured: {problem}"),
+            ));
             Vec::new()
         });
-        report.diagnostics.splice(0..0, std::mem::take(&mut build.diagnostics));
+        report
+            .diagnostics
+            .splice(0..0, std::mem::take(&mut build.diagnostics));
         Outcome {
             id: discover::id_of(folder),
             folder: folder.to_owned(),
@@ -118,9 +141,15 @@ impl Outcome {
 }
 
 fn test_json(test: &TestResult) -> Value {
-    let call = |Call { kind, path, judgement, .. }: &Call| json!({ "event": kind, "path": path, "verdict": judgement.verdict, "findings": judgement.findings, "ms": judgement.ms() });
+    let call = |Call {
+                    kind,
+                    path,
+                    judgement,
+                    ..
+                }: &Call| json!({ "event": kind, "path": path, "verdict": judgement.verdict, "findings": judgement.findings, "ms": judgement.ms() });
     let message = test.failure.as_ref().map(ToString::to_string);
-    let mut entry = json!({ "file": test.file, "name": test.name, "status": test.status, "message": message });
+    let mut entry =
+        json!({ "file": test.file, "name": test.name, "status": test.status, "message": message });
     entry["calls"] = test.calls.iter().map(call).collect();
     entry
 }

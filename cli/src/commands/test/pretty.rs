@@ -25,10 +25,21 @@ pub fn print(ui: &Ui, outcome: &Outcome) {
 
 /// The headline, what failed, and the coverage.
 pub fn result(painter: &Painter, outcome: &Outcome) -> String {
-    let failures = explained(painter, &outcome.report, &outcome.folder, |it| outcome.fails_on(it));
-    let covered = blocks(outcome.coverage.iter().map(|it| coverage::describe(painter, it, &outcome.folder)));
+    let failures = explained(painter, &outcome.report, &outcome.folder, |it| {
+        outcome.fails_on(it)
+    });
+    let covered = blocks(
+        outcome
+            .coverage
+            .iter()
+            .map(|it| coverage::describe(painter, it, &outcome.folder)),
+    );
     let headline = painter.status(outcome.ok, &outcome.id, &detail(outcome));
-    [Some(headline), failures, covered].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    [Some(headline), failures, covered]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The `wanted` diagnostics and the failed tests of the principle in `folder`.
@@ -38,43 +49,79 @@ pub fn explained(
     folder: &Path,
     wanted: impl Fn(&Diagnostic) -> bool,
 ) -> Option<String> {
-    let diagnostics = report.diagnostics.iter().filter(|it| wanted(it)).map(|it| painter.diagnostic(it, folder));
-    let failed = report.tests.iter().filter_map(|test| Some((test, test.failure.as_ref()?))).enumerate();
+    let diagnostics = report
+        .diagnostics
+        .iter()
+        .filter(|it| wanted(it))
+        .map(|it| painter.diagnostic(it, folder));
+    let failed = report
+        .tests
+        .iter()
+        .filter_map(|test| Some((test, test.failure.as_ref()?)))
+        .enumerate();
     let failures = failed.map(|(index, (test, failure))| {
         let title = format!(
             "{} {}",
             painter.bad("FAIL"),
             painter.strong(&safe_line(&format!("{} > {}", test.file, test.name)))
         );
-        if index < MOST_EXPLAINED { format!("{title}\n{}", explain(painter, test, failure, folder)) } else { title }
+        if index < MOST_EXPLAINED {
+            format!("{title}\n{}", explain(painter, test, failure, folder))
+        } else {
+            title
+        }
     });
     blocks(diagnostics.chain(failures))
 }
 
 /// The warnings that did not fail it.
 pub fn warnings(painter: &Painter, outcome: &Outcome) -> Option<String> {
-    let warnings = outcome.report.diagnostics.iter().filter(|it| it.is_warning() && !outcome.fails_on(it));
-    let named = |it: &Diagnostic| Diagnostic { message: format!("{}: {}", outcome.id, it.message), ..it.clone() };
+    let warnings = outcome
+        .report
+        .diagnostics
+        .iter()
+        .filter(|it| it.is_warning() && !outcome.fails_on(it));
+    let named = |it: &Diagnostic| Diagnostic {
+        message: format!("{}: {}", outcome.id, it.message),
+        ..it.clone()
+    };
     blocks(warnings.map(|it| painter.diagnostic(&named(it), &outcome.folder)))
 }
 
 fn blocks(texts: impl Iterator<Item = String>) -> Option<String> {
-    let joined: String = texts.map(|it| format!("\n{}\n", indented(&it, 2))).collect();
+    let joined: String = texts
+        .map(|it| format!("\n{}\n", indented(&it, 2)))
+        .collect();
     (!joined.is_empty()).then_some(joined)
 }
 
 fn detail(outcome: &Outcome) -> String {
     let count = |status| outcome.report.count(status);
-    let (failed, passed, skipped) = (count(Status::Failed), count(Status::Passed), count(Status::Skipped));
+    let (failed, passed, skipped) = (
+        count(Status::Failed),
+        count(Status::Passed),
+        count(Status::Skipped),
+    );
     let tests = match (failed, passed) {
         _ if outcome.advice_only => "advice only".to_owned(),
         (0, 0) => "no test ran".to_owned(),
         (0, _) => format!("{} passed", counted(passed, "test")),
         _ => format!("{} failed, {passed} passed", counted(failed, "test")),
     };
-    let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
+    let skipped = if skipped > 0 {
+        format!(", {skipped} skipped")
+    } else {
+        String::new()
+    };
     let only_warned = !outcome.ok && outcome.report.passes(false);
-    format!("{tests}{skipped}{}", if only_warned { ", but it has warnings" } else { "" })
+    format!(
+        "{tests}{skipped}{}",
+        if only_warned {
+            ", but it has warnings"
+        } else {
+            ""
+        }
+    )
 }
 
 fn explain(painter: &Painter, test: &TestResult, failure: &Failure, folder: &Path) -> String {
@@ -92,9 +139,16 @@ fn explain(painter: &Painter, test: &TestResult, failure: &Failure, folder: &Pat
             .filter(|(a, b)| a != b)
             .map(|(expected, received)| indented(&painter.diff(expected, received), 2)),
     );
-    let last = test.calls.last().and_then(|call| Some((call.event.as_ref()?, &call.judgement.findings)));
+    let last = test
+        .calls
+        .last()
+        .and_then(|call| Some((call.event.as_ref()?, &call.judgement.findings)));
     if let Some(((event, findings), outcome)) = last.zip(failure.outcome.as_ref()) {
-        parts.push(format!("{}\n{}", safe_line(outcome), painter.event(event, findings)));
+        parts.push(format!(
+            "{}\n{}",
+            safe_line(outcome),
+            painter.event(event, findings)
+        ));
     }
     parts.extend(cause.map(|it| painter.diagnostic(&it, folder)));
     parts.join("\n")

@@ -29,22 +29,36 @@ pub struct Totals {
 impl Totals {
     pub fn of(outcome: &Outcome) -> Self {
         let Outcome { id, report, ok, .. } = outcome;
-        let notes = report.diagnostics.iter().filter(|it| it.severity == Severity::Note);
+        let notes = report
+            .diagnostics
+            .iter()
+            .filter(|it| it.severity == Severity::Note);
         Self {
             principles_passed: usize::from(*ok && !outcome.is_passed_over()),
             principles_failed: usize::from(!ok),
             passed: report.count(Status::Passed),
             failed: report.count(Status::Failed),
             skipped: report.count(Status::Skipped),
-            warnings: report.diagnostics.iter().filter(|it| it.is_warning()).count(),
-            slowest: report.slowest().map(|(test, run)| (run.ms(), format!("{id}: {}", shorten(&test.name, 60)))),
-            notes: notes.map(|it| (it.message.clone(), vec![id.clone()])).collect(),
+            warnings: report
+                .diagnostics
+                .iter()
+                .filter(|it| it.is_warning())
+                .count(),
+            slowest: report
+                .slowest()
+                .map(|(test, run)| (run.ms(), format!("{id}: {}", shorten(&test.name, 60)))),
+            notes: notes
+                .map(|it| (it.message.clone(), vec![id.clone()]))
+                .collect(),
         }
     }
 
     /// One principle that could not be tested.
     pub fn failure() -> Self {
-        Self { principles_failed: 1, ..Self::default() }
+        Self {
+            principles_failed: 1,
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -58,7 +72,10 @@ impl Totals {
             self.slowest.clone_from(&other.slowest);
         }
         for (note, ids) in &other.notes {
-            self.notes.entry(note.clone()).or_default().extend(ids.iter().cloned());
+            self.notes
+                .entry(note.clone())
+                .or_default()
+                .extend(ids.iter().cloned());
         }
     }
 
@@ -68,7 +85,11 @@ impl Totals {
 
     pub fn notes(&self, painter: &Painter) -> Vec<String> {
         let note = |(text, ids): (&String, &Vec<String>)| {
-            let who = if let [id] = &ids[..] { id.clone() } else { counted(ids.len(), "principle") };
+            let who = if let [id] = &ids[..] {
+                id.clone()
+            } else {
+                counted(ids.len(), "principle")
+            };
             painter.faint(&safe_line(&format!("note: {who}: {text}")))
         };
         self.notes.iter().map(note).collect()
@@ -78,19 +99,29 @@ impl Totals {
         let tally = |failed: usize, passed: usize, skipped: usize| {
             let parts = [
                 (failed > 0).then(|| painter.bad(&format!("{failed} failed"))),
-                Some(if passed > 0 { painter.good(&format!("{passed} passed")) } else { "0 passed".to_owned() }),
+                Some(if passed > 0 {
+                    painter.good(&format!("{passed} passed"))
+                } else {
+                    "0 passed".to_owned()
+                }),
                 (skipped > 0).then(|| format!("{skipped} skipped")),
             ];
             parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
         };
         let budget = Limits::EVENT.time.as_millis();
         let rows = [
-            Some(("Principles", tally(self.principles_failed, self.principles_passed, 0))),
+            Some((
+                "Principles",
+                tally(self.principles_failed, self.principles_passed, 0),
+            )),
             Some(("Tests", tally(self.failed, self.passed, self.skipped))),
             (self.warnings > 0).then(|| ("Warnings", painter.wary(&self.warnings.to_string()))),
-            self.slowest
-                .as_ref()
-                .map(|(ms, place)| ("Slowest run", format!("{ms:.1} ms of {budget} ms ({})", safe_line(place)))),
+            self.slowest.as_ref().map(|(ms, place)| {
+                (
+                    "Slowest run",
+                    format!("{ms:.1} ms of {budget} ms ({})", safe_line(place)),
+                )
+            }),
             Some(("Time", format!("{} ms", time.as_millis()))),
         ];
         rows.into_iter()

@@ -22,15 +22,41 @@ struct Line {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "lowercase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "event",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase"
+)]
 enum Given {
-    Write { path: String, content: String, before: Option<String>, is_new: Option<bool> },
-    Read { path: String, content: String },
-    Delete { path: String, content: String },
-    Prompt { text: String },
-    Command { text: String },
-    Output { command: String, text: String },
-    Tool { server: String, tool: String, input: Option<Map<String, Value>> },
+    Write {
+        path: String,
+        content: String,
+        before: Option<String>,
+        is_new: Option<bool>,
+    },
+    Read {
+        path: String,
+        content: String,
+    },
+    Delete {
+        path: String,
+        content: String,
+    },
+    Prompt {
+        text: String,
+    },
+    Command {
+        text: String,
+    },
+    Output {
+        command: String,
+        text: String,
+    },
+    Tool {
+        server: String,
+        tool: String,
+        input: Option<Map<String, Value>>,
+    },
     Compact {},
 }
 
@@ -38,7 +64,11 @@ enum Given {
 pub fn parse(session: &Session, name: &str, text: &str) -> Result<Vec<Step>> {
     let (mut steps, mut bad) = (Vec::new(), Vec::new());
     // A byte order mark can start any line of files that were joined.
-    for (index, line) in text.lines().enumerate().filter(|(_, it)| !text::trim(it).is_empty()) {
+    for (index, line) in text
+        .lines()
+        .enumerate()
+        .filter(|(_, it)| !text::trim(it).is_empty())
+    {
         let what = format!("{name}, line {}", index + 1);
         let parsed = serde_json::from_str(line.trim_start_matches(BOM))
             .map_err(|it| it.to_string().replace(" at line 1 column", " at column"));
@@ -54,21 +84,43 @@ pub fn parse(session: &Session, name: &str, text: &str) -> Result<Vec<Step>> {
     if steps.is_empty() && bad.is_empty() {
         bad.push(format!("{name} has no event"));
     }
-    if bad.is_empty() { Ok(steps) } else { Err(Error::usage(bad.join("\n"), help)) }
+    if bad.is_empty() {
+        Ok(steps)
+    } else {
+        Err(Error::usage(bad.join("\n"), help))
+    }
 }
 
-fn step(session: &Session, what: &str, Line { agent, event }: Line) -> std::result::Result<Step, String> {
+fn step(
+    session: &Session,
+    what: &str,
+    Line { agent, event }: Line,
+) -> std::result::Result<Step, String> {
     let on_file = |path: &str, content: &str, detail: &dyn Fn(EventFile) -> Detail| {
         disk::text_of(content.as_bytes())
             .map(|text| session.on_file(Path::new(&path.replace('\\', "/")), &text, detail))
     };
     let (made, before) = match event {
-        Given::Write { path, .. } | Given::Read { path, .. } | Given::Delete { path, .. } if path.is_empty() => {
+        Given::Write { path, .. } | Given::Read { path, .. } | Given::Delete { path, .. }
+            if path.is_empty() =>
+        {
             return Err("the path is empty".to_owned());
         }
-        Given::Write { path, content, before, is_new } => {
+        Given::Write {
+            path,
+            content,
+            before,
+            is_new,
+        } => {
             let write = |file| {
-                change::write(EventFile { is_new: is_new.unwrap_or(false), ..file }, before.as_deref(), &content)
+                change::write(
+                    EventFile {
+                        is_new: is_new.unwrap_or(false),
+                        ..file
+                    },
+                    before.as_deref(),
+                    &content,
+                )
             };
             (on_file(&path, &content, &write), before)
         }
@@ -77,7 +129,11 @@ fn step(session: &Session, what: &str, Line { agent, event }: Line) -> std::resu
         Given::Prompt { text } => (Ok(session.prompt(&text)), None),
         Given::Command { text } => (Ok(session.command(&text)), None),
         Given::Output { command, text } => (session.output(&command, &text), None),
-        Given::Tool { server, tool, input } => (
+        Given::Tool {
+            server,
+            tool,
+            input,
+        } => (
             Ok(session
                 .tool(&server, &tool, input.unwrap_or_default())
                 .map_err(|stop| format!("reading the input {stop}"))?),
@@ -86,7 +142,11 @@ fn step(session: &Session, what: &str, Line { agent, event }: Line) -> std::resu
         Given::Compact {} => return Ok(Step::Compact { agent }),
     };
     Ok(match Step::new(what, made, before) {
-        Step::Event { event, before, .. } => Step::Event { event, before, agent },
+        Step::Event { event, before, .. } => Step::Event {
+            event,
+            before,
+            agent,
+        },
         other => other,
     })
 }

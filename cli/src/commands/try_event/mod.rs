@@ -78,7 +78,12 @@ pub struct Args {
 }
 
 fn judge(principle: &Principle, event: &Arc<Event>) -> Judgement {
-    principle.built.as_ref().map_or_else(Judgement::unselected, |it| it.detector.judge(event, &Project::Disk))
+    principle
+        .built
+        .as_ref()
+        .map_or_else(Judgement::unselected, |it| {
+            it.detector.judge(event, &Project::Disk)
+        })
 }
 
 pub fn run(ui: &Ui, args: &Args) -> Result {
@@ -86,16 +91,25 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
     let loaded = Loaded::new(ui, &args.principles, Scope::Detector)?;
     let principles = &loaded.principles;
     let (mut conversation, mut ok) = (Conversation::default(), loaded.broken.is_empty());
-    let (mut events, mut skipped, mut pasted) = (Vec::new(), Vec::new(), vec![Vec::new(); principles.len()]);
+    let (mut events, mut skipped, mut pasted) =
+        (Vec::new(), Vec::new(), vec![Vec::new(); principles.len()]);
     for step in &steps {
         let (event, before, agent) = match step {
-            Step::Event { event, before, agent } => (event, before.as_deref(), agent.as_deref()),
+            Step::Event {
+                event,
+                before,
+                agent,
+            } => (event, before.as_deref(), agent.as_deref()),
             Step::Compact { agent } => {
                 conversation.compact(agent.as_deref());
                 continue;
             }
             Step::NoEvent { what, why } => {
-                ui.tell(format!("{} {}", ui.err.wary("skipped:"), safe_line(&format!("{what} gives no event: {why}"))));
+                ui.tell(format!(
+                    "{} {}",
+                    ui.err.wary("skipped:"),
+                    safe_line(&format!("{what} gives no event: {why}"))
+                ));
                 skipped.push(json!({ "path": what, "reason": why.to_string() }));
                 continue;
             }
@@ -103,18 +117,26 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
         let judgements = parallel::map(principles, |(_, it)| judge(it, event));
         ok &= judgements.iter().all(|it| it.verdict != Verdict::Unknown);
         let results = || principles.iter().map(|(_, it)| it).zip(&judgements);
-        let said: Vec<_> =
-            results().map(|(it, judgement)| Said { id: &it.id, advice: &it.advice, judgement }).collect();
+        let said: Vec<_> = results()
+            .map(|(it, judgement)| Said {
+                id: &it.id,
+                advice: &it.advice,
+                judgement,
+            })
+            .collect();
         let message = conversation.message(agent, event, &said);
         if args.json {
-            let results: Vec<Value> = results().map(|(it, judgement)| result_json(it, event, judgement)).collect();
+            let results: Vec<Value> = results()
+                .map(|(it, judgement)| result_json(it, event, judgement))
+                .collect();
             events.push(json!({ "event": event.kind(), "path": event.path(), "message": message, "results": results }));
             continue;
         }
         ui.tell(author::notes(&ui.err, event, principles, &judgements));
         if args.as_test {
-            for ((principle, judgement), tests) in
-                results().zip(&mut pasted).filter(|((_, it), _)| it.verdict != Verdict::Unselected)
+            for ((principle, judgement), tests) in results()
+                .zip(&mut pasted)
+                .filter(|((_, it), _)| it.verdict != Verdict::Unselected)
             {
                 tests.push(as_test::paste(principle, event, before, judgement));
             }
@@ -133,7 +155,11 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
 }
 
 fn result_json(principle: &Principle, event: &Arc<Event>, judgement: &Judgement) -> Value {
-    let error = principle.built.as_ref().zip(judgement.stop.as_ref()).map(|(built, stop)| built.failure(stop));
+    let error = principle
+        .built
+        .as_ref()
+        .zip(judgement.stop.as_ref())
+        .map(|(built, stop)| built.failure(stop));
     let dropped: Vec<String> = judgement.dropped.iter().map(ToString::to_string).collect();
     json!({
         "id": principle.id,
@@ -149,9 +175,17 @@ fn result_json(principle: &Principle, event: &Arc<Event>, judgement: &Judgement)
 }
 
 /// Returns whether every test gives the findings of the real event.
-fn print_tests(ui: &Ui, principles: &[(PathBuf, Principle)], pasted: &[Vec<as_test::Pasted>]) -> Result<bool> {
-    let chosen: Vec<_> =
-        principles.iter().map(|(_, it)| it).zip(pasted).filter(|(_, tests)| !tests.is_empty()).collect();
+fn print_tests(
+    ui: &Ui,
+    principles: &[(PathBuf, Principle)],
+    pasted: &[Vec<as_test::Pasted>],
+) -> Result<bool> {
+    let chosen: Vec<_> = principles
+        .iter()
+        .map(|(_, it)| it)
+        .zip(pasted)
+        .filter(|(_, tests)| !tests.is_empty())
+        .collect();
     if chosen.is_empty() {
         return Err(Error::usage(
             "no detector ran on the event, so there is no test to write",
@@ -159,11 +193,24 @@ fn print_tests(ui: &Ui, principles: &[(PathBuf, Principle)], pasted: &[Vec<as_te
         ));
     }
     for (principle, tests) in &chosen {
-        let heading = if chosen.len() > 1 { format!("// For {}\n", principle.id) } else { String::new() };
-        let imports = as_test::imports(principle.api().unwrap_or_default(), tests.iter().map(|it| it.maker));
+        let heading = if chosen.len() > 1 {
+            format!("// For {}\n", principle.id)
+        } else {
+            String::new()
+        };
+        let imports = as_test::imports(
+            principle.api().unwrap_or_default(),
+            tests.iter().map(|it| it.maker),
+        );
         ui.say_exactly(
-            format!("{heading}{imports}{}", tests.iter().map(|it| format!("\n{}", it.test)).collect::<String>())
-                .trim_end(),
+            format!(
+                "{heading}{imports}{}",
+                tests
+                    .iter()
+                    .map(|it| format!("\n{}", it.test))
+                    .collect::<String>()
+            )
+            .trim_end(),
         );
         for why in tests.iter().filter_map(|it| it.differs.as_ref()) {
             ui.tell(format!(

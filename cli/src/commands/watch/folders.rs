@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
 use notify::event::ModifyKind;
-use notify::{Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{
+    Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
+};
 use wa_bundler::is_own_name;
 
 use super::Signal;
@@ -28,7 +30,10 @@ impl Folders {
             let signal = match event {
                 Ok(it) if it.need_rescan() => Signal::Anything,
                 Ok(it) => Signal::Paths {
-                    moved: !matches!(it.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_))),
+                    moved: !matches!(
+                        it.kind,
+                        EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_))
+                    ),
                     paths: it.paths,
                 },
                 Err(_) => Signal::Anything,
@@ -36,10 +41,19 @@ impl Folders {
             // Nobody listens once the watcher has quit.
             let _ = signals.send(signal);
         };
-        let mut folders = Self { watcher: None, watched: BTreeSet::new(), trouble: None };
+        let mut folders = Self {
+            watcher: None,
+            watched: BTreeSet::new(),
+            trouble: None,
+        };
         // Opening a file is an event too, unless it is masked.
         match (!poll)
-            .then(|| RecommendedWatcher::new(forward, Config::default().with_event_kinds(EventKindMask::CORE)))
+            .then(|| {
+                RecommendedWatcher::new(
+                    forward,
+                    Config::default().with_event_kinds(EventKindMask::CORE),
+                )
+            })
             .transpose()
         {
             Ok(watcher) => folders.watcher = watcher,
@@ -61,7 +75,13 @@ impl Folders {
 
     /// Returns whether the folder was not watched before, so that a change in it may have been missed.
     pub fn add(&mut self, folder: &Path) -> bool {
-        let Some(watcher) = self.watcher.as_mut().filter(|_| !self.watched.contains(folder)) else { return false };
+        let Some(watcher) = self
+            .watcher
+            .as_mut()
+            .filter(|_| !self.watched.contains(folder))
+        else {
+            return false;
+        };
         match watcher.watch(folder, RecursiveMode::NonRecursive) {
             Ok(()) => return self.watched.insert(folder.to_owned()),
             Err(cause) if matches!(cause.kind, ErrorKind::MaxFilesWatch) => self.give_up(&cause),
@@ -74,8 +94,12 @@ impl Folders {
     /// Watches where `path` is, or where it would appear.
     pub fn add_around(&mut self, path: &Path) -> bool {
         // By its real name: the system has one watch for a folder, however it is reached.
-        let nearest = path.ancestors().find(|it| self.watched.contains(*it) || it.is_dir());
-        let nearest = nearest.filter(|it| !self.watched.contains(*it)).and_then(|it| it.canonicalize().ok());
+        let nearest = path
+            .ancestors()
+            .find(|it| self.watched.contains(*it) || it.is_dir());
+        let nearest = nearest
+            .filter(|it| !self.watched.contains(*it))
+            .and_then(|it| it.canonicalize().ok());
         nearest.is_some_and(|it| self.add(&it))
     }
 
@@ -83,11 +107,14 @@ impl Folders {
     pub fn add_principle(&mut self, folder: &Path) {
         let mut pending = vec![folder.to_owned()];
         for _ in 0..MOST_OWN_FOLDERS {
-            let Some(next) = pending.pop().filter(|_| !self.is_polling()) else { return };
+            let Some(next) = pending.pop().filter(|_| !self.is_polling()) else {
+                return;
+            };
             self.add(&next);
             let entries = next.read_dir().into_iter().flatten().flatten();
             let inner = entries.filter(|it| {
-                it.file_type().is_ok_and(|it| it.is_dir()) && is_own_name(&it.file_name().to_string_lossy())
+                it.file_type().is_ok_and(|it| it.is_dir())
+                    && is_own_name(&it.file_name().to_string_lossy())
             });
             pending.extend(inner.map(|it| it.path()));
         }
@@ -95,8 +122,12 @@ impl Folders {
 
     /// A folder that was moved, removed or made anew has lost its watch, and so have those below it.
     pub fn forget(&mut self, path: &Path) {
-        let below: Vec<PathBuf> =
-            self.watched.range(path.to_owned()..).take_while(|it| it.starts_with(path)).cloned().collect();
+        let below: Vec<PathBuf> = self
+            .watched
+            .range(path.to_owned()..)
+            .take_while(|it| it.starts_with(path))
+            .cloned()
+            .collect();
         for folder in below {
             // The system has dropped the watch of a removed folder already.
             let _ = self.watcher.as_mut().map(|it| it.unwatch(&folder));

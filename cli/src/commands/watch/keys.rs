@@ -45,7 +45,9 @@ impl Keys {
         match (key.code, &mut self.typing) {
             (KeyCode::Char('c'), _) if control => return Action::Interrupt,
             (KeyCode::Char('d'), None) if control => return Action::Quit,
-            (KeyCode::Enter, _) | (KeyCode::Char('j'), _) if control || key.code == KeyCode::Enter => {
+            (KeyCode::Enter, _) | (KeyCode::Char('j'), _)
+                if control || key.code == KeyCode::Enter =>
+            {
                 let typed = self.typing.take();
                 return typed.map_or(Action::Again, |(filter, text)| {
                     Action::SetFilter(filter, Some(text).filter(|it| !it.is_empty()))

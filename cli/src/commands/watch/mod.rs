@@ -74,7 +74,10 @@ pub fn run(ui: &Ui, roots: Vec<PathBuf>, settings: Settings, json: bool, poll: b
         keys::listen(signals.clone());
     }
     // The system names a folder's events by the path that it was first watched under.
-    let roots = roots.into_iter().map(|it| it.canonicalize().unwrap_or(it)).collect();
+    let roots = roots
+        .into_iter()
+        .map(|it| it.canonicalize().unwrap_or(it))
+        .collect();
     let mut session = Session {
         ui,
         json,
@@ -85,7 +88,10 @@ pub fn run(ui: &Ui, roots: Vec<PathBuf>, settings: Settings, json: bool, poll: b
         settings,
         path_filter: None,
         notice: None,
-        touched: Touched { anything: true, ..Touched::default() },
+        touched: Touched {
+            anything: true,
+            ..Touched::default()
+        },
         changes: None,
         wanted: BTreeSet::new(),
         gone: Vec::new(),
@@ -108,14 +114,24 @@ impl Session<'_> {
             let wait = match self.changes {
                 _ if self.running.is_some() => Duration::MAX,
                 Some((first, latest)) => {
-                    let quiet = if self.touched.paths.len() > MANY { QUIET_AFTER_MANY } else { QUIET };
-                    (latest + quiet).min(first + PATIENCE).saturating_duration_since(Instant::now())
+                    let quiet = if self.touched.paths.len() > MANY {
+                        QUIET_AFTER_MANY
+                    } else {
+                        QUIET
+                    };
+                    (latest + quiet)
+                        .min(first + PATIENCE)
+                        .saturating_duration_since(Instant::now())
                 }
                 None if !self.wanted.is_empty() || !self.touched.is_empty() => Duration::ZERO,
                 None if is_polling => POLL,
                 None => Duration::MAX,
             };
-            match (!wait.is_zero()).then(|| queue.recv_timeout(wait).ok()).flatten().map(|it| self.take(it)) {
+            match (!wait.is_zero())
+                .then(|| queue.recv_timeout(wait).ok())
+                .flatten()
+                .map(|it| self.take(it))
+            {
                 Some(Some(exit)) => return exit,
                 Some(None) => {}
                 None => {
@@ -131,11 +147,20 @@ impl Session<'_> {
     fn take(&mut self, signal: Signal) -> Option<Exit> {
         match signal {
             Signal::Paths { paths, moved } => {
-                paths.iter().filter(|_| moved).for_each(|it| self.tracker.folders.forget(it));
-                let relevant: Vec<PathBuf> = paths.into_iter().filter(|it| self.tracker.may_matter(it)).collect();
+                paths
+                    .iter()
+                    .filter(|_| moved)
+                    .for_each(|it| self.tracker.folders.forget(it));
+                let relevant: Vec<PathBuf> = paths
+                    .into_iter()
+                    .filter(|it| self.tracker.may_matter(it))
+                    .collect();
                 if !relevant.is_empty() {
                     self.touched.paths.extend(relevant);
-                    self.changes = Some((self.changes.map_or_else(Instant::now, |it| it.0), Instant::now()));
+                    self.changes = Some((
+                        self.changes.map_or_else(Instant::now, |it| it.0),
+                        Instant::now(),
+                    ));
                 }
             }
             Signal::Anything => self.touched.anything = true,
@@ -155,9 +180,12 @@ impl Session<'_> {
             Action::Quit => return Some(Exit::from_ok(self.tracker.totals().is_ok())),
             Action::Interrupt => return Some(Exit::Interrupted),
             Action::Redraw => {}
-            Action::Failed => {
-                self.wanted.extend(self.tracker.runs().filter(|it| !it.totals.is_ok()).map(|it| it.folder.clone()))
-            }
+            Action::Failed => self.wanted.extend(
+                self.tracker
+                    .runs()
+                    .filter(|it| !it.totals.is_ok())
+                    .map(|it| it.folder.clone()),
+            ),
             Action::Again => self.wanted.extend(all),
             Action::All => {
                 (self.settings.filter, self.path_filter, self.notice) = (None, None, None);
@@ -165,12 +193,15 @@ impl Session<'_> {
             }
             Action::SetFilter(Filter::Path, text) => {
                 self.path_filter = text;
-                self.notice =
-                    (!all.iter().any(|it| self.is_chosen(it))).then(|| "No principle's path has that text.".to_owned());
+                self.notice = (!all.iter().any(|it| self.is_chosen(it)))
+                    .then(|| "No principle's path has that text.".to_owned());
                 self.wanted.extend(all);
             }
             Action::SetFilter(Filter::Name, filter) => {
-                let settings = Settings { filter, ..self.settings.clone() };
+                let settings = Settings {
+                    filter,
+                    ..self.settings.clone()
+                };
                 self.notice = settings.options().err().map(|it| it.diagnostic.message);
                 if self.notice.is_none() {
                     self.settings = settings;
@@ -183,7 +214,9 @@ impl Session<'_> {
     }
 
     fn is_chosen(&self, folder: &std::path::Path) -> bool {
-        let has = |part: &String| self.ui.shown(folder).contains(part) || crate::discover::id_of(folder).contains(part);
+        let has = |part: &String| {
+            self.ui.shown(folder).contains(part) || crate::discover::id_of(folder).contains(part)
+        };
         self.path_filter.as_ref().is_none_or(has)
     }
 
@@ -213,19 +246,33 @@ impl Session<'_> {
         if self.raw_mode.is_some() {
             self.draw();
         }
-        let request = Request { folders, settings: self.settings.clone(), colour: self.ui.out.colour, json: self.json };
+        let request = Request {
+            folders,
+            settings: self.settings.clone(),
+            colour: self.ui.out.colour,
+            json: self.json,
+        };
         let (signals, painter) = (self.signals.clone(), self.ui.out.clone());
         std::thread::spawn(move || signals.send(Signal::Done(round::run(&request, &painter))));
     }
 
     fn finish_round(&mut self, results: Vec<Ran>) {
-        self.round_time = self.running.take().map_or(Duration::ZERO, |it| it.elapsed());
+        self.round_time = self
+            .running
+            .take()
+            .map_or(Duration::ZERO, |it| it.elapsed());
         let ran: BTreeSet<PathBuf> = results.iter().map(|it| it.folder.clone()).collect();
         self.tracker.record(results, &mut self.touched);
         if self.raw_mode.is_some() {
             self.draw();
         } else {
-            self.print_round(&self.tracker.runs().filter(|it| ran.contains(&it.folder)).collect::<Vec<_>>());
+            self.print_round(
+                &self
+                    .tracker
+                    .runs()
+                    .filter(|it| ran.contains(&it.folder))
+                    .collect::<Vec<_>>(),
+            );
         }
     }
 }

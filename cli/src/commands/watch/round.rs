@@ -43,12 +43,30 @@ pub struct Ran {
 
 impl Ran {
     fn of(outcome: Outcome, painter: &Painter, wants_json: bool) -> Self {
-        let parts = [Some(pretty::result(painter, &outcome)), pretty::warnings(painter, &outcome)];
+        let parts = [
+            Some(pretty::result(painter, &outcome)),
+            pretty::warnings(painter, &outcome),
+        ];
         Self {
-            text: parts.into_iter().flatten().filter(|_| !outcome.is_passed_over()).collect::<Vec<_>>().join("\n"),
-            json: if wants_json { outcome.json(painter) } else { Value::Null },
+            text: parts
+                .into_iter()
+                .flatten()
+                .filter(|_| !outcome.is_passed_over())
+                .collect::<Vec<_>>()
+                .join("\n"),
+            json: if wants_json {
+                outcome.json(painter)
+            } else {
+                Value::Null
+            },
             totals: Totals::of(&outcome),
-            stamp: stamp::of_files(outcome.build.files.as_deref().ok_or(outcome.report.diagnostics.first())),
+            stamp: stamp::of_files(
+                outcome
+                    .build
+                    .files
+                    .as_deref()
+                    .ok_or(outcome.report.diagnostics.first()),
+            ),
             inputs: outcome.build.inputs,
             folder: outcome.folder,
         }
@@ -70,15 +88,25 @@ impl Ran {
 /// The child's side: a request on standard input, and a line for each principle on standard output.
 pub fn serve(ui: &Ui) -> Result {
     let mut line = String::new();
-    let request = io::stdin().read_line(&mut line).ok().and_then(|_| serde_json::from_str(&line).ok());
-    let Request { folders, settings, colour, json } =
-        request.ok_or_else(|| Error::usage("this flag is wa's own", "use wa test --watch"))?;
+    let request = io::stdin()
+        .read_line(&mut line)
+        .ok()
+        .and_then(|_| serde_json::from_str(&line).ok());
+    let Request {
+        folders,
+        settings,
+        colour,
+        json,
+    } = request.ok_or_else(|| Error::usage("this flag is wa's own", "use wa test --watch"))?;
     // The watcher keeps the pipe open, so its end means that the watcher has gone.
     std::thread::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         std::process::exit(Exit::Interrupted as i32);
     });
-    let painter = Painter { colour, cwd: ui.cwd.clone() };
+    let painter = Painter {
+        colour,
+        cwd: ui.cwd.clone(),
+    };
     settings.run_all(&folders, &settings.options()?, |outcome| {
         ui.say(serde_json::to_string(&Ran::of(outcome, &painter, json)).unwrap_or_default());
         ControlFlow::Continue(())
@@ -90,7 +118,12 @@ pub fn serve(ui: &Ui) -> Result {
 pub fn run(request: &Request, painter: &Painter) -> Vec<Ran> {
     let mut results = Vec::new();
     let why = converse(request, &mut results).unwrap_or_else(|cause| cause.to_string());
-    let lost: Vec<_> = request.folders.iter().skip(results.len()).map(|it| Ran::lost(it, &why, painter)).collect();
+    let lost: Vec<_> = request
+        .folders
+        .iter()
+        .skip(results.len())
+        .map(|it| Ran::lost(it, &why, painter))
+        .collect();
     results.into_iter().chain(lost).collect()
 }
 
@@ -99,13 +132,21 @@ fn converse(request: &Request, results: &mut Vec<Ran>) -> io::Result<String> {
     let mut line = serde_json::to_vec(request)?;
     line.push(b'\n');
     let mut command = Command::new(own_program());
-    let mut child =
-        command.arg(ROUND_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let mut child = command
+        .arg(ROUND_ARGUMENT)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
     let mut requests = child.stdin.take();
-    if let Some(answers) =
-        child.stdout.take().filter(|_| requests.as_mut().is_some_and(|it| it.write_all(&line).is_ok()))
-    {
-        let lines = BufReader::new(answers).lines().map_while(|it| serde_json::from_str::<Ran>(&it.ok()?).ok());
+    if let Some(answers) = child.stdout.take().filter(|_| {
+        requests
+            .as_mut()
+            .is_some_and(|it| it.write_all(&line).is_ok())
+    }) {
+        let lines = BufReader::new(answers)
+            .lines()
+            .map_while(|it| serde_json::from_str::<Ran>(&it.ok()?).ok());
         results.extend(lines.take(request.folders.len()));
     }
     drop(requests);

@@ -9,7 +9,17 @@ use wa_runtime::Files;
 /// What editors leave beside a file while they work. Those that start with a dot are no principle's files anyway.
 fn is_editors(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let endings = ["~", ".swp", ".swo", ".swx", ".tmp", ".bak", ".crswap", "___jb_tmp___", "___jb_old___"];
+    let endings = [
+        "~",
+        ".swp",
+        ".swo",
+        ".swx",
+        ".tmp",
+        ".bak",
+        ".crswap",
+        "___jb_tmp___",
+        "___jb_old___",
+    ];
     // Vim tries whether it can write by making a file of this name.
     name == "4913"
         || (name.starts_with('#') && name.ends_with('#'))
@@ -20,11 +30,21 @@ fn is_editors(path: &str) -> bool {
 /// The error is why the folder could not be read.
 pub fn of_files(files: Result<&Files, Option<&Diagnostic>>) -> u64 {
     match files {
-        Ok(files) => stamp_of(&files.iter().filter(|(path, _)| !is_editors(path)).collect::<Vec<_>>()),
+        Ok(files) => stamp_of(
+            &files
+                .iter()
+                .filter(|(path, _)| !is_editors(path))
+                .collect::<Vec<_>>(),
+        ),
         Err(problem) => stamp_of(&problem.map(|it| &it.message)),
     }
 }
 
 pub fn of_folder(folder: &Path) -> u64 {
-    of_files(Folder::read(folder).as_ref().map(|it| &*it.files).map_err(Some))
+    of_files(
+        Folder::read(folder)
+            .as_ref()
+            .map(|it| &*it.files)
+            .map_err(Some),
+    )
 }

@@ -25,7 +25,11 @@ impl Touched {
 
     /// Whether the change lies at, above or below `path`.
     fn concerns(&self, path: &Path) -> bool {
-        let below = self.paths.range(path.to_owned()..).next().is_some_and(|it| it.starts_with(path));
+        let below = self
+            .paths
+            .range(path.to_owned()..)
+            .next()
+            .is_some_and(|it| it.starts_with(path));
         self.anything || below || path.ancestors().any(|it| self.paths.contains(it))
     }
 }
@@ -39,7 +43,11 @@ pub struct Tracker {
 
 impl Tracker {
     pub fn new(roots: Vec<PathBuf>, folders: Folders) -> Self {
-        Self { roots, folders, principles: BTreeMap::new() }
+        Self {
+            roots,
+            folders,
+            principles: BTreeMap::new(),
+        }
     }
 
     /// Folders above the roots are watched for one name each, and what else happens there is none of our business.
@@ -51,12 +59,23 @@ impl Tracker {
 
     /// Returns the principles to run, and those that have gone.
     pub fn update(&mut self, touched: &Touched) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        let is_inside =
-            |path: &PathBuf| path.ancestors().skip(1).any(|it| self.principles.contains_key(it) && is_principle(it));
-        let may_differ = |path: &PathBuf| {
-            !is_inside(path) && self.roots.iter().any(|it| it.starts_with(path) || path.starts_with(it))
+        let is_inside = |path: &PathBuf| {
+            path.ancestors()
+                .skip(1)
+                .any(|it| self.principles.contains_key(it) && is_principle(it))
         };
-        let gone = if touched.anything || touched.paths.iter().any(may_differ) { self.search() } else { Vec::new() };
+        let may_differ = |path: &PathBuf| {
+            !is_inside(path)
+                && self
+                    .roots
+                    .iter()
+                    .any(|it| it.starts_with(path) || path.starts_with(it))
+        };
+        let gone = if touched.anything || touched.paths.iter().any(may_differ) {
+            self.search()
+        } else {
+            Vec::new()
+        };
 
         let (mut changed, mut stamps) = (Vec::new(), HashMap::new());
         for (folder, last) in &self.principles {
@@ -64,7 +83,10 @@ impl Tracker {
             if own {
                 self.folders.add_principle(folder);
             }
-            let mut read = last.iter().flat_map(|it| &it.inputs).filter(|(path, _)| touched.concerns(path));
+            let mut read = last
+                .iter()
+                .flat_map(|it| &it.inputs)
+                .filter(|(path, _)| touched.concerns(path));
             let differs = read.any(|(path, then)| {
                 // A folder on the way to it may be new.
                 *then
@@ -73,7 +95,12 @@ impl Tracker {
                         inputs::stamp(path)
                     })
             });
-            if differs || (own && last.as_ref().is_none_or(|it| it.stamp != stamp::of_folder(folder))) {
+            if differs
+                || (own
+                    && last
+                        .as_ref()
+                        .is_none_or(|it| it.stamp != stamp::of_folder(folder)))
+            {
                 changed.push(folder.clone());
             }
         }
@@ -84,13 +111,28 @@ impl Tracker {
         let search = loop {
             let search = Search::of(&self.roots);
             // What was made in a folder before its watch began is found by searching again.
-            let above_roots =
-                self.roots.iter().filter_map(|it| it.parent()).filter(|it| self.folders.add_around(it)).count();
-            if above_roots + search.folders.iter().filter(|it| self.folders.add(it)).count() == 0 {
+            let above_roots = self
+                .roots
+                .iter()
+                .filter_map(|it| it.parent())
+                .filter(|it| self.folders.add_around(it))
+                .count();
+            if above_roots
+                + search
+                    .folders
+                    .iter()
+                    .filter(|it| self.folders.add(it))
+                    .count()
+                == 0
+            {
                 break search;
             }
         };
-        let gone = self.principles.extract_if(.., |it, _| !search.principles.contains(it)).map(|(it, _)| it).collect();
+        let gone = self
+            .principles
+            .extract_if(.., |it, _| !search.principles.contains(it))
+            .map(|(it, _)| it)
+            .collect();
         for folder in search.principles {
             self.principles.entry(folder).or_default();
         }
@@ -103,7 +145,8 @@ impl Tracker {
         if read.iter().filter(|it| self.folders.add_around(it)).count() > 0 {
             touched.paths.extend(read.into_iter().cloned());
         }
-        self.principles.extend(results.into_iter().map(|it| (it.folder.clone(), Some(it))));
+        self.principles
+            .extend(results.into_iter().map(|it| (it.folder.clone(), Some(it))));
     }
 
     pub fn runs(&self) -> impl Iterator<Item = &Ran> {

@@ -20,7 +20,12 @@ pub struct Buffers {
 
 impl Buffers {
     pub fn new(limit: usize) -> Arc<Self> {
-        Arc::new(Self { limit, used: 0.into(), refused: 0.into(), given_up: false.into() })
+        Arc::new(Self {
+            limit,
+            used: 0.into(),
+            refused: 0.into(),
+            given_up: false.into(),
+        })
     }
 
     /// Whether a buffer was refused for good.
@@ -29,8 +34,12 @@ impl Buffers {
     }
 
     pub fn allocator(self: Arc<Self>) -> v8::UniqueRef<v8::Allocator> {
-        static CALLS: v8::RustAllocatorVtable<Buffers> =
-            v8::RustAllocatorVtable { allocate, allocate_uninitialized: allocate, free, drop: release };
+        static CALLS: v8::RustAllocatorVtable<Buffers> = v8::RustAllocatorVtable {
+            allocate,
+            allocate_uninitialized: allocate,
+            free,
+            drop: release,
+        };
         // SAFETY: the pointer holds a count of the `Arc` until `release` gives it back.
         unsafe { v8::new_rust_allocator(Arc::into_raw(self), &CALLS) }
     }
@@ -42,8 +51,12 @@ fn layout(length: usize) -> Option<Layout> {
 
 extern "C" fn allocate(buffers: &Buffers, length: usize) -> *mut c_void {
     let refused = buffers.refused.swap(0, Relaxed);
-    buffers.given_up.fetch_or(refused != 0 && refused != length, Relaxed);
-    let block = match layout(length).filter(|_| buffers.used.load(Relaxed).saturating_add(length) <= buffers.limit) {
+    buffers
+        .given_up
+        .fetch_or(refused != 0 && refused != length, Relaxed);
+    let block = match layout(length)
+        .filter(|_| buffers.used.load(Relaxed).saturating_add(length) <= buffers.limit)
+    {
         // SAFETY: the layout's size is not zero.
         Some(layout) => unsafe { alloc_zeroed(layout) },
         None => null_mut(),

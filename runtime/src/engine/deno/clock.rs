@@ -42,7 +42,13 @@ impl Clock {
             .spawn(move || ring(&isolate, limit, &settings))
             .map_err(|error| Stop::Engine(format!("no thread could be started: {error}")))?;
         let context = v8::Global::new(scope, scope.get_current_context());
-        let state = Rc::new(State { started: ThreadTime::now(), limit, alarm, context, stack: OnceCell::new() });
+        let state = Rc::new(State {
+            started: ThreadTime::now(),
+            limit,
+            alarm,
+            context,
+            stack: OnceCell::new(),
+        });
         RUNNING.set(Some(state.clone()));
         Ok(Self(state))
     }
@@ -73,7 +79,9 @@ fn ring(isolate: &v8::IsolateHandle, mut left: Duration, settings: &Receiver<Dur
 }
 
 unsafe extern "C" fn check(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void) {
-    let Some(state) = RUNNING.with_borrow(Option::clone) else { return };
+    let Some(state) = RUNNING.with_borrow(Option::clone) else {
+        return;
+    };
     if let Some(left) = state.limit.checked_sub(state.started.elapsed()) {
         // The alarm's thread listens for as long as there is a sender.
         let _ = state.alarm.send(left);

@@ -24,12 +24,22 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(limit: usize) -> Self {
-        Self { limit, buffers: Buffers::new(limit), isolate: OnceCell::new(), passed: Cell::new(false) }
+        Self {
+            limit,
+            buffers: Buffers::new(limit),
+            isolate: OnceCell::new(),
+            passed: Cell::new(false),
+        }
     }
 
     pub fn parameters(&self) -> v8::CreateParams {
-        let parameters = v8::CreateParams::default().set_max_old_generation_size_in_bytes(self.limit + START);
-        if ON_V8 { parameters.array_buffer_allocator(self.buffers.clone().allocator()) } else { parameters }
+        let parameters =
+            v8::CreateParams::default().set_max_old_generation_size_in_bytes(self.limit + START);
+        if ON_V8 {
+            parameters.array_buffer_allocator(self.buffers.clone().allocator())
+        } else {
+            parameters
+        }
     }
 
     /// # Safety
@@ -37,7 +47,10 @@ impl Heap {
     pub unsafe fn watch(&self, isolate: &mut v8::Isolate) {
         if ON_V8 {
             self.isolate.get_or_init(|| isolate.thread_safe_handle());
-            isolate.add_near_heap_limit_callback(near_limit, std::ptr::from_ref(self).cast_mut().cast());
+            isolate.add_near_heap_limit_callback(
+                near_limit,
+                std::ptr::from_ref(self).cast_mut().cast(),
+            );
         }
     }
 

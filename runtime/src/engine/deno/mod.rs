@@ -21,7 +21,11 @@ use values::{to_guest, to_host};
 
 const ON_V8: bool = cfg!(feature = "deno-v8");
 
-pub const NAME: &str = if ON_V8 { "V8 through deno_core" } else { "QuickJS through deno_core" };
+pub const NAME: &str = if ON_V8 {
+    "V8 through deno_core"
+} else {
+    "QuickJS through deno_core"
+};
 
 /// The QuickJS backend has no code cache, so every run compiles and is charged for it.
 #[derive(Default)]
@@ -38,8 +42,12 @@ const BYTES_PER_CALL: usize = if ON_V8 { 100 } else { 712 };
 /// The engine's own start runs scripts under the same limit.
 const LEAST_STACK: usize = 128 << 10;
 
-static PRUNING: LazyLock<[Arc<Script>; 2]> =
-    LazyLock::new(|| [Script::internal("prune", PRUNE), Script::internal("prune-deno", include_str!("prune.js"))]);
+static PRUNING: LazyLock<[Arc<Script>; 2]> = LazyLock::new(|| {
+    [
+        Script::internal("prune", PRUNE),
+        Script::internal("prune-deno", include_str!("prune.js")),
+    ]
+});
 
 /// Every run builds its isolate from nothing.
 pub(crate) fn warm_up(_base: Option<&Scripts>) {}
@@ -58,7 +66,13 @@ pub(crate) fn run(job: &Job) -> Observed {
     let scope = &mut v8::ContextScope::new(scope, context);
     let clock = match prune(scope).and_then(|()| Clock::start(scope, job.limits.time)) {
         Ok(clock) => clock,
-        Err(stop) => return Observed { result: Err(stop), time: Duration::ZERO, out_of_memory: false },
+        Err(stop) => {
+            return Observed {
+                result: Err(stop),
+                time: Duration::ZERO,
+                out_of_memory: false,
+            };
+        }
     };
 
     v8::tc_scope!(let scope, scope);
@@ -66,10 +80,17 @@ pub(crate) fn run(job: &Job) -> Observed {
     // Only the clock and the heap's limit end a run from outside. Reading an exception forgets that it was ended.
     let ended_by_heap = scope.is_execution_terminating() && clock.stack().is_none();
     let result = value.ok_or_else(|| match clock.stack() {
-        Some(stack) => Stop::Time { limit: job.limits.time, stack },
+        Some(stack) => Stop::Time {
+            limit: job.limits.time,
+            stack,
+        },
         None => caught(scope),
     });
-    Observed { result, time: clock.elapsed(), out_of_memory: ended_by_heap || heap.passed() }
+    Observed {
+        result,
+        time: clock.elapsed(),
+        out_of_memory: ended_by_heap || heap.passed(),
+    }
 }
 
 fn new_isolate(parameters: v8::CreateParams, calls: usize) -> v8::OwnedIsolate {
@@ -78,7 +99,10 @@ fn new_isolate(parameters: v8::CreateParams, calls: usize) -> v8::OwnedIsolate {
 
     let stack = (calls * BYTES_PER_CALL).max(LEAST_STACK);
     if ON_V8 {
-        let limit = (&raw const stack).cast::<u32>().wrapping_byte_sub(stack).cast_mut();
+        let limit = (&raw const stack)
+            .cast::<u32>()
+            .wrapping_byte_sub(stack)
+            .cast_mut();
         // SAFETY: V8 only compares its stack pointer with the address, and runs on this thread alone.
         return v8::Isolate::new(unsafe { parameters.set_stack_limit(limit) });
     }
@@ -97,7 +121,9 @@ fn prune(scope: &mut v8::PinScope<'_, '_>) -> Result<(), Stop> {
         let own = script::evaluate(scope, own)?;
         invoke(scope, own, &[v8::Boolean::new(scope, ON_V8).into()])
     })();
-    pruned.map(drop).ok_or_else(|| Stop::Engine(format!("the engine's start {}", caught(scope))))
+    pruned
+        .map(drop)
+        .ok_or_else(|| Stop::Engine(format!("the engine's start {}", caught(scope))))
 }
 
 /// `None` leaves an exception to be caught.
@@ -118,9 +144,14 @@ fn start<'s>(
     scripts: &[Arc<Script>],
     input: Vec<v8::Local<'s, v8::Value>>,
 ) -> Option<v8::Local<'s, v8::Value>> {
-    let values = scripts.iter().map(|it| script::evaluate(scope, it)).collect::<Option<Vec<_>>>()?;
-    let mut arguments =
-        vec![v8::Array::new_with_elements(scope, &values).into(), v8::Function::new(scope, ask)?.into()];
+    let values = scripts
+        .iter()
+        .map(|it| script::evaluate(scope, it))
+        .collect::<Option<Vec<_>>>()?;
+    let mut arguments = vec![
+        v8::Array::new_with_elements(scope, &values).into(),
+        v8::Function::new(scope, ask)?.into(),
+    ];
     arguments.extend(input);
     invoke(scope, *values.first()?, &arguments)
 }
@@ -130,7 +161,10 @@ fn invoke<'s>(
     function: v8::Local<'s, v8::Value>,
     arguments: &[v8::Local<'s, v8::Value>],
 ) -> Option<v8::Local<'s, v8::Value>> {
-    function.try_cast::<v8::Function>().ok()?.call(scope, v8::undefined(scope).into(), arguments)
+    function
+        .try_cast::<v8::Function>()
+        .ok()?
+        .call(scope, v8::undefined(scope).into(), arguments)
 }
 
 fn ask(
@@ -138,8 +172,13 @@ fn ask(
     arguments: v8::FunctionCallbackArguments<'_>,
     mut answer: v8::ReturnValue<'_>,
 ) {
-    let arguments: Vec<_> = (0..arguments.length()).map(|index| to_host(scope, arguments.get(index))).collect();
-    if let Some(value) = scope.get_slot::<Ask>().and_then(|host| to_guest(scope, &host(&arguments))) {
+    let arguments: Vec<_> = (0..arguments.length())
+        .map(|index| to_host(scope, arguments.get(index)))
+        .collect();
+    if let Some(value) = scope
+        .get_slot::<Ask>()
+        .and_then(|host| to_guest(scope, &host(&arguments)))
+    {
         answer.set(value);
     }
 }
@@ -150,15 +189,28 @@ fn caught(scope: &mut v8::PinnedRef<'_, v8::TryCatch<'_, '_, v8::HandleScope<'_>
     let Some(thrown) = scope.exception() else {
         return Stop::Engine("the first script is no function, or a text is too long".into());
     };
-    let place = scope.message().filter(|_| ON_V8).and_then(|it| script::place(scope, it));
+    let place = scope
+        .message()
+        .filter(|_| ON_V8)
+        .and_then(|it| script::place(scope, it));
     let member = |key: &str| {
-        let value = thrown.try_cast::<v8::Object>().ok()?.get(scope, v8::String::new(scope, key)?.into())?;
-        if let Value::Text(text) = to_host(scope, value) { Some(text) } else { None }
+        let value = thrown
+            .try_cast::<v8::Object>()
+            .ok()?
+            .get(scope, v8::String::new(scope, key)?.into())?;
+        if let Value::Text(text) = to_host(scope, value) {
+            Some(text)
+        } else {
+            None
+        }
     };
     match (Stop::threw(member), place) {
         // V8 gives a syntax error no frame.
         (Stop::Threw { message, stack }, Some(place)) if !stack.contains("\n    at ") => {
-            Stop::Threw { message, stack: place }
+            Stop::Threw {
+                message,
+                stack: place,
+            }
         }
         (stop, _) => stop,
     }

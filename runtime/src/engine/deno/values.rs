@@ -5,7 +5,10 @@ use deno_core::v8;
 use crate::engine::Value;
 
 /// `None` when a text does not fit.
-pub fn to_guest<'s>(scope: &v8::PinScope<'s, '_>, value: &Value) -> Option<v8::Local<'s, v8::Value>> {
+pub fn to_guest<'s>(
+    scope: &v8::PinScope<'s, '_>,
+    value: &Value,
+) -> Option<v8::Local<'s, v8::Value>> {
     Some(match value {
         Value::Undefined | Value::Other(_) => v8::undefined(scope).into(),
         Value::Null => v8::null(scope).into(),
@@ -13,7 +16,9 @@ pub fn to_guest<'s>(scope: &v8::PinScope<'s, '_>, value: &Value) -> Option<v8::L
         Value::Number(it) => v8::Number::new(scope, *it).into(),
         Value::Text(it) => v8::String::new(scope, it)?.into(),
         Value::Lines(it) => {
-            let lines = it.split('\n').map(|line| Some(v8::String::new(scope, line)?.into()));
+            let lines = it
+                .split('\n')
+                .map(|line| Some(v8::String::new(scope, line)?.into()));
             v8::Array::new_with_elements(scope, &lines.collect::<Option<Vec<_>>>()?).into()
         }
     })
@@ -43,5 +48,6 @@ fn decode(scope: &v8::PinScope<'_, '_>, text: v8::Local<'_, v8::String>) -> Stri
     let mut bytes = vec![0; text.utf8_length(scope)];
     let written = text.write_utf8_v2(scope, &mut bytes, v8::WriteFlags::kReplaceInvalidUtf8, None);
     bytes.truncate(written);
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }

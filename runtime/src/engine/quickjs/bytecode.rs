@@ -19,7 +19,13 @@ pub struct Cache(OnceLock<Bytecode>);
 
 impl From<&'static [u8]> for Cache {
     fn from(bytecode: &'static [u8]) -> Self {
-        Self(Bytecode { bytes: bytecode.into(), cost: Duration::ZERO }.into())
+        Self(
+            Bytecode {
+                bytes: bytecode.into(),
+                cost: Duration::ZERO,
+            }
+            .into(),
+        )
     }
 }
 
@@ -34,11 +40,22 @@ impl Script {
         }
         let started = ThreadTime::now();
         let bytes = context.compile(self)?.into();
-        Ok(&self.cache.0.get_or_init(|| Bytecode { bytes, cost: started.elapsed() }).bytes)
+        Ok(&self
+            .cache
+            .0
+            .get_or_init(|| Bytecode {
+                bytes,
+                cost: started.elapsed(),
+            })
+            .bytes)
     }
 
     /// The plugin compiles on every event, so every run is charged what compiling an author's script cost.
     pub(super) fn charge(&self) -> Duration {
-        self.cache.0.get().filter(|_| !self.is_internal).map_or(Duration::ZERO, |it| it.cost)
+        self.cache
+            .0
+            .get()
+            .filter(|_| !self.is_internal)
+            .map_or(Duration::ZERO, |it| it.cost)
     }
 }

@@ -33,18 +33,34 @@ pub unsafe extern "C" fn should_stop(_: *mut JSContext, running: *mut c_void) ->
     c_int::from(running.heap.passed() || running.time() > running.job.limits.time)
 }
 
-pub unsafe extern "C" fn ask(raw: *mut JSContext, _: JSValue, count: c_int, arguments: *mut JSValue) -> JSValue {
+pub unsafe extern "C" fn ask(
+    raw: *mut JSContext,
+    _: JSValue,
+    count: c_int,
+    arguments: *mut JSValue,
+) -> JSValue {
     // SAFETY: the engine passes its live context, whose opaque value is a `Running` during a run, and else null.
-    let (context, running) =
-        unsafe { (Context::new(raw), qjs::JS_GetContextOpaque(raw).cast::<Running<'_>>().as_ref()) };
-    let Some(running) = running else { return qjs::JS_UNDEFINED };
+    let (context, running) = unsafe {
+        (
+            Context::new(raw),
+            qjs::JS_GetContextOpaque(raw).cast::<Running<'_>>().as_ref(),
+        )
+    };
+    let Some(running) = running else {
+        return qjs::JS_UNDEFINED;
+    };
     // SAFETY: the engine passes `count` live values.
-    let values: Outcome<Vec<Value>> =
-        (0..count as usize).map(|at| context.to_host(unsafe { *arguments.add(at) })).collect();
+    let values: Outcome<Vec<Value>> = (0..count as usize)
+        .map(|at| context.to_host(unsafe { *arguments.add(at) }))
+        .collect();
     let answer = values.and_then(|values| {
         // A panic must not unwind into C.
         let answer = catch_unwind(AssertUnwindSafe(|| (running.job.ask)(&values)));
-        context.to_guest(&answer.inspect_err(|_| running.host_failed.set(true)).unwrap_or_default())
+        context.to_guest(
+            &answer
+                .inspect_err(|_| running.host_failed.set(true))
+                .unwrap_or_default(),
+        )
     });
     answer.unwrap_or(qjs::JS_EXCEPTION)
 }

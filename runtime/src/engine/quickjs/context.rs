@@ -34,7 +34,11 @@ impl Context {
 
     fn checked(self, value: JSValue) -> Outcome<JSValue> {
         // SAFETY: it only reads the value's tag.
-        if unsafe { qjs::JS_IsException(value) } { Err(Thrown) } else { Ok(value) }
+        if unsafe { qjs::JS_IsException(value) } {
+            Err(Thrown)
+        } else {
+            Ok(value)
+        }
     }
 
     pub fn compile(self, script: &Script) -> Outcome<Vec<u8>> {
@@ -43,7 +47,11 @@ impl Context {
         let source = [script.source.as_bytes(), &[0]].concat();
         let (flags, mut length) = (qjs::JS_EVAL_TYPE_GLOBAL | qjs::JS_EVAL_FLAG_COMPILE_ONLY, 0);
         // Only an author might ask a function for its text, and only an author's places are shown.
-        let strip = if script.is_internal { qjs::JS_WRITE_OBJ_STRIP_SOURCE | qjs::JS_WRITE_OBJ_STRIP_DEBUG } else { 0 };
+        let strip = if script.is_internal {
+            qjs::JS_WRITE_OBJ_STRIP_SOURCE | qjs::JS_WRITE_OBJ_STRIP_DEBUG
+        } else {
+            0
+        };
         // SAFETY: the source ends in the NUL that JS_Eval needs, and JS_WriteObject returns null or `length` bytes.
         unsafe {
             let function = self.checked(qjs::JS_Eval(
@@ -53,8 +61,17 @@ impl Context {
                 name.as_ptr(),
                 flags as _,
             ))?;
-            let written = qjs::JS_WriteObject(self.0, &mut length, function, (qjs::JS_WRITE_OBJ_BYTECODE | strip) as _);
-            if written.is_null() { Err(Thrown) } else { Ok(std::slice::from_raw_parts(written, length as _).to_vec()) }
+            let written = qjs::JS_WriteObject(
+                self.0,
+                &mut length,
+                function,
+                (qjs::JS_WRITE_OBJ_BYTECODE | strip) as _,
+            );
+            if written.is_null() {
+                Err(Thrown)
+            } else {
+                Ok(std::slice::from_raw_parts(written, length as _).to_vec())
+            }
         }
     }
 
@@ -62,7 +79,12 @@ impl Context {
     pub fn load(self, bytecode: &[u8]) -> Outcome<JSValue> {
         // SAFETY: this version of the engine wrote the bytes, and the reader copies what it keeps.
         self.checked(unsafe {
-            qjs::JS_ReadObject(self.0, bytecode.as_ptr(), bytecode.len() as _, qjs::JS_READ_OBJ_BYTECODE as _)
+            qjs::JS_ReadObject(
+                self.0,
+                bytecode.as_ptr(),
+                bytecode.len() as _,
+                qjs::JS_READ_OBJ_BYTECODE as _,
+            )
         })
     }
 
@@ -75,7 +97,13 @@ impl Context {
     pub fn call(self, function: JSValue, arguments: &mut [JSValue]) -> Outcome<JSValue> {
         // SAFETY: the pointer and the length are one slice's, of live values.
         self.checked(unsafe {
-            qjs::JS_Call(self.0, function, qjs::JS_UNDEFINED, arguments.len() as _, arguments.as_mut_ptr())
+            qjs::JS_Call(
+                self.0,
+                function,
+                qjs::JS_UNDEFINED,
+                arguments.len() as _,
+                arguments.as_mut_ptr(),
+            )
         })
     }
 
@@ -88,7 +116,14 @@ impl Context {
     pub fn function(self, name: &CStr, callback: Callback) -> Outcome<JSValue> {
         // SAFETY: the callback has the signature of a generic C function.
         self.checked(unsafe {
-            qjs::JS_NewCFunction2(self.0, Some(callback), name.as_ptr(), 0, qjs::JSCFunctionEnum_JS_CFUNC_generic, 0)
+            qjs::JS_NewCFunction2(
+                self.0,
+                Some(callback),
+                name.as_ptr(),
+                0,
+                qjs::JSCFunctionEnum_JS_CFUNC_generic,
+                0,
+            )
         })
     }
 
@@ -101,7 +136,12 @@ impl Context {
     pub fn replace(self, owner: &CStr, key: &CStr, value: JSValue) -> Outcome<()> {
         // SAFETY: the values are live, as the type requires.
         let set = unsafe {
-            qjs::JS_SetPropertyStr(self.0, self.member(qjs::JS_GetGlobalObject(self.0), owner)?, key.as_ptr(), value)
+            qjs::JS_SetPropertyStr(
+                self.0,
+                self.member(qjs::JS_GetGlobalObject(self.0), owner)?,
+                key.as_ptr(),
+                value,
+            )
         };
         if set < 0 { Err(Thrown) } else { Ok(()) }
     }
@@ -114,9 +154,11 @@ impl Context {
             Value::Bool(false) => qjs::JS_FALSE,
             Value::Number(it) => qjs::JS_NewFloat64(*it),
             Value::Text(it) => self.string(it)?,
-            Value::Lines(it) => {
-                self.list(&it.split('\n').map(|line| self.string(line)).collect::<Outcome<Vec<_>>>()?)?
-            }
+            Value::Lines(it) => self.list(
+                &it.split('\n')
+                    .map(|line| self.string(line))
+                    .collect::<Outcome<Vec<_>>>()?,
+            )?,
         })
     }
 
@@ -163,18 +205,28 @@ impl Context {
     pub fn stop(self, _: Thrown) -> Stop {
         // SAFETY: the context is live.
         let thrown = unsafe { qjs::JS_GetException(self.0) };
-        Stop::threw(|key| match self.to_host(self.member(thrown, &CString::new(key).ok()?).ok()?) {
-            Ok(Value::Text(text)) => Some(text),
-            _ => None,
-        })
+        Stop::threw(
+            |key| match self.to_host(self.member(thrown, &CString::new(key).ok()?).ok()?) {
+                Ok(Value::Text(text)) => Some(text),
+                _ => None,
+            },
+        )
     }
 }
 
 /// QuickJS writes half a surrogate pair as three bytes. They must become one character, or offsets would shift.
 fn decode(bytes: &[u8]) -> Arc<str> {
     str::from_utf8(bytes).map(Arc::from).unwrap_or_else(|_| {
-        let pieces =
-            bytes.utf8_chunks().flat_map(|it| [it.valid(), if it.invalid() == [0xed] { "\u{fffd}" } else { "" }]);
+        let pieces = bytes.utf8_chunks().flat_map(|it| {
+            [
+                it.valid(),
+                if it.invalid() == [0xed] {
+                    "\u{fffd}"
+                } else {
+                    ""
+                },
+            ]
+        });
         pieces.collect::<String>().into()
     })
 }

@@ -112,7 +112,12 @@ impl Heap {
     fn free_loose(&self) {
         for header in self.loose.borrow_mut().drain(..) {
             // SAFETY: every listed header starts a live allocation with the layout of its `bytes`.
-            unsafe { alloc::dealloc(header.cast(), Layout::from_size_align_unchecked((*header).bytes + UNIT, UNIT)) };
+            unsafe {
+                alloc::dealloc(
+                    header.cast(),
+                    Layout::from_size_align_unchecked((*header).bytes + UNIT, UNIT),
+                )
+            };
         }
         self.loose_bytes.set(0);
     }
@@ -126,7 +131,12 @@ impl Heap {
 
     /// Where the arena has room for that many units, which are taken from now on.
     fn take_units(&self, units: usize) -> Option<usize> {
-        if let Some(hole) = self.holes.borrow_mut().iter_mut().find(|it| it.len() >= units) {
+        if let Some(hole) = self
+            .holes
+            .borrow_mut()
+            .iter_mut()
+            .find(|it| it.len() >= units)
+        {
             hole.start += units;
             return Some(hole.start - units);
         }
@@ -135,13 +145,22 @@ impl Heap {
     }
 
     fn allocate(&self, bytes: usize) -> *mut Header {
-        let Some(layout) = layout(bytes).filter(|_| self.grants(bytes)) else { return null_mut() };
-        let in_arena = self.setting_up.get().then(|| self.take_units(layout.size().div_ceil(UNIT))).flatten();
+        let Some(layout) = layout(bytes).filter(|_| self.grants(bytes)) else {
+            return null_mut();
+        };
+        let in_arena = self
+            .setting_up
+            .get()
+            .then(|| self.take_units(layout.size().div_ceil(UNIT)))
+            .flatten();
         // SAFETY: the header lies inside the arena, or starts a new allocation of at least one unit.
         unsafe {
             if let Some(start) = in_arena {
                 let header = self.arena.cast::<Header>().add(start);
-                header.write(Header { index: IN_ARENA, bytes });
+                header.write(Header {
+                    index: IN_ARENA,
+                    bytes,
+                });
                 return header.add(1);
             }
             let header = alloc::alloc(layout).cast::<Header>();
@@ -149,7 +168,10 @@ impl Heap {
                 return null_mut();
             }
             let mut loose = self.loose.borrow_mut();
-            header.write(Header { index: loose.len(), bytes });
+            header.write(Header {
+                index: loose.len(),
+                bytes,
+            });
             loose.push(header);
             self.loose_bytes.set(self.loose_bytes.get() + bytes);
             header.add(1)
@@ -166,11 +188,20 @@ impl Heap {
             if index != IN_ARENA {
                 let mut loose = self.loose.borrow_mut();
                 loose.swap_remove(index);
-                loose.get(index).into_iter().for_each(|moved| (**moved).index = index);
+                loose
+                    .get(index)
+                    .into_iter()
+                    .for_each(|moved| (**moved).index = index);
                 self.loose_bytes.set(self.loose_bytes.get() - bytes);
-                alloc::dealloc(header.cast(), Layout::from_size_align_unchecked(bytes + UNIT, UNIT));
+                alloc::dealloc(
+                    header.cast(),
+                    Layout::from_size_align_unchecked(bytes + UNIT, UNIT),
+                );
             } else if self.setting_up.get() {
-                let (start, mut holes) = (header.offset_from_unsigned(self.arena.cast()), self.holes.borrow_mut());
+                let (start, mut holes) = (
+                    header.offset_from_unsigned(self.arena.cast()),
+                    self.holes.borrow_mut(),
+                );
                 holes.retain(|it| !it.is_empty());
                 holes.push(start..start + 1 + bytes.div_ceil(UNIT));
             }
@@ -186,23 +217,33 @@ impl Heap {
             if index == IN_ARENA {
                 let block = self.allocate(new_bytes);
                 if !block.is_null() {
-                    ptr::copy_nonoverlapping(header.add(1).cast::<u8>(), block.cast(), bytes.min(new_bytes));
+                    ptr::copy_nonoverlapping(
+                        header.add(1).cast::<u8>(),
+                        block.cast(),
+                        bytes.min(new_bytes),
+                    );
                     self.release(header);
                 }
                 return block;
             }
-            let Some(new) = layout(new_bytes).filter(|_| self.grants(new_bytes.saturating_sub(bytes))) else {
+            let Some(new) =
+                layout(new_bytes).filter(|_| self.grants(new_bytes.saturating_sub(bytes)))
+            else {
                 return null_mut();
             };
-            let moved =
-                alloc::realloc(header.cast(), Layout::from_size_align_unchecked(bytes + UNIT, UNIT), new.size())
-                    .cast::<Header>();
+            let moved = alloc::realloc(
+                header.cast(),
+                Layout::from_size_align_unchecked(bytes + UNIT, UNIT),
+                new.size(),
+            )
+            .cast::<Header>();
             if moved.is_null() {
                 return null_mut();
             }
             (*moved).bytes = new_bytes;
             self.loose.borrow_mut()[index] = moved;
-            self.loose_bytes.set(self.loose_bytes.get() - bytes + new_bytes);
+            self.loose_bytes
+                .set(self.loose_bytes.get() - bytes + new_bytes);
             moved.add(1)
         }
     }
@@ -246,12 +287,18 @@ unsafe extern "C" fn realloc(heap: *mut c_void, block: *mut c_void, bytes: size_
         if block.is_null() {
             malloc(heap, bytes)
         } else {
-            (*heap.cast::<Heap>()).resize(block.cast::<Header>().sub(1), bytes as usize).cast()
+            (*heap.cast::<Heap>())
+                .resize(block.cast::<Header>().sub(1), bytes as usize)
+                .cast()
         }
     }
 }
 
 unsafe extern "C" fn usable_size(block: *const c_void) -> size_t {
     // SAFETY: as in `free`.
-    if block.is_null() { 0 } else { unsafe { (*block.cast::<Header>().sub(1)).bytes as size_t } }
+    if block.is_null() {
+        0
+    } else {
+        unsafe { (*block.cast::<Header>().sub(1)).bytes as size_t }
+    }
 }

@@ -48,7 +48,10 @@ struct Shelf(Vec<(Scripts, Loaded, Image)>);
 
 impl Shelf {
     fn find(&self, scripts: &Scripts) -> Option<(&Loaded, &Image)> {
-        self.0.iter().find(|it| Arc::ptr_eq(&it.0, scripts)).map(|it| (&it.1, &it.2))
+        self.0
+            .iter()
+            .find(|it| Arc::ptr_eq(&it.0, scripts))
+            .map(|it| (&it.1, &it.2))
     }
 
     fn save(&mut self, scripts: &Scripts, loaded: &Loaded, heap: &Heap) {
@@ -80,14 +83,24 @@ thread_local! {
 
 fn with_engine<T>(work: impl FnOnce(&mut Engine) -> Outcome<T>) -> Result<T, Stop> {
     ENGINE.with_borrow_mut(|engine| {
-        let engine = engine.as_mut().ok_or_else(|| Stop::Engine("the engine did not start".into()))?;
+        let engine = engine
+            .as_mut()
+            .ok_or_else(|| Stop::Engine("the engine did not start".into()))?;
         work(engine).map_err(|thrown| engine.context.stop(thrown))
     })
 }
 
 pub(crate) fn run(job: &Job) -> Observed {
-    with_engine(|engine| engine.prepare(job).map(|loaded| engine.execute(job, loaded)))
-        .unwrap_or_else(|stop| Observed { result: Err(stop), time: Duration::ZERO, out_of_memory: false })
+    with_engine(|engine| {
+        engine
+            .prepare(job)
+            .map(|loaded| engine.execute(job, loaded))
+    })
+    .unwrap_or_else(|stop| Observed {
+        result: Err(stop),
+        time: Duration::ZERO,
+        out_of_memory: false,
+    })
 }
 
 pub(crate) fn warm_up(base: Option<&Scripts>) {
@@ -108,20 +121,45 @@ impl Engine {
         // SAFETY: the heap outlives the runtime, which lies in it and is never freed apart from it. Each pointer is
         // checked before it is used, and all stay on this thread.
         let (runtime, context) = unsafe {
-            let runtime =
-                ptr::NonNull::new(qjs::JS_NewRuntime2(&Heap::FUNCTIONS, Rc::as_ptr(&heap).cast_mut().cast()))?.as_ptr();
+            let runtime = ptr::NonNull::new(qjs::JS_NewRuntime2(
+                &Heap::FUNCTIONS,
+                Rc::as_ptr(&heap).cast_mut().cast(),
+            ))?
+            .as_ptr();
             qjs::JS_SetMaxStackSize(runtime, SETUP_STACK as _);
             qjs::JS_SetGCThreshold(runtime, FIRST_COLLECTION as _);
-            (runtime, Context::new(ptr::NonNull::new(qjs::JS_NewContext(runtime))?.as_ptr()))
+            (
+                runtime,
+                Context::new(ptr::NonNull::new(qjs::JS_NewContext(runtime))?.as_ptr()),
+            )
         };
         let (bases, programs) = Default::default();
-        let mut engine = Self { bare: heap.save()?, heap, runtime, context, bases, programs };
-        static SETUP: LazyLock<[Arc<Script>; 2]> =
-            LazyLock::new(|| [Script::internal("shapes", include_str!("shapes.js")), Script::internal("prune", PRUNE)]);
+        let mut engine = Self {
+            bare: heap.save()?,
+            heap,
+            runtime,
+            context,
+            bases,
+            programs,
+        };
+        static SETUP: LazyLock<[Arc<Script>; 2]> = LazyLock::new(|| {
+            [
+                Script::internal("shapes", include_str!("shapes.js")),
+                Script::internal("prune", PRUNE),
+            ]
+        });
         let compiled = engine.compile(&*SETUP).ok()?;
         engine.restore(&engine.bare);
-        engine.load(&compiled).ok()?.into_iter().try_for_each(|it| context.evaluate(it).map(drop)).ok()?;
-        context.function(c"random", callbacks::random).and_then(|it| context.replace(c"Math", c"random", it)).ok()?;
+        engine
+            .load(&compiled)
+            .ok()?
+            .into_iter()
+            .try_for_each(|it| context.evaluate(it).map(drop))
+            .ok()?;
+        context
+            .function(c"random", callbacks::random)
+            .and_then(|it| context.replace(c"Math", c"random", it))
+            .ok()?;
         engine.bare = engine.heap.save()?;
         Some(engine)
     }
@@ -142,7 +180,10 @@ impl Engine {
             return Ok(loaded.clone());
         }
         let compiled = self.compile(&job.scripts)?;
-        let loaded = Loaded { base: self.prepare_base(job.base.as_ref())?, functions: self.load(&compiled)? };
+        let loaded = Loaded {
+            base: self.prepare_base(job.base.as_ref())?,
+            functions: self.load(&compiled)?,
+        };
         if job.is_repeat {
             self.programs.save(&job.scripts, &loaded, &self.heap);
         }
@@ -159,7 +200,14 @@ impl Engine {
         self.restore(&self.bare);
         let Some(base) = base else { return Ok(None) };
         let returned = Some(start(self.context, self.load(&compiled)?, [])?);
-        self.bases.save(base, &Loaded { base: returned, ..Loaded::default() }, &self.heap);
+        self.bases.save(
+            base,
+            &Loaded {
+                base: returned,
+                ..Loaded::default()
+            },
+            &self.heap,
+        );
         Ok(returned)
     }
 
@@ -178,8 +226,13 @@ impl Engine {
 
     fn execute(&self, job: &Job, Loaded { base, functions }: Loaded) -> Observed {
         let compiling = job.scripts.iter().map(|it| it.charge()).sum();
-        let running =
-            Running { job, heap: &self.heap, started: ThreadTime::now(), compiling, host_failed: Cell::new(false) };
+        let running = Running {
+            job,
+            heap: &self.heap,
+            started: ThreadTime::now(),
+            compiling,
+            host_failed: Cell::new(false),
+        };
         let opaque = ptr::from_ref(&running).cast_mut().cast();
         self.heap.limit_to(job.limits.memory);
         // SAFETY: `running` outlives the calls below, and the next restore takes both pointers out again.
@@ -189,10 +242,23 @@ impl Engine {
             qjs::JS_SetInterruptHandler(self.runtime, Some(callbacks::should_stop), opaque);
         }
         let context = self.context;
-        let input = base.map(Ok).into_iter().chain(job.input.iter().map(|it| context.to_guest(it)));
-        let result = start(context, functions, input).and_then(|it| context.to_host(it)).map_err(|it| context.stop(it));
-        let result = if running.host_failed.get() { Err(Stop::Engine("the host failed".into())) } else { result };
-        Observed { result, time: running.time(), out_of_memory: self.heap.passed() }
+        let input = base
+            .map(Ok)
+            .into_iter()
+            .chain(job.input.iter().map(|it| context.to_guest(it)));
+        let result = start(context, functions, input)
+            .and_then(|it| context.to_host(it))
+            .map_err(|it| context.stop(it));
+        let result = if running.host_failed.get() {
+            Err(Stop::Engine("the host failed".into()))
+        } else {
+            result
+        };
+        Observed {
+            result,
+            time: running.time(),
+            out_of_memory: self.heap.passed(),
+        }
     }
 }
 
@@ -202,8 +268,16 @@ fn start(
     functions: Vec<JSValue>,
     input: impl IntoIterator<Item = Outcome<JSValue>>,
 ) -> Outcome<JSValue> {
-    let values: Vec<JSValue> = functions.into_iter().map(|it| context.evaluate(it)).collect::<Outcome<_>>()?;
+    let values: Vec<JSValue> = functions
+        .into_iter()
+        .map(|it| context.evaluate(it))
+        .collect::<Outcome<_>>()?;
     let list = context.list(&values)?;
-    let given = [Ok(list), context.function(c"ask", callbacks::ask)].into_iter().chain(input);
-    context.call(context.member(list, c"0")?, &mut given.collect::<Outcome<Vec<_>>>()?)
+    let given = [Ok(list), context.function(c"ask", callbacks::ask)]
+        .into_iter()
+        .chain(input);
+    context.call(
+        context.member(list, c"0")?,
+        &mut given.collect::<Outcome<Vec<_>>>()?,
+    )
 }
