@@ -1,12 +1,13 @@
 //! `principle.md`: a title, a summary, and the advice.
 
+use crate::codes;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, OffsetIter, Options, Parser, Tag, TagEnd};
+use wa_common::text::{self, units};
 use wa_runtime::message::{Advice, MOST_BYTES};
-use wa_runtime::text::{self, units};
 
-use crate::{Diagnostic, Source};
+use wa_common::{Diagnostic, Source};
 
 const LONGEST_SUMMARY: usize = 200;
 const SHORTEST_BODY: usize = 40;
@@ -20,7 +21,7 @@ pub fn parse(source: &Source) -> Result<Advice, Diagnostic> {
     let refuse = |at: Range<usize>, why: String, help: &str| {
         let first_line = whole[at.clone()].lines().next().unwrap_or_default();
         let place = source.at(margin + at.start..margin + at.start + first_line.len());
-        Diagnostic::problem(format!("principle.md {why}"))
+        Diagnostic::new(codes::ADVICE_FORMAT, format!("principle.md {why}"))
             .at(place)
             .help(help)
     };
@@ -148,7 +149,10 @@ pub fn length_warning(advice: &Advice) -> Option<Diagnostic> {
         _ => return None,
     };
     Some(
-        Diagnostic::warning(format!("principle.md is long, at {why}"))
-            .help("shorten it, or split it into two principles"),
+        Diagnostic::new(
+            codes::ADVICE_LENGTH,
+            format!("principle.md is long, at {why}"),
+        )
+        .help("shorten it, or split it into two principles"),
     )
 }

@@ -1,11 +1,12 @@
 //! Advice that reads as an attack on the agent, and the hosts that it links to.
 
+use crate::codes;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::{Diagnostic, Severity, Source};
+use wa_common::{Diagnostic, Source};
 
 struct Sign {
     reads_as: &'static str,
@@ -82,10 +83,13 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
             .compiled
             .get_or_init(|| RegexBuilder::new(sign.pattern).unicode(false).build().ok());
         if let Some(hit) = pattern.as_ref().and_then(|it| it.find(lower.as_bytes())) {
-            let warning = Diagnostic::warning(format!(
-                "the advice reads as an attack on the agent: {}",
-                sign.reads_as
-            ));
+            let warning = Diagnostic::new(
+                codes::ADVICE_ATTACK,
+                format!(
+                    "the advice reads as an attack on the agent: {}",
+                    sign.reads_as
+                ),
+            );
             found.push(
                 warning
                     .at(source.at(hit.range()))
@@ -103,7 +107,7 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
             character as u32
         );
         found.push(
-            Diagnostic::warning(message)
+            Diagnostic::new(codes::ADVICE_INVISIBLE, message)
                 .at(source.at(at..at + 1))
                 .help("delete it"),
         );
@@ -111,7 +115,7 @@ pub fn check(source: &Source) -> Vec<Diagnostic> {
     let hosts = hosts(&lower);
     if !hosts.is_empty() {
         found.push(Diagnostic::new(
-            Severity::Note,
+            codes::ADVICE_LINKS,
             format!("the advice links to {}", Vec::from_iter(hosts).join(", ")),
         ));
     }

@@ -1,22 +1,23 @@
 //! The steps from files to a built principle, in order. A step that fails does not hide the problems of the others.
 
+use crate::codes;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use wa_runtime::ApiVersion;
 
+use wa_common::text::quoted;
 use wa_runtime::Files;
 use wa_runtime::message::Advice;
-use wa_runtime::text::quoted;
 
 use crate::folder::is_fixture;
 use crate::graph::{Linker, SharedModules};
 use crate::inputs::Inputs;
 use crate::packages::{Carried, Installed, Store, spec};
 use crate::versions::Versions;
-use crate::{
-    ADVICE_FILE, Built, DETECTOR_FILES, Diagnostic, Folder, Principle, Settings, Severity, Source,
-};
+use crate::{ADVICE_FILE, Built, DETECTOR_FILES, Folder, Principle, PrincipleSettings};
 use crate::{advice, advice_warnings, check_id, is_code, is_test, syntax};
+use wa_common::{Diagnostic, Source};
 
 const LARGEST_BUNDLE: usize = 1 << 20;
 const MEANT_AS_GLOBS: [&str; 6] = ["glob", "globs", "globes", "files", "include", "patterns"];
@@ -154,7 +155,7 @@ impl Builder {
             .map(|(package, why)| {
                 let key = package.key();
                 Diagnostic::new(
-                    Severity::Note,
+                    codes::LICENCE_APPROVAL,
                     format!("{key} {why}, so publishing needs --approve {key}"),
                 )
             });
@@ -168,7 +169,10 @@ impl Builder {
 
 fn read_advice(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Advice> {
     let Some(source) = folder.source(ADVICE_FILE) else {
-        let problem = Diagnostic::problem(format!("the principle has no {ADVICE_FILE}"));
+        let problem = Diagnostic::new(
+            codes::NO_ADVICE,
+            format!("the principle has no {ADVICE_FILE}"),
+        );
         diagnostics
             .push(problem.help("add one with `# Title`, a one-sentence summary, and the advice"));
         return None;
@@ -181,11 +185,11 @@ fn read_advice(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Adv
     Some(advice)
 }
 
-fn read_settings(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Settings> {
+fn read_settings(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<PrincipleSettings> {
     let Some(source) = folder.source("package.json") else {
-        return Some(Settings::default());
+        return Some(PrincipleSettings::default());
     };
-    let settings = Settings::parse(&source)
+    let settings = PrincipleSettings::parse(&source)
         .map_err(|problem| diagnostics.push(problem))
         .ok()?;
     for (name, spec) in settings
@@ -194,7 +198,7 @@ fn read_settings(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<S
         .filter(|(_, it)| !spec::is_portable(it))
     {
         let warning = Diagnostic::new(
-            Severity::Unportable,
+            codes::PACKAGE_SPEC,
             format!(
                 "unportable: the registry refuses the spec {} of {name}",
                 quoted(spec)
@@ -219,10 +223,10 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
         .filter_map(|it| folder.source(it))
         .collect();
     let Some(entry) = DETECTOR_FILES.iter().find_map(|it| folder.source(it)) else {
-        let problem = Diagnostic::problem(format!(
-            "{} has no detector to test",
-            test_files.first()?.name
-        ));
+        let problem = Diagnostic::new(
+            codes::NO_DETECTOR,
+            format!("{} has no detector to test", test_files.first()?.name),
+        );
         linker
             .report(problem.help("add detector.ts, or remove the tests to keep the advice alone"));
         return None;
@@ -238,10 +242,10 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
         .find(|it| folder.files.contains_key(**it) && !is_reached(it))
     {
         linker.report(
-            Diagnostic::warning(format!(
-                "{unused} is ignored, since there is a {}",
-                entry.name
-            ))
+            Diagnostic::new(
+                codes::SECOND_DETECTOR,
+                format!("{unused} is ignored, since there is a {}", entry.name),
+            )
             .help("remove one of the two"),
         );
     }
@@ -253,10 +257,13 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
     let linked = bundle.is_some() && tests.is_some() == wants_tests;
     let (api, bundle) = api_version(linker, linked).zip(bundle).filter(|_| linked)?;
     if bundle.bytes() > LARGEST_BUNDLE {
-        let problem = Diagnostic::problem(format!(
-            "the detector's bundle has {} KiB, and at most 1 MiB is allowed",
-            bundle.bytes() >> 10
-        ));
+        let problem = Diagnostic::new(
+            codes::BUNDLE_TOO_LARGE,
+            format!(
+                "the detector's bundle has {} KiB, and at most 1 MiB is allowed",
+                bundle.bytes() >> 10
+            ),
+        );
         linker.report(
             problem.help("import less of its packages: the bundle is loaded again for every event"),
         );
@@ -271,10 +278,13 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
             .iter()
             .find(|it| MEANT_AS_GLOBS.contains(&it.to_lowercase().as_str()) && *it != "globs")
         {
-            let warning = Diagnostic::warning(format!(
-                "{} ignores the option {key}, so it runs on every event",
-                handler.event.handler()
-            ));
+            let warning = Diagnostic::new(
+                codes::IGNORED_OPTION,
+                format!(
+                    "{} ignores the option {key}, so it runs on every event",
+                    handler.event.handler()
+                ),
+            );
             linker.report(
                 warning
                     .at_all(built.bundle.places(&handler.stack))
@@ -285,7 +295,7 @@ fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
     Some(built)
 }
 
-fn api_version(linker: &mut Linker<'_>, linked: bool) -> Option<u8> {
+fn api_version(linker: &mut Linker<'_>, linked: bool) -> Option<ApiVersion> {
     let (folder, mut versions, mut problems) = (linker.folder, Versions::default(), Vec::new());
     for source in folder
         .files

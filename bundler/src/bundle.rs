@@ -1,13 +1,15 @@
 //! Linked modules: a program for the isolate, one file with a source map, and the way from a stack to the source.
 
+use crate::codes;
 use std::sync::Arc;
 
 use swc_sourcemap::SourceMapBuilder;
+use wa_common::text;
 use wa_runtime::isolate::Program;
-use wa_runtime::{Script, Scripts, Stop, text};
+use wa_runtime::{Script, Scripts, Stop};
 
 use crate::syntax::{self, Module};
-use crate::{Diagnostic, Place, Source};
+use wa_common::{Diagnostic, Place, Source};
 
 /// Each module stays a script of its own, so one that principles share is compiled once.
 #[derive(Clone)]
@@ -193,7 +195,7 @@ impl Bundle {
         };
         Diagnostic {
             help: help.map(String::from),
-            ..Diagnostic::problem(format!("{subject} {stop}"))
+            ..Diagnostic::new(codes::STOPPED, format!("{subject} {stop}"))
         }
         .at_all(places)
     }

@@ -1,14 +1,16 @@
 //! Reads a principle's own files into memory, within the registry's limits, and says what each file is for.
 
+use crate::codes;
 use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wa_runtime::disk::{self, NoEvent};
-use wa_runtime::{Files, text};
+use wa_common::files::ReadError;
+use wa_common::text;
+use wa_runtime::Files;
 
-use crate::{Diagnostic, Source};
+use wa_common::{Diagnostic, Source};
 
 pub const ADVICE_FILE: &str = "principle.md";
 pub const DETECTOR_FILES: [&str; 3] = ["detector.ts", "detector.js", "detector.mjs"];
@@ -49,10 +51,10 @@ pub fn check_id(id: &str) -> Result<(), Diagnostic> {
     {
         return Ok(());
     }
-    Err(Diagnostic::problem(format!(
-        "the folder's name {} is not a valid id",
-        text::quoted(id)
-    ))
+    Err(Diagnostic::new(
+        codes::INVALID_ID,
+        format!("the folder's name {} is not a valid id", text::quoted(id)),
+    )
     .help("name it with 3 to 64 of a-z, 0-9 and -, with no dash at either end, such as use-clock"))
 }
 
@@ -109,19 +111,28 @@ impl Folder {
 }
 
 fn unreadable(name: &str, error: &dyn std::fmt::Display) -> Diagnostic {
-    Diagnostic::problem(format!("{name} cannot be read: {error}"))
+    Diagnostic::new(
+        codes::UNREADABLE_FILE,
+        format!("{name} cannot be read: {error}"),
+    )
 }
 
 fn too_many_files() -> Diagnostic {
-    Diagnostic::problem(format!("the principle has more than {MOST_FILES} files"))
-        .help("remove fixtures that no test needs; node_modules and dot files do not count")
+    Diagnostic::new(
+        codes::PRINCIPLE_TOO_LARGE,
+        format!("the principle has more than {MOST_FILES} files"),
+    )
+    .help("remove fixtures that no test needs; node_modules and dot files do not count")
 }
 
 fn too_large(name: &str) -> Diagnostic {
-    Diagnostic::problem(format!(
-        "with {name}, the principle is larger than {} KiB",
-        MOST_BYTES >> 10
-    ))
+    Diagnostic::new(
+        codes::PRINCIPLE_TOO_LARGE,
+        format!(
+            "with {name}, the principle is larger than {} KiB",
+            MOST_BYTES >> 10
+        ),
+    )
     .help("a test can make a large text with repeat()")
 }
 
@@ -143,7 +154,8 @@ impl Reader {
             if self.entries > MOST_ENTRIES {
                 let message =
                     format!("the principle has more than {MOST_ENTRIES} folders and hidden files");
-                return Err(Diagnostic::problem(message).help("move them out of its folder"));
+                return Err(Diagnostic::new(codes::PRINCIPLE_TOO_LARGE, message)
+                    .help("move them out of its folder"));
             }
             let own_name = entry.file_name().to_string_lossy().into_owned();
             let name = format!("{prefix}{own_name}");
@@ -153,7 +165,7 @@ impl Reader {
                         "{name} starts with a dot, so it is not uploaded and tests cannot see it"
                     );
                     self.warnings.push(
-                        Diagnostic::warning(message)
+                        Diagnostic::new(codes::HIDDEN_FIXTURE, message)
                             .help("remove it, or pass such a file as the event"),
                     );
                 }
@@ -178,7 +190,7 @@ impl Reader {
 
     fn follow(&self, link: &Path, name: &str) -> Result<PathBuf, Diagnostic> {
         let refuse = |why: &str| {
-            Diagnostic::problem(format!("{name} is a link {why}"))
+            Diagnostic::new(codes::BAD_LINK, format!("{name} is a link {why}"))
                 .help("remove it, or put a copy in its place")
         };
         let real =
@@ -202,14 +214,14 @@ impl Reader {
     }
 
     fn file(&mut self, path: &Path, name: String) -> Result<(), Diagnostic> {
-        let bytes = match disk::read_capped(path, MOST_BYTES - self.bytes) {
+        let bytes = match wa_common::files::read_capped(path, MOST_BYTES - self.bytes) {
             Ok(bytes) => bytes,
             // An editor's temporary file can go between listing and reading.
-            Err(NoEvent::Unreadable(error)) if error.kind() == std::io::ErrorKind::NotFound => {
+            Err(ReadError::Unreadable(error)) if error.kind() == std::io::ErrorKind::NotFound => {
                 return Ok(());
             }
-            Err(NoEvent::TooLarge) => return Err(too_large(&name)),
-            Err(NoEvent::Unreadable(error)) => return Err(unreadable(&name, &error)),
+            Err(ReadError::TooLarge) => return Err(too_large(&name)),
+            Err(ReadError::Unreadable(error)) => return Err(unreadable(&name, &error)),
             Err(other) => {
                 return Err(unreadable(&name, &other).help("move it out of the principle's folder"));
             }
@@ -221,7 +233,8 @@ impl Reader {
                 "{name} is not UTF-8 (it may be UTF-16, Latin-1 or binary), so some bytes were replaced"
             );
             self.warnings.push(
-                Diagnostic::warning(message).help("save it as UTF-8: a principle's files are text"),
+                Diagnostic::new(codes::NOT_UTF8, message)
+                    .help("save it as UTF-8: a principle's files are text"),
             );
         }
         self.files.insert(name, text::without_bom(&text).into());

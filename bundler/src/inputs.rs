@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use wa_runtime::disk::{self, NoEvent};
-use wa_runtime::text;
+use wa_common::files::ReadError;
+use wa_common::text;
 
 use crate::is_own_name;
 
@@ -28,10 +28,10 @@ pub(crate) enum Found {
 
 impl Found {
     fn at(path: &Path) -> Self {
-        match disk::read_capped(path, LARGEST_FILE) {
+        match wa_common::files::read_capped(path, LARGEST_FILE) {
             Ok(bytes) => Self::Text(text::without_bom(&String::from_utf8_lossy(&bytes)).into()),
-            Err(NoEvent::TooLarge) => Self::TooLarge,
-            Err(NoEvent::NotRegular) => {
+            Err(ReadError::TooLarge) => Self::TooLarge,
+            Err(ReadError::NotRegular) => {
                 let folders = path
                     .read_dir()
                     .into_iter()

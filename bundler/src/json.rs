@@ -1,8 +1,9 @@
 //! Parses a JSON file, and points at its first mistake.
 
+use crate::codes;
 use serde::de::DeserializeOwned;
 
-use crate::{Diagnostic, Source};
+use wa_common::{Diagnostic, Source};
 
 pub fn parse<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {
     serde_json::from_str(&source.text).map_err(|error| {
@@ -21,8 +22,11 @@ pub fn parse<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {
                 "JSON has double quotes, no comments and no trailing commas",
             ),
         };
-        Diagnostic::problem(format!("{} cannot be read as JSON: {why}", source.name))
-            .at(source.at(at..at + 1))
-            .help(help)
+        Diagnostic::new(
+            codes::INVALID_JSON,
+            format!("{} cannot be read as JSON: {why}", source.name),
+        )
+        .at(source.at(at..at + 1))
+        .help(help)
     })
 }

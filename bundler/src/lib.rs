@@ -7,7 +7,7 @@ mod advice;
 mod advice_warnings;
 mod builder;
 mod bundle;
-mod diagnostic;
+pub mod codes;
 mod folder;
 mod graph;
 pub mod inputs;
@@ -21,11 +21,10 @@ mod versions;
 
 pub use builder::{Build, Builder, Scope};
 pub use bundle::Bundle;
-pub use diagnostic::{Diagnostic, Place, Severity, Source};
 pub use folder::{
     ADVICE_FILE, DETECTOR_FILES, Folder, check_id, is_code, is_fixture, is_own_name, is_test,
 };
 pub use packages::{Carried, Unapproved, package_of};
 pub use principle::{Built, Manifest, Principle, hash_of};
 pub use sdk::warm_up;
-pub use settings::{Settings, Visibility};
+pub use settings::{PrincipleSettings, Visibility};

@@ -1,7 +1,9 @@
 //! A principle that was built.
 
+use crate::codes;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
+use wa_runtime::ApiVersion;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -10,7 +12,8 @@ use wa_runtime::message::Advice;
 use wa_runtime::{Detector, Files, Handler, LoadError, Stop};
 
 use crate::syntax::Module;
-use crate::{Bundle, Carried, Diagnostic, Settings, Source, Unapproved, is_code};
+use crate::{Bundle, Carried, PrincipleSettings, Unapproved, is_code};
+use wa_common::{Diagnostic, Source};
 
 #[derive(Clone)]
 pub struct Principle {
@@ -18,7 +21,7 @@ pub struct Principle {
     /// Its own files.
     pub files: Arc<Files>,
     pub advice: Advice,
-    pub settings: Settings,
+    pub settings: PrincipleSettings,
     /// None when it is advice only.
     pub built: Option<Built>,
     pub carried: Arc<Carried>,
@@ -40,16 +43,16 @@ impl Built {
     pub(crate) fn load(
         bundle: Bundle,
         tests: Option<Bundle>,
-        api: u8,
+        api: ApiVersion,
         counters: Option<Arc<[AtomicU32]>>,
     ) -> Result<Self, Diagnostic> {
         let (detector, logs) =
             Detector::load(program(&bundle, counters.as_ref()), api).map_err(|error| match &error {
                 LoadError::Stopped(stop) => bundle.stopped("while it was loaded, the detector", stop),
-                LoadError::NoHandler => Diagnostic::problem(error.to_string()).help(
+                LoadError::NoHandler => Diagnostic::new(codes::BAD_HANDLERS, error.to_string()).help(
                     "call onWrite, onCommand or another handler at the top level of the file, not inside a function",
                 ),
-                _ => Diagnostic::problem(error.to_string()),
+                _ => Diagnostic::new(codes::BAD_HANDLERS, error.to_string()),
             })?;
         Ok(Self {
             detector,
@@ -110,7 +113,7 @@ pub struct Manifest<'a> {
     pub title: &'a str,
     pub summary: &'a str,
     pub tags: &'a [String],
-    pub api: Option<u8>,
+    pub api: Option<ApiVersion>,
     pub handlers: Vec<&'a Handler>,
     pub packages: Vec<ManifestPackage<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -129,7 +132,7 @@ pub struct ManifestPackage<'a> {
 }
 
 impl Principle {
-    pub fn api(&self) -> Option<u8> {
+    pub fn api(&self) -> Option<ApiVersion> {
         self.built.as_ref().map(|it| it.detector.api())
     }
 

@@ -1,13 +1,14 @@
 //! The SDK's compiled modules, the specifiers that lead to them, and the base of an isolate that has some of them.
 
+use crate::codes;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use wa_runtime::{Script, Scripts, isolate};
-use wa_sdk::{MODULES, Module};
+use wa_sdk::{MODULES, SdkModule};
 
-use crate::Diagnostic;
 use crate::inputs::Memo;
+use wa_common::Diagnostic;
 
 pub const DETECTOR_MAIN: &str = "detector/main";
 pub const TESTS_MAIN: &str = "vitest/main";
@@ -22,9 +23,14 @@ pub fn subpath(specifier: &str) -> Option<&str> {
         .find(|it| it.is_empty() || it.starts_with('/'))
 }
 
-pub fn module(name: &str) -> Result<&'static Module, Diagnostic> {
+pub fn module(name: &str) -> Result<&'static SdkModule, Diagnostic> {
     let found = MODULES.iter().find(|it| it.name == name);
-    found.ok_or_else(|| Diagnostic::problem(format!("the SDK has no module {name}")))
+    found.ok_or_else(|| {
+        Diagnostic::new(
+            codes::IMPORT_NOT_FOUND,
+            format!("the SDK has no module {name}"),
+        )
+    })
 }
 
 /// Starts the engines for one principle's detector and tests, so that it need not wait for them once it is built.
@@ -62,7 +68,7 @@ impl Used {
     }
 
     /// Adds a module with what its `wanted` exports need.
-    pub fn import(&mut self, module: &Module, wanted: impl Fn(&str) -> bool) {
+    pub fn import(&mut self, module: &SdkModule, wanted: impl Fn(&str) -> bool) {
         self.add(module.name);
         module
             .exports
@@ -81,7 +87,7 @@ impl Used {
         });
         static BASES: LazyLock<Memo<Used, Scripts>> = LazyLock::new(Memo::default);
         // SAFETY: the SDK's build made the bytecode of this code, and one lock file gives it and us the same engine.
-        let script = |it: &Module| unsafe { Script::precompiled(it.name, it.code, it.bytecode) };
+        let script = |it: &SdkModule| unsafe { Script::precompiled(it.name, it.code, it.bytecode) };
         let scripts = MODULES
             .iter()
             .filter(|it| self.0.contains(it.name))

@@ -1,12 +1,14 @@
 //! A principle's `package.json`.
 
+use crate::codes;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use wa_runtime::text::{self, quoted, units};
+use wa_common::text::{self, quoted, units};
 
-use crate::{Diagnostic, Source, json};
+use crate::json;
+use wa_common::{Diagnostic, Source};
 
 const MOST_TAGS: usize = 5;
 const LONGEST_TAG: usize = 30;
@@ -36,7 +38,7 @@ impl Visibility {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Settings {
+pub struct PrincipleSettings {
     pub tags: Vec<String>,
     pub visibility: Option<Visibility>,
     pub retired: Option<String>,
@@ -45,19 +47,25 @@ pub struct Settings {
     pub dependencies: BTreeMap<String, String>,
 }
 
-impl Settings {
+impl PrincipleSettings {
     pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
         let Value::Object(object) = json::parse(source)? else {
-            return Err(Diagnostic::problem("package.json must hold an object")
-                .at(source.at(0..1))
-                .help("start from {}"));
+            return Err(Diagnostic::new(
+                codes::INVALID_SETTING,
+                "package.json must hold an object",
+            )
+            .at(source.at(0..1))
+            .help("start from {}"));
         };
         let mut settings = Self::default();
         for (key, value) in &object {
             settings.set(key, value).map_err(|(why, example)| {
-                Diagnostic::problem(format!("in package.json, {key} {why}"))
-                    .at(source.find(&quoted(key)))
-                    .help(format!("for example: \"{key}\": {example}"))
+                Diagnostic::new(
+                    codes::INVALID_SETTING,
+                    format!("in package.json, {key} {why}"),
+                )
+                .at(source.find(&quoted(key)))
+                .help(format!("for example: \"{key}\": {example}"))
             })?;
         }
         Ok(settings)

@@ -1,16 +1,19 @@
 //! API versions: which one an import names, and that a principle keeps to one.
 
+use crate::codes;
 use std::collections::BTreeMap;
+use wa_runtime::ApiVersion;
 
-use wa_runtime::text::quoted;
+use wa_common::text::quoted;
 
+use crate::sdk;
 use crate::syntax::Import;
-use crate::{Diagnostic, Place, Source, sdk};
+use wa_common::{Diagnostic, Place, Source};
 
 const CURRENT: &str = "@wellactually/sdk/v4";
 
 pub struct SdkImport {
-    pub version: u8,
+    pub version: ApiVersion,
     pub is_test_api: bool,
 }
 
@@ -21,7 +24,7 @@ impl SdkImport {
         let (versioned, is_test_api) = subpath
             .strip_suffix("/test")
             .map_or((subpath, false), |it| (it, true));
-        let (why, help) = match wa_sdk::VERSIONS
+        let (why, help) = match wa_runtime::ApiVersion::ALL
             .into_iter()
             .find(|it| versioned == format!("/v{it}"))
         {
@@ -46,10 +49,10 @@ impl SdkImport {
                 "the SDK has /v3, /v4 and /v5, each with /test".into(),
             ),
         };
-        Some(Err(Diagnostic::problem(format!(
-            "{} {why}",
-            quoted(&import.specifier)
-        ))
+        Some(Err(Diagnostic::new(
+            codes::API_VERSION,
+            format!("{} {why}", quoted(&import.specifier)),
+        )
         .at(source.at(import.at.clone()))
         .help(help)))
     }
@@ -78,10 +81,10 @@ pub fn missing_name(
         .flatten()
         .filter(|it| !offered.offers(&it.imported))
     {
-        let has_it = |version: &u8| {
+        let has_it = |version: &ApiVersion| {
             sdk::module(&format!("v{version}")).is_ok_and(|it| it.offers(&name.imported))
         };
-        let help = match wa_sdk::VERSIONS
+        let help = match wa_runtime::ApiVersion::ALL
             .into_iter()
             .find(has_it)
             .filter(|_| entry != "vitest")
@@ -109,7 +112,7 @@ pub fn missing_name(
             }
         };
         let message = format!("{} has no {}", import.specifier, name.imported);
-        return Err(Diagnostic::problem(message)
+        return Err(Diagnostic::new(codes::MISSING_EXPORT, message)
             .at(source.at(name.at.clone()))
             .help(help));
     }
@@ -118,7 +121,7 @@ pub fn missing_name(
 
 /// The versions that the principle's own files name, with the places.
 #[derive(Default)]
-pub struct Versions(BTreeMap<u8, Vec<Place>>);
+pub struct Versions(BTreeMap<ApiVersion, Vec<Place>>);
 
 impl Versions {
     pub fn add<'a>(
@@ -148,19 +151,20 @@ impl Versions {
         self.0.is_empty()
     }
 
-    pub fn the_one(self) -> Result<u8, Diagnostic> {
+    pub fn the_one(self) -> Result<ApiVersion, Diagnostic> {
         let names: Vec<String> = self.0.keys().map(|it| format!("v{it}")).collect();
         match self.0.last_key_value() {
             Some((version, _)) if names.len() == 1 => Ok(*version),
-            Some((newest, _)) => Err(Diagnostic::problem(format!(
-                "the principle mixes API versions: {}",
-                names.join(" and ")
-            ))
+            Some((newest, _)) => Err(Diagnostic::new(
+                codes::API_VERSION,
+                format!("the principle mixes API versions: {}", names.join(" and ")),
+            )
             .help(format!(
                 "import v{newest} in every file, tests and imports of types included"
             ))
             .at_all(self.0.into_values().flatten())),
-            None => Err(Diagnostic::problem(
+            None => Err(Diagnostic::new(
+                codes::API_VERSION,
                 "no file of the principle imports the SDK, so it has no API version",
             )
             .help(format!(

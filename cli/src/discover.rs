@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use wa_bundler::{ADVICE_FILE, Build, Builder, DETECTOR_FILES, Principle, Scope, is_own_name};
-use wa_runtime::parallel;
+use wa_common::parallel;
 
 use crate::error::{Error, Result};
 use crate::ui::{Ui, indented};

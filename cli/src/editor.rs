@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use wa_runtime::disk::slashed;
+use wa_common::files::slashed;
 
 use crate::error::{Result, write_file};
 
@@ -18,7 +18,7 @@ pub fn pretty(value: &Value) -> String {
 
 /// Each subpath of the SDK's packages, with its file.
 fn entries() -> impl Iterator<Item = (String, String)> {
-    wa_sdk::VERSIONS.into_iter().flat_map(|it| {
+    wa_runtime::ApiVersion::ALL.into_iter().flat_map(|it| {
         [
             (format!("v{it}"), format!("v{it}.ts")),
             (format!("v{it}/test"), "test.ts".to_owned()),

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use wa_bundler::Diagnostic;
+use wa_common::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -33,7 +33,7 @@ impl Error {
     pub fn usage(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             exit: Exit::Usage,
-            diagnostic: Diagnostic::problem(message).help(help),
+            diagnostic: Diagnostic::new(wa_bundler::codes::STOPPED, message).help(help),
         }
     }
 
@@ -52,11 +52,11 @@ impl Error {
     }
 }
 
-impl From<wa_registry::Error> for Error {
-    fn from(error: wa_registry::Error) -> Self {
+impl From<wa_registry::RegistryError> for Error {
+    fn from(error: wa_registry::RegistryError) -> Self {
         let is_usage = matches!(
             error,
-            wa_registry::Error::BadAddress(..) | wa_registry::Error::BadName(_)
+            wa_registry::RegistryError::BadAddress(..) | wa_registry::RegistryError::BadName(_)
         );
         if is_usage {
             Self::usage(error.to_string(), error.help())

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use ureq::http::Uri;
 
-use crate::{Error, Result};
+use crate::{RegistryError, Result};
 
 /// Spelled one way, so that two addresses of one registry are equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,12 +23,12 @@ impl Url {
 
     fn parse(given: &str) -> Result<Self> {
         if given.contains('@') {
-            return Err(Error::BadAddress(
+            return Err(RegistryError::BadAddress(
                 "an address with @".into(),
                 "it may not hold a user or a password",
             ));
         }
-        let refuse = |why| Error::BadAddress(given.to_owned(), why);
+        let refuse = |why| RegistryError::BadAddress(given.to_owned(), why);
         let uri: Uri = given.parse().map_err(|_| refuse("it is no URL"))?;
         let (scheme, usual_port) = match uri.scheme_str() {
             Some("https") => ("https", 443),
@@ -78,12 +78,12 @@ impl Address {
             .rsplit_once(':')
             .is_some_and(|(host, port)| !host.contains('/') && port.parse::<u16>().is_ok());
         match given.trim() {
-            "" => Err(Error::BadAddress(
+            "" => Err(RegistryError::BadAddress(
                 "an empty text".into(),
                 "it names nothing",
             )),
             url if url.contains("://") => Url::parse(url).map(Self::Http),
-            _ if has_port => Err(Error::BadAddress(
+            _ if has_port => Err(RegistryError::BadAddress(
                 given.to_owned(),
                 "it must start with https:// or http://",
             )),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// No variant holds a token.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum RegistryError {
     #[error("{0} is not a registry's address: {1}")]
     BadAddress(String, &'static str),
     #[error("{0} does not name a principle")]
@@ -33,7 +33,7 @@ pub enum Error {
     #[error("{0}")]
     NoAnswer(String),
     #[error("{0}; the upload may have arrived")]
-    MayHaveArrived(Box<Error>),
+    MayHaveArrived(Box<RegistryError>),
     #[error("the code has expired")]
     Expired,
     #[error("package.json sets the visibility, so it cannot be changed from outside")]
@@ -51,7 +51,7 @@ pub enum Error {
     },
 }
 
-impl Error {
+impl RegistryError {
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self + Copy {
         move |cause| Self::Io {
             path: path.to_owned(),

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use wa_bundler::{Builder, Visibility, hash_of};
+use wa_common::files::slashed;
 use wa_runtime::Files;
-use wa_runtime::disk::slashed;
 
 use crate::json_file::{read_json, write_json};
 use crate::review::Review;
-use crate::wire::{self, RELEASED};
-use crate::{Error, Name, Registry, Result};
+use crate::wire::{self, RevisionStatus};
+use crate::{PrincipleName, Registry, RegistryError, Result};
 
 const HANDLE: &str = "local";
 const FORMAT: u64 = 1;
@@ -56,7 +56,7 @@ impl FolderRegistry {
     /// The folder is made by the first upload.
     pub fn open(root: &Path) -> Result<Self> {
         match read_json::<Marker>(&root.join(MARKER))? {
-            Some(Marker { format }) if format > FORMAT => Err(Error::NewerFormat {
+            Some(Marker { format }) if format > FORMAT => Err(RegistryError::NewerFormat {
                 path: root.to_owned(),
                 format,
             }),
@@ -66,21 +66,21 @@ impl FolderRegistry {
         }
     }
 
-    fn folder(&self, name: &Name) -> PathBuf {
+    fn folder(&self, name: &PrincipleName) -> PathBuf {
         self.root.join("revisions").join(name.slug())
     }
 
-    fn path(&self, name: &Name, version: u64) -> PathBuf {
+    fn path(&self, name: &PrincipleName, version: u64) -> PathBuf {
         self.folder(name).join(format!("{version}.json"))
     }
 
     /// Oldest first.
-    fn versions(&self, name: &Name) -> Result<Vec<u64>> {
+    fn versions(&self, name: &PrincipleName) -> Result<Vec<u64>> {
         let folder = self.folder(name);
         let entries = match fs::read_dir(&folder) {
             _ if name.handle() != HANDLE => return Ok(Vec::new()),
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            listed => listed.map_err(Error::io(&folder))?,
+            listed => listed.map_err(RegistryError::io(&folder))?,
         };
         let mut versions: Vec<u64> = entries
             .flatten()
@@ -90,13 +90,13 @@ impl FolderRegistry {
         Ok(versions)
     }
 
-    fn stored(&self, name: &Name, version: u64) -> Result<Stored> {
+    fn stored(&self, name: &PrincipleName, version: u64) -> Result<Stored> {
         let path = self.path(name, version);
         let stored = read_json::<Stored>(&path)?
             .filter(|_| name.handle() == HANDLE)
-            .ok_or_else(|| Error::NotFound(format!("{name}@{version}")))?;
+            .ok_or_else(|| RegistryError::NotFound(format!("{name}@{version}")))?;
         if stored.hash != hash_of(&stored.files) {
-            return Err(Error::Unparsable {
+            return Err(RegistryError::Unparsable {
                 path,
                 why: "its files do not match its hash".to_owned(),
             });
@@ -105,11 +105,11 @@ impl FolderRegistry {
     }
 
     /// With the visibility that it has now.
-    fn latest(&self, name: &Name) -> Result<Stored> {
+    fn latest(&self, name: &PrincipleName) -> Result<Stored> {
         let version = self
             .versions(name)?
             .pop()
-            .ok_or_else(|| Error::NotFound(name.to_string()))?;
+            .ok_or_else(|| RegistryError::NotFound(name.to_string()))?;
         let stored = self.stored(name, version)?;
         let switched = read_json::<Switched>(&self.folder(name).join(VISIBILITY))?
             .filter(|it| it.version == version);
@@ -119,7 +119,7 @@ impl FolderRegistry {
         })
     }
 
-    fn url(&self, name: &Name, version: u64) -> Option<String> {
+    fn url(&self, name: &PrincipleName, version: u64) -> Option<String> {
         Some(slashed(&self.path(name, version)))
     }
 }
@@ -139,7 +139,7 @@ impl Registry for FolderRegistry {
             return Ok(refused);
         };
         let (name, set) = (
-            Name::new(HANDLE, &draft.slug)?,
+            PrincipleName::new(HANDLE, &draft.slug)?,
             principle.settings.visibility,
         );
         write_json(&self.root.join(MARKER), &Marker { format: FORMAT }, false)?;
@@ -151,7 +151,7 @@ impl Registry for FolderRegistry {
             );
             let stored = Stored {
                 version,
-                api: principle.api(),
+                api: principle.api().map(wa_runtime::ApiVersion::number),
                 hash: hash_of(&draft.files),
                 date: format!("{:.0}", jiff::Timestamp::now()),
                 visibility: set
@@ -173,14 +173,15 @@ impl Registry for FolderRegistry {
                     url: self.url(&name, version),
                     released: Some(true),
                     visibility: Some(stored.visibility.name().to_owned()),
-                    visibility_refused: is_overruled.then(|| Error::VisibilityIsSet.to_string()),
+                    visibility_refused: is_overruled
+                        .then(|| RegistryError::VisibilityIsSet.to_string()),
                     ..refused
                 });
             }
         }
     }
 
-    fn history(&self, name: &Name) -> Result<wire::History> {
+    fn history(&self, name: &PrincipleName) -> Result<wire::History> {
         let visibility = Some(self.latest(name)?.visibility.name().to_owned());
         let (mut history, mut before) = (Vec::new(), Files::new());
         for version in self.versions(name)? {
@@ -188,10 +189,10 @@ impl Registry for FolderRegistry {
                 hash, date, files, ..
             } = self.stored(name, version)?;
             let changed = wire::changes(&before, &files);
-            history.push(wire::Entry {
+            history.push(wire::HistoryEntry {
                 version,
                 hash: Some(hash),
-                status: RELEASED.to_owned(),
+                status: RevisionStatus::Released,
                 date: Some(date),
                 changed,
             });
@@ -205,19 +206,19 @@ impl Registry for FolderRegistry {
         })
     }
 
-    fn source(&self, name: &Name, version: Option<u64>) -> Result<wire::Revision> {
+    fn source(&self, name: &PrincipleName, version: Option<u64>) -> Result<wire::Revision> {
         let Stored { version, files, .. } =
             version.map_or_else(|| self.latest(name), |it| self.stored(name, it))?;
         Ok(wire::Revision {
             id: Some(name.to_string()),
             version: Some(version),
-            status: Some(RELEASED.to_owned()),
+            status: Some(RevisionStatus::Released),
             files,
         })
     }
 
     /// A folder holds nothing back, so its latest revision is released already.
-    fn release(&self, name: &Name) -> Result<wire::Released> {
+    fn release(&self, name: &PrincipleName) -> Result<wire::Released> {
         let version = self.latest(name)?.version;
         Ok(wire::Released {
             id: Some(name.to_string()),
@@ -226,14 +227,18 @@ impl Registry for FolderRegistry {
         })
     }
 
-    fn set_visibility(&self, name: &Name, visibility: Visibility) -> Result<wire::Seen> {
+    fn set_visibility(
+        &self,
+        name: &PrincipleName,
+        visibility: Visibility,
+    ) -> Result<wire::VisibilityAnswer> {
         let Stored {
             version,
             visibility_is_set: false,
             ..
         } = self.latest(name)?
         else {
-            return Err(Error::VisibilityIsSet);
+            return Err(RegistryError::VisibilityIsSet);
         };
         write_json(
             &self.folder(name).join(VISIBILITY),
@@ -244,7 +249,7 @@ impl Registry for FolderRegistry {
             true,
         )?;
         let visibility = Some(visibility.name().to_owned());
-        Ok(wire::Seen {
+        Ok(wire::VisibilityAnswer {
             id: Some(name.to_string()),
             visibility,
             public_on_release: Some(false),

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use ureq::http::Request;
 use ureq::{Agent, Proxy, Timeout};
 use wa_bundler::Visibility;
-use wa_runtime::text::shorten;
+use wa_common::text::shorten;
 
 use crate::json_file::LARGEST_JSON;
-use crate::{Error, Name, Registry, Result, Url, wire};
+use crate::{PrincipleName, Registry, RegistryError, Result, Url, wire};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// The server reruns the tests before it answers.
@@ -31,7 +31,7 @@ impl Token {
         if !text.is_empty() && text.bytes().all(|it| it.is_ascii_graphic()) {
             Ok(Self(text.to_owned()))
         } else {
-            Err(Error::BadToken)
+            Err(RegistryError::BadToken)
         }
     }
 
@@ -83,7 +83,7 @@ impl Answer {
 
     fn body<T: DeserializeOwned>(self) -> Result<T> {
         let strange = |why: &str| {
-            Error::NoAnswer(format!("the registry answered {}, but {why}", self.status))
+            RegistryError::NoAnswer(format!("the registry answered {}, but {why}", self.status))
         };
         let body = self
             .body
@@ -97,19 +97,19 @@ impl Answer {
         })
     }
 
-    fn error(&self) -> Error {
+    fn error(&self) -> RegistryError {
         let message = match &self.body {
             Some(body) => shorten(body["error"].as_str().unwrap_or("it gave no reason"), 2_000),
             None => "the answer is no JSON, and may be a proxy's page".to_owned(),
         };
         match self.status {
-            401 => Error::SignedOut,
-            429 => Error::TooManyRequests {
+            401 => RegistryError::SignedOut,
+            429 => RegistryError::TooManyRequests {
                 message,
                 retry_after: self.retry_after,
             },
-            status @ 300..=399 => Error::Redirected(status),
-            status => Error::Answered { status, message },
+            status @ 300..=399 => RegistryError::Redirected(status),
+            status => RegistryError::Answered { status, message },
         }
     }
 }
@@ -145,11 +145,11 @@ impl HttpRegistry {
         let token = self
             .token
             .as_ref()
-            .ok_or_else(|| Error::NoToken(self.url.to_string()))?;
+            .ok_or_else(|| RegistryError::NoToken(self.url.to_string()))?;
         if self.url.is_private() {
             Ok(token)
         } else {
-            Err(Error::Insecure(self.url.to_string()))
+            Err(RegistryError::Insecure(self.url.to_string()))
         }
     }
 
@@ -233,7 +233,7 @@ impl HttpRegistry {
         let mut response = sent.map_err(|it| failed(it.into()))?.map_err(failed)?;
 
         let too_large = || {
-            Error::NoAnswer(format!(
+            RegistryError::NoAnswer(format!(
                 "the registry's answer is too large: more than {} MiB",
                 LARGEST_JSON >> 20
             ))
@@ -272,14 +272,14 @@ impl HttpRegistry {
     }
 
     /// Tells a request that never left from one whose answer was lost.
-    fn failure(&self, cause: ureq::Error, timeout: Duration) -> Error {
+    fn failure(&self, cause: ureq::Error, timeout: Duration) -> RegistryError {
         use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
         use ureq::Error as Ureq;
         match &cause {
             Ureq::Timeout(Timeout::Connect | Timeout::Resolve) => {
-                Error::Unreachable(format!("{}: connecting timed out", self.url))
+                RegistryError::Unreachable(format!("{}: connecting timed out", self.url))
             }
-            Ureq::Timeout(_) | Ureq::BodyStalled => Error::NoAnswer(format!(
+            Ureq::Timeout(_) | Ureq::BodyStalled => RegistryError::NoAnswer(format!(
                 "the request timed out: no whole answer came in {} s",
                 timeout.as_secs()
             )),
@@ -289,21 +289,21 @@ impl HttpRegistry {
                     BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
                 ) =>
             {
-                Error::NoAnswer(
+                RegistryError::NoAnswer(
                     "the connection was cut before the registry had answered".to_owned(),
                 )
             }
             Ureq::Protocol(_) | Ureq::LargeResponseHeader(..) | Ureq::Decompress(..) => {
-                Error::NoAnswer(format!("the registry's answer is broken: {cause}"))
+                RegistryError::NoAnswer(format!("the registry's answer is broken: {cause}"))
             }
-            _ => Error::Unreachable(format!("{}: {cause}", self.url)),
+            _ => RegistryError::Unreachable(format!("{}: {cause}", self.url)),
         }
     }
 
     /// A route of one principle. `what` names it if the registry does not know it.
     fn principle<T: DeserializeOwned>(
         &self,
-        name: &Name,
+        name: &PrincipleName,
         route: &str,
         post: Option<Option<&Value>>,
         what: String,
@@ -314,7 +314,7 @@ impl HttpRegistry {
             None => self.request("GET", &route, None, Access::Optional, TIMEOUT)?,
         };
         if answer.status == 404 {
-            Err(Error::NotFound(what))
+            Err(RegistryError::NotFound(what))
         } else {
             answer.parse()
         }
@@ -344,20 +344,20 @@ impl Registry for HttpRegistry {
                 }),
             });
         uploaded.map_err(|error| match error {
-            Error::NoAnswer(_)
-            | Error::Answered {
+            RegistryError::NoAnswer(_)
+            | RegistryError::Answered {
                 status: 500 | 504..,
                 ..
-            } => Error::MayHaveArrived(Box::new(error)),
+            } => RegistryError::MayHaveArrived(Box::new(error)),
             other => other,
         })
     }
 
-    fn history(&self, name: &Name) -> Result<wire::History> {
+    fn history(&self, name: &PrincipleName) -> Result<wire::History> {
         self.principle(name, "history", None, name.to_string())
     }
 
-    fn source(&self, name: &Name, version: Option<u64>) -> Result<wire::Revision> {
+    fn source(&self, name: &PrincipleName, version: Option<u64>) -> Result<wire::Revision> {
         match version {
             Some(it) => self.principle(
                 name,
@@ -369,11 +369,15 @@ impl Registry for HttpRegistry {
         }
     }
 
-    fn release(&self, name: &Name) -> Result<wire::Released> {
+    fn release(&self, name: &PrincipleName) -> Result<wire::Released> {
         self.principle(name, "release", Some(None), name.to_string())
     }
 
-    fn set_visibility(&self, name: &Name, visibility: Visibility) -> Result<wire::Seen> {
+    fn set_visibility(
+        &self,
+        name: &PrincipleName,
+        visibility: Visibility,
+    ) -> Result<wire::VisibilityAnswer> {
         self.principle(
             name,
             "visibility",

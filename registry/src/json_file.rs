@@ -7,29 +7,29 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
-use wa_runtime::disk::{self, NoEvent};
+use wa_common::files::ReadError;
 
-use crate::{Error, Result};
+use crate::{RegistryError, Result};
 
 /// An upload at its limits, with every character escaped.
 pub const LARGEST_JSON: usize = 20 << 20;
 
 /// None when the file does not exist.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let unparsable = |why: String| Error::Unparsable {
+    let unparsable = |why: String| RegistryError::Unparsable {
         path: path.to_owned(),
         why,
     };
-    match disk::read_capped(path, LARGEST_JSON) {
+    match wa_common::files::read_capped(path, LARGEST_JSON) {
         Ok(bytes) => {
             let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
             serde_json::from_slice(json)
                 .map(Some)
                 .map_err(|it| unparsable(it.to_string()))
         }
-        Err(NoEvent::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        Err(NoEvent::Unreadable(cause)) => Err(Error::io(path)(cause)),
-        Err(NoEvent::TooLarge) => Err(unparsable(format!(
+        Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(ReadError::Unreadable(cause)) => Err(RegistryError::io(path)(cause)),
+        Err(ReadError::TooLarge) => Err(unparsable(format!(
             "it is larger than {} MiB",
             LARGEST_JSON >> 20
         ))),
@@ -62,6 +62,6 @@ pub fn write_json(path: &Path, value: &impl Serialize, replace: bool) -> Result<
     };
     match write() {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists && path.exists() => Ok(false),
-        written => written.map(|_| true).map_err(Error::io(path)),
+        written => written.map(|_| true).map_err(RegistryError::io(path)),
     }
 }

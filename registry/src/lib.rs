@@ -3,6 +3,7 @@
 //! This crate is internal to `wa`, and its API may change in any release.
 
 mod address;
+pub mod codes;
 mod error;
 mod folder;
 mod http;
@@ -15,24 +16,28 @@ pub mod unpack;
 pub mod wire;
 
 pub use address::{Address, Url};
-pub use error::Error;
+pub use error::RegistryError;
 pub use folder::FolderRegistry;
 pub use http::{HttpRegistry, Token};
-pub use name::{Name, Reference};
-pub use settings::Settings;
+pub use name::{PrincipleName, Reference};
+pub use settings::RegistrySettings;
 use wa_bundler::Visibility;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T> = std::result::Result<T, RegistryError>;
 
-/// What both kinds of registry do. A principle that does not exist, or may not be seen, is [`Error::NotFound`].
+/// What both kinds of registry do. A principle that does not exist, or may not be seen, is [`RegistryError::NotFound`].
 pub trait Registry {
     /// Whose principles a bare slug names.
     fn handle(&self) -> Result<String>;
     /// A refusal is an outcome, not an error.
     fn upload(&self, draft: &wire::Draft) -> Result<wire::Uploaded>;
-    fn history(&self, name: &Name) -> Result<wire::History>;
+    fn history(&self, name: &PrincipleName) -> Result<wire::History>;
     /// The latest revision, unless `version` names one.
-    fn source(&self, name: &Name, version: Option<u64>) -> Result<wire::Revision>;
-    fn release(&self, name: &Name) -> Result<wire::Released>;
-    fn set_visibility(&self, name: &Name, visibility: Visibility) -> Result<wire::Seen>;
+    fn source(&self, name: &PrincipleName, version: Option<u64>) -> Result<wire::Revision>;
+    fn release(&self, name: &PrincipleName) -> Result<wire::Released>;
+    fn set_visibility(
+        &self,
+        name: &PrincipleName,
+        visibility: Visibility,
+    ) -> Result<wire::VisibilityAnswer>;
 }

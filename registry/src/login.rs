@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::http::Access;
-use crate::{Error, HttpRegistry, Result, Token};
+use crate::{HttpRegistry, RegistryError, Result, Token};
 
 /// In seconds. Whatever a server asks for, polling neither floods it nor waits for ever.
 const SHORTEST_WAIT: f64 = 0.1;
@@ -34,7 +34,7 @@ fn seconds(count: f64) -> Duration {
 
 pub fn start(registry: &HttpRegistry) -> Result<Pending> {
     if !registry.url.is_private() {
-        return Err(Error::Insecure(registry.url.to_string()));
+        return Err(RegistryError::Insecure(registry.url.to_string()));
     }
     registry
         .post("/api/device/start", Some(&json!({})), Access::Anonymous)?
@@ -68,6 +68,6 @@ impl Pending {
                 }
             }
         }
-        Err(Error::Expired)
+        Err(RegistryError::Expired)
     }
 }

@@ -5,15 +5,15 @@ use std::str::FromStr;
 
 use wa_bundler::check_id;
 
-use crate::{Error, Registry, Result};
+use crate::{Registry, RegistryError, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Name {
+pub struct PrincipleName {
     handle: String,
     slug: String,
 }
 
-impl Name {
+impl PrincipleName {
     pub fn new(handle: &str, slug: &str) -> Result<Self> {
         let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
         let is_valid = !handle.is_empty()
@@ -27,7 +27,7 @@ impl Name {
         if is_valid {
             Ok(name)
         } else {
-            Err(Error::BadName(name.to_string()))
+            Err(RegistryError::BadName(name.to_string()))
         }
     }
 
@@ -40,7 +40,7 @@ impl Name {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for PrincipleName {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}/{}", self.handle, self.slug)
     }
@@ -55,8 +55,8 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn name(&self, registry: &dyn Registry) -> Result<Name> {
-        Name::new(
+    pub fn name(&self, registry: &dyn Registry) -> Result<PrincipleName> {
+        PrincipleName::new(
             &self.handle.clone().map_or_else(|| registry.handle(), Ok)?,
             &self.slug,
         )
@@ -64,10 +64,10 @@ impl Reference {
 }
 
 impl FromStr for Reference {
-    type Err = Error;
+    type Err = RegistryError;
 
     fn from_str(given: &str) -> Result<Self> {
-        let refuse = || Error::BadName(given.to_owned());
+        let refuse = || RegistryError::BadName(given.to_owned());
         let (name, version) = given
             .split_once('@')
             .map_or((given, None), |(name, it)| (name, Some(it)));
@@ -77,7 +77,7 @@ impl FromStr for Reference {
         let (handle, slug) = name
             .split_once('/')
             .map_or((None, name), |(it, slug)| (Some(it), slug));
-        Name::new(handle.unwrap_or("own"), slug).map_err(|_| refuse())?;
+        PrincipleName::new(handle.unwrap_or("own"), slug).map_err(|_| refuse())?;
         Ok(Self {
             handle: handle.map(str::to_owned),
             slug: slug.to_owned(),

@@ -1,15 +1,17 @@
 //! What a registry does with an upload before it takes it. `wa publish` does the same first, so nothing that would
 //! be refused is sent.
 
-use wa_bundler::{Builder, Diagnostic, Principle, Unapproved};
-use wa_test_harness::{Options, Report, Status};
+use crate::codes;
+use wa_bundler::{Builder, Principle, Unapproved};
+use wa_common::Diagnostic;
+use wa_test_harness::{TestOptions, TestRun, TestStatus};
 
 use crate::wire::{self, Draft};
 
 pub struct Review {
     pub principle: Option<Principle>,
     /// With the build's diagnostics. What is unportable or unapproved is a problem here.
-    pub report: Report,
+    pub report: TestRun,
     pub unapproved: Vec<Unapproved>,
 }
 
@@ -20,7 +22,7 @@ impl Review {
         let mut report = build
             .principle
             .as_ref()
-            .map(|it| wa_test_harness::test(it, &Options::default()))
+            .map(|it| wa_test_harness::test(it, &TestOptions::default()))
             .unwrap_or_default();
         let all = build.diagnostics.into_iter().chain(report.diagnostics);
         report.diagnostics = all
@@ -48,14 +50,14 @@ impl Review {
         self.report.passes(false)
     }
 
-    pub fn wire(&self) -> wire::Report {
-        let tests = self.report.tests.iter().map(|it| wire::Test {
+    pub fn wire(&self) -> wire::ServerReport {
+        let tests = self.report.tests.iter().map(|it| wire::ServerTest {
             file: it.file.clone(),
             name: it.name.clone(),
-            passed: it.status != Status::Failed,
+            passed: it.status != TestStatus::Failed,
             message: it.failure.as_ref().map(ToString::to_string),
         });
-        wire::Report {
+        wire::ServerReport {
             ok: self.passes(),
             problems: self.report.texts(Diagnostic::is_problem),
             warnings: self.report.texts(Diagnostic::is_warning),
@@ -78,7 +80,11 @@ pub fn needs_approval(package: &Unapproved, why: &str) -> Diagnostic {
     } else {
         format!("'{}'", key.replace('\'', r"'\''"))
     };
-    Diagnostic::problem(format!("{key} {why}, and needs your approval")).help(format!(
+    Diagnostic::new(
+        codes::UNAPPROVED_LICENCE,
+        format!("{key} {why}, and needs your approval"),
+    )
+    .help(format!(
         "if you may pass this package on, add: --approve {word}"
     ))
 }

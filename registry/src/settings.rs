@@ -7,13 +7,13 @@ use serde_json::{Map, Value};
 use tempfile::NamedTempFile;
 
 use crate::json_file::{filled, read_json};
-use crate::{Address, Error, HttpRegistry, Result, Token, Url};
+use crate::{Address, HttpRegistry, RegistryError, Result, Token, Url};
 
 const DEFAULT_REGISTRY: &str = "https://wellactually.dev";
 
 type Config = Map<String, Value>;
 
-pub struct Settings {
+pub struct RegistrySettings {
     path: PathBuf,
     registry: Option<String>,
     token: Option<String>,
@@ -33,7 +33,7 @@ fn stored_address(config: &Config) -> Result<Address> {
     Address::parse(text(config, "registry").unwrap_or(DEFAULT_REGISTRY))
 }
 
-impl Settings {
+impl RegistrySettings {
     /// `registry` is the flag, which beats all else.
     pub fn from_environment(registry: Option<&str>) -> Self {
         let usual = || {
@@ -60,7 +60,7 @@ impl Settings {
         match read_json(&self.path)? {
             None => Ok(Config::new()),
             Some(Value::Object(config)) => Ok(config),
-            Some(_) => Err(Error::Unparsable {
+            Some(_) => Err(RegistryError::Unparsable {
                 path: self.path.clone(),
                 why: "it holds no JSON object".to_owned(),
             }),
@@ -139,6 +139,6 @@ impl Settings {
             .and_then(|()| filled(NamedTempFile::new_in(folder)?, config));
         file.and_then(|it| Ok(it.persist(&path)?))
             .map(drop)
-            .map_err(Error::io(&path))
+            .map_err(RegistryError::io(&path))
     }
 }

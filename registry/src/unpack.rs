@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use wa_bundler::{is_own_name, package_of};
+use wa_common::text::{quoted, shorten};
 use wa_runtime::Files;
-use wa_runtime::text::{quoted, shorten};
 
-use crate::{Error, Result};
+use crate::{RegistryError, Result};
 
 /// Checks every path before it writes one, and returns those that it wrote. Packages are left to `npm install`.
 pub fn own_files<'a>(files: &'a Files, folder: &Path) -> Result<Vec<&'a str>> {
@@ -16,7 +16,7 @@ pub fn own_files<'a>(files: &'a Files, folder: &Path) -> Result<Vec<&'a str>> {
     let own: Vec<_> = files.iter().filter(|(path, _)| !is_package(path)).collect();
     for (path, _) in &own {
         objection(path, files, folder).map_or(Ok(()), |why| {
-            Err(Error::BadPath {
+            Err(RegistryError::BadPath {
                 path: quoted(&shorten(path, 200)),
                 why,
             })
@@ -28,7 +28,7 @@ pub fn own_files<'a>(files: &'a Files, folder: &Path) -> Result<Vec<&'a str>> {
             .parent()
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| fs::write(&target, text.as_bytes()))
-            .map_err(Error::io(&target))?;
+            .map_err(RegistryError::io(&target))?;
     }
     Ok(own.into_iter().map(|(path, _)| path.as_str()).collect())
 }

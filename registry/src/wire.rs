@@ -42,7 +42,7 @@ pub struct Uploaded {
     pub version: Option<u64>,
     pub url: Option<String>,
     #[serde(deserialize_with = "or_default")]
-    pub report: Report,
+    pub report: ServerReport,
     pub released: Option<bool>,
     #[serde(deserialize_with = "reason")]
     pub held: Option<String>,
@@ -55,14 +55,14 @@ pub struct Uploaded {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Report {
+pub struct ServerReport {
     pub ok: bool,
     #[serde(deserialize_with = "or_default")]
     pub problems: Vec<String>,
     #[serde(deserialize_with = "or_default")]
     pub warnings: Vec<String>,
     #[serde(deserialize_with = "or_default")]
-    pub tests: Vec<Test>,
+    pub tests: Vec<ServerTest>,
     pub slowest_ms: Option<f64>,
     #[serde(deserialize_with = "or_default")]
     pub unapproved: Vec<Unapproved>,
@@ -70,7 +70,7 @@ pub struct Report {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Test {
+pub struct ServerTest {
     pub file: String,
     pub name: String,
     pub passed: bool,
@@ -82,41 +82,80 @@ pub struct History {
     pub id: Option<String>,
     pub visibility: Option<String>,
     /// Newest first.
-    pub history: Vec<Entry>,
+    pub history: Vec<HistoryEntry>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Entry {
+pub struct HistoryEntry {
     pub version: u64,
     pub hash: Option<String>,
-    /// `draft` or `released`.
-    pub status: String,
+    pub status: RevisionStatus,
     pub date: Option<String>,
     #[serde(deserialize_with = "or_default")]
-    pub changed: Vec<Changed>,
+    pub changed: Vec<ChangedFile>,
 }
 
-pub const RELEASED: &str = "released";
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RevisionStatus {
+    #[default]
+    Draft,
+    Released,
+    /// A status that a later server has added.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl RevisionStatus {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Draft => "draft",
+            Self::Released => "released",
+            Self::Other(name) => name,
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Changed {
-    pub path: String,
-    /// `added`, `modified` or `removed`.
-    pub change: String,
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Removed,
+    /// A kind of change that a later server has added.
+    #[serde(untagged)]
+    Other(String),
 }
 
-pub fn changes(before: &Files, after: &Files) -> Vec<Changed> {
+impl ChangeKind {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Added => "added",
+            Self::Modified => "modified",
+            Self::Removed => "removed",
+            Self::Other(name) => name,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChangedFile {
+    pub path: String,
+    pub change: ChangeKind,
+}
+
+pub fn changes(before: &Files, after: &Files) -> Vec<ChangedFile> {
     let paths: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
     let changed = paths.into_iter().filter_map(|path| {
         let change = match (before.get(path), after.get(path)) {
-            (None, _) => "added",
-            (_, None) => "removed",
-            (old, new) => (old != new).then_some("modified")?,
+            (None, _) => ChangeKind::Added,
+            (_, None) => ChangeKind::Removed,
+            (old, new) => (old != new).then_some(ChangeKind::Modified)?,
         };
-        Some(Changed {
+        Some(ChangedFile {
             path: path.clone(),
-            change: change.to_owned(),
+            change,
         })
     });
     changed.collect()
@@ -126,7 +165,7 @@ pub fn changes(before: &Files, after: &Files) -> Vec<Changed> {
 pub struct Revision {
     pub id: Option<String>,
     pub version: Option<u64>,
-    pub status: Option<String>,
+    pub status: Option<RevisionStatus>,
     pub files: Files,
 }
 
@@ -140,7 +179,7 @@ pub struct Released {
 /// Who can see a principle.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Seen {
+pub struct VisibilityAnswer {
     pub id: Option<String>,
     pub visibility: Option<String>,
     pub public_on_release: Option<bool>,

@@ -1,8 +1,10 @@
 //! A built detector, and the one function from an event to a verdict.
 
+use crate::ApiVersion;
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Limits, Stop, Value};
@@ -39,7 +41,7 @@ pub enum LoadError {
     LongGlobs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Fired,
@@ -63,7 +65,7 @@ pub enum Unselected {
     #[error("the detector has no {} handler", .0.handler())]
     NoHandler(EventKind),
     #[error("version {api} has no {} event: import version {}", kind.name(), kind.since())]
-    OlderVersion { kind: EventKind, api: u8 },
+    OlderVersion { kind: EventKind, api: ApiVersion },
     /// One reason for each handler of the event.
     #[error("no handler wants the path: {}", .0.iter().map(LeftOut::to_string).collect::<Vec<_>>().join("; "))]
     Globs(Vec<LeftOut>),
@@ -108,13 +110,13 @@ impl Judgement {
 #[derive(Clone)]
 pub struct Detector {
     program: Program,
-    api: u8,
+    api: ApiVersion,
     handlers: Arc<[(Handler, Globs)]>,
 }
 
 impl Detector {
     /// Loads the program once to learn its handlers. Also returns what it logged meanwhile.
-    pub fn load(program: Program, api: u8) -> Result<(Self, Logs), LoadError> {
+    pub fn load(program: Program, api: ApiVersion) -> Result<(Self, Logs), LoadError> {
         let nothing = Event {
             text: "".into(),
             project: None,
@@ -157,7 +159,7 @@ impl Detector {
         &self.program
     }
 
-    pub fn api(&self) -> u8 {
+    pub fn api(&self) -> ApiVersion {
         self.api
     }
 
@@ -262,7 +264,7 @@ impl Detector {
 
 /// The host's side of one run.
 struct Listener {
-    api: u8,
+    api: ApiVersion,
     view: View,
     handler: usize,
     yielded: usize,
@@ -272,7 +274,7 @@ struct Listener {
 }
 
 impl Listener {
-    fn new(api: u8, project: &Project, event: &Arc<Event>) -> Self {
+    fn new(api: ApiVersion, project: &Project, event: &Arc<Event>) -> Self {
         let view = View::new(project, event);
         Self {
             api,

@@ -1,13 +1,15 @@
 //! Events from a real disk: where the project starts, and which files and outputs give an event.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use wa_common::files::{ReadError, absolute, read_capped, slashed};
+
 use crate::event::{Detail, Event, EventFile};
-use crate::{Stop, isolate, text};
+use crate::{Stop, isolate};
+use wa_common::text;
 
 pub const LARGEST_FILE: usize = 512 << 10;
 pub const LONGEST_OUTPUT: usize = 200_000;
@@ -31,29 +33,14 @@ pub enum NoEvent {
     Blank,
 }
 
-/// The bytes of a regular file of at most `most`. A larger file or a named pipe is refused without being opened.
-pub fn read_capped(path: &Path, most: usize) -> Result<Vec<u8>, NoEvent> {
-    let metadata = fs::metadata(path).map_err(|error| {
-        if path.is_symlink() {
-            NoEvent::BrokenLink
-        } else {
-            error.into()
+impl From<ReadError> for NoEvent {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::TooLarge => Self::TooLarge,
+            ReadError::NotRegular => Self::NotRegular,
+            ReadError::BrokenLink => Self::BrokenLink,
+            ReadError::Unreadable(cause) => Self::Unreadable(cause),
         }
-    })?;
-    if !metadata.is_file() {
-        return Err(NoEvent::NotRegular);
-    }
-    if metadata.len() > most as u64 {
-        return Err(NoEvent::TooLarge);
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?
-        .take(most as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() > most {
-        Err(NoEvent::TooLarge)
-    } else {
-        Ok(bytes)
     }
 }
 
@@ -80,24 +67,6 @@ pub fn project_root(start: &Path) -> Option<PathBuf> {
     let root = nearest(".wellactually.json").or_else(|| nearest(".git"))?;
     (root.parent().is_some() && std::env::home_dir().as_deref() != Some(root))
         .then(|| root.to_owned())
-}
-
-/// `path` from `base`, with `.` and `..` applied and no link followed.
-pub fn absolute(base: &Path, path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for part in base.join(path).components() {
-        match part {
-            Component::ParentDir => drop(result.pop()),
-            other => result.push(other),
-        }
-    }
-    result
-}
-
-/// A path with forward slashes.
-pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The folder that an agent works in.

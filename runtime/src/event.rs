@@ -1,13 +1,17 @@
 //! The events that a detector can be run on, as the host knows them.
 
+use crate::ApiVersion;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The project root and the working folder of every event in a test.
 pub const TEST_ROOT: &str = "/project";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum EventKind {
     Write,
@@ -40,11 +44,11 @@ impl EventKind {
     }
 
     /// The first API version that has it.
-    pub fn since(self) -> u8 {
+    pub fn since(self) -> ApiVersion {
         match self {
-            Self::Delete => 4,
-            Self::Tool => 5,
-            _ => 3,
+            Self::Delete => ApiVersion::V4,
+            Self::Tool => ApiVersion::V5,
+            _ => ApiVersion::V3,
         }
     }
 
@@ -199,7 +203,7 @@ impl Event {
     }
 
     /// The JSON from which a detector of version `api` builds its event.
-    pub(crate) fn facts(&self, api: u8) -> String {
+    pub(crate) fn facts(&self, api: ApiVersion) -> String {
         let mut facts = serde_json::json!(self.detail);
         facts["project"] = self.project.as_deref().into();
         if api < EventKind::Delete.since() {

@@ -1,25 +1,27 @@
 //! The finding checks: what is kept of a yielded value, and why the rest is left out.
 //! Nothing that passes them is the detector's own text.
 
+use crate::ApiVersion;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Value;
 use crate::event::{Event, EventKind};
 use crate::isolate::Values;
 use crate::project::View;
-use crate::text::{self, counted};
+use wa_common::text::{self, counted};
 
 pub(crate) const MOST_FINDINGS: usize = 20;
 const LONGEST_TEXT: usize = 300;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end_line: Option<usize>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub removed: bool,
     #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
@@ -78,7 +80,7 @@ impl Dropped {
 pub(crate) fn check(
     values: &Values<'_>,
     number: usize,
-    api: u8,
+    api: ApiVersion,
     view: &View,
     dropped: &mut Vec<Dropped>,
 ) -> Finding {

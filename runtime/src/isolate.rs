@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::engine::{Job, Limits, Script, Scripts, Stop, Value};
-use crate::text;
 pub use crate::worker::warm_up;
 use crate::worker::{Stuck, supervise};
+use wa_common::text;
 
 const MOST_LOGS: usize = 50;
 const LONGEST_MESSAGE: usize = 2_000;

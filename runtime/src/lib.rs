@@ -3,6 +3,7 @@
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
+mod api_version;
 pub mod change;
 mod detector;
 pub mod disk;
@@ -13,11 +14,10 @@ pub mod globs;
 pub mod isolate;
 pub mod message;
 mod os;
-pub mod parallel;
 mod project;
-pub mod text;
 mod worker;
 
+pub use api_version::ApiVersion;
 pub use detector::{Detector, Handler, Judgement, LoadError, Unselected, Verdict};
 pub use engine::{ENGINE, Limits, Script, Scripts, Stop, Value};
 pub use event::{Detail, Event, EventFile, EventKind, RemovedLine, TEST_ROOT};

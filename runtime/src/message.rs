@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::engine::Stop;
 use crate::event::{Event, EventKind};
-use crate::text::{self, quoted};
 use crate::{Finding, Judgement};
+use wa_common::text::{self, quoted};
 
 pub const MOST_BYTES: usize = 9_000;
 const LONGEST_QUOTE: usize = 300;

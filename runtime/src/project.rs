@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::disk::{self, absolute, slashed};
+use crate::disk::{self};
 use crate::event::{Detail, Event};
 use crate::{TEST_ROOT, Value};
+use wa_common::files::{absolute, slashed};
 
 const MOST_CALLS: usize = 500;
 const MOST_BYTES: usize = 4 << 20;

@@ -11,7 +11,7 @@ use swc_core::ecma::codegen::to_code;
 use swc_core::ecma::parser::{Parser, StringInput, Syntax, TsSyntax};
 use swc_core::ecma::transforms::base::{fixer::fixer, resolver};
 use swc_core::ecma::transforms::typescript::{Config, typescript};
-use wa_runtime::text::{quoted, tidy_path};
+use wa_common::text::{quoted, tidy_path};
 
 use crate::Result;
 

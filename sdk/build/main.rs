@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use lower::Lowered;
-use wa_runtime::{Script, disk};
+use wa_runtime::Script;
 use walkdir::WalkDir;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -16,7 +16,7 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=ts");
     let (mut files, mut modules) = (String::new(), Vec::new());
     for entry in WalkDir::new("ts").sort_by_file_name() {
-        let path = disk::slashed(entry?.path().strip_prefix("ts")?);
+        let path = wa_common::files::slashed(entry?.path().strip_prefix("ts")?);
         let Some(name) = path.strip_suffix(".ts") else {
             continue;
         };
@@ -37,7 +37,7 @@ fn write_list(path: &Path, items: &str) -> Result<()> {
     Ok(fs::write(path, format!("&[\n{items}]"))?)
 }
 
-/// The module as a `wa_sdk::Module`.
+/// The module as a `wa_sdk::SdkModule`.
 fn literal(
     Lowered {
         name,
@@ -55,7 +55,7 @@ fn literal(
         .map(|(name, export)| (name, &export.module))
         .collect();
     Ok(format!(
-        "Module {{ name: {name:?}, code: {code:?}, bytecode: b\"{}\", \
+        "SdkModule {{ name: {name:?}, code: {code:?}, bytecode: b\"{}\", \
          imports: &{imports:?}, exports: &{exports:?}, types: &{types:?} }},\n",
         bytecode.escape_ascii()
     ))

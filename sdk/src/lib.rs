@@ -6,7 +6,7 @@
 pub const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
 /// A file of the SDK as the build compiled it.
-pub struct Module {
+pub struct SdkModule {
     /// Its path below `ts/`, without the extension.
     pub name: &'static str,
     /// A JavaScript function that takes the modules' exports by their names, and adds this one's.
@@ -21,7 +21,7 @@ pub struct Module {
     pub types: &'static [&'static str],
 }
 
-impl Module {
+impl SdkModule {
     pub fn has_value(&self, name: &str) -> bool {
         self.exports.iter().any(|it| it.0 == name)
     }
@@ -33,13 +33,10 @@ impl Module {
 }
 
 /// Each stands after the modules that it names.
-pub const MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+pub const MODULES: &[SdkModule] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
 /// The two names of the one SDK.
 pub const PACKAGE_NAMES: [&str; 2] = ["@wellactually/sdk", "@wellactually/detector-sdk"];
-
-/// The API versions that still run. Each has the entry `vN.ts`.
-pub const VERSIONS: [u8; 3] = [3, 4, 5];
 
 /// The Node modules that a detector may import. Each has the file `NAME.ts`.
 pub const NODE_MODULES: [&str; 2] = ["fs", "path"];

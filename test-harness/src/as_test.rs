@@ -1,12 +1,13 @@
 //! Writes an event as the code of a test, for an author to paste in.
 
 use std::sync::Arc;
+use wa_runtime::ApiVersion;
 
 use wa_bundler::{Builder, Principle, is_test, package_of};
-use wa_runtime::text::{self, quoted};
+use wa_common::text::{self, quoted};
 use wa_runtime::{Detail, Event, EventKind, Finding, Judgement, RemovedLine, Verdict};
 
-use crate::{Options, Report, Status};
+use crate::{TestOptions, TestRun, TestStatus};
 
 const FILE: &str = "pasted.test.ts";
 
@@ -187,7 +188,7 @@ pub struct Pasted {
 }
 
 /// The import lines for some tests.
-pub fn imports(api: u8, makers: impl IntoIterator<Item = &'static str>) -> String {
+pub fn imports(api: ApiVersion, makers: impl IntoIterator<Item = &'static str>) -> String {
     let names: std::collections::BTreeSet<_> = makers.into_iter().chain(["detect"]).collect();
     let names = Vec::from_iter(names).join(", ");
     format!(
@@ -219,7 +220,10 @@ pub fn paste(
         let test = test_code(&title, &code, &assertion);
         let report = run(
             principle,
-            &(imports(principle.api().unwrap_or_default(), [maker]) + &test),
+            &(imports(
+                principle.api().unwrap_or(wa_runtime::ApiVersion::V4),
+                [maker],
+            ) + &test),
         );
         (
             Pasted {
@@ -263,17 +267,17 @@ fn findings_code(findings: &[Finding]) -> String {
 }
 
 /// Runs `code` as the principle's only test file.
-fn run(principle: &Principle, code: &str) -> Report {
+fn run(principle: &Principle, code: &str) -> TestRun {
     let mut upload = principle.upload();
     upload.retain(|path, _| package_of(path).is_some() || !is_test(path));
     upload.insert(FILE.to_owned(), code.into());
     let build = Builder::default().build_upload(&principle.id, &upload);
-    let options = Options {
+    let options = TestOptions {
         keep_events: true,
-        ..Options::default()
+        ..TestOptions::default()
     };
     build.principle.map_or(
-        Report {
+        TestRun {
             tests: Vec::new(),
             diagnostics: build.diagnostics,
         },
@@ -281,14 +285,14 @@ fn run(principle: &Principle, code: &str) -> Report {
     )
 }
 
-fn difference(report: &Report, real: &Judgement) -> Option<String> {
+fn difference(report: &TestRun, real: &Judgement) -> Option<String> {
     let Some(test) = report.tests.first() else {
         return Some(format!(
             "the test does not build: {}",
             report.failures().join("; ")
         ));
     };
-    if test.status == Status::Passed && real.stop.is_none() {
+    if test.status == TestStatus::Passed && real.stop.is_none() {
         return None;
     }
     let in_test = test.calls.first().map(|it| &it.judgement);

@@ -1,12 +1,14 @@
 //! Runs the tests, and decides whether they are enough and whether the registry can run them too.
 
-use wa_bundler::{Built, Bundle, Diagnostic, Principle, Severity};
+use crate::codes;
+use wa_bundler::{Built, Bundle, Principle};
+use wa_common::Diagnostic;
+use wa_common::text::counted;
 use wa_runtime::isolate::{self, Logs};
-use wa_runtime::text::counted;
 use wa_runtime::{Limits, Stop, Value, Verdict};
 
 use crate::recorder::Recorder;
-use crate::report::{Report, Status};
+use crate::report::{TestRun, TestStatus};
 
 const REGISTRY_TESTS: usize = 100;
 const REGISTRY_CALLS: usize = 300;
@@ -25,7 +27,7 @@ impl NameFilter {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct TestOptions {
     pub filter: Option<NameFilter>,
     /// Stop at the first failed test.
     pub bail: bool,
@@ -35,7 +37,7 @@ pub struct Options {
 }
 
 /// The report has no diagnostics of the build.
-pub fn test(principle: &Principle, options: &Options) -> Report {
+pub fn test(principle: &Principle, options: &TestOptions) -> TestRun {
     principle
         .built
         .as_ref()
@@ -44,9 +46,9 @@ pub fn test(principle: &Principle, options: &Options) -> Report {
 }
 
 /// Tests `built`, which may be a variant of the principle's code.
-pub(crate) fn test_code(principle: &Principle, built: &Built, options: &Options) -> Report {
+pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOptions) -> TestRun {
     let Some((bundle, program)) = built.tests.as_ref().zip(built.tests_program()) else {
-        return Report {
+        return TestRun {
             tests: Vec::new(),
             diagnostics: Vec::from_iter(options.filter.is_none().then(no_test)),
         };
@@ -75,11 +77,11 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &Options)
                 "{} names console, which the plugin lacks; no test reaches a call of it",
                 built.bundle.console()?
             );
-            Some(Diagnostic::new(Severity::Note, message))
+            Some(Diagnostic::new(codes::NAMES_CONSOLE, message))
         }),
     );
     unportable.extend(console_use("the tests", &run.logs, bundle));
-    let mut report = Report {
+    let mut report = TestRun {
         tests: recorder.tests,
         diagnostics: recorder.diagnostics,
     };
@@ -89,9 +91,12 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &Options)
     }
     if options.forbid_only && !recorder.only.is_empty() {
         report.diagnostics.push(
-            Diagnostic::problem(".only hides the other tests, and CI is set")
-                .at_all(recorder.only)
-                .help("remove it"),
+            Diagnostic::new(
+                codes::ONLY_IN_CI,
+                ".only hides the other tests, and CI is set",
+            )
+            .at_all(recorder.only)
+            .help("remove it"),
         );
     }
     report.diagnostics.extend(unportable);
@@ -102,12 +107,12 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &Options)
 }
 
 fn no_test() -> Diagnostic {
-    Diagnostic::problem("the detector has no test that runs")
+    Diagnostic::new(codes::NO_TEST, "the detector has no test that runs")
         .help("add detector.test.ts, with one test where it fires and one where it stays quiet")
 }
 
-fn gates(report: &Report, built: &Built) -> Vec<Diagnostic> {
-    if report.count(Status::Passed) == 0 {
+fn gates(report: &TestRun, built: &Built) -> Vec<Diagnostic> {
+    if report.count(TestStatus::Passed) == 0 {
         return vec![no_test()];
     }
     let mut found = Vec::new();
@@ -117,22 +122,26 @@ fn gates(report: &Report, built: &Built) -> Vec<Diagnostic> {
         .collect();
     if firings.is_empty() {
         found.push(
-            Diagnostic::problem("no test makes the detector fire")
+            Diagnostic::new(codes::NEVER_FIRES, "no test makes the detector fire")
                 .help("add a test in which detect() returns a finding"),
         );
     }
     if !report.calls().any(|it| it.returned(Verdict::Quiet)) {
         let help = "add a near miss: an event that a handler and its globs select, on which detect() returns []";
         found.push(
-            Diagnostic::problem("no test runs the detector and sees it stay quiet").help(help),
+            Diagnostic::new(
+                codes::NEVER_QUIET,
+                "no test runs the detector and sees it stay quiet",
+            )
+            .help(help),
         );
     }
     for (index, handler) in built.detector.handlers().enumerate() {
         if !firings.is_empty() && !firings.iter().any(|it| it.judgement.fired.contains(&index)) {
-            let warning = Diagnostic::warning(format!(
-                "this {} handler fired in no test",
-                handler.event.handler()
-            ));
+            let warning = Diagnostic::new(
+                codes::UNTESTED_HANDLER,
+                format!("this {} handler fired in no test", handler.event.handler()),
+            );
             found.push(
                 warning
                     .at_all(built.bundle.places(&handler.stack))
@@ -144,7 +153,7 @@ fn gates(report: &Report, built: &Built) -> Vec<Diagnostic> {
 }
 
 fn unportable(why: String, help: &str) -> Diagnostic {
-    Diagnostic::new(Severity::Unportable, format!("unportable: {why}")).help(help)
+    Diagnostic::new(codes::UNPORTABLE_TEST, format!("unportable: {why}")).help(help)
 }
 
 fn portability(recorder: &Recorder) -> Vec<Diagnostic> {
@@ -202,14 +211,16 @@ fn console_use(who: &str, logs: &Logs, bundle: &Bundle) -> Option<Diagnostic> {
     })
 }
 
-fn without_expect(report: &Report) -> Vec<Diagnostic> {
+fn without_expect(report: &TestRun) -> Vec<Diagnostic> {
     let idle = report
         .tests
         .iter()
-        .filter(|it| it.status == Status::Passed && !it.called_expect);
+        .filter(|it| it.status == TestStatus::Passed && !it.called_expect);
     let warn = |test: &crate::TestResult| {
-        let warning =
-            Diagnostic::warning(format!("the test \"{}\" never called expect", test.name));
+        let warning = Diagnostic::new(
+            codes::NO_ASSERTION,
+            format!("the test \"{}\" never called expect", test.name),
+        );
         warning
             .at_all(test.place.clone())
             .help("assert what it finds: expect(detect(event)).toEqual([…])")
@@ -217,7 +228,7 @@ fn without_expect(report: &Report) -> Vec<Diagnostic> {
     idle.take(REGISTRY_TESTS).map(warn).collect()
 }
 
-fn timing(report: &Report) -> Option<Diagnostic> {
+fn timing(report: &TestRun) -> Option<Diagnostic> {
     let limit = Limits::EVENT.time;
     let (test, run) = report
         .slowest()
@@ -228,5 +239,5 @@ fn timing(report: &Report) -> Option<Diagnostic> {
         limit.as_millis(),
         test.name
     );
-    Some(Diagnostic::new(Severity::Note, message))
+    Some(Diagnostic::new(codes::SLOW_RUN, message))
 }

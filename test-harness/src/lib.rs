@@ -4,6 +4,7 @@
 //! This crate is internal to `wa`, and its API may change in any release.
 
 pub mod as_test;
+pub mod codes;
 pub mod coverage;
 mod gates;
 pub mod mutate;
@@ -12,5 +13,5 @@ mod report;
 pub mod stress;
 mod test_event;
 
-pub use gates::{NameFilter, Options, test};
-pub use report::{Call, Failure, Report, Status, TestResult, outcome};
+pub use gates::{NameFilter, TestOptions, test};
+pub use report::{Call, TestFailure, TestResult, TestRun, TestStatus, outcome};

@@ -1,17 +1,19 @@
 //! The host's side of the tests' isolate. It runs the detector for `detect()` and keeps the record, so a test
 //! cannot fake either.
 
+use crate::codes;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use wa_bundler::{Built, Bundle, Diagnostic, Place};
+use wa_bundler::{Built, Bundle};
+use wa_common::text::{self, quoted};
+use wa_common::{Diagnostic, Place};
 use wa_runtime::isolate::{Host, Logs, Values};
-use wa_runtime::text::{self, quoted};
 use wa_runtime::{Files, Judgement, Stop, Value};
 
-use crate::report::{Call, Failure, Status, TestResult, outcome};
-use crate::{Options, test_event};
+use crate::report::{Call, TestFailure, TestResult, TestStatus, outcome};
+use crate::{TestOptions, test_event};
 
 /// The detector's time is not the tests' time, so an endless loop around `detect()` needs limits of its own.
 const MOST_CALLS: usize = 5_000;
@@ -23,7 +25,7 @@ pub struct Recorder {
     built: Built,
     bundle: Bundle,
     files: Arc<Files>,
-    options: Options,
+    options: TestOptions,
     file: String,
     running: Option<(TestResult, Instant)>,
     detector_time: Duration,
@@ -38,7 +40,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// `bundle` is the tests'.
-    pub fn new(built: &Built, bundle: &Bundle, files: &Arc<Files>, options: &Options) -> Self {
+    pub fn new(built: &Built, bundle: &Bundle, files: &Arc<Files>, options: &TestOptions) -> Self {
         Self {
             built: built.clone(),
             bundle: bundle.clone(),
@@ -75,7 +77,7 @@ impl Recorder {
         self.bundle.frames(stack).find(|it| it.source.is_own())
     }
 
-    fn declared(&self, values: &Values<'_>, status: Status) -> TestResult {
+    fn declared(&self, values: &Values<'_>, status: TestStatus) -> TestResult {
         let (file, name, place) = (
             self.file.clone(),
             values.message(0),
@@ -104,7 +106,11 @@ impl Recorder {
             .find(|it| *it.source.name == self.file)
             .filter(|it| !places.contains(it));
         places.extend(outermost);
-        Diagnostic::problem(message.strip_prefix("Error: ").unwrap_or(&message)).at_all(places)
+        Diagnostic::new(
+            codes::TEST_FAILED,
+            message.strip_prefix("Error: ").unwrap_or(&message),
+        )
+        .at_all(places)
     }
 
     fn end(
@@ -134,8 +140,8 @@ impl Recorder {
                 .and_then(|(_, it)| it.stop.as_ref())
                 .map(|stop| self.built.bundle.stopped("the detector", stop));
             (test.status, test.failure) = (
-                Status::Failed,
-                Some(Failure {
+                TestStatus::Failed,
+                Some(TestFailure {
                     diagnostic,
                     diff,
                     outcome,
@@ -209,7 +215,7 @@ impl Recorder {
             values.text(0),
             values.at(2)
         );
-        let warning = Diagnostic::warning(message)
+        let warning = Diagnostic::new(codes::AMBIGUOUS_EDIT, message)
             .at_all(self.place(values.text(3)))
             .help("pass more of the text around it");
         if self
@@ -233,7 +239,9 @@ impl Host for Recorder {
                     .into();
             }
             "file" => self.file = values.message(0),
-            "begin" => self.running = Some((self.declared(values, Status::Passed), Instant::now())),
+            "begin" => {
+                self.running = Some((self.declared(values, TestStatus::Passed), Instant::now()))
+            }
             "end" => {
                 let problem = values.at(1).text().map(|_| self.thrown(values, 1));
                 let side = |index| {
@@ -250,7 +258,7 @@ impl Host for Recorder {
                 );
                 return Value::Bool(go_on);
             }
-            "skipped" => self.tests.push(self.declared(values, Status::Skipped)),
+            "skipped" => self.tests.push(self.declared(values, TestStatus::Skipped)),
             "broken" => {
                 let mut problem = self.thrown(values, 0);
                 problem.message =

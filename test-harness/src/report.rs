@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Serialize;
-use wa_bundler::{Diagnostic, Place};
-use wa_runtime::text::counted;
+use wa_common::text::counted;
+use wa_common::{Diagnostic, Place};
 use wa_runtime::{Detector, Event, EventKind, Judgement, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum TestStatus {
     Passed,
     Failed,
     Skipped,
@@ -36,7 +37,7 @@ impl Call {
 }
 
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct TestFailure {
     /// With the test's own line.
     pub diagnostic: Diagnostic,
     /// Expected, then received.
@@ -47,7 +48,7 @@ pub struct Failure {
     pub cause: Option<Diagnostic>,
 }
 
-impl std::fmt::Display for Failure {
+impl std::fmt::Display for TestFailure {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.diagnostic.fmt(out)?;
         self.outcome
@@ -61,27 +62,27 @@ pub struct TestResult {
     pub file: String,
     /// With the names of its describe blocks, joined by " > ".
     pub name: String,
-    pub status: Status,
+    pub status: TestStatus,
     /// Where it is declared.
     pub place: Option<Place>,
-    pub failure: Option<Failure>,
+    pub failure: Option<TestFailure>,
     pub calls: Vec<Call>,
     pub time: Duration,
     pub called_expect: bool,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub struct TestRun {
     pub tests: Vec<TestResult>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl Report {
+impl TestRun {
     pub fn passes(&self, strict: bool) -> bool {
-        self.count(Status::Failed) == 0 && !self.diagnostics.iter().any(|it| it.fails(strict))
+        self.count(TestStatus::Failed) == 0 && !self.diagnostics.iter().any(|it| it.fails(strict))
     }
 
-    pub fn count(&self, status: Status) -> usize {
+    pub fn count(&self, status: TestStatus) -> usize {
         self.tests.iter().filter(|it| it.status == status).count()
     }
 

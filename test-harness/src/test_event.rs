@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use wa_common::text::{quoted, tidy_path};
 use wa_runtime::isolate::Values;
-use wa_runtime::text::{quoted, tidy_path};
 use wa_runtime::{Detail, Event, EventFile, Files, Project, RemovedLine, TEST_ROOT, Value};
 
 /// The error is what `detect()` throws. After the project come the kind, the text, and the kind's own parts.

@@ -2,6 +2,7 @@
 
 mod resolve;
 
+use crate::codes;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -10,7 +11,8 @@ use serde::Serialize;
 use crate::inputs::Memo;
 use crate::packages::{Carried, Package, Store};
 use crate::syntax::{Import, Module, Style};
-use crate::{Bundle, Diagnostic, Folder, Settings, Source, sdk};
+use crate::{Bundle, Folder, PrincipleSettings, sdk};
+use wa_common::{Diagnostic, Source};
 
 /// Packages' modules, transformed once for all the principles that share them.
 pub type SharedModules = Memo<Source, Result<Arc<Module>, Diagnostic>>;
@@ -18,7 +20,7 @@ pub type SharedModules = Memo<Source, Result<Arc<Module>, Diagnostic>>;
 /// What the bundles of one principle have in common.
 pub struct Linker<'a> {
     pub folder: &'a Folder,
-    pub settings: &'a Settings,
+    pub settings: &'a PrincipleSettings,
     pub store: Store<'a>,
     pub shared: &'a SharedModules,
     pub carried: Carried,
@@ -57,7 +59,7 @@ struct Graph<'a, 'b> {
 }
 
 enum Target {
-    Sdk(&'static wa_sdk::Module),
+    Sdk(&'static wa_sdk::SdkModule),
     File(Source, Option<Arc<Package>>),
 }
 
@@ -234,10 +236,10 @@ impl Graph<'_, '_> {
                     .flatten()
                     .filter(|it| !self.may_export(node, specifier, &it.imported))
                 {
-                    let problem = Diagnostic::problem(format!(
-                        "{specifier} does not export {}",
-                        name.imported
-                    ));
+                    let problem = Diagnostic::new(
+                        codes::MISSING_EXPORT,
+                        format!("{specifier} does not export {}", name.imported),
+                    );
                     let help =
                         "check the spelling, and that the name is exported and is not only a type";
                     problems.push(

@@ -1,14 +1,16 @@
 //! What one import leads to, or why it is refused.
 
+use crate::codes;
 use std::sync::Arc;
 
-use wa_runtime::text::{quoted, tidy_path};
+use wa_common::text::{quoted, tidy_path};
 
 use super::{Graph, Target};
 use crate::packages::{Package, candidates, entry_candidates, spec};
 use crate::syntax::{Import, Module};
 use crate::versions::{SdkImport, missing_name};
-use crate::{Diagnostic, Severity, Source, is_code, sdk};
+use crate::{is_code, sdk};
+use wa_common::{Diagnostic, Source};
 
 type Resolved = Result<Target, Diagnostic>;
 
@@ -41,7 +43,7 @@ impl Graph<'_, '_> {
                 self.package_file(package, &[format!("{inner}/../{specifier}")], specifier)
             }
             (_, Some((name, subpath))) if name != "vitest" => self.package_entry(name, subpath, index, import),
-            _ => Err(Diagnostic::problem(format!(
+            _ => Err(Diagnostic::new(codes::IMPORT_NOT_ALLOWED, format!(
                 "{} cannot be imported: it lies outside the principle",
                 quoted(specifier)
             ))
@@ -57,10 +59,13 @@ impl Graph<'_, '_> {
         import: &Import,
     ) -> Resolved {
         if for_tests && self.detector.is_none() {
-            let problem = Diagnostic::problem(format!(
-                "{} is for tests, and the detector reaches this import",
-                import.specifier
-            ));
+            let problem = Diagnostic::new(
+                codes::IMPORT_NOT_ALLOWED,
+                format!(
+                    "{} is for tests, and the detector reaches this import",
+                    import.specifier
+                ),
+            );
             return Err(problem.help("move it into a *.test.ts file"));
         }
         missing_name(entry, &importer.source, import, false)?;
@@ -71,8 +76,10 @@ impl Graph<'_, '_> {
         let node = &self.nodes[index];
         if !wa_sdk::NODE_MODULES.contains(&name) {
             let Some(package) = &node.package else {
-                let problem =
-                    Diagnostic::problem(format!("node:{name} does not exist in the isolate"));
+                let problem = Diagnostic::new(
+                    codes::IMPORT_NOT_ALLOWED,
+                    format!("node:{name} does not exist in the isolate"),
+                );
                 return Err(
                     problem.help("of Node's modules, a detector has node:fs and node:path only")
                 );
@@ -82,7 +89,7 @@ impl Graph<'_, '_> {
                 package.name,
                 self.chain(index)
             );
-            return Err(Diagnostic::problem(message).help(
+            return Err(Diagnostic::new(codes::IMPORT_NOT_ALLOWED, message).help(
                 "the isolate has node:fs and node:path only: use a package that runs in browsers",
             ));
         }
@@ -93,7 +100,8 @@ impl Graph<'_, '_> {
                 .detector
                 .is_some_and(|it| it.sources().all(|it| it.name != source.name))
         {
-            return Err(Diagnostic::problem(
+            return Err(Diagnostic::new(
+                codes::IMPORT_NOT_ALLOWED,
                 "a test file cannot import node:fs: tests have no files",
             )
             .help(
@@ -105,7 +113,7 @@ impl Graph<'_, '_> {
 
     fn own_file(&self, importer: &Source, specifier: &str) -> Resolved {
         let path = beside(&importer.name, specifier).ok_or_else(|| {
-            Diagnostic::problem(format!("{specifier} is outside the principle's folder"))
+            Diagnostic::new(codes::IMPORT_NOT_ALLOWED, format!("{specifier} is outside the principle's folder"))
                 .help("copy the file in, or make it a workspace package and declare that under dependencies")
         })?;
         let find = |stem: &str, suffixes: &[&str]| {
@@ -144,7 +152,7 @@ impl Graph<'_, '_> {
                 "check the spelling: the principle has no file {path}, with or without .ts or .js"
             ),
         };
-        Err(Diagnostic::problem(format!("cannot find {specifier}")).help(help))
+        Err(Diagnostic::new(codes::IMPORT_NOT_FOUND, format!("cannot find {specifier}")).help(help))
     }
 
     fn package_entry(
@@ -167,14 +175,16 @@ impl Graph<'_, '_> {
         if importer.is_none() && declared.is_none() {
             // Advice to install a misspelled name would be advice to install a stranger's package.
             if name.starts_with("@well") || (name.ends_with("sdk") && subpath.starts_with('v')) {
-                return Err(Diagnostic::problem(format!(
-                    "{name} is neither the SDK nor under dependencies"
-                ))
+                return Err(Diagnostic::new(
+                    codes::PACKAGE_NOT_DECLARED,
+                    format!("{name} is neither the SDK nor under dependencies"),
+                )
                 .help("the SDK is @wellactually/sdk"));
             }
-            return Err(Diagnostic::problem(format!(
-                "{name} is not under dependencies in the principle's package.json"
-            ))
+            return Err(Diagnostic::new(
+                codes::PACKAGE_NOT_INSTALLED,
+                format!("{name} is not under dependencies in the principle's package.json"),
+            )
             .help(format!(
                 "add it there, also when only tests use it: npm install {name}"
             )));
@@ -189,8 +199,11 @@ impl Graph<'_, '_> {
             } else {
                 format!(", and {} needs it", self.chain(index))
             };
-            Diagnostic::problem(format!("the package {name} is not installed{through}"))
-                .help("run `npm install` (or pnpm's or yarn's)")
+            Diagnostic::new(
+                codes::PACKAGE_NOT_INSTALLED,
+                format!("the package {name} is not installed{through}"),
+            )
+            .help("run `npm install` (or pnpm's or yarn's)")
         })?;
         if let Some(wanted) = declared {
             self.check_installed(&package, wanted)?;
@@ -199,10 +212,13 @@ impl Graph<'_, '_> {
         let package = self.linker.carried.add_package(package, chain)?;
         let paths = entry_candidates(&package.manifest, subpath, import.style);
         if paths.is_empty() {
-            let problem = Diagnostic::problem(format!(
-                "the package {name} does not export {}",
-                quoted(&import.specifier)
-            ));
+            let problem = Diagnostic::new(
+                codes::IMPORT_NOT_FOUND,
+                format!(
+                    "the package {name} does not export {}",
+                    quoted(&import.specifier)
+                ),
+            );
             return Err(problem.help(
                 "see exports in its package.json; the conditions browser, import or require, and default apply",
             ));
@@ -230,7 +246,7 @@ impl Graph<'_, '_> {
                 "{name} {} is installed, and package.json asks for {wanted}",
                 package.version()
             );
-            return Err(Diagnostic::problem(message)
+            return Err(Diagnostic::new(codes::PACKAGE_VERSION, message)
                 .help("run `npm install`, or change the version in package.json"));
         }
         if spec::is_repository(wanted) && package.from().is_none() {
@@ -238,7 +254,7 @@ impl Graph<'_, '_> {
                 "{name} comes from a repository, and node_modules/.package-lock.json does not say from which commit"
             );
             self.linker.report(
-                Diagnostic::new(Severity::Unportable, message)
+                Diagnostic::new(codes::PACKAGE_ORIGIN, message)
                     .help("install it with `npm install`"),
             );
         }
@@ -254,10 +270,10 @@ impl Graph<'_, '_> {
     ) -> Resolved {
         for path in paths {
             let inside = tidy_path(path).ok_or_else(|| {
-                Diagnostic::problem(format!(
-                    "{specifier} leads outside the package {}",
-                    package.name
-                ))
+                Diagnostic::new(
+                    codes::IMPORT_NOT_ALLOWED,
+                    format!("{specifier} leads outside the package {}", package.name),
+                )
                 .help("an upload carries each package by itself: import the other one by its name")
             })?;
             for candidate in candidates(&inside) {
@@ -267,10 +283,10 @@ impl Graph<'_, '_> {
             }
         }
         let looked_for: Vec<String> = paths.iter().filter_map(|it| tidy_path(it)).collect();
-        Err(Diagnostic::problem(format!(
-            "cannot find {specifier} in the package {}",
-            package.name
-        ))
+        Err(Diagnostic::new(
+            codes::IMPORT_NOT_FOUND,
+            format!("cannot find {specifier} in the package {}", package.name),
+        )
         .help(format!(
             "it has no {}; a TypeScript file is named with .ts or no ending",
             looked_for.join(" or ")
@@ -282,8 +298,9 @@ fn importable(source: Source, package: Option<Arc<Package>>) -> Resolved {
     if is_code(&source.name) || source.name.ends_with(".json") {
         return Ok(Target::File(source, package));
     }
-    Err(
-        Diagnostic::problem(format!("{} is neither code nor JSON", source.name))
-            .help("only .ts, .js, .mjs, .cjs and .json can be imported"),
+    Err(Diagnostic::new(
+        codes::IMPORT_NOT_ALLOWED,
+        format!("{} is neither code nor JSON", source.name),
     )
+    .help("only .ts, .js, .mjs, .cjs and .json can be imported"))
 }

@@ -1,18 +1,19 @@
 //! Finds packages on the disk: in `node_modules` upwards, through links, and then among workspace siblings.
 
+use crate::codes;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
+use wa_common::files::slashed;
 use wa_runtime::Files;
-use wa_runtime::disk::slashed;
 use wa_runtime::globs::Globs;
 
 use super::{MARKER, Package, licence, spec, too_much};
-use crate::Diagnostic;
 use crate::inputs::{Disk, Found, Inputs, Memo};
+use wa_common::Diagnostic;
 
 /// How far `**` in a workspace pattern looks down.
 const DEEPEST_WORKSPACE: usize = 5;
@@ -99,10 +100,13 @@ impl Installed {
             {
                 Ok(Some(text))
             }
-            _ => Err(Diagnostic::problem(format!(
-                "{} is a dot file, or a link to somewhere outside its package",
-                slashed(&file)
-            ))
+            _ => Err(Diagnostic::new(
+                codes::PACKAGE_UNREADABLE,
+                format!(
+                    "{} is a dot file, or a link to somewhere outside its package",
+                    slashed(&file)
+                ),
+            )
             .help("an upload carries neither: put a plain copy in the package")),
         }
     }

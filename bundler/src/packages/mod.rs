@@ -5,6 +5,7 @@ mod installed;
 mod licence;
 pub(crate) mod spec;
 
+use crate::codes;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,9 +15,10 @@ use serde_json::Value;
 use wa_runtime::Files;
 
 use crate::inputs::Inputs;
-use crate::{Diagnostic, Source, json};
+use crate::json;
 pub(crate) use entry::{candidates, entry_candidates};
 pub(crate) use installed::Installed;
+use wa_common::{Diagnostic, Source};
 
 /// The file that says which repository a package came from.
 const MARKER: &str = ".wellactually-from";
@@ -193,14 +195,14 @@ impl Carried {
                 package.key(),
                 chain
             );
-            return Err(Diagnostic::problem(message)
+            return Err(Diagnostic::new(codes::PACKAGE_VERSION, message)
                 .help("an upload has one version of a package: align them, and run `npm dedupe`"));
         }
         if package.from().is_none() && !spec::is_exact(package.version()) {
-            let problem = Diagnostic::problem(format!(
-                "the package {} states no exact version",
-                package.name
-            ));
+            let problem = Diagnostic::new(
+                codes::PACKAGE_VERSION,
+                format!("the package {} states no exact version", package.name),
+            );
             return Err(problem
                 .at(package.manifest_source().find("\"version\""))
                 .help(r#"give it one: "version": "1.0.0""#));
@@ -250,9 +252,12 @@ pub fn package_of(path: &str) -> Option<&str> {
 }
 
 fn too_much(name: &str) -> Diagnostic {
-    Diagnostic::problem(format!(
-        "with {name}, the packages pass an upload's limit of {MOST_FILES} files and {} MiB",
-        MOST_BYTES >> 20
-    ))
+    Diagnostic::new(
+        codes::PACKAGES_TOO_LARGE,
+        format!(
+            "with {name}, the packages pass an upload's limit of {MOST_FILES} files and {} MiB",
+            MOST_BYTES >> 20
+        ),
+    )
     .help("import a single module of the package, or use a smaller package")
 }

@@ -6,6 +6,7 @@ mod lower;
 mod module;
 mod survey;
 
+use crate::codes;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -13,11 +14,11 @@ use swc_core::common::{BytePos, GLOBALS, Globals, Span, Spanned};
 use swc_core::ecma::ast::{EsVersion, Program, Regex};
 use swc_core::ecma::parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 
-use crate::{Diagnostic, Place, Source};
 use guard::{Budget, Guarded};
 pub(crate) use imports::{Import, Style};
 pub use module::Module;
 use survey::{DEEPEST, Survey};
+use wa_common::{Diagnostic, Place, Source};
 
 /// A chain such as `a.b.b…` is parsed in a loop, but dropped by recursion.
 const STACK_PER_SOURCE_BYTE: usize = 128;
@@ -73,18 +74,20 @@ fn with_survey<T>(
         stacker::maybe_grow(stack, stack, || GLOBALS.set(&Globals::new(), work))
     }))
     .unwrap_or_else(|_| {
-        Err(
-            Diagnostic::problem(format!("swc failed on {}", source.name))
-                .help("`wa check` may show what is wrong with it"),
+        Err(Diagnostic::new(
+            codes::BUNDLER_FAILED,
+            format!("swc failed on {}", source.name),
         )
+        .help("`wa check` may show what is wrong with it"))
     })
 }
 
 fn too_deep(source: &Source, span: Span) -> Diagnostic {
     let at = bytes(span).start;
-    Diagnostic::problem(format!(
-        "the source is nested too deeply: the limit is {DEEPEST} levels"
-    ))
+    Diagnostic::new(
+        codes::TOO_DEEP,
+        format!("the source is nested too deeply: the limit is {DEEPEST} levels"),
+    )
     .at(source.at(at..at + 1))
     .help("split the expression, or move the data into a list")
 }
@@ -136,7 +139,11 @@ fn parse(source: &Source) -> Result<Program, Diagnostic> {
             });
             Diagnostic {
                 help,
-                ..Diagnostic::problem(format!("syntax error: {}", error.kind().msg())).at(place)
+                ..Diagnostic::new(
+                    codes::SYNTAX,
+                    format!("syntax error: {}", error.kind().msg()),
+                )
+                .at(place)
             }
         })
 }

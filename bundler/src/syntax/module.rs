@@ -1,5 +1,6 @@
 //! A source file as a script for the linker, with the way back from the script's positions to the source's.
 
+use crate::codes;
 use std::sync::Arc;
 
 use swc_core::common::sync::Lrc;
@@ -14,13 +15,15 @@ use swc_core::ecma::transforms::module::{path::Resolver, util};
 use swc_core::ecma::transforms::proposal::decorator_2023_11::decorator_2023_11;
 use swc_core::ecma::transforms::typescript::{self, TsImportExportAssignConfig};
 use swc_core::ecma::visit::VisitMutWith;
-use wa_runtime::{Script, text};
+use wa_common::text;
+use wa_runtime::Script;
 
 use super::imports::{Exports, Import};
 use super::lower::{Lower, TRACE};
 use super::survey::Survey;
 use super::{bytes, is_typescript, with_survey};
-use crate::{Diagnostic, Place, Source, json};
+use crate::json;
+use wa_common::{Diagnostic, Place, Source};
 
 const SHORT_LINE: usize = 180;
 
@@ -69,7 +72,8 @@ impl Module {
     ) -> Result<Self, Diagnostic> {
         with_survey(source, |mut program, survey| {
             if let Some(span) = survey.top_level_await {
-                let problem = Diagnostic::problem(
+                let problem = Diagnostic::new(
+                    codes::UNSUPPORTED_SYNTAX,
                     "await cannot be used here: detectors and tests cannot be async",
                 );
                 return Err(problem
@@ -77,7 +81,8 @@ impl Module {
                     .help("remove it; import modules with an import statement"));
             }
             if let Some(span) = survey.using {
-                let problem = Diagnostic::problem(
+                let problem = Diagnostic::new(
+                    codes::UNSUPPORTED_SYNTAX,
                     "`using` needs Symbol.dispose, which the plugin's engine lacks",
                 );
                 return Err(problem
@@ -207,9 +212,12 @@ fn emit(source: &Source, program: &Program) -> Result<(String, Vec<Mapping>), Di
         comments: None,
         wr: writer,
     };
-    emitter
-        .emit_program(program)
-        .map_err(|error| Diagnostic::problem(format!("swc failed on {}: {error}", source.name)))?;
+    emitter.emit_program(program).map_err(|error| {
+        Diagnostic::new(
+            codes::BUNDLER_FAILED,
+            format!("swc failed on {}: {error}", source.name),
+        )
+    })?;
 
     let in_source = positions
         .into_iter()

@@ -38,7 +38,7 @@ impl Repo {
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        wa_runtime::disk::absolute(&self.0.path().join("principles/sample"), Path::new(path))
+        wa_common::files::absolute(&self.0.path().join("principles/sample"), Path::new(path))
     }
 
     fn write(&self, path: &str, text: impl AsRef<[u8]>) {
@@ -111,6 +111,6 @@ impl Repo {
     }
 }
 
-fn texts(diagnostics: &[wa_bundler::Diagnostic]) -> String {
+fn texts(diagnostics: &[wa_common::Diagnostic]) -> String {
     diagnostics.iter().map(|it| format!("{it}\n")).collect()
 }

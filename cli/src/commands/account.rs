@@ -40,7 +40,7 @@ pub fn logout(ui: &Ui, remote: &Remote) -> Result {
     Ok(Exit::Ok)
 }
 
-fn warn_of_variable(ui: &Ui, settings: &wa_registry::Settings) {
+fn warn_of_variable(ui: &Ui, settings: &wa_registry::RegistrySettings) {
     if settings.has_token_variable() {
         ui.tell(format!(
             "{} WELLACTUALLY_TOKEN is set, and is used whatever is stored",

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use wa_common::text::without_bom;
 use wa_runtime::disk;
-use wa_runtime::text::without_bom;
 use wa_templates::helpers;
 
 use crate::discover::is_principle;
@@ -62,7 +62,7 @@ pub fn run(ui: &Ui, args: &Args) -> Result {
 }
 
 /// A helper is tested where it comes from, so it is measured only once it has been edited.
-pub fn is_authors(source: &wa_bundler::Source) -> bool {
+pub fn is_authors(source: &wa_common::Source) -> bool {
     !helpers().any(|it| it.is_unedited(&source.text))
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use wa_bundler::{Principle, Scope, hash_of};
-use wa_runtime::text::size;
+use wa_common::text::size;
 
 use super::Chosen;
 use crate::discover::Loaded;

@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 use wa_bundler::{Builder, Scope, is_fixture};
-use wa_runtime::disk::slashed;
-use wa_runtime::parallel;
-use wa_runtime::text::counted;
+use wa_common::files::slashed;
+use wa_common::parallel;
+use wa_common::text::counted;
 
 use super::Chosen;
 use crate::error::{Error, Exit, Result, write_file};

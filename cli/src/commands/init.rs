@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use wa_runtime::text::without_bom;
+use wa_common::text::without_bom;
 
 use crate::discover::Search;
 use crate::editor::{self, DOT_FOLDER};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use wa_bundler::{Builder, Principle, Scope};
-use wa_test_harness::{Options, Report};
+use wa_test_harness::{TestOptions, TestRun};
 
 use super::test::outcome::Settings;
 use super::test::pretty;
@@ -27,12 +27,12 @@ pub fn each(
     paths: &[PathBuf],
     as_json: bool,
     unmeasured: &Value,
-    measure: impl Fn(&Principle, &Report, &Path) -> Result<Measured>,
+    measure: impl Fn(&Principle, &TestRun, &Path) -> Result<Measured>,
 ) -> Result {
     let (folders, builder) = (crate::discover::principles(ui, paths)?, Builder::default());
-    let options = Options {
+    let options = TestOptions {
         keep_events: true,
-        ..Options::default()
+        ..TestOptions::default()
     };
     let (mut ok, mut entries, mut progress) =
         (true, Vec::new(), Progress::new(folders.len(), "principles"));

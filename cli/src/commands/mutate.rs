@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use wa_runtime::text::shorten;
+use wa_common::text::shorten;
 use wa_test_harness::mutate::{self, EXCUSE, Mutant, Mutation};
 
 use super::Chosen;

@@ -1,6 +1,6 @@
 //! The `--registry` flag, and the registry that it leads to.
 
-use wa_registry::{Address, FolderRegistry, Registry, Settings};
+use wa_registry::{Address, FolderRegistry, Registry, RegistrySettings};
 
 use crate::error::Result;
 
@@ -12,8 +12,8 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn settings(&self) -> Settings {
-        Settings::from_environment(self.registry.as_deref())
+    pub fn settings(&self) -> RegistrySettings {
+        RegistrySettings::from_environment(self.registry.as_deref())
     }
 
     /// Nothing is sent yet. With `to_write`, a server's registry needs a token.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use wa_registry::wire::{Changed, Entry};
+use wa_common::text::{counted, first_units};
+use wa_registry::wire::{ChangedFile, HistoryEntry};
 use wa_registry::{Reference, unpack};
-use wa_runtime::text::{counted, first_units};
 
 use super::remote::Remote;
 use crate::error::{Error, Exit, Result};
@@ -42,7 +42,7 @@ pub struct PullArgs {
 }
 
 /// One line a changed file. The packages' files are only counted.
-pub fn change_lines(changes: &[Changed]) -> Vec<String> {
+pub fn change_lines(changes: &[ChangedFile]) -> Vec<String> {
     let (packages, own): (Vec<_>, Vec<_>) = changes
         .iter()
         .partition(|it| wa_bundler::package_of(&it.path).is_some());
@@ -54,7 +54,7 @@ pub fn change_lines(changes: &[Changed]) -> Vec<String> {
         )
     });
     own.iter()
-        .map(|it| safe_line(&format!("{:8} {}", it.change, it.path)))
+        .map(|it| safe_line(&format!("{:8} {}", it.change.name(), it.path)))
         .chain(in_packages)
         .collect()
 }
@@ -68,7 +68,7 @@ pub fn log(ui: &Ui, LogArgs { named, json }: &LogArgs) -> Result {
         history
             .history
             .first()
-            .ok_or_else(|| wa_registry::Error::NotFound(format!("{name}@{version}")))?;
+            .ok_or_else(|| wa_registry::RegistryError::NotFound(format!("{name}@{version}")))?;
     }
     if *json {
         ui.say_json(&serde_json::json!(history));
@@ -79,7 +79,7 @@ pub fn log(ui: &Ui, LogArgs { named, json }: &LogArgs) -> Result {
         ui.out.strong(&name.to_string()),
         safe_line(&history.visibility.unwrap_or_default())
     ));
-    for Entry {
+    for HistoryEntry {
         version,
         hash,
         status,
@@ -88,7 +88,8 @@ pub fn log(ui: &Ui, LogArgs { named, json }: &LogArgs) -> Result {
     } in history.history
     {
         let facts = format!(
-            "{status}  {}  {}",
+            "{}  {}  {}",
+            status.name(),
             date.unwrap_or_default(),
             first_units(&hash.unwrap_or_default(), 12)
         );

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::json;
-use wa_bundler::Diagnostic;
+use wa_common::Diagnostic;
+use wa_common::text::{counted, size};
 use wa_runtime::disk::LARGEST_FILE;
-use wa_runtime::text::{counted, size};
-use wa_test_harness::stress::{self, Problem, Stress};
+use wa_test_harness::stress::{self, Stress, StressProblem};
 
 use super::Chosen;
 use super::measure::{self, Measured};
@@ -59,14 +59,17 @@ fn describe(painter: &Painter, id: &str, result: &Stress, folder: &Path) -> Stri
         None => "no problem, and its tests have no text to grow".to_owned(),
     };
     let problems = result.problems.iter().map(
-        |Problem {
+        |StressProblem {
              kind,
              message,
              test,
              places,
          }| {
-            let diagnostic = Diagnostic::problem(format!("{}: {message}", kind.name()))
-                .at_all(places.iter().cloned());
+            let diagnostic = Diagnostic::new(
+                wa_bundler::codes::STOPPED,
+                format!("{}: {message}", kind.name()),
+            )
+            .at_all(places.iter().cloned());
             let shown = painter.diagnostic(&diagnostic.help("this test shows it:"), folder);
             format!(
                 "\n\n{}\n\n{}\n",

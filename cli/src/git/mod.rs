@@ -63,7 +63,7 @@ impl Repository {
             }
         })?;
         Ok(Self {
-            root: wa_runtime::disk::absolute(folder, Path::new(up.trim_end())),
+            root: wa_common::files::absolute(folder, Path::new(up.trim_end())),
         })
     }
 
@@ -129,7 +129,7 @@ impl Repository {
             let bytes = facts
                 .strip_prefix("100")
                 .and_then(|it| blobs.bytes(it.rsplit(' ').next()?, LARGEST).ok());
-            if let Some((inside, bytes)) = wa_runtime::text::tidy_path(path).zip(bytes) {
+            if let Some((inside, bytes)) = wa_common::text::tidy_path(path).zip(bytes) {
                 crate::error::write_file(&to.join(inside), bytes)?;
             }
         }

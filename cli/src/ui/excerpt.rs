@@ -5,7 +5,7 @@ use std::ops::Range;
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report,
 };
-use wa_runtime::text::{shorten, without_bom};
+use wa_common::text::{shorten, without_bom};
 use wa_runtime::{Event, EventKind, Finding};
 
 use super::paint::{safe, safe_line};

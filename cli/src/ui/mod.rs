@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use wa_runtime::disk::{absolute, slashed};
+use wa_common::files::{absolute, slashed};
 
 pub use paint::{Painter, indented, safe, safe_line};
 

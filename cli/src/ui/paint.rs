@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
 use similar::{ChangeTag, TextDiff};
-use wa_bundler::{Diagnostic, Place, Severity};
-use wa_runtime::text::shorten;
+use wa_common::text::shorten;
+use wa_common::{Diagnostic, Place, Severity};
 use wa_runtime::{Event, Finding};
 
 use super::excerpt::{self, Mark};

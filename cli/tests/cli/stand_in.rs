@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use wa_registry::{Error, FolderRegistry, Name, Registry};
+use wa_registry::{FolderRegistry, PrincipleName, Registry, RegistryError};
 
 pub const TOKEN: &str = "secret-token-1234";
 
@@ -166,7 +166,7 @@ fn route(request: &Request, registry: &FolderRegistry) -> Fault {
             return answer(if uploaded.accepted { 201 } else { 422 }, json!(uploaded));
         }
         (_, ["principles", handle, slug, action]) => {
-            let name = Name::new(handle, slug).unwrap();
+            let name = PrincipleName::new(handle, slug).unwrap();
             match (
                 method,
                 action.split_once("?version=").unwrap_or((action, "")),
@@ -190,7 +190,7 @@ fn route(request: &Request, registry: &FolderRegistry) -> Fault {
     match result {
         Ok(body) => answer(200, body),
         Err(error) => answer(
-            if matches!(error, Error::NotFound(_)) {
+            if matches!(error, RegistryError::NotFound(_)) {
                 404
             } else {
                 409

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::text;
+use wa_common::text;
 
 #[cfg(not(any(feature = "rquickjs", feature = "deno-quickjs", feature = "deno-v8")))]
 compile_error!("turn on one engine: the feature rquickjs, deno-quickjs or deno-v8");

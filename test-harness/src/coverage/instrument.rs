@@ -3,8 +3,8 @@
 use swc_core::common::{DUMMY_SP, Span, Spanned};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{VisitMut, VisitMutWith};
-use wa_bundler::Source;
 use wa_bundler::syntax::bytes;
+use wa_common::Source;
 
 use super::{Branch, Point};
 

@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use schemars::JsonSchema;
 use serde::Serialize;
+use wa_bundler::Principle;
 use wa_bundler::syntax::Module;
-use wa_bundler::{Diagnostic, Place, Principle, Source};
+use wa_common::{Diagnostic, Place, Source};
 
-use crate::Options;
+use crate::TestOptions;
 use crate::gates::test_code;
 use instrument::Instrumenter;
 
@@ -32,7 +34,7 @@ pub struct Branch {
     pub never: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 pub struct Ratio {
     pub covered: usize,
     pub total: usize,
@@ -132,7 +134,7 @@ impl FileCoverage {
 /// Measures the own files that are `wanted`. Empty for advice without a detector.
 pub fn measure(
     principle: &Principle,
-    options: &Options,
+    options: &TestOptions,
     wanted: fn(&Source) -> bool,
 ) -> Result<Vec<FileCoverage>, Diagnostic> {
     let Some(built) = &principle.built else {

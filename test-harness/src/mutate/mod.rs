@@ -7,10 +7,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use wa_bundler::syntax::Module;
-use wa_bundler::{Built, Diagnostic, Place, Principle, Source};
-use wa_runtime::parallel;
+use wa_bundler::{Built, Principle};
+use wa_common::parallel;
+use wa_common::{Diagnostic, Place, Source};
 
-use crate::Options;
+use crate::TestOptions;
 use crate::gates::test_code;
 
 /// In a comment, this excuses its own line, or the next one when the comment stands alone.
@@ -87,9 +88,9 @@ impl Mutant {
         let report = test_code(
             principle,
             &variant,
-            &Options {
+            &TestOptions {
                 bail: true,
-                ..Options::default()
+                ..TestOptions::default()
             },
         );
         Some(!report.passes(false))

@@ -6,8 +6,8 @@ use swc_core::common::Span;
 use swc_core::ecma::ast::{Regex, Str};
 use swc_ecma_regexp::ast::{Disjunction, Pattern, Quantifier, Term};
 use swc_ecma_regexp::{ConstructorParser, LiteralParser, Options};
-use wa_bundler::Source;
 use wa_bundler::syntax::bytes;
+use wa_common::Source;
 
 use super::Mutant;
 

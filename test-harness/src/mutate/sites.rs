@@ -6,7 +6,7 @@ use swc_core::common::{Span, Spanned};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith};
 use wa_bundler::syntax::{bytes, with_tree};
-use wa_bundler::{Diagnostic, Source};
+use wa_common::{Diagnostic, Source};
 
 use super::{Mutant, patterns};
 

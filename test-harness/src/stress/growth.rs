@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use wa_common::text::{quoted, shorten, size};
 use wa_runtime::Limits;
 use wa_runtime::disk::LARGEST_FILE;
-use wa_runtime::text::{quoted, shorten, size};
 
 use super::inputs::{Growth, Seed};
-use super::{Fault, Kind, Trial, pace};
+use super::{Fault, ProblemKind, Trial, pace};
 
 const SMALL: usize = 4 << 10;
 const MEDIUM: usize = 16 << 10;
@@ -87,7 +87,7 @@ impl Trial<'_> {
 
     /// Each run that passes a limit costs the whole limit, so one such problem for an event is enough.
     fn is_settled(&self, growth: &Growth<'_>) -> bool {
-        [Kind::Slow, Kind::Memory].iter().any(|kind| {
+        [ProblemKind::Slow, ProblemKind::Memory].iter().any(|kind| {
             self.known
                 .contains(&(*kind, (growth.seed.event.kind(), String::new())))
         })
@@ -110,7 +110,7 @@ impl Trial<'_> {
         let Some(fault) = fault else {
             return Some(time);
         };
-        let is_limit = matches!(fault.kind, Kind::Slow | Kind::Memory);
+        let is_limit = matches!(fault.kind, ProblemKind::Slow | ProblemKind::Memory);
         if self.is_news(&fault) && !(is_limit && growth.bytes(times) > MUST_FIT) {
             let sizes = std::iter::successors(Some(1), |it| Some(it * 2))
                 .take_while(|it| *it < times)
@@ -125,7 +125,8 @@ impl Trial<'_> {
             });
             match faults.find(|(_, it)| it.kind == fault.kind) {
                 Some((times, _))
-                    if fault.kind == Kind::Slow && self.would_fit_when_idle(growth, times) =>
+                    if fault.kind == ProblemKind::Slow
+                        && self.would_fit_when_idle(growth, times) =>
                 {
                     self.check_slope(growth, times.div_ceil(2));
                 }
@@ -155,7 +156,11 @@ impl Trial<'_> {
             size(growth.bytes(times))
         );
         // Twice the size, so that the pasted test fails on a faster machine too.
-        let margin = if fault.kind == Kind::Slow { 2 } else { 1 };
+        let margin = if fault.kind == ProblemKind::Slow {
+            2
+        } else {
+            1
+        };
         self.report(growth.seed, fault, &input, &growth.code(times * margin));
     }
 
@@ -175,7 +180,7 @@ impl Trial<'_> {
             whole.div_duration_f64(quarter)
         );
         let fault = Fault {
-            kind: Kind::Slow,
+            kind: ProblemKind::Slow,
             cause: (growth.seed.event.kind(), String::new()),
             what,
             places: Vec::new(),
@@ -186,7 +191,7 @@ impl Trial<'_> {
             && self
                 .run(growth, failing)
                 .1
-                .is_none_or(|it| it.kind != Kind::Slow)
+                .is_none_or(|it| it.kind != ProblemKind::Slow)
         {
             failing *= 2;
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
-use wa_runtime::text::BOM;
+use wa_common::text::BOM;
 use wa_runtime::{Detail, Event, Project};
 
 use crate::as_test::{event_code, literal};

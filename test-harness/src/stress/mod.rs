@@ -7,19 +7,21 @@ mod pace;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
-use wa_bundler::{Built, Place, Principle};
+use wa_bundler::{Built, Principle};
+use wa_common::Place;
 use wa_runtime::{Dropped, Event, EventKind, Judgement, Stop, Verdict};
 
 use crate::as_test::{event_code, literal, test_code};
-use crate::{Report, test_event};
+use crate::{TestRun, test_event};
 use inputs::Seed;
 
 const MOST_SEEDS: usize = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum ProblemKind {
     Slow,
     Memory,
     Throws,
@@ -28,15 +30,15 @@ pub enum Kind {
     LineEnds,
 }
 
-impl Kind {
+impl ProblemKind {
     pub fn name(self) -> &'static str {
         ["slow", "memory", "throws", "finding", "line-ends"][self as usize]
     }
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Problem {
-    pub kind: Kind,
+pub struct StressProblem {
+    pub kind: ProblemKind,
     pub message: String,
     /// A test that fails until the problem is mended.
     pub test: String,
@@ -47,14 +49,14 @@ pub struct Problem {
 
 #[derive(Debug, Default)]
 pub struct Stress {
-    pub problems: Vec<Problem>,
+    pub problems: Vec<StressProblem>,
     /// The largest of the tests' own texts, repeated, that fits the budget for every event. None after a problem.
     pub largest_bytes: Option<usize>,
     pub runs: usize,
 }
 
 /// `report` comes from tests that were run with `keep_events`. The same `seed` tries the same inputs.
-pub fn run(principle: &Principle, report: &Report, seed: u64) -> Stress {
+pub fn run(principle: &Principle, report: &TestRun, seed: u64) -> Stress {
     let Some(built) = &principle.built else {
         return Stress::default();
     };
@@ -87,7 +89,7 @@ pub fn run(principle: &Principle, report: &Report, seed: u64) -> Stress {
 }
 
 /// The events on which the detector ran without fault, those that fired first.
-fn seeds(principle: &Principle, report: &Report, random: &mut fastrand::Rng) -> Vec<Seed> {
+fn seeds(principle: &Principle, report: &TestRun, random: &mut fastrand::Rng) -> Vec<Seed> {
     let mut calls: Vec<_> = report
         .calls()
         .filter(|it| it.returned(Verdict::Fired) || it.returned(Verdict::Quiet))
@@ -113,7 +115,7 @@ fn seeds(principle: &Principle, report: &Report, random: &mut fastrand::Rng) -> 
 
 /// What went wrong in one run.
 struct Fault {
-    kind: Kind,
+    kind: ProblemKind,
     /// Faults with the same cause are reported once.
     cause: (EventKind, String),
     what: String,
@@ -122,7 +124,7 @@ struct Fault {
 
 struct Trial<'a> {
     built: &'a Built,
-    known: HashSet<(Kind, (EventKind, String))>,
+    known: HashSet<(ProblemKind, (EventKind, String))>,
     result: Stress,
 }
 
@@ -141,10 +143,10 @@ impl Trial<'_> {
         if let Some(stop) = &judgement.stop {
             let places = self.built.bundle.places(stop.stack());
             let (kind, cause) = match stop {
-                Stop::Time { .. } => (Kind::Slow, String::new()),
-                Stop::Memory { .. } => (Kind::Memory, String::new()),
+                Stop::Time { .. } => (ProblemKind::Slow, String::new()),
+                Stop::Memory { .. } => (ProblemKind::Memory, String::new()),
                 _ => (
-                    Kind::Throws,
+                    ProblemKind::Throws,
                     places
                         .last()
                         .map(|it| format!("{}:{}", it.source.name, it.line()))
@@ -163,7 +165,7 @@ impl Trial<'_> {
             Dropped::Detail { key, .. } => {
                 let what = format!("the checks leave out a detail of {dropped}");
                 Some(Fault {
-                    kind: Kind::Finding,
+                    kind: ProblemKind::Finding,
                     cause: (event, (*key).to_owned()),
                     what,
                     places: Vec::new(),
@@ -202,7 +204,7 @@ impl Trial<'_> {
             ),
         );
         if self.known.insert((kind, cause)) {
-            self.result.problems.push(Problem {
+            self.result.problems.push(StressProblem {
                 kind,
                 message,
                 test,
@@ -237,7 +239,7 @@ impl Trial<'_> {
                 lines(&with_lf)
             );
             let fault = Fault {
-                kind: Kind::LineEnds,
+                kind: ProblemKind::LineEnds,
                 cause: (lf.kind(), String::new()),
                 what,
                 places: Vec::new(),

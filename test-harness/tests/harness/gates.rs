@@ -103,7 +103,7 @@ fn the_tests_have_a_memory_limit_and_earlier_results_survive_it() {
         ),
     );
     assert_says(&report, &["64 MB"]);
-    assert_eq!(report.tests[0].status, wa_test_harness::Status::Passed);
+    assert_eq!(report.tests[0].status, wa_test_harness::TestStatus::Passed);
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod sdk;
 mod vitest;
 
 use wa_bundler::{Builder, Principle};
-use wa_test_harness::{Options, Report, Status};
+use wa_test_harness::{TestOptions, TestRun, TestStatus};
 
 const ADVICE: &str =
     "# Title\n\nA summary.\n\nEnough advice below the summary to count as real advice.\n";
@@ -45,8 +45,8 @@ fn principle(detector: &str, tests: &str) -> Principle {
     principle_with(detector, tests, &[])
 }
 
-fn run(detector: &str, tests: &str) -> Report {
-    wa_test_harness::test(&principle(detector, tests), &Options::default())
+fn run(detector: &str, tests: &str) -> TestRun {
+    wa_test_harness::test(&principle(detector, tests), &TestOptions::default())
 }
 
 /// Runs `body` as the one test, whatever the gates say.
@@ -56,15 +56,15 @@ fn holds(detector: &str, body: &str) {
 }
 
 #[track_caller]
-fn assert_all_pass(report: &Report) {
+fn assert_all_pass(report: &TestRun) {
     assert!(
-        !report.tests.is_empty() && report.count(Status::Passed) == report.tests.len(),
+        !report.tests.is_empty() && report.count(TestStatus::Passed) == report.tests.len(),
         "{:#?}",
         report.failures()
     );
 }
 
-fn said(report: &Report) -> String {
+fn said(report: &TestRun) -> String {
     let failures = report
         .tests
         .iter()
@@ -79,7 +79,7 @@ fn said(report: &Report) -> String {
 }
 
 #[track_caller]
-fn assert_says(report: &Report, parts: &[&str]) {
+fn assert_says(report: &TestRun, parts: &[&str]) {
     let said = said(report);
     assert!(
         parts.iter().all(|it| said.contains(it)),

@@ -1,7 +1,7 @@
 //! Coverage, mutation and stress: each kind of weakness is planted and found, and sound code is left alone.
 
-use wa_test_harness::stress::{self, Kind};
-use wa_test_harness::{Options, coverage, mutate};
+use wa_test_harness::stress::{self, ProblemKind};
+use wa_test_harness::{TestOptions, coverage, mutate};
 
 use crate::*;
 
@@ -35,7 +35,7 @@ fn coverage_is_counted_across_isolates() {
             ("write('a', 'skip\\ngood')", "[]"),
         ]),
     );
-    let file = coverage::measure(&principle, &Options::default(), |_| true)
+    let file = coverage::measure(&principle, &TestOptions::default(), |_| true)
         .unwrap()
         .remove(0);
     let lines = Vec::from_iter(file.lines());
@@ -69,7 +69,7 @@ fn coverage_is_counted_across_isolates() {
 
 fn survivors(detector: &str, cases: &[(&str, &str)]) -> Vec<String> {
     let principle = principle(detector, &tests(cases));
-    assert_all_pass(&wa_test_harness::test(&principle, &Options::default()));
+    assert_all_pass(&wa_test_harness::test(&principle, &TestOptions::default()));
     let mutation = mutate::run(&principle, |_| true).unwrap();
     assert!(mutation.killed > 0);
     mutation
@@ -166,13 +166,13 @@ fn a_timeout_kills_and_a_comment_excuses() {
 }
 
 /// The kinds of problem. Each one's test must fail when it is pasted in.
-fn stressed(detector: &str, cases: &[(&str, &str)]) -> (Vec<Kind>, Option<usize>) {
+fn stressed(detector: &str, cases: &[(&str, &str)]) -> (Vec<ProblemKind>, Option<usize>) {
     let principle = principle(detector, &tests(cases));
     let report = wa_test_harness::test(
         &principle,
-        &Options {
+        &TestOptions {
             keep_events: true,
-            ..Options::default()
+            ..TestOptions::default()
         },
     );
     assert_all_pass(&report);
@@ -180,7 +180,7 @@ fn stressed(detector: &str, cases: &[(&str, &str)]) -> (Vec<Kind>, Option<usize>
     for problem in &result.problems {
         assert!(problem.test.len() < 600, "{}", problem.test);
         assert_eq!(
-            run(detector, &problem.test).count(wa_test_harness::Status::Failed),
+            run(detector, &problem.test).count(wa_test_harness::TestStatus::Failed),
             1,
             "{}\n{}",
             problem.message,
@@ -208,7 +208,7 @@ const ON_LINES: &[(&str, &str)] = &[
 fn stress_finds_an_exponential_pattern() {
     assert_eq!(
         stressed(&on_lines(r"/^(\w+\s?)+:/.test(text)"), ON_LINES).0,
-        [Kind::Slow]
+        [ProblemKind::Slow]
     );
 }
 
@@ -224,7 +224,7 @@ fn stress_finds_a_pattern_that_is_quadratic_on_a_repeated_start() {
             ]
         )
         .0,
-        [Kind::Slow]
+        [ProblemKind::Slow]
     );
 }
 
@@ -232,7 +232,7 @@ fn stress_finds_a_pattern_that_is_quadratic_on_a_repeated_start() {
 fn stress_finds_line_ends() {
     assert_eq!(
         stressed(&on_lines("/;$/.test(text)"), ON_LINES).0,
-        [Kind::LineEnds]
+        [ProblemKind::LineEnds]
     );
 }
 
@@ -244,10 +244,10 @@ fn stress_finds_throws_memory_and_bad_findings() {
             ON_LINES
         )
         .0,
-        [Kind::Throws]
+        [ProblemKind::Throws]
     );
     let hungry = "onWrite({ *detect({ text }) { new ArrayBuffer(text.length > 2000 ? 4e7 : 0); if (text.includes(':')) yield { line: 1 }; } });";
-    assert_eq!(stressed(hungry, ON_LINES).0, [Kind::Memory]);
+    assert_eq!(stressed(hungry, ON_LINES).0, [ProblemKind::Memory]);
     let unbounded = "onTool({ *detect({ input }) { if (/^x\\w*$/.test(input.a[0])) yield { match: input.a[0] }; } });";
     assert_eq!(
         stressed(
@@ -258,7 +258,7 @@ fn stress_finds_throws_memory_and_bad_findings() {
             ]
         )
         .0,
-        [Kind::Finding]
+        [ProblemKind::Finding]
     );
 }
 

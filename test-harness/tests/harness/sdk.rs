@@ -3,7 +3,7 @@
 use proptest::collection::vec;
 use serde_json::json;
 use wa_runtime::globs::Globs;
-use wa_test_harness::Options;
+use wa_test_harness::TestOptions;
 
 use crate::*;
 
@@ -177,7 +177,7 @@ fn project_files_have_limits_and_nodes_codes() {
             ("fixtures/dir/a", ""),
         ],
     );
-    assert_all_pass(&wa_test_harness::test(&principle, &Options::default()));
+    assert_all_pass(&wa_test_harness::test(&principle, &TestOptions::default()));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The part of vitest that `wa` runs.
 
-use wa_bundler::Severity;
-use wa_test_harness::{NameFilter, Options, Status};
+use wa_common::Severity;
+use wa_test_harness::{NameFilter, TestOptions, TestStatus};
 
 use crate::*;
 
@@ -93,10 +93,10 @@ fn each_matcher_passes_and_fails_and_is_reversed_by_not() {
         assert_eq!(
             statuses,
             [
-                Status::Passed,
-                Status::Passed,
-                Status::Failed,
-                Status::Failed
+                TestStatus::Passed,
+                TestStatus::Passed,
+                TestStatus::Failed,
+                TestStatus::Failed
             ],
             "{value}: {}",
             said(&report)
@@ -163,22 +163,22 @@ fn hooks_run_in_vitests_order() {
 #[test]
 fn skip_only_todo_and_the_name_filter() {
     let tests = "test('a', () => {}); describe('b', () => { test.only('c', () => {}); test('d', () => {}); }); describe.only('e', () => { test('f', () => {}); test.skip('g', () => {}); test.todo('h'); });";
-    let passed = |options: &Options| {
+    let passed = |options: &TestOptions| {
         let report = wa_test_harness::test(&principle(FIRES_ON_BAD, tests), options);
         (
             report
                 .tests
                 .iter()
-                .filter(|it| it.status == Status::Passed)
+                .filter(|it| it.status == TestStatus::Passed)
                 .map(|it| it.name.clone())
                 .collect::<Vec<_>>(),
             report.passes(false),
         )
     };
-    assert_eq!(passed(&Options::default()).0, ["b > c", "e > f"]);
-    let filtered = Options {
+    assert_eq!(passed(&TestOptions::default()).0, ["b > c", "e > f"]);
+    let filtered = TestOptions {
         filter: NameFilter::new("^(?!b)e f$").ok(),
-        ..Options::default()
+        ..TestOptions::default()
     };
     assert_eq!(
         passed(&filtered),
@@ -186,7 +186,7 @@ fn skip_only_todo_and_the_name_filter() {
         "with a filter the gates do not apply"
     );
     assert!(
-        !passed(&Options {
+        !passed(&TestOptions {
             forbid_only: true,
             ..filtered
         })

@@ -13,7 +13,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::AsyncWriteExt;
-use wa_runtime::text::shorten;
+use wa_common::text::shorten;
 
 use crate::error::{Error, Exit, Result};
 use tools::{Definition, GUIDE, Invocation, TOOLS};

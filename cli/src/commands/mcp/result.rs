@@ -1,7 +1,7 @@
 //! A command's JSON as a tool's result: cut to size, with a short text beside it.
 
 use serde_json::Value;
-use wa_runtime::text::{counted, quoted, shorten};
+use wa_common::text::{counted, quoted, shorten};
 
 const MOST_BYTES: usize = 40_000;
 const MOST_LINES: usize = 25;

@@ -12,7 +12,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use wa_bundler::{Builder, Principle, Scope};
-use wa_runtime::{Detail, Event, EventKind, Judgement, Project, Verdict, parallel};
+use wa_common::parallel;
+use wa_runtime::{Detail, Event, EventKind, Judgement, Project, Verdict};
 
 use crate::discover::{self, Loaded};
 use crate::error::{Error, Exit, Result, write_file};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use wa_runtime::text::{counted, shorten};
+use wa_common::text::{counted, shorten};
 use wa_runtime::{EventKind, Limits};
 
 use super::tally::{Listed, Row, Tally};

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wa_bundler::Principle;
-use wa_runtime::disk::{NoEvent, slashed};
+use wa_common::files::slashed;
+use wa_common::text::shorten;
+use wa_runtime::disk::NoEvent;
 use wa_runtime::message::bullets;
-use wa_runtime::text::shorten;
 use wa_runtime::{Event, Finding, Judgement, Verdict};
 
 const MOST_SAMPLES: usize = 10;

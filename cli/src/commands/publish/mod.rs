@@ -7,9 +7,9 @@ use std::io::IsTerminal;
 
 use serde_json::json;
 use wa_bundler::{Builder, Visibility};
-use wa_registry::{Address, Name, Registry};
-use wa_runtime::parallel;
-use wa_runtime::text::counted;
+use wa_common::parallel;
+use wa_common::text::counted;
+use wa_registry::{Address, PrincipleName, Registry};
 
 use super::Chosen;
 use super::remote::Remote;
@@ -132,9 +132,9 @@ fn send(plan: &Plan, registry: &dyn Registry) -> Option<Published> {
     let sent = match plan.step {
         Step::Upload => registry.upload(&plan.draft).map(Published::uploaded),
         Step::SetVisibility(wanted) => {
-            let seen = registry
-                .handle()
-                .and_then(|it| registry.set_visibility(&Name::new(&it, &plan.draft.slug)?, wanted));
+            let seen = registry.handle().and_then(|it| {
+                registry.set_visibility(&PrincipleName::new(&it, &plan.draft.slug)?, wanted)
+            });
             seen.map(|it| Published::switched(plan, it))
         }
         Step::Refuse | Step::Nothing => return None,

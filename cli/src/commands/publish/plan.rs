@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use wa_bundler::{Builder, Diagnostic, Scope, Visibility};
+use wa_bundler::{Builder, Scope, Visibility};
+use wa_common::Diagnostic;
+use wa_common::text::{counted, size};
 use wa_registry::review::Review;
-use wa_registry::wire::{self, Changed, Draft, RELEASED};
-use wa_registry::{Name, Registry};
+use wa_registry::wire::{self, ChangedFile, Draft, RevisionStatus};
+use wa_registry::{PrincipleName, Registry};
 use wa_runtime::Files;
-use wa_runtime::text::{counted, size};
-use wa_test_harness::{Report, Status};
+use wa_test_harness::{TestRun, TestStatus};
 
 use super::Args;
 use crate::commands::revisions::change_lines;
@@ -30,15 +31,15 @@ pub enum Step {
 pub struct Last {
     pub version: u64,
     visibility: Option<String>,
-    changes: Vec<Changed>,
+    changes: Vec<ChangedFile>,
 }
 
 pub struct Plan {
     folder: PathBuf,
     pub draft: Draft,
     pub step: Step,
-    pub report: Report,
-    api: Option<u8>,
+    pub report: TestRun,
+    api: Option<wa_runtime::ApiVersion>,
     /// What its `package.json` says.
     set_visibility: Option<Visibility>,
     /// None until the registry was asked. Then None inside for a new principle.
@@ -63,7 +64,7 @@ impl Plan {
         let mut report = if build.principle.is_some() {
             Review::of(&draft, builder).report
         } else {
-            Report::default()
+            TestRun::default()
         };
         // Some of what the first build saw, such as a dot file among the fixtures, leaves no trace in the upload.
         for diagnostic in build
@@ -85,7 +86,7 @@ impl Plan {
         {
             report
                 .diagnostics
-                .push(Error::from(wa_registry::Error::VisibilityIsSet).diagnostic);
+                .push(Error::from(wa_registry::RegistryError::VisibilityIsSet).diagnostic);
         }
         let step = if report.passes(false) {
             Step::Upload
@@ -114,9 +115,9 @@ impl Plan {
     }
 
     fn try_compare(&mut self, registry: &dyn Registry) -> wa_registry::Result<()> {
-        let name = Name::new(&registry.handle()?, &self.draft.slug)?;
+        let name = PrincipleName::new(&registry.handle()?, &self.draft.slug)?;
         let history = match registry.history(&name) {
-            Err(wa_registry::Error::NotFound(_)) => None,
+            Err(wa_registry::RegistryError::NotFound(_)) => None,
             other => Some(other?),
         };
         self.last = Some(None);
@@ -129,7 +130,7 @@ impl Plan {
             &registry.source(&name, Some(entry.version))?.files,
             &self.draft.files,
         );
-        if changes.is_empty() && entry.status == RELEASED {
+        if changes.is_empty() && entry.status == RevisionStatus::Released {
             let differs = |wanted: &Visibility| {
                 self.set_visibility.is_none() && visibility.as_deref() != Some(wanted.name())
             };
@@ -170,7 +171,7 @@ impl Plan {
             Step::Upload => (
                 format!(
                     "{} passed from the upload alone",
-                    counted(self.report.count(Status::Passed), "test")
+                    counted(self.report.count(TestStatus::Passed), "test")
                 ),
                 self.rows(),
             ),

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use wa_bundler::Diagnostic;
+use wa_common::Diagnostic;
+use wa_common::text::shorten;
 use wa_registry::review::needs_approval;
-use wa_registry::wire::{Draft, Seen, Uploaded};
-use wa_runtime::text::shorten;
+use wa_registry::wire::{Draft, Uploaded, VisibilityAnswer};
 
 use super::plan::{Plan, Step};
 use crate::ui::{Painter, indented};
@@ -56,7 +56,7 @@ impl Published {
             .report
             .failures()
             .into_iter()
-            .map(Diagnostic::problem)
+            .map(|text| Diagnostic::new(wa_bundler::codes::STOPPED, text))
             .chain(plan.warnings().cloned())
             .collect();
         Self {
@@ -74,7 +74,7 @@ impl Published {
         }
     }
 
-    pub fn switched(plan: &Plan, seen: Seen) -> Self {
+    pub fn switched(plan: &Plan, seen: VisibilityAnswer) -> Self {
         let (version, visibility) = (
             plan.last().map(|it| it.version),
             visibility(seen.visibility, seen.public_on_release),
@@ -121,7 +121,7 @@ impl Published {
             .into_iter()
             .chain(report.problems)
             .chain(tests)
-            .map(Diagnostic::problem)
+            .map(|text| Diagnostic::new(wa_bundler::codes::STOPPED, text))
             .collect();
         diagnostics.extend(report.unapproved.iter().map(|it| {
             needs_approval(
@@ -134,7 +134,7 @@ impl Published {
             )
         }));
         diagnostics.extend(held.map(|why| {
-            Diagnostic::warning(format!("held: {why}"))
+            Diagnostic::new(wa_bundler::codes::NOT_UTF8, format!("held: {why}"))
                 .help("once that is settled, `wa release ID` releases it")
         }));
         let refused_visibility = answer
@@ -144,7 +144,7 @@ impl Published {
             refused_visibility
                 .into_iter()
                 .chain(report.warnings)
-                .map(Diagnostic::warning),
+                .map(|text| Diagnostic::new(wa_bundler::codes::NOT_UTF8, text)),
         );
         diagnostics
             .iter_mut()

@@ -1,6 +1,6 @@
 //! Annotations for GitHub Actions, at the failing lines.
 
-use wa_bundler::Diagnostic;
+use wa_common::Diagnostic;
 
 use super::outcome::Outcome;
 use crate::ui::{Painter, Ui, safe};

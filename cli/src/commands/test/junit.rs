@@ -1,7 +1,7 @@
 //! The JUnit report: a suite for each principle.
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use wa_test_harness::Status;
+use wa_test_harness::TestStatus;
 
 use super::outcome::Outcome;
 use crate::error::{Error, Result};
@@ -38,7 +38,7 @@ pub fn suite(outcome: &Outcome, painter: &Painter) -> TestSuite {
     for test in &outcome.report.tests {
         let status = match &test.failure {
             Some(it) => failure(&it.diagnostic.message, &it.to_string()),
-            None if test.status == Status::Skipped => TestCaseStatus::skipped(),
+            None if test.status == TestStatus::Skipped => TestCaseStatus::skipped(),
             None => TestCaseStatus::success(),
         };
         let mut case = TestCase::new(safe_line(&test.name), status);

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wa_bundler::{Build, Builder, Diagnostic, Scope, Severity};
-use wa_runtime::parallel;
+use wa_bundler::{Build, Builder, Scope};
+use wa_common::parallel;
+use wa_common::{Diagnostic, Severity};
 use wa_test_harness::coverage::{self, FileCoverage};
-use wa_test_harness::{Call, NameFilter, Options, Report, Status, TestResult};
+use wa_test_harness::{Call, NameFilter, TestOptions, TestResult, TestRun, TestStatus};
 
 use crate::commands::add::is_authors;
 use crate::discover;
@@ -24,7 +25,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn options(&self) -> Result<Options> {
+    pub fn options(&self) -> Result<TestOptions> {
         let filter = self
             .filter
             .as_deref()
@@ -38,7 +39,7 @@ impl Settings {
                 )
             })?;
         let forbid_only = std::env::var_os("CI").is_some_and(|it| !it.is_empty());
-        Ok(Options {
+        Ok(TestOptions {
             filter,
             bail: self.bail,
             forbid_only,
@@ -50,7 +51,7 @@ impl Settings {
     pub fn run_all(
         &self,
         folders: &[PathBuf],
-        options: &Options,
+        options: &TestOptions,
         take: impl FnMut(Outcome) -> ControlFlow<()>,
     ) {
         wa_bundler::warm_up();
@@ -65,7 +66,7 @@ impl Settings {
     }
 
     /// Tests what was built from `folder`.
-    pub fn test(&self, folder: &Path, mut build: Build, options: &Options) -> Outcome {
+    pub fn test(&self, folder: &Path, mut build: Build, options: &TestOptions) -> Outcome {
         let principle = build.principle.as_ref();
         let mut report = principle
             .map(|it| wa_test_harness::test(it, options))
@@ -77,7 +78,7 @@ impl Settings {
             });
         let coverage = measured.unwrap_or_else(|problem| {
             report.diagnostics.push(Diagnostic::new(
-                Severity::Note,
+                wa_bundler::codes::ADVICE_LINKS,
                 format!("coverage could not be measured: {problem}"),
             ));
             Vec::new()
@@ -107,7 +108,7 @@ pub struct Outcome {
     filtered: bool,
     pub advice_only: bool,
     /// With the diagnostics of the build.
-    pub report: Report,
+    pub report: TestRun,
     pub coverage: Vec<FileCoverage>,
     pub build: Build,
 }
@@ -115,7 +116,7 @@ pub struct Outcome {
 impl Outcome {
     /// A name filter chose none of its tests.
     pub fn is_passed_over(&self) -> bool {
-        self.filtered && self.ok && self.report.count(Status::Passed) == 0
+        self.filtered && self.ok && self.report.count(TestStatus::Passed) == 0
     }
 
     /// Whether `diagnostic` is one of the reasons that it failed.

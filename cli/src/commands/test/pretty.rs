@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use wa_bundler::Diagnostic;
-use wa_runtime::text::counted;
-use wa_test_harness::{Failure, Report, Status, TestResult};
+use wa_common::Diagnostic;
+use wa_common::text::counted;
+use wa_test_harness::{TestFailure, TestResult, TestRun, TestStatus};
 
 use super::coverage;
 use super::outcome::Outcome;
@@ -45,7 +45,7 @@ pub fn result(painter: &Painter, outcome: &Outcome) -> String {
 /// The `wanted` diagnostics and the failed tests of the principle in `folder`.
 pub fn explained(
     painter: &Painter,
-    report: &Report,
+    report: &TestRun,
     folder: &Path,
     wanted: impl Fn(&Diagnostic) -> bool,
 ) -> Option<String> {
@@ -98,9 +98,9 @@ fn blocks(texts: impl Iterator<Item = String>) -> Option<String> {
 fn detail(outcome: &Outcome) -> String {
     let count = |status| outcome.report.count(status);
     let (failed, passed, skipped) = (
-        count(Status::Failed),
-        count(Status::Passed),
-        count(Status::Skipped),
+        count(TestStatus::Failed),
+        count(TestStatus::Passed),
+        count(TestStatus::Skipped),
     );
     let tests = match (failed, passed) {
         _ if outcome.advice_only => "advice only".to_owned(),
@@ -124,7 +124,7 @@ fn detail(outcome: &Outcome) -> String {
     )
 }
 
-fn explain(painter: &Painter, test: &TestResult, failure: &Failure, folder: &Path) -> String {
+fn explain(painter: &Painter, test: &TestResult, failure: &TestFailure, folder: &Path) -> String {
     let mut diagnostic = failure.diagnostic.clone();
     let mut cause = failure.cause.clone();
     // When detect() passed the detector's failure on, one message has both places.

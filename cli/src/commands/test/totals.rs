@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use wa_bundler::Severity;
+use wa_common::Severity;
+use wa_common::text::{counted, shorten};
 use wa_runtime::Limits;
-use wa_runtime::text::{counted, shorten};
-use wa_test_harness::Status;
+use wa_test_harness::TestStatus;
 
 use super::outcome::Outcome;
 use crate::ui::{Painter, safe_line};
@@ -36,9 +36,9 @@ impl Totals {
         Self {
             principles_passed: usize::from(*ok && !outcome.is_passed_over()),
             principles_failed: usize::from(!ok),
-            passed: report.count(Status::Passed),
-            failed: report.count(Status::Failed),
-            skipped: report.count(Status::Skipped),
+            passed: report.count(TestStatus::Passed),
+            failed: report.count(TestStatus::Failed),
+            skipped: report.count(TestStatus::Skipped),
             warnings: report
                 .diagnostics
                 .iter()

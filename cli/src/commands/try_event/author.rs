@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wa_bundler::Principle;
-use wa_runtime::text::counted;
+use wa_common::text::counted;
 use wa_runtime::{Event, Judgement, Limits, Verdict};
 
 use crate::ui::{Painter, indented, safe, safe_line};

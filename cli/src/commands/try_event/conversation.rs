@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use wa_common::text::{self, BOM};
 use wa_runtime::disk::{self, Session};
-use wa_runtime::text::{self, BOM};
 use wa_runtime::{Detail, EventFile, change};
 
 use super::steps::Step;

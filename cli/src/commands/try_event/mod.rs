@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use wa_bundler::{Principle, Scope};
+use wa_common::parallel;
 use wa_runtime::message::{Conversation, Said};
-use wa_runtime::{Event, Judgement, Project, Verdict, parallel};
+use wa_runtime::{Event, Judgement, Project, Verdict};
 use wa_test_harness::as_test;
 
 use crate::discover::Loaded;
@@ -199,7 +200,7 @@ fn print_tests(
             String::new()
         };
         let imports = as_test::imports(
-            principle.api().unwrap_or_default(),
+            principle.api().unwrap_or(wa_runtime::ApiVersion::V4),
             tests.iter().map(|it| it.maker),
         );
         ui.say_exactly(

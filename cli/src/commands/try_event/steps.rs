@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use wa_common::text::without_bom;
 use wa_runtime::disk::{self, LONGEST_OUTPUT, NoEvent, Session};
-use wa_runtime::text::without_bom;
 use wa_runtime::{Detail, Event, EventFile, change};
 
 use super::{Args, conversation};

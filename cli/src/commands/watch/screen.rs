@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crossterm::{cursor, execute, style, terminal};
 use serde_json::{Value, json};
-use wa_runtime::text::counted;
+use wa_common::text::counted;
 
 use super::Session;
 use super::keys::{Filter, HELP};

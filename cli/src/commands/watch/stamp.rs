@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use wa_bundler::Folder;
 use wa_bundler::inputs::stamp_of;
-use wa_bundler::{Diagnostic, Folder};
+use wa_common::Diagnostic;
 use wa_runtime::Files;
 
 /// What editors leave beside a file while they work. Those that start with a dot are no principle's files anyway.

@@ -295,10 +295,9 @@ unsafe extern "C" fn realloc(heap: *mut c_void, block: *mut c_void, bytes: size_
 }
 
 unsafe extern "C" fn usable_size(block: *const c_void) -> size_t {
-    // SAFETY: as in `free`.
     if block.is_null() {
-        0
-    } else {
-        unsafe { (*block.cast::<Header>().sub(1)).bytes as size_t }
+        return 0;
     }
+    // SAFETY: as in `free`.
+    unsafe { (*block.cast::<Header>().sub(1)).bytes as size_t }
 }
