@@ -2,7 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-/// No variant holds a token.
+use wa_common::{Code, Diagnostic};
+
+use crate::codes;
+
+/// No variant holds a token, so every error is safe to print.
 #[derive(Debug, thiserror::Error)]
 pub enum RegistryError {
     #[error("{0} is not a registry's address: {1}")]
@@ -42,7 +46,10 @@ pub enum RegistryError {
     BadPath { path: String, why: &'static str },
     #[error("{} does not parse, so it was left as it is: {why}", path.display())]
     Unparsable { path: PathBuf, why: String },
-    #[error("{} is a folder registry of format {format}, which is newer than this wa", path.display())]
+    #[error(
+        "{} is a folder registry of format {format}, which is newer than this wa",
+        path.display()
+    )]
     NewerFormat { path: PathBuf, format: u64 },
     #[error("{}: {cause}", path.display())]
     Io {
@@ -52,6 +59,7 @@ pub enum RegistryError {
 }
 
 impl RegistryError {
+    /// For `map_err`: turns the failure of a read or a write into an error that names `path`.
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self + Copy {
         move |cause| Self::Io {
             path: path.to_owned(),
@@ -59,6 +67,44 @@ impl RegistryError {
         }
     }
 
+    /// The error as an author sees it: its code, its message and its help.
+    pub fn diagnostic(&self) -> Diagnostic {
+        Diagnostic::new(self.code(), self.to_string()).help(self.help())
+    }
+
+    /// Whether the caller gave a wrong argument, as opposed to the work having failed.
+    pub fn is_wrong_call(&self) -> bool {
+        matches!(self, Self::BadAddress(..) | Self::BadName(_))
+    }
+
+    pub fn code(&self) -> &'static Code {
+        match self {
+            Self::BadAddress(..) => codes::REGISTRY_ADDRESS,
+            Self::BadName(_) => codes::PRINCIPLE_NAME,
+            Self::NoToken(_) | Self::BadToken | Self::SignedOut | Self::Expired => {
+                codes::NOT_SIGNED_IN
+            }
+            Self::Insecure(_) => codes::REGISTRY_INSECURE,
+            Self::NotFound(_) => codes::NOT_IN_REGISTRY,
+            Self::Unreachable(_) => codes::REGISTRY_UNREACHABLE,
+            Self::TooManyRequests { .. } => codes::REGISTRY_BUSY,
+            Self::Answered { status, .. } => match status {
+                502 | 503 => codes::REGISTRY_BUSY,
+                500.. => codes::REGISTRY_FAILED,
+                _ => codes::REGISTRY_REFUSED,
+            },
+            Self::Redirected(_) => codes::REGISTRY_REFUSED,
+            Self::NoAnswer(_) => codes::REGISTRY_FAILED,
+            Self::MayHaveArrived(_) => codes::UPLOAD_UNCONFIRMED,
+            Self::VisibilityIsSet => codes::VISIBILITY_IS_SET,
+            Self::BadPath { .. } => codes::UNSAFE_PATH,
+            Self::Unparsable { .. } | Self::NewerFormat { .. } | Self::Io { .. } => {
+                codes::REGISTRY_FILE
+            }
+        }
+    }
+
+    /// What the author can do about the error.
     pub fn help(&self) -> String {
         let help = match self {
             Self::BadAddress(..) => "give https://HOST, or the path of a folder such as ./registry",
@@ -74,32 +120,32 @@ impl RegistryError {
                 "run `wa login`; WELLACTUALLY_TOKEN, if it is set, beats the stored token"
             }
             Self::NotFound(_) => {
-                "check the name and --registry; a server shows a private principle only to its author"
+                "check the name and --registry; a server shows a private principle only to its \
+                 author"
             }
-            Self::TooManyRequests {
-                retry_after: Some(seconds),
-                ..
-            } => {
-                return format!("wait {seconds} s, and run it again");
-            }
-            Self::TooManyRequests { .. } => "wait a while, and run it again",
-            Self::Answered {
-                status: 502 | 503, ..
-            } => "wa tried 4 times, and nothing was processed: run it again later",
-            Self::Answered { status: 500.., .. } | Self::NoAnswer(_) => "run it again later",
-            Self::Answered { .. } => "check the address, and any proxy on the way",
+            Self::TooManyRequests { retry_after, .. } => match retry_after {
+                Some(seconds) => return format!("wait {seconds} s, and run it again"),
+                None => "wait a while, and run it again",
+            },
+            Self::Answered { status, .. } => match status {
+                502 | 503 => "wa tried 4 times, and nothing was processed: run it again later",
+                500.. => "run it again later",
+                _ => "check the address, and any proxy on the way",
+            },
+            Self::NoAnswer(_) => "run it again later",
             Self::Redirected(_) => {
                 "if the registry has moved, give its new address with --registry"
             }
             Self::Unreachable(_) => "check the address, the network and HTTPS_PROXY",
             Self::MayHaveArrived(_) => {
-                "it was not sent again: see `wa log ID`, or publish again, which skips what is unchanged"
+                "it was not sent again: see `wa log ID`, or publish again, which skips what is \
+                 unchanged"
             }
             Self::VisibilityIsSet => "change visibility in package.json, or remove it there",
             Self::BadPath { .. } => {
                 "pull into an empty folder; if that fails too, the revision itself is unsafe"
             }
-            Self::Unparsable { .. } => "mend the file, or move it away",
+            Self::Unparsable { .. } => "correct the file, or move it away",
             Self::NewerFormat { .. } => "install a newer wa",
             Self::Io { .. } => "check the path, its permissions and the free space",
         };
