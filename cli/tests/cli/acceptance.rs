@@ -1,54 +1,69 @@
-//! The principles of `tests/acceptance/`. A case is a file's defaults plus its own files, where an empty text leaves
-//! a file out. It passes, or is `refused` with these patterns, or `warns` with them and then fails under --strict.
+//! The principles of `tests/acceptance/`. A case is a file's defaults plus its own files, where an
+//! empty text leaves a file out. A case passes, or is `refused` with these patterns, or `warns`
+//! with them and then fails under --strict.
 
 use regex::{Regex, RegexBuilder};
 use toml::{Table, Value};
 
-use crate::support::{ADVICE, Sandbox};
+use crate::support::{ADVICE, Ran, Sandbox};
 
-fn check(cases: &str) {
-    let table: Table = cases.parse().unwrap();
-    let layout = Regex::new(r"[\s│|]+").unwrap();
-    for (name, case) in table["case"].as_table().unwrap() {
-        let sandbox = Sandbox::new();
-        let mut files = Table::from_iter([("principle.md".to_owned(), ADVICE.into())]);
-        files.extend(
-            [table.get("defaults"), case.get("files")]
-                .into_iter()
-                .flatten()
-                .flat_map(|it| it.as_table().unwrap().clone()),
-        );
-        sandbox.write("sample/.keep", "");
-        for (path, text) in files.iter().filter(|(_, text)| text.as_str() != Some("")) {
-            sandbox.write(&format!("sample/{path}"), text.as_str().unwrap());
+fn check(text: &str) {
+    let table: Table = text.parse().unwrap();
+    let cases = table["case"].as_table().unwrap();
+    assert!(!cases.is_empty());
+    for (name, case) in cases {
+        for key in case.as_table().unwrap().keys() {
+            let known = ["files", "refused", "warns"].contains(&key.as_str());
+            assert!(known, "{name}: nothing reads the key {key}");
         }
+        let sandbox = sandbox_of(table.get("defaults"), case);
         let ran = sandbox.wa(&["test", "sample"]);
-        assert_eq!(
-            ran.code,
-            Some(i32::from(case.get("refused").is_some())),
-            "{name}: {ran}"
-        );
-        let text = layout
-            .replace_all(&format!("{}{}", ran.out, ran.err), " ")
-            .into_owned();
-        for pattern in ["refused", "warns"]
-            .iter()
-            .filter_map(|it| case.get(it))
-            .filter_map(Value::as_array)
-            .flatten()
-        {
-            let pattern = RegexBuilder::new(pattern.as_str().unwrap())
-                .case_insensitive(true)
-                .build()
-                .unwrap();
-            assert!(
-                pattern.is_match(&text),
-                "{name}: wanted /{pattern}/ in {ran}"
-            );
+        if let Some(patterns) = case.get("refused") {
+            assert_eq!(ran.code, Some(1), "{name}: {ran}");
+            assert_matches(name, &ran, patterns);
+        } else {
+            assert_eq!(ran.code, Some(0), "{name}: {ran}");
         }
-        if case.get("warns").is_some() {
+        if let Some(patterns) = case.get("warns") {
+            assert_matches(name, &ran, patterns);
             sandbox.wa(&["test", "--strict", "sample"]).exits(1);
         }
+    }
+}
+
+/// A sandbox with the files of a case in the folder `sample`.
+fn sandbox_of(defaults: Option<&Value>, case: &Value) -> Sandbox {
+    let mut files = Table::new();
+    files.insert("principle.md".to_owned(), ADVICE.into());
+    for layer in [defaults, case.get("files")].into_iter().flatten() {
+        files.extend(layer.as_table().unwrap().clone());
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("sample/.keep", "");
+    for (path, text) in &files {
+        let text = text.as_str().unwrap();
+        if !text.is_empty() {
+            sandbox.write(&format!("sample/{path}"), text);
+        }
+    }
+    sandbox
+}
+
+/// Every pattern matches the output, wherever its lines are wrapped.
+fn assert_matches(name: &str, ran: &Ran, patterns: &Value) {
+    let patterns = patterns.as_array().unwrap();
+    assert!(!patterns.is_empty(), "{name}: the case has no pattern");
+    let output = format!("{}{}", ran.out, ran.err);
+    let output = Regex::new(r"[\s│|]+").unwrap().replace_all(&output, " ");
+    for pattern in patterns {
+        let pattern = RegexBuilder::new(pattern.as_str().unwrap())
+            .case_insensitive(true)
+            .build()
+            .unwrap();
+        assert!(
+            pattern.is_match(&output),
+            "{name}: wanted /{pattern}/ in {ran}"
+        );
     }
 }
 

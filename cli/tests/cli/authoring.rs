@@ -1,33 +1,58 @@
 //! `new`, `init`, `add`, `build`, `check`, and what `wa` ships.
 
 use insta::assert_snapshot;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
-/// It passes --strict, and none of the three measures finds a weakness.
+/// Runs a command that must pass, and returns its reports on the principles that have a detector.
 #[track_caller]
-fn assert_exemplary(sandbox: &Sandbox, path: &str) {
+fn reports_on_detectors(sandbox: &Sandbox, arguments: &[&str], count: usize) -> Vec<Value> {
     let report = sandbox
-        .wa(&["test", "--strict", "--coverage", "--json", path])
+        .wa(&[arguments, &["--json"]].concat())
         .exits(0)
         .json();
-    for file in report["principles"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter_map(|it| it["coverage"].as_array())
-        .flatten()
-    {
-        assert!(
-            ["statements", "branches"]
-                .iter()
-                .all(|it| file[it]["covered"] == file[it]["total"]),
-            "{file}"
-        );
+    let mut principles = report["principles"].as_array().unwrap().clone();
+    principles.retain(|principle| principle["id"] != "my-advice");
+    assert_eq!(principles.len(), count, "{report}");
+    principles
+}
+
+/// `wa stress` tried large inputs on `count` detectors, and found no problem.
+#[track_caller]
+fn assert_withstands_stress(sandbox: &Sandbox, path: &str, count: usize) {
+    for principle in reports_on_detectors(sandbox, &["stress", path], count) {
+        assert_eq!(principle["problems"], json!([]), "{principle}");
+        assert!(principle["largestBytes"].as_u64() > Some(0), "{principle}");
     }
-    sandbox.wa(&["mutate", "--min-score", "100", path]).exits(0);
-    sandbox.wa(&["stress", path]).exits(0);
+}
+
+/// The `count` detectors pass --strict, and coverage, mutation and stress find no weakness.
+#[track_caller]
+fn assert_exemplary(sandbox: &Sandbox, path: &str, count: usize) {
+    let arguments = ["test", "--strict", "--coverage", path];
+    for principle in reports_on_detectors(sandbox, &arguments, count) {
+        let files = principle["coverage"].as_array().unwrap();
+        let detector = files
+            .iter()
+            .find(|file| file["file"] == "detector.ts")
+            .unwrap();
+        assert!(
+            detector["statements"]["total"].as_u64() > Some(0),
+            "{detector}"
+        );
+        for file in files {
+            for measure in ["statements", "branches"] {
+                let covered = file[measure]["covered"].as_u64().unwrap();
+                assert_eq!(file[measure]["total"], covered, "{file}");
+            }
+        }
+    }
+    for principle in reports_on_detectors(sandbox, &["mutate", "--min-score", "100", path], count) {
+        assert!(principle["killed"].as_u64() > Some(0), "{principle}");
+        assert_eq!(principle["survived"], json!([]), "{principle}");
+    }
+    assert_withstands_stress(sandbox, path, count);
 }
 
 #[test]
@@ -43,33 +68,30 @@ fn every_template_is_exemplary() {
         each(&each(&built["principles"], "manifest"), "api"),
         json!([null, 4, 4, 4, 4, 4, 4, 5, 4])
     );
-    assert_exemplary(&sandbox, ".");
+    assert_exemplary(&sandbox, ".", 8);
 }
 
 #[test]
 fn the_examples_are_exemplary() {
-    assert_exemplary(&Sandbox::new(), in_repository("examples").to_str().unwrap());
+    let examples = in_repository("examples");
+    assert_exemplary(&Sandbox::new(), examples.to_str().unwrap(), 7);
 }
 
 #[test]
 fn every_helper_passes_its_tests_and_stress() {
     let sandbox = Sandbox::new();
-    files_below(&in_repository("cli/tests/fixtures/helpers"))
-        .iter()
-        .for_each(|(path, bytes)| sandbox.write(path, bytes));
+    for (path, bytes) in files_below(&in_repository("cli/tests/fixtures/helpers")) {
+        sandbox.write(&path, bytes);
+    }
     for helper in wa_templates::helpers() {
         sandbox
             .wa(&["add", helper.name, &format!("helper-{}", helper.name)])
             .exits(0);
     }
-    assert_eq!(
-        each(
-            &sandbox.wa(&["test", "--strict", "--json"]).exits(0).json()["principles"],
-            "ok"
-        ),
-        json!([true, true, true])
-    );
-    sandbox.wa(&["stress"]).exits(0);
+    for principle in reports_on_detectors(&sandbox, &["test", "--strict"], 3) {
+        assert_eq!(principle["ok"], true, "{principle}");
+    }
+    assert_withstands_stress(&sandbox, ".", 3);
 }
 
 #[test]
@@ -94,12 +116,9 @@ fn new_never_overwrites() {
         .exits(2)
         .says("not a valid id");
     assert_eq!(sandbox.read("principles/first/detector.ts"), "mine");
-    assert!(
-        sandbox
-            .path("principles/first/node_modules/@wellactually/sdk/v4.ts")
-            .exists()
-            && !sandbox.path("My Principle").exists()
-    );
+    let types = sandbox.path("principles/first/node_modules/@wellactually/sdk/v4.ts");
+    assert!(types.exists());
+    assert!(!sandbox.path("My Principle").exists());
 }
 
 #[test]
@@ -171,23 +190,26 @@ fn build_writes_the_bundle_its_map_and_the_manifest() {
         .json()["principles"][0]
         .clone();
     let handlers = json!([{ "event": "write", "globs": ["*.ts", "!*.d.ts"] }]);
-    let manifest = json!({ "title": "No bad words", "summary": "Say good, not bad.", "tags": [], "api": 4, "handlers": handlers, "packages": [] });
+    let manifest = json!({
+        "title": "No bad words",
+        "summary": "Say good, not bad.",
+        "tags": [],
+        "api": 4,
+        "handlers": handlers,
+        "packages": [],
+    });
     assert_eq!(built["manifest"], manifest);
     assert_eq!(
         Vec::from_iter(sandbox.tree("dist/first").into_keys()),
         ["bundle.js", "bundle.js.map", "manifest.json"]
     );
-    assert_eq!(
-        sandbox
-            .read("dist/first/bundle.js")
-            .find("//# sourceMappingURL")
-            .map(|it| json!(it)),
-        Some(built["bytes"].clone())
-    );
+    let bundle = sandbox.read("dist/first/bundle.js");
+    assert_eq!(built["bytes"], bundle.find("//# sourceMappingURL").unwrap());
     sandbox.replace("first/principle.md", "Say", "Write");
+    let rebuilt = sandbox.wa(&["build", "--json"]).exits(0).json();
     assert_ne!(
-        sandbox.wa(&["build", "--json"]).json()["principles"][0]["hash"],
-        built["hash"]
+        rebuilt["principles"][0]["hash"].as_str().unwrap(),
+        built["hash"].as_str().unwrap()
     );
     sandbox.principle("other/first");
     sandbox.wa(&["build"]).exits(2).says("the same id");
@@ -206,21 +228,23 @@ fn check_says_how_to_install_tsc() {
 fn every_command_has_an_example_and_completions() {
     let sandbox = Sandbox::new();
     let help = sandbox.wa(&["--help"]).exits(0).out;
-    let listed = help
-        .lines()
-        .skip_while(|it| *it != "Commands:")
-        .skip(1)
-        .take_while(|it| !it.is_empty());
-    let commands: Vec<_> = listed
-        .filter(|it| !it.starts_with("   "))
-        .filter_map(|it| it.split_whitespace().next())
-        .filter(|it| *it != "help")
-        .collect();
+    let (_, listing) = help.split_once("Commands:\n").unwrap();
+    let mut commands = Vec::new();
+    for line in listing.lines().take_while(|line| !line.is_empty()) {
+        let name = line.split_whitespace().next().unwrap();
+        let continues_a_description = line.starts_with("   ");
+        if !continues_a_description && name != "help" {
+            commands.push(name);
+        }
+    }
     assert_eq!(commands.len(), 19);
     let completions = sandbox.wa(&["completions", "bash"]).exits(0).out;
     for command in commands {
-        sandbox.wa(&[command, "--help"]).exits(0).says("Example");
-        assert!(completions.contains(command));
+        let help = sandbox.wa(&[command, "--help"]).exits(0).out;
+        let (_, examples) = help.split_once("Example").expect(command);
+        assert!(examples.contains(command), "{help}");
+        // A bare name proves nothing: "log" is also a part of "login".
+        assert!(completions.contains(&format!("wa,{command})")), "{command}");
     }
-    sandbox.wa(&["--version"]).says(wa_runtime::ENGINE);
+    sandbox.wa(&["--version"]).exits(0).says(wa_runtime::ENGINE);
 }

@@ -1,4 +1,5 @@
-//! Input far past the limits, under a cap on memory and CPU time. It fails its own principle, and the others run.
+//! Input far past the limits, under a cap on memory and CPU time. Such input fails its own
+//! principle, and the others run.
 
 use std::fs;
 
@@ -6,32 +7,22 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// `wa` with 2 GiB of writable memory, mostly reserved for stacks and never touched, and a minute of CPU.
+/// Runs `wa` with a minute of CPU and 2 GiB of writable memory, most of which is reserved for
+/// stacks and never touched.
 fn capped(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
-    sandbox.run(
-        &mut sandbox.program(
-            "sh",
-            &[
-                &[
-                    "-c",
-                    r#"ulimit -d 2097152; ulimit -t 60; exec "$0" "$@""#,
-                    WA,
-                ],
-                arguments,
-            ]
-            .concat(),
-        ),
-    )
+    let script = r#"ulimit -d 2097152; ulimit -t 60; exec "$0" "$@""#;
+    sandbox.run(sandbox.program("sh", &["-c", script, WA]).args(arguments))
 }
 
-/// The sandbox has the principles `bad` and `good`.
+/// The principle `bad` fails with this message, and the principle `good` passes.
 #[track_caller]
 fn assert_fails_alone(sandbox: &Sandbox, message: &str) {
-    let report = capped(sandbox, &["test", "--json"])
-        .exits(1)
-        .says(message)
-        .json();
+    let report = capped(sandbox, &["test", "--json"]).exits(1).json();
+    assert_eq!(each(&report["principles"], "id"), json!(["bad", "good"]));
     assert_eq!(each(&report["principles"], "ok"), json!([false, true]));
+    let failed = &report["principles"][0];
+    let reasons = json!([failed["problems"], each(&failed["tests"], "message")]).to_string();
+    assert!(reasons.contains(message), "wanted {message:?} in {failed}");
 }
 
 fn huge(sandbox: &Sandbox, path: &str) {
@@ -59,7 +50,7 @@ fn a_detector_that_runs_away() {
             "32 MB",
         ),
         (
-            "JSON.stringify(Array(9e4).fill(0).reduce((it) => [it], 0));",
+            "JSON.stringify(Array(9e4).fill(0).reduce((inner) => [inner], 0));",
             "the detector",
         ),
         (
@@ -94,19 +85,10 @@ fn a_huge_file() {
     )
     .exits(2)
     .says("larger than 64 MiB");
-    capped(
-        &sandbox,
-        &[
-            "try",
-            "-p",
-            "good",
-            "--command",
-            "x",
-            "--output",
-            "bad/fixtures/huge.txt",
-        ],
-    )
-    .exits(0);
+    let output = ["--command", "x", "--output", "bad/fixtures/huge.txt"];
+    capped(&sandbox, &[&["try", "-p", "good"], &output[..]].concat())
+        .exits(0)
+        .says("has no onOutput handler");
 }
 
 #[test]
@@ -124,13 +106,10 @@ fn a_hundred_thousand_files() {
     let sandbox = Sandbox::with(&["bad", "good"]);
     for folder in 0..10 {
         sandbox.write(&format!("bad/{folder}/0"), "");
-        (1..10_000).for_each(|it| {
-            fs::hard_link(
-                sandbox.path(&format!("bad/{folder}/0")),
-                sandbox.path(&format!("bad/{folder}/{it}")),
-            )
-            .unwrap()
-        });
+        let first = sandbox.path(&format!("bad/{folder}/0"));
+        for number in 1..10_000 {
+            fs::hard_link(&first, sandbox.path(&format!("bad/{folder}/{number}"))).unwrap();
+        }
     }
     assert_fails_alone(&sandbox, "more than 60 files");
 }
@@ -164,7 +143,8 @@ fn a_named_pipe_and_a_link_cycle() {
 
 #[test]
 fn deep_json() {
-    let (sandbox, deep) = (Sandbox::with(&["bad", "good"]), "[".repeat(100_000));
+    let sandbox = Sandbox::with(&["bad", "good"]);
+    let deep = "[".repeat(100_000);
     sandbox.write("bad/package.json", &deep);
     assert_fails_alone(&sandbox, "127 levels");
     sandbox.write(

@@ -7,12 +7,10 @@ use crate::support::*;
 
 fn with_files(bad: usize, good: usize) -> Sandbox {
     let sandbox = Sandbox::with(&["first"]);
-    (0..bad + good).for_each(|it| {
-        sandbox.write(
-            &format!("app/{it}.ts"),
-            if it < bad { "a\nso bad\n" } else { "good" },
-        )
-    });
+    for number in 0..bad + good {
+        let text = if number < bad { "a\nso bad\n" } else { "good" };
+        sandbox.write(&format!("app/{number}.ts"), text);
+    }
     sandbox
 }
 
@@ -34,10 +32,8 @@ fn counts_samples_overlaps_and_what_gave_no_event() {
         .wa(&["probe", "app", "--json", "-p", "first"])
         .exits(0)
         .json();
-    assert_eq!(
-        (&report["events"], &report["principles"][0]["selected"]),
-        (&json!(11), &json!(10))
-    );
+    assert_eq!(report["events"], 11);
+    assert_eq!(report["principles"][0]["selected"], 10);
     assert_eq!(
         report["principles"][0]["samples"][0],
         json!({ "path": "app/0.ts", "findings": [{ "line": 2, "match": "bad" }] })
@@ -73,17 +69,15 @@ fn commits_are_edits() {
             .json()["principles"][0]
             .clone()
     };
+    let last_two = probed("2");
+    assert_eq!(last_two["selected"], 2);
     assert_eq!(
-        (
-            &probed("2")["selected"],
-            each(&probed("2")["samples"], "findings")
-        ),
-        (&json!(2), json!([[{ "line": 1, "match": "bad" }]]))
+        each(&last_two["samples"], "findings"),
+        json!([[{ "line": 1, "match": "bad" }]])
     );
-    assert_eq!(
-        (&probed("9")["selected"], &probed("9")["fired"]),
-        (&json!(4), &json!(3))
-    );
+    let all = probed("9");
+    assert_eq!(all["selected"], 4);
+    assert_eq!(all["fired"], 3);
 }
 
 #[test]
@@ -118,14 +112,9 @@ fn against_uses_the_old_workspace_and_todays_installed_packages() {
         .says("second did not exist")
         .json();
     let paths = |index: usize, key: &str| each(&report["principles"][index][key], "path");
-    assert_eq!(
-        [paths(0, "gained"), paths(0, "lost"), paths(1, "gained")],
-        [
-            json!(["app/1.ts"]),
-            json!(["app/0.ts"]),
-            json!(["app/0.ts"])
-        ]
-    );
+    assert_eq!(paths(0, "gained"), json!(["app/1.ts"]));
+    assert_eq!(paths(0, "lost"), json!(["app/0.ts"]));
+    assert_eq!(paths(1, "gained"), json!(["app/0.ts"]));
 }
 
 #[test]
@@ -139,19 +128,15 @@ fn the_page_is_self_contained_and_file_text_stays_text() {
         .wa(&["probe", "app", "--html", "out/page.html"])
         .exits(0);
     let page = sandbox.read("out/page.html");
-    assert!(
-        [
-            "&lt;script&gt;<mark>bad</mark>",
-            "{{ 6 * 7 }}",
-            "width: 50.0%"
-        ]
-        .iter()
-        .all(|it| page.contains(it)),
-        "{page}"
-    );
-    assert!(
-        !["<script", "<img", "<link", "://"]
-            .iter()
-            .any(|it| page.contains(it))
-    );
+    for wanted in [
+        "&lt;script&gt;<mark>bad</mark>",
+        "&lt;img src=x&gt;.ts",
+        "{{ 6 * 7 }}",
+        "width: 50.0%",
+    ] {
+        assert!(page.contains(wanted), "wanted {wanted:?} in {page}");
+    }
+    for unwanted in ["<script", "<img", "<link", "://"] {
+        assert!(!page.contains(unwanted), "found {unwanted:?} in {page}");
+    }
 }

@@ -1,4 +1,4 @@
-//! `wa publish` and its kin, on a folder registry.
+//! `wa publish`, `log`, `pull` and `release`, on a folder registry.
 
 use std::time::Duration;
 
@@ -41,10 +41,8 @@ pub fn assert_round_trip(sandbox: &Sandbox, wa: impl Fn(&[&str]) -> Ran) {
         json!([entry["status"], entry["version"]])
     };
     let original = sandbox.tree("first");
-    assert_eq!(
-        [publish(&[]), publish(&[])],
-        [json!(["published", 1]), json!(["unchanged", 1])]
-    );
+    assert_eq!(publish(&[]), json!(["published", 1]));
+    assert_eq!(publish(&[]), json!(["unchanged", 1]));
     wa(&["log", "first"]).exits(0).says("local/first  private");
     assert_eq!(
         publish(&["--visibility", "public"]),
@@ -55,10 +53,8 @@ pub fn assert_round_trip(sandbox: &Sandbox, wa: impl Fn(&[&str]) -> Ran) {
     assert_eq!(publish(&[]), json!(["published", 2]));
 
     let history = wa(&["log", "local/first", "--json"]).exits(0).json();
-    assert_eq!(
-        (&history["visibility"], each(&history["history"], "version")),
-        (&json!("public"), json!([2, 1]))
-    );
+    assert_eq!(history["visibility"], "public");
+    assert_eq!(each(&history["history"], "version"), json!([2, 1]));
     assert_eq!(
         each(&history["history"][0]["changed"], "path"),
         json!(["node_modules/kit/index.js", "principle.md"])
@@ -80,8 +76,8 @@ pub fn assert_round_trip(sandbox: &Sandbox, wa: impl Fn(&[&str]) -> Ran) {
 #[test]
 fn round_trip() {
     let sandbox = with_packages();
-    assert_round_trip(&sandbox, |it| {
-        sandbox.wa(&[it, &["--registry", "shared drive"]].concat())
+    assert_round_trip(&sandbox, |arguments| {
+        sandbox.wa(&[arguments, &["--registry", "shared drive"]].concat())
     });
 }
 
@@ -89,16 +85,11 @@ fn round_trip() {
 fn it_shows_what_would_go_and_needs_a_yes() {
     let sandbox = with_packages();
     assert_snapshot!(sandbox.wa(&["publish"]));
-    assert_eq!(
-        each(
-            &sandbox
-                .wa(&["publish", "--dry-run", "--json"])
-                .exits(0)
-                .json()["principles"],
-            "status"
-        ),
-        json!(["dry-run"])
-    );
+    let report = sandbox
+        .wa(&["publish", "--dry-run", "--json"])
+        .exits(0)
+        .json();
+    assert_eq!(each(&report["principles"], "status"), json!(["dry-run"]));
     assert!(!sandbox.path(".registry").exists());
     sandbox.wa(&["publish", "--yes"]).exits(0);
     sandbox.replace("first/principle.md", "Say", "Write");
@@ -108,9 +99,9 @@ fn it_shows_what_would_go_and_needs_a_yes() {
 #[test]
 fn one_refusal_does_not_stop_the_rest_and_running_again_finishes() {
     let sandbox = with_packages();
-    ["fails", "good", "unportable"]
-        .iter()
-        .for_each(|it| sandbox.principle(it));
+    for id in ["fails", "good", "unportable"] {
+        sandbox.principle(id);
+    }
     sandbox.replace("fails/detector.ts", "bad", "worse");
     sandbox.replace(
         "unportable/detector.test.ts",
@@ -127,9 +118,9 @@ fn one_refusal_does_not_stop_the_rest_and_running_again_finishes() {
         each(&first.json()["principles"], "status"),
         json!(["refused", "refused", "published", "refused"])
     );
-    ["fails", "unportable"]
-        .iter()
-        .for_each(|it| sandbox.principle(it));
+    for id in ["fails", "unportable"] {
+        sandbox.principle(id);
+    }
     let second = sandbox
         .wa(&["publish", "--yes", "--json", "--approve", "kit@1.0.0"])
         .exits(0);
@@ -157,14 +148,15 @@ fn package_json_decides_the_visibility() {
 fn dot_files_and_generated_types_are_never_uploaded() {
     let sandbox = Sandbox::new();
     sandbox.wa(&["new", "first"]).exits(0);
-    [
+    assert!(sandbox.path("first/node_modules").exists());
+    for path in [
         "first/.env",
         "first/lib/.npmrc",
         "first/.git/config",
         "beside.ts",
-    ]
-    .iter()
-    .for_each(|it| sandbox.write(it, "SECRET"));
+    ] {
+        sandbox.write(path, "SECRET");
+    }
     let files =
         sandbox.wa(&["publish", "--yes", "--json"]).exits(0).json()["principles"][0]["files"]
             .clone();
@@ -178,35 +170,34 @@ fn dot_files_and_generated_types_are_never_uploaded() {
             "tsconfig.json"
         ])
     );
-    assert!(
-        !sandbox
-            .read(".registry/revisions/first/1.json")
-            .contains("SECRET")
-    );
+    let stored = sandbox.read(".registry/revisions/first/1.json");
+    assert!(stored.contains("onWrite"), "files are not stored as text");
+    assert!(!stored.contains("SECRET"));
 }
 
 #[test]
 fn parallel_publishes_get_distinct_numbers() {
     let sandbox = Sandbox::new();
-    let folders: Vec<String> = (0..8).map(|it| format!("{it}/same")).collect();
-    folders
-        .iter()
-        .for_each(|it| sandbox.write(&format!("{it}/principle.md"), format!("{ADVICE}{it}")));
-    let children: Vec<_> = folders
-        .iter()
-        .map(|it| {
-            sandbox
-                .command(&["publish", "--yes", "--json", it])
-                .spawn()
-                .unwrap()
-        })
-        .collect();
-    let results = children
-        .into_iter()
-        .map(|it| sandbox.ran(&it.wait_with_output().unwrap()).exits(0).json());
-    let mut versions: Vec<u64> = results
-        .map(|it| it["principles"][0]["version"].as_u64().unwrap())
-        .collect();
+    for number in 0..8 {
+        sandbox.write(
+            &format!("{number}/same/principle.md"),
+            format!("{ADVICE}{number}"),
+        );
+    }
+    let mut children = Vec::new();
+    for number in 0..8 {
+        let folder = format!("{number}/same");
+        let mut command = sandbox.command(&["publish", "--yes", "--json", &folder]);
+        children.push(command.spawn().unwrap());
+    }
+    let mut versions = Vec::new();
+    for child in children {
+        let report = sandbox
+            .ran(&child.wait_with_output().unwrap())
+            .exits(0)
+            .json();
+        versions.push(report["principles"][0]["version"].as_u64().unwrap());
+    }
     versions.sort_unstable();
     assert_eq!(versions, [1, 2, 3, 4, 5, 6, 7, 8]);
 }
@@ -223,25 +214,17 @@ fn a_publish_that_is_killed_leaves_the_registry_readable() {
     };
     for step in 0..12 {
         sandbox.write("first/large.txt", format!("{step}\n").repeat(100_000));
-        let (before, mut child) = (
-            listing(),
-            sandbox.command(&["publish", "--yes"]).spawn().unwrap(),
-        );
-        // The moments that matter begin when its first file appears.
+        let before = listing();
+        let mut child = sandbox.command(&["publish", "--yes"]).spawn().unwrap();
+        // The moments that matter begin when the first file of the new revision appears.
         while step > 0 && listing() == before && child.try_wait().unwrap().is_none() {}
         std::thread::sleep(Duration::from_micros(step * step * 300));
         child.kill().unwrap();
         child.wait().unwrap();
-        let versions = each(
-            &sandbox.wa(&["log", "first", "--json"]).exits(0).json()["history"],
-            "version",
-        );
-        assert_eq!(
-            versions,
-            (1..=versions.as_array().unwrap().len())
-                .rev()
-                .collect::<Value>()
-        );
+        let log = sandbox.wa(&["log", "first", "--json"]).exits(0).json();
+        let newest = log["history"][0]["version"].as_u64().unwrap();
+        let without_gaps: Value = (1..=newest).rev().collect();
+        assert_eq!(each(&log["history"], "version"), without_gaps);
     }
     sandbox.wa(&["publish", "--yes"]).exits(0);
 }
@@ -250,9 +233,9 @@ fn a_publish_that_is_killed_leaves_the_registry_readable() {
 #[test]
 fn a_registry_of_format_1_opens_whole() {
     let sandbox = Sandbox::new();
-    files_below(&in_repository("cli/tests/fixtures/format-1"))
-        .iter()
-        .for_each(|(path, bytes)| sandbox.write(&format!(".registry/{path}"), bytes));
+    for (path, bytes) in files_below(&in_repository("cli/tests/fixtures/format-1")) {
+        sandbox.write(&format!(".registry/{path}"), bytes);
+    }
     assert_snapshot!(sandbox.wa(&["log", "kept-advice"]));
     sandbox.wa(&["pull", "kept-advice"]).exits(0);
     sandbox

@@ -44,19 +44,38 @@ fn json_has_every_call() {
         .wa(&["test", "--json", "-t", "fires"])
         .exits(0)
         .json();
-    assert!(
-        report["principles"][0]["tests"][0]["calls"][0]["ms"]
-            .take()
-            .as_f64()
-            .unwrap()
-            > 0.0
-    );
-    let call = json!({ "event": "write", "path": "a.ts", "verdict": "fired", "findings": [{ "line": 1, "match": "bad" }], "ms": null });
-    let tests = json!([
-        { "file": "detector.test.ts", "name": "fires", "status": "passed", "message": null, "calls": [call] },
-        { "file": "detector.test.ts", "name": "stays quiet", "status": "skipped", "message": null, "calls": [] },
-    ]);
-    let principle = json!({ "id": "first", "path": "all/first", "ok": true, "problems": [], "warnings": [], "notes": [], "tests": tests });
+    let ms = report["principles"][0]["tests"][0]["calls"][0]["ms"].take();
+    assert!(ms.as_f64().unwrap() > 0.0);
+    let call = json!({
+        "event": "write",
+        "path": "a.ts",
+        "verdict": "fired",
+        "findings": [{ "line": 1, "match": "bad" }],
+        "ms": null,
+    });
+    let passed = json!({
+        "file": "detector.test.ts",
+        "name": "fires",
+        "status": "passed",
+        "message": null,
+        "calls": [call],
+    });
+    let skipped = json!({
+        "file": "detector.test.ts",
+        "name": "stays quiet",
+        "status": "skipped",
+        "message": null,
+        "calls": [],
+    });
+    let principle = json!({
+        "id": "first",
+        "path": "all/first",
+        "ok": true,
+        "problems": [],
+        "warnings": [],
+        "notes": [],
+        "tests": [passed, skipped],
+    });
     assert_eq!(report, json!({ "ok": true, "principles": [principle] }));
 }
 
@@ -74,10 +93,8 @@ fn choosing_principles() {
     sandbox.write(".gitignore", "ignored\n");
     sandbox.git(&["init", "--quiet"]);
     let chosen = |paths: &[&str]| {
-        each(
-            &sandbox.wa(&[&["test", "--json"], paths].concat()).json()["principles"],
-            "id",
-        )
+        let ran = sandbox.wa(&[&["test", "--json"], paths].concat());
+        each(&ran.exits(0).json()["principles"], "id")
     };
     assert_eq!(chosen(&[]), json!(["one", "two"]));
     assert_eq!(
@@ -104,13 +121,8 @@ fn selecting_nothing_exits_2() {
         .wa(&["test", "-t", "("])
         .exits(2)
         .says("not a regular expression");
-    assert_eq!(
-        sandbox
-            .wa(&["test", "--json", "-t", "absent"])
-            .exits(2)
-            .json()["ok"],
-        false
-    );
+    let ran = sandbox.wa(&["test", "--json", "-t", "absent"]).exits(2);
+    assert_eq!(ran.json()["ok"], false);
 }
 
 #[test]
@@ -136,9 +148,13 @@ fn only_fails_in_ci() {
         .says(".only hides");
 }
 
+/// A failing test whose name and message mean something to a terminal, to XML and to GitHub.
 fn hostile() -> Sandbox {
     let sandbox = Sandbox::with(&["first"]);
-    let test = r#"test("<a> & ]]> \u001b[2J\u009b\uffff\n::error::x, 100% ##[group]", () => { throw new Error("</failure>\0\n::stop-commands::x"); });"#;
+    let test = concat!(
+        r#"test("<a> & ]]> \u001b[2J\u009b\uffff\n::error::x, 100% ##[group]", "#,
+        r#"() => { throw new Error("</failure>\0\n::stop-commands::x"); });"#,
+    );
     sandbox.write("first/more.test.ts", [IMPORTS, test].concat());
     sandbox.write("second/principle.md", "no title");
     sandbox
@@ -154,39 +170,26 @@ fn names_and_messages_stay_text_on_a_terminal_and_in_json() {
         .never_says("\u{9b}")
         .never_says("\0")
         .says(r"\u{1b}[2J");
-    let report = sandbox.wa(&["test", "--json"]).never_says("\u{9b}").json();
-    assert!(
-        report["principles"][0]["tests"][2]["name"]
-            .as_str()
-            .unwrap()
-            .contains("\u{1b}[2J\u{9b}")
-    );
+    let ran = sandbox.wa(&["test", "--json"]).exits(1);
+    let report = ran.never_says("\u{9b}").json();
+    let name = report["principles"][0]["tests"][2]["name"].as_str();
+    assert!(name.unwrap().contains("\u{1b}[2J\u{9b}"));
 }
 
 #[test]
 fn junit_is_well_formed_whatever_the_names() {
     let xml = hostile().wa(&["test", "--reporter", "junit"]).exits(1).out;
     let document = roxmltree::Document::parse(&xml).unwrap();
-    assert_eq!(
-        ["tests", "failures"].map(|it| document.root_element().attribute(it)),
-        [Some("4"), Some("2")]
-    );
+    assert_eq!(document.root_element().attribute("tests"), Some("4"));
+    assert_eq!(document.root_element().attribute("failures"), Some("2"));
     let failures: Vec<_> = document
         .descendants()
-        .filter(|it| it.has_tag_name("failure"))
+        .filter(|node| node.has_tag_name("failure"))
         .collect();
-    assert!(
-        failures[0]
-            .parent()
-            .unwrap()
-            .attribute("name")
-            .unwrap()
-            .starts_with("<a> & ]]>")
-    );
-    assert!(
-        failures[0].text().unwrap().contains("</failure>")
-            && failures[1].text().unwrap().contains("title")
-    );
+    let name = failures[0].parent().unwrap().attribute("name").unwrap();
+    assert!(name.starts_with("<a> & ]]>"));
+    assert!(failures[0].text().unwrap().contains("</failure>"));
+    assert!(failures[1].text().unwrap().contains("title"));
 }
 
 #[test]
@@ -195,8 +198,10 @@ fn github_annotates_the_failing_lines_and_nothing_else() {
     let (commands, log): (Vec<_>, Vec<_>) = ran
         .out
         .lines()
-        .partition(|it| it.trim_start().starts_with("::"));
-    assert!(!log.concat().contains("##["));
+        .partition(|line| line.trim_start().starts_with("::"));
+    let log = log.join("\n");
+    assert!(log.contains("group]"), "the test's name is not in {log}");
+    assert!(!log.contains("##["), "{log}");
     assert_snapshot!(commands.join("\n"));
 }
 
@@ -205,13 +210,8 @@ fn a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::with(&["first"]);
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(
-        sandbox
-            .run(sandbox.command(&["test"]).stdout(writer))
-            .exits(0)
-            .err,
-        ""
-    );
+    let ran = sandbox.run(sandbox.command(&["test"]).stdout(writer));
+    assert_eq!(ran.exits(0).err, "");
 }
 
 #[test]
@@ -230,11 +230,9 @@ fn coverage_and_mutants_are_shown_in_the_source() {
             .starts_with("SF:first/detector.ts\nBRDA:7,")
     );
     assert_snapshot!(sandbox.wa(&["mutate", "--min-score", "90"]));
+    let report = sandbox.wa(&["mutate", "--json"]).exits(0).json();
     assert_eq!(
-        each(
-            &sandbox.wa(&["mutate", "--json"]).exits(0).json()["principles"][0]["survived"],
-            "line"
-        ),
+        each(&report["principles"][0]["survived"], "line"),
         json!([4, 4, 6, 7, 7])
     );
     assert_eq!(before, sandbox.tree("first"));
@@ -251,12 +249,8 @@ fn stress_gives_a_test_to_paste_and_needs_passing_tests() {
     assert_snapshot!(sandbox.wa(&["stress"]));
     sandbox.replace("first/detector.ts", "bad", "good");
     for command in ["stress", "mutate"] {
-        assert_eq!(
-            sandbox.wa(&[command, "--json"]).exits(1).json()["principles"][0]["errors"]
-                .as_array()
-                .unwrap()
-                .len(),
-            2
-        );
+        let report = sandbox.wa(&[command, "--json"]).exits(1).json();
+        let errors = report["principles"][0]["errors"].as_array().unwrap();
+        assert_eq!(errors.len(), 2, "{report}");
     }
 }

@@ -10,7 +10,8 @@ fn the_message_goes_to_the_agent_and_the_notes_to_the_author() {
     let sandbox = Sandbox::with(&["first"]);
     sandbox.detector(
         "noisy",
-        "onWrite({ *detect() { console.log('seen', { a: 1 }); yield { line: 99, depth: 'pointer' }; } });",
+        "onWrite({ *detect() { console.log('seen', { a: 1 }); \
+         yield { line: 99, depth: 'pointer' }; } });",
     );
     sandbox.detector("prompts", "onPrompt({ *detect() {} });");
     sandbox.detector(
@@ -26,8 +27,12 @@ fn the_message_goes_to_the_agent_and_the_notes_to_the_author() {
 #[test]
 fn every_bullet_form() {
     let sandbox = Sandbox::new();
-    let findings = r#"[{ line: 1 }, { line: 1 }, { line: 1, match: '"foo"' }, { line: 2, match: "b();" }, { line: 1, endLine: 3 }, { line: 1, removed: true },
-        { line: 1, endLine: 2, removed: true }, { line: 3 }, { line: 4 }, { match: "foo" }, {}, { file: "old.ts" }, { line: 2, file: "old.ts" }]"#;
+    let findings = r#"[
+        { line: 1 }, { line: 1 }, { line: 1, match: '"foo"' }, { line: 2, match: "b();" },
+        { line: 1, endLine: 3 }, { line: 1, removed: true }, { line: 1, endLine: 2, removed: true },
+        { line: 3 }, { line: 4 }, { match: "foo" }, {}, { file: "old.ts" },
+        { line: 2, file: "old.ts" },
+    ]"#;
     sandbox.detector(
         "forms",
         &format!("onWrite({{ detect: () => {findings} }});"),
@@ -50,7 +55,11 @@ fn every_bullet_form() {
 #[test]
 fn every_event_has_its_opening_line() {
     let sandbox = Sandbox::new();
-    sandbox.detector("always", "for (const on of [onRead, onDelete, onPrompt, onCommand, onOutput, onTool]) on({ detect: () => [{ depth: 'pointer' }] });");
+    sandbox.detector(
+        "always",
+        "for (const on of [onRead, onDelete, onPrompt, onCommand, onOutput, onTool]) \
+         on({ detect: () => [{ depth: 'pointer' }] });",
+    );
     sandbox.write("a.ts", "x");
     let calls: [&[&str]; 6] = [
         &["a.ts", "--read"],
@@ -60,16 +69,22 @@ fn every_event_has_its_opening_line() {
         &["--command", "x", "--output", "a.ts"],
         &["--tool", "a/b"],
     ];
-    assert_snapshot!(
-        calls
-            .map(|it| sandbox.wa(&[&["try"], it].concat()).exits(0).out)
-            .concat()
-    );
+    let mut messages = String::new();
+    for arguments in calls {
+        messages += &sandbox.wa(&[&["try"], arguments].concat()).exits(0).out;
+    }
+    assert_snapshot!(messages);
 }
 
 /// What the detector saw of the event.
 fn seen(sandbox: &Sandbox, expression: &str, arguments: &[&str], input: &str) -> String {
-    sandbox.detector("spy", &format!("for (const on of [onWrite, onPrompt, onOutput, onTool]) on({{ detect: (event) => console.log(JSON.stringify({expression})) }});"));
+    sandbox.detector(
+        "spy",
+        &format!(
+            "for (const on of [onWrite, onPrompt, onOutput, onTool]) \
+             on({{ detect: (event) => console.log(JSON.stringify({expression})) }});"
+        ),
+    );
     let report = sandbox
         .wa_with_input(
             &[&["try", "--json", "-p", "spy"], arguments].concat(),
@@ -177,11 +192,16 @@ fn what_gives_no_event_is_explained() {
 fn crlf_that_changes_the_findings_is_pointed_out() {
     let sandbox = Sandbox::with(&["first"]);
     sandbox.write("a.ts", "bad\r\n");
-    sandbox.wa(&["try", "a.ts"]).never_says("CRLF");
+    sandbox
+        .wa(&["try", "a.ts"])
+        .exits(0)
+        .says("- line 1: bad")
+        .never_says("CRLF");
     sandbox.replace("first/detector.ts", "includes", "endsWith");
     sandbox
         .wa(&["try", "a.ts"])
         .exits(0)
+        .says("CRLF")
         .says(r#"with LF the findings would be [{"line":1,"match":"bad"}]"#);
 }
 
@@ -189,7 +209,14 @@ fn crlf_that_changes_the_findings_is_pointed_out() {
 fn a_conversation_remembers_what_each_context_was_shown() {
     let sandbox = Sandbox::with(&["first"]);
     sandbox.detector("throws", "onWrite({ detect() { throw 1; } });");
-    let write = |agent: Option<&str>| json!({ "event": "write", "path": "a.ts", "content": "bad", "agent": agent });
+    let write = |agent: Option<&str>| {
+        json!({
+            "event": "write",
+            "path": "a.ts",
+            "content": "bad",
+            "agent": agent,
+        })
+    };
     let lines = [
         write(None),
         write(None),
@@ -198,7 +225,7 @@ fn a_conversation_remembers_what_each_context_was_shown() {
         write(None),
         write(Some("sub")),
     ]
-    .map(|it| it.to_string());
+    .map(|event| event.to_string());
     for text in [
         lines.join("\n"),
         format!("\u{feff}{}\r\n", lines.join("\r\n\r\n")),
@@ -208,12 +235,11 @@ fn a_conversation_remembers_what_each_context_was_shown() {
             .exits(1)
             .json();
         let has = |part: &str| {
-            report["events"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|it| it["message"].as_str().unwrap().contains(part))
-                .collect::<Vec<_>>()
+            let mut answers = Vec::new();
+            for event in report["events"].as_array().unwrap() {
+                answers.push(event["message"].as_str().unwrap().contains(part));
+            }
+            answers
         };
         assert_eq!(has("Enough advice"), [true, false, true, true, false]);
         assert_eq!(
@@ -238,7 +264,7 @@ fn as_test_prints_a_test_that_passes() {
     sandbox.write("old.ts", "bad\ngone\n");
     for (name, text) in [
         ("edit", "bad\n`so` ${bad} \\ \u{2028}\n"),
-        ("twin", "bad\nbad\n"),
+        ("repeated_line", "bad\nbad\n"),
     ] {
         sandbox.write("a.ts", text);
         let test = sandbox
@@ -261,7 +287,11 @@ fn as_test_prints_a_test_that_passes() {
 #[test]
 fn as_test_says_why_a_test_cannot_give_the_same_findings() {
     let sandbox = Sandbox::new();
-    sandbox.detector("looks", "onPrompt({ *detect(event) { if (findUp('pubspec.yaml', event.cwd)) yield* mentioned(event, ['rx-dart']); } });");
+    sandbox.detector(
+        "looks",
+        "onPrompt({ *detect(event) { \
+         if (findUp('pubspec.yaml', event.cwd)) yield* mentioned(event, ['rx-dart']); } });",
+    );
     sandbox.write("pubspec.yaml", "");
     sandbox
         .wa(&["try", "--prompt", "use RxDart"])

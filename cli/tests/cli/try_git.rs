@@ -8,23 +8,39 @@ use crate::support::*;
 
 fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.detector("../echo", "onWrite({ detect: (event) => [...event.written, ...event.removed, ...(event.file.isNew ? [{}] : [])] }); onDelete({ detect: () => [{}] });");
+    let handlers = "
+        onWrite({ *detect(event) {
+          yield* event.written;
+          yield* event.removed;
+          if (event.file.isNew) yield {};
+        } });
+        onDelete({ detect: () => [{}] });";
+    sandbox.detector("../echo", handlers);
     sandbox.git(&["init", "--quiet"]);
     sandbox
 }
 
-/// Each event with its findings, and the skipped paths.
-fn changes(sandbox: &Sandbox, revision: &[&str]) -> (Value, Value) {
+struct Changes {
+    /// The kind, the path and the findings of each event.
+    events: Value,
+    /// The paths that gave no event.
+    skipped: Value,
+}
+
+fn changes(sandbox: &Sandbox, revision: &[&str]) -> Changes {
     let report = sandbox
         .wa(&[&["try", "--json", "-p", "../echo", "--git"], revision].concat())
         .exits(0)
         .json();
-    let events = report["events"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| json!([it["event"], it["path"], it["results"][0]["findings"]]));
-    (events.collect(), each(&report["skipped"], "path"))
+    let mut events = Vec::new();
+    for event in report["events"].as_array().unwrap() {
+        let findings = &event["results"][0]["findings"];
+        events.push(json!([event["event"], event["path"], findings]));
+    }
+    Changes {
+        events: events.into(),
+        skipped: each(&report["skipped"], "path"),
+    }
 }
 
 #[test]
@@ -69,10 +85,9 @@ fn the_work_trees_changes_become_events_and_nothing_is_touched() {
         ["write", "renamed.ts", [{ "line": 1 }, {}]],
         ["delete", "a old.ts", [{}]],
     ]);
-    assert_eq!(
-        changes(&sandbox, &[]),
-        (events, json!(["image.png", "module"]))
-    );
+    let found = changes(&sandbox, &[]);
+    assert_eq!(found.events, events);
+    assert_eq!(found.skipped, json!(["image.png", "module"]));
     assert_eq!(before, sandbox.tree("."));
 }
 
@@ -82,15 +97,15 @@ fn without_commits_every_file_is_new_and_a_revision_reaches_back() {
     sandbox.write("a.ts", "a");
     sandbox.git(&["add", "a.ts"]);
     assert_eq!(
-        changes(&sandbox, &[]).0,
+        changes(&sandbox, &[]).events,
         json!([["write", "a.ts", [{ "line": 1 }, {}]]])
     );
     sandbox.commit();
     sandbox.write("a.ts", "a\nb");
     sandbox.commit();
-    assert_eq!(changes(&sandbox, &[]).0, json!([]));
+    assert_eq!(changes(&sandbox, &[]).events, json!([]));
     assert_eq!(
-        changes(&sandbox, &["HEAD~1"]).0,
+        changes(&sandbox, &["HEAD~1"]).events,
         json!([["write", "a.ts", [{ "line": 2 }]]])
     );
     sandbox
@@ -111,7 +126,7 @@ fn line_ends_that_git_converts_are_no_change() {
     sandbox.commit();
     sandbox.write("a.ts", "a\r\nb\r\nc\r\n");
     assert_eq!(
-        changes(&sandbox, &[]).0,
+        changes(&sandbox, &[]).events,
         json!([["write", "a.ts", [{ "line": 3 }]]])
     );
 }

@@ -1,4 +1,5 @@
-//! Watch mode, on real file operations. That something starts no run is shown by the next round being another's.
+//! Watch mode, on real file operations. To show that a change starts no run, a test changes
+//! another principle afterwards, and expects only that one in the next round.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -24,14 +25,14 @@ struct Watcher {
 impl Watcher {
     fn spawn(command: &mut Command) -> Self {
         let mut child = command.spawn().unwrap();
-        let (lines, (sender, rounds)) = (
-            BufReader::new(child.stdout.take().unwrap()).lines(),
-            mpsc::channel(),
-        );
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        let (sender, rounds) = mpsc::channel();
         std::thread::spawn(move || {
-            lines
-                .map_while(Result::ok)
-                .try_for_each(|it| sender.send(serde_json::from_str(&it).unwrap()))
+            for line in stdout.lines().map_while(Result::ok) {
+                if sender.send(serde_json::from_str(&line).unwrap()).is_err() {
+                    break;
+                }
+            }
         });
         let mut watcher = Self {
             child,
@@ -68,12 +69,12 @@ impl Watcher {
     /// Waits until the verdicts are these. A change of many steps may take more than one round.
     #[track_caller]
     fn settles_on(&mut self, wanted: &[(&str, bool)]) {
-        while self.state
-            != wanted
-                .iter()
-                .map(|(path, ok)| (path.to_string(), *ok))
-                .collect()
-        {
+        let wanted: BTreeMap<String, bool> = wanted
+            .iter()
+            .map(|(path, ok)| (path.to_string(), *ok))
+            .collect();
+        assert_ne!(self.state, wanted, "there is no change to wait for");
+        while self.state != wanted {
             self.round();
         }
     }
@@ -86,7 +87,7 @@ impl Drop for Watcher {
     }
 }
 
-/// In one step, as careful editors do.
+/// Replaces a file in one step, as careful editors do.
 fn save(sandbox: &Sandbox, path: &str, text: &str) {
     sandbox.write("../saving", text);
     fs::rename(sandbox.path("../saving"), sandbox.path(path)).unwrap();
@@ -101,19 +102,11 @@ fn saving_by_rename_reruns_that_principle_every_time() {
     let sandbox = Sandbox::with(&["one", "two"]);
     let mut watcher = Watcher::start(&sandbox);
     for round in 0..6 {
-        save(
-            &sandbox,
-            "two/detector.ts",
-            &if round % 2 == 0 {
-                broken()
-            } else {
-                DETECTOR.to_owned()
-            },
-        );
-        assert_eq!(
-            (watcher.round(), watcher.state["two"]),
-            (json!(["two"]), round % 2 == 1)
-        );
+        let passes = round % 2 == 1;
+        let text = if passes { DETECTOR } else { &broken() };
+        save(&sandbox, "two/detector.ts", text);
+        assert_eq!(watcher.round(), json!(["two"]));
+        assert_eq!(watcher.state["two"], passes);
     }
 }
 
@@ -180,7 +173,7 @@ fn deleted_and_renamed_principles() {
 }
 
 #[test]
-fn what_was_broken_or_missing_at_the_start_can_be_mended() {
+fn what_was_broken_or_missing_at_the_start_can_be_fixed() {
     let sandbox = Sandbox::with(&["all/one", "all/other", "all/two"]);
     for id in ["one", "two"] {
         sandbox.write(
@@ -214,10 +207,14 @@ fn what_was_broken_or_missing_at_the_start_can_be_mended() {
 fn a_branch_switch_that_changes_hundreds_of_files() {
     let sandbox = Sandbox::with(&["kept"]);
     sandbox.commit();
-    let ids: Vec<String> = (0..12).map(|it| format!("new/principle-{it}")).collect();
+    let ids: Vec<String> = (0..12)
+        .map(|number| format!("new/principle-{number}"))
+        .collect();
     for id in &ids {
         sandbox.principle(id);
-        (0..30).for_each(|it| sandbox.write(&format!("{id}/fixtures/{it}.txt"), "x"));
+        for number in 0..30 {
+            sandbox.write(&format!("{id}/fixtures/{number}.txt"), "x");
+        }
     }
     sandbox.write("kept/detector.ts", broken());
     sandbox.commit();
@@ -225,27 +222,29 @@ fn a_branch_switch_that_changes_hundreds_of_files() {
     sandbox.git(&["checkout", "--quiet", "HEAD~1"]);
     watcher.settles_on(&[("kept", true)]);
     sandbox.git(&["checkout", "--quiet", "-"]);
-    watcher.settles_on(
-        &ids.iter()
-            .map(|it| (it.as_str(), true))
-            .chain([("kept", false)])
-            .collect::<Vec<_>>(),
-    );
+    let mut wanted = vec![("kept", false)];
+    for id in &ids {
+        wanted.push((id, true));
+    }
+    watcher.settles_on(&wanted);
 }
 
-/// The processes whose parent is the watcher.
+/// How many processes have the watcher as their parent.
 #[cfg(target_os = "linux")]
 fn children(watcher: &Watcher) -> usize {
-    let stats = fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter_map(|it| fs::read_to_string(it.path().join("stat")).ok());
-    stats
-        .filter(|it| {
-            it.rsplit(") ").next().unwrap().split(' ').nth(1)
-                == Some(&watcher.child.id().to_string())
-        })
-        .count()
+    let watcher_id = watcher.child.id().to_string();
+    let mut count = 0;
+    for entry in fs::read_dir("/proc").unwrap().flatten() {
+        let Ok(stat) = fs::read_to_string(entry.path().join("stat")) else {
+            continue;
+        };
+        // The line reads "id (name) state parent ...", and the name may hold anything.
+        let after_name = stat.rsplit(") ").next().unwrap();
+        if after_name.split(' ').nth(1) == Some(&watcher_id) {
+            count += 1;
+        }
+    }
+    count
 }
 
 #[cfg(target_os = "linux")]
@@ -258,22 +257,17 @@ fn a_save_during_a_run_is_not_lost_and_a_stuck_detector_ends_with_its_round() {
         "*detect(event) { 'a'.repeat(8e6).indexOf('a'.repeat(1e5) + 'b');",
     );
     save(&sandbox, "one/detector.ts", &stuck);
+    let saved = std::time::Instant::now();
     while children(&watcher) == 0 {
+        assert!(saved.elapsed() < PATIENCE, "no run started");
         std::thread::yield_now();
     }
     save(&sandbox, "two/detector.ts", &broken());
-    assert_eq!(
-        [watcher.round(), watcher.round()],
-        [json!(["one"]), json!(["two"])]
-    );
-    assert_eq!(
-        (
-            watcher.state["one"],
-            watcher.state["two"],
-            children(&watcher)
-        ),
-        (false, false, 0)
-    );
+    assert_eq!(watcher.round(), json!(["one"]));
+    assert_eq!(watcher.round(), json!(["two"]));
+    assert!(!watcher.state["one"]);
+    assert!(!watcher.state["two"]);
+    assert_eq!(children(&watcher), 0);
 }
 
 #[test]
