@@ -2,7 +2,7 @@
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 
 static PRINCIPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/principles");
 static HELPERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/helpers");
@@ -21,20 +21,25 @@ pub const GUIDE: &str = include_str!("../files/guide.md");
 /// The paths and texts of one of [`TEMPLATES`].
 pub fn principle(template: &str) -> Vec<(String, &'static str)> {
     let mut files = Vec::new();
-    let mut pending: Vec<&DirEntry> = PRINCIPLES.get_entry(template).into_iter().collect();
-    while let Some(entry) = pending.pop() {
-        pending.extend(entry.children());
-        let path = entry
-            .path()
-            .strip_prefix(template)
-            .ok()
-            .map(|it| it.to_string_lossy().into_owned());
-        files.extend(path.zip(entry.as_file().and_then(|it| it.contents_utf8())));
+    let Some(root) = PRINCIPLES.get_dir(template) else {
+        return files;
+    };
+    let mut pending = vec![root];
+    while let Some(folder) = pending.pop() {
+        pending.extend(folder.dirs());
+        for file in folder.files() {
+            if let Ok(path) = file.path().strip_prefix(template)
+                && let Some(text) = file.contents_utf8()
+            {
+                files.push((path.to_string_lossy().into_owned(), text));
+            }
+        }
     }
     files.sort();
     files
 }
 
+/// A TypeScript file that `wa add` copies into a principle or a package.
 pub struct Helper {
     pub name: &'static str,
     pub text: &'static str,
@@ -46,21 +51,19 @@ impl Helper {
         text.lines().eq(self.text.lines())
     }
 
-    /// Its first line, a comment, says what it is for.
+    /// What the helper is for, as the comment on its first line says.
     pub fn purpose(&self) -> &'static str {
-        self.text
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("// ")
+        let first_line = self.text.lines().next().unwrap_or_default();
+        first_line.trim_start_matches("// ")
     }
 }
 
+/// Every helper that `wa add` offers.
 pub fn helpers() -> impl Iterator<Item = Helper> {
-    HELPERS.files().filter_map(|it| {
+    HELPERS.files().filter_map(|file| {
         Some(Helper {
-            name: it.path().file_stem()?.to_str()?,
-            text: it.contents_utf8()?,
+            name: file.path().file_stem()?.to_str()?,
+            text: file.contents_utf8()?,
         })
     })
 }
