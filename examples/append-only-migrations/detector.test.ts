@@ -13,7 +13,11 @@ const BEFORE = source`
 
 test("points at the old text of a changed line", () => {
   const after = BEFORE.replace("varchar(80)", "text");
-  const event = edit(PATH, after, { written: "note text", removed: "note varchar(80)", before: BEFORE });
+  const event = edit(PATH, after, {
+    written: "note text",
+    removed: "note varchar(80)",
+    before: BEFORE,
+  });
   expect(detect(event)).toEqual([{ line: 5, removed: true }]);
 });
 
@@ -23,7 +27,9 @@ test("points at the first statement of a deleted migration", () => {
 
 test("says nothing about a reworded comment", () => {
   const after = BEFORE.replace("checkout", "purchase");
-  expect(detect(edit(PATH, after, { written: "purchase", removed: "checkout", before: BEFORE }))).toEqual([]);
+  expect(
+    detect(edit(PATH, after, { written: "purchase", removed: "checkout", before: BEFORE })),
+  ).toEqual([]);
 });
 
 test("says nothing about a new migration", () => {

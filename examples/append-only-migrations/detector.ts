@@ -1,4 +1,10 @@
-import { onDelete, onWrite, type DeleteEvent, type RemovedLine, type WriteEvent } from "@wellactually/sdk/v4";
+import {
+  onDelete,
+  onWrite,
+  type DeleteEvent,
+  type RemovedLine,
+  type WriteEvent,
+} from "@wellactually/sdk/v4";
 
 const MIGRATIONS = ["**/{migrations,migration,migrate}/**/*.sql"];
 
@@ -7,7 +13,8 @@ function isSql({ text }: RemovedLine): boolean {
   return code !== "" && !code.startsWith("--");
 }
 
-// A changed line counts as removed too. One finding is enough, since the advice is about the whole file.
+// A changed line counts as removed too.
+// One finding is enough, since the advice is about the whole file.
 function firstRemovedSql(event: WriteEvent | DeleteEvent): RemovedLine[] {
   const removed = event.removed.find(isSql);
   return removed ? [removed] : [];

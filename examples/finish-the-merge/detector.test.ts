@@ -23,7 +23,9 @@ test("points at each conflict", () => {
 });
 
 test("points at a conflict that an edit left in place", () => {
-  expect(detect(edit("config.toml", CONFLICT, { written: "port = 8080" }))).toEqual([{ line: 2, endLine: 6 }]);
+  expect(detect(edit("config.toml", CONFLICT, { written: "port = 8080" }))).toEqual([
+    { line: 2, endLine: 6 },
+  ]);
 });
 
 test("points at a conflict on the first line, with CRLF line ends", () => {

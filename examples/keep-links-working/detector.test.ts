@@ -27,7 +27,9 @@ describe("a written link", () => {
   });
 
   test("is not the agent's when it was already there", () => {
-    expect(detect(edit("docs/faq.md", "# FAQ\n[Usage](usage.md)", { written: "# FAQ" }), HANDBOOK)).toEqual([]);
+    expect(
+      detect(edit("docs/faq.md", "# FAQ\n[Usage](usage.md)", { written: "# FAQ" }), HANDBOOK),
+    ).toEqual([]);
   });
 
   test("is only looked for in Markdown", () => {
@@ -46,12 +48,12 @@ describe("a written link", () => {
 });
 
 describe("a deleted file", () => {
-  test.each([
-    { path: "docs/setup.md" },
-    { path: "docs/release notes.md" },
-  ])("points at the README that links to $path", ({ path }) => {
-    expect(detect(deleted(path, "# A page"), HANDBOOK)).toEqual([{ file: "README.md" }]);
-  });
+  test.each([{ path: "docs/setup.md" }, { path: "docs/release notes.md" }])(
+    "points at the README that links to $path",
+    ({ path }) => {
+      expect(detect(deleted(path, "# A page"), HANDBOOK)).toEqual([{ file: "README.md" }]);
+    },
+  );
 
   test("is fine when the README has no link to it", () => {
     expect(detect(deleted("drafts/setup.md", "# Setup"), HANDBOOK)).toEqual([]);

@@ -3,7 +3,7 @@ import { dirname, relative } from "node:path";
 import { relativeLinks } from "@wa-examples/markdown";
 import { findUp, onDelete, onWrite } from "@wellactually/sdk/v4";
 
-// A run has 100 ms and 500 file calls, and a table of contents can have more links than that allows.
+// A run has 100 ms and 500 file calls, and a table of contents can have too many links for that.
 const MOST_LINKS = 50;
 
 function pathOf(target: string): string {

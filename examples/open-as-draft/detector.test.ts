@@ -10,7 +10,9 @@ describe("a tool call", () => {
   });
 
   test("is left alone for a draft", () => {
-    expect(detect(tool("github", "create_pull_request", { title: "Cache the prices", draft: true }))).toEqual([]);
+    expect(
+      detect(tool("github", "create_pull_request", { title: "Cache the prices", draft: true })),
+    ).toEqual([]);
   });
 
   test("is left alone for another tool", () => {

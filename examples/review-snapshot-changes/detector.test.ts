@@ -37,7 +37,9 @@ describe("an output", () => {
     { summary: " › 3 snapshots updated." },
     { summary: "  Snapshots  12 updated" },
   ])("is caught at $summary", ({ summary }) => {
-    expect(detect(output("npm run test:refresh", `Running the tests\n${summary}`))).toEqual([{ line: 2 }]);
+    expect(detect(output("npm run test:refresh", `Running the tests\n${summary}`))).toEqual([
+      { line: 2 },
+    ]);
   });
 
   test("is left alone when the snapshots only passed", () => {

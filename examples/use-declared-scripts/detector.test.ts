@@ -34,7 +34,9 @@ test("is quiet on a name too long to be a script's", () => {
 });
 
 test("fires when the project declares no scripts", () => {
-  expect(detect(command("npm run build"), { project: "fixtures/no-scripts" })).toEqual([{ match: "npm run build" }]);
+  expect(detect(command("npm run build"), { project: "fixtures/no-scripts" })).toEqual([
+    { match: "npm run build" },
+  ]);
 });
 
 test("is quiet when package.json cannot be parsed", () => {

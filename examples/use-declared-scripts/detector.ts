@@ -3,7 +3,7 @@ import { type CommandEvent, findUp, onCommand } from "@wellactually/sdk/v4";
 import { definePredicate, holds, not } from "./predicate.ts";
 
 // Only the first command counts: after `cd` or an edit, another package.json may apply.
-// Options rule it out too, since `--workspace` and `--if-present` change what a missing script means.
+// Options rule it out too: `--workspace` and `--if-present` change what a missing script means.
 const RUN = /^p?npm run ([\w:][\w:.-]{0,99})(?= *(?:$|[\r\n;&|]|-- |2?>))/;
 
 const isDeclared = definePredicate<string, CommandEvent>((script, { cwd }) => {

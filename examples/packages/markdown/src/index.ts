@@ -9,7 +9,9 @@ export interface CodeBlock {
 
 export interface Link {
   line: number;
-  /** The path as it is written, without a `#fragment` or a `?query`. Short enough to be a `match`. */
+  /**
+   * The path as it is written, without a `#fragment` or a `?query`. Short enough to be a `match`.
+   */
   target: string;
 }
 
@@ -30,7 +32,8 @@ export function codeBlocks(lines: readonly string[]): CodeBlock[] {
       continue;
     }
     if (!open) {
-      open = { block: { line: index + 1, endLine: lines.length, label: text.slice(fence.length).trim() }, fence };
+      const label = text.slice(fence.length).trim();
+      open = { block: { line: index + 1, endLine: lines.length, label }, fence };
       blocks.push(open.block);
     } else if (text === fence && fence.startsWith(open.fence)) {
       open.block.endLine = index + 1;
@@ -40,8 +43,14 @@ export function codeBlocks(lines: readonly string[]): CodeBlock[] {
   return blocks;
 }
 
-/** The inline links and images on `among`, or on every line, that name a file by a relative path. Code is skipped. */
-export function* relativeLinks(lines: readonly string[], among?: readonly { line: number }[]): Generator<Link> {
+/**
+ * The inline links and images on `among`, or on every line, that name a file by a relative path.
+ * Code is skipped.
+ */
+export function* relativeLinks(
+  lines: readonly string[],
+  among?: readonly { line: number }[],
+): Generator<Link> {
   const prose = [...lines];
   for (const { line, endLine } of codeBlocks(lines)) {
     prose.fill("", line - 1, endLine);

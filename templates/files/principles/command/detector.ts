@@ -1,6 +1,6 @@
 import { onCommand } from "@wellactually/sdk/v4";
 
-// Nothing in the pattern repeats, so it stays fast and its match stays within the 300 characters allowed.
+// Nothing in the pattern repeats, so it stays fast and its match stays within 300 characters.
 const OPEN_TO_ALL = /chmod (?:-R )?0?777/;
 
 // This runs before the command does.

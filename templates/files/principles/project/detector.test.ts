@@ -1,7 +1,8 @@
 import { command, detect } from "@wellactually/sdk/v4/test";
 import { expect, test } from "vitest";
 
-// project names a folder of this principle. The detector sees its files, and nothing of the real disk.
+// project names a folder of this principle.
+// The detector sees its files, and nothing of the real disk.
 test.each([
   { text: "npm install zod", project: "fixtures/pnpm", match: "npm install" },
   { text: "git pull && npm i", project: "fixtures/yarn", match: "npm i" },

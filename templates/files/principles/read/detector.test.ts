@@ -7,12 +7,16 @@ test("points at the marker in the header", () => {
     // Code generated from order.proto. DO NOT EDIT.
     package order
   `;
-  expect(detect(read("order/order.pb.go", text))).toEqual([{ line: 2, match: "DO NOT EDIT", depth: "pointer" }]);
+  expect(detect(read("order/order.pb.go", text))).toEqual([
+    { line: 2, match: "DO NOT EDIT", depth: "pointer" },
+  ]);
 });
 
 test("speaks once about a file with two markers", () => {
   const text = "# @generated\n# DO NOT EDIT";
-  expect(detect(read("schema.py", text))).toEqual([{ line: 1, match: "@generated", depth: "pointer" }]);
+  expect(detect(read("schema.py", text))).toEqual([
+    { line: 1, match: "@generated", depth: "pointer" },
+  ]);
 });
 
 test("says nothing about a generator, which has the marker further down", () => {

@@ -10,7 +10,9 @@ test.each([
 });
 
 test("also reads an argument called query", () => {
-  expect(detect(tool("sqlite", "query", { query: "DELETE FROM orders" }))).toEqual([{ match: "DELETE" }]);
+  expect(detect(tool("sqlite", "query", { query: "DELETE FROM orders" }))).toEqual([
+    { match: "DELETE" },
+  ]);
 });
 
 test.each([

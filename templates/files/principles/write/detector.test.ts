@@ -11,7 +11,9 @@ const CART = source`
 `;
 
 test("points at a copy through JSON", () => {
-  expect(detect(write("src/cart.ts", CART))).toEqual([{ line: 2, match: "JSON.parse(JSON.stringify(" }]);
+  expect(detect(write("src/cart.ts", CART))).toEqual([
+    { line: 2, match: "JSON.parse(JSON.stringify(" },
+  ]);
 });
 
 test("leaves alone a line that was already there", () => {
@@ -21,7 +23,11 @@ test("leaves alone a line that was already there", () => {
 
 test.each([
   { what: "structuredClone", path: "src/cart.ts", text: "const copy = structuredClone(cart);" },
-  { what: "a comment", path: "src/cart.ts", text: "  // JSON.parse(JSON.stringify(cart)) would lose the dates." },
+  {
+    what: "a comment",
+    path: "src/cart.ts",
+    text: "  // JSON.parse(JSON.stringify(cart)) would lose the dates.",
+  },
   { what: "vendored code", path: "vendor/cart.ts", text: CART },
   { what: "documentation", path: "docs/cart.md", text: CART },
 ])("says nothing about $what", ({ path, text }) => {
