@@ -1,10 +1,12 @@
 // What a large event costs of a detector's 100 ms before its own code runs.
 import assert from "node:assert/strict";
 import path from "node:path";
-import { temporaryFolder, waJson, writeFiles, writePrinciple } from "../checks/support.mjs";
-import { figure, generatedSource, medianOf, row } from "./support.mjs";
+import { run, temporaryFolder, writeFiles, writePrinciple } from "../checks/support.mjs";
+import { mediansInTurns, printFigures } from "./compare.mjs";
+import { generatedSource } from "./support.mjs";
 
-export function handover() {
+/** @param {import("./support.mjs").Options} options */
+export async function handover({ binaries }) {
   const principle = writePrinciple(path.join(temporaryFolder(), "empty"), {
     "detector.ts": 'import { onWrite } from "@wellactually/sdk/v4";\nonWrite({ *detect() {} });\n',
   });
@@ -15,12 +17,14 @@ export function handover() {
     "edited.ts": before.replace("load1000(", "open1000("),
   });
   /** @param {string[]} args */
-  const ms = (...args) =>
-    medianOf(21, () => {
-      const [result] = waJson(project, "try", "-p", principle, ...args).events[0].results;
+  const detectorTimes = (...args) =>
+    mediansInTurns(binaries, 21, (binary) => {
+      const report = JSON.parse(run(project, [binary, "try", "--json", "-p", principle, ...args]));
+      const [result] = report.events[0].results;
       assert.equal(result.verdict, "quiet");
       return result.ms;
     });
-  row("handover: a written file of 170 KB", figure(ms("written.ts"), " ms"));
-  row("handover: one edited line of 370 KB", figure(ms("edited.ts", "--before", "before.ts"), " ms"));
+  printFigures("handover: a written file of 170 KB", " ms", await detectorTimes("written.ts"));
+  const edited = await detectorTimes("edited.ts", "--before", "before.ts");
+  printFigures("handover: one edited line of 370 KB", " ms", edited);
 }

@@ -2,52 +2,72 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { temporaryFolder, WA, waJson, writeFiles } from "../checks/support.mjs";
-import { figure, generatedSource, grow, medianOf, peakMemory, row, timed } from "./support.mjs";
+import { run, temporaryFolder, writeFiles } from "../checks/support.mjs";
+import { mediansInTurns, printFigures } from "./compare.mjs";
+import { peakMemory } from "./memory.mjs";
+import { generatedSource, timed, workloadOf } from "./support.mjs";
 
 /**
- * One file in `every` is full of catch blocks, which the workload's detector takes apart. It only searches the others.
+ * One file in `every` is full of catch blocks, which the workload's detector takes apart. The
+ * detector only searches the others.
  * @param {number} every
  */
 function sourceTree(every) {
-  const files = Array.from({ length: 1000 }, (_, at) => {
-    const text = generatedSource(5000, at);
-    return [`part-${at % 50}/file-${at}.ts`, at % every === 0 ? text : text.replaceAll("catch (error)", "finally")];
-  });
-  return writeFiles(temporaryFolder(), Object.fromEntries(files));
+  const tree = temporaryFolder();
+  for (let number = 0; number < 1000; number++) {
+    let text = generatedSource(5000, number);
+    if (number % every !== 0) text = text.replaceAll("catch (error)", "finally");
+    writeFiles(tree, { [`part-${number % 50}/file-${number}.ts`]: text });
+  }
+  return tree;
 }
 
-/** 100,000 small files. They are hard links, because some disks take minutes to delete as many real ones. */
+/** 100,000 small files, as hard links: some disks take minutes to delete as many real ones. */
 function wideTree() {
   const tree = temporaryFolder();
   for (let part = 0; part < 100; part++) {
-    const folder = writeFiles(path.join(tree, `part-${part}`), { "file-0.ts": generatedSource(100, part) });
-    for (let at = 1; at < 1000; at++) {
-      fs.linkSync(path.join(folder, "file-0.ts"), path.join(folder, `file-${at}.${at % 5 === 0 ? "ts" : "txt"}`));
+    const folder = writeFiles(path.join(tree, `part-${part}`), {
+      "file-0.ts": generatedSource(100, part),
+    });
+    for (let number = 1; number < 1000; number++) {
+      const name = `file-${number}.${number % 5 === 0 ? "ts" : "txt"}`;
+      fs.linkSync(path.join(folder, "file-0.ts"), path.join(folder, name));
     }
   }
   return tree;
 }
 
-/** @type {(repository: string, tree: string) => number} */
-const selectedEachSecond = (repository, tree) =>
-  medianOf(3, () => {
-    const { ms, result } = timed(() => waJson(repository, "probe", tree));
-    /** @type {{ selected: number }[]} */
-    const principles = result.principles;
-    const selected = principles.reduce((sum, it) => sum + it.selected, 0);
-    assert(selected > 0, `no principle selected a file of ${tree}`);
-    return selected / (ms / 1000);
-  });
+/**
+ * @param {string} binary
+ * @param {string} repository
+ * @param {string} tree
+ */
+function selectedEachSecond(binary, repository, tree) {
+  const { ms, result } = timed(() => run(repository, [binary, "probe", tree, "--json"]));
+  let selected = 0;
+  for (const principle of JSON.parse(result).principles) selected += principle.selected;
+  assert(selected > 0, `no principle selected a file of ${tree}`);
+  return selected / (ms / 1000);
+}
 
-/** @param {{ tree?: string }} options */
-export async function probe({ tree }) {
-  const repository = grow(4);
-  for (const every of [20, 1]) {
-    const generated = selectedEachSecond(repository, sourceTree(every));
-    row(`probe: selected events a second, 5 KB, 1 in ${every} has catch`, figure(generated, ""));
+/** @param {import("./support.mjs").Options} options */
+export async function probe({ binaries, tree }) {
+  const repository = workloadOf(4);
+  const trees = new Map([
+    ["5 KB, 1 in 20 has catch", sourceTree(20)],
+    ["5 KB, all have catch", sourceTree(1)],
+  ]);
+  if (tree) trees.set("the given tree", tree);
+  for (const [name, folder] of trees) {
+    const rates = await mediansInTurns(binaries, 3, (binary) =>
+      selectedEachSecond(binary, repository, folder),
+    );
+    printFigures(`probe: selected events a second, ${name}`, "", rates, { moreIsBetter: true });
   }
-  if (tree) row("probe: selected events a second, the given tree", figure(selectedEachSecond(repository, tree), ""));
-  const peak = await peakMemory(repository, [WA, "probe", wideTree(), "--json"]);
-  row("probe: peak memory at 100,000 files, a fifth selected", figure(peak, " MB"));
+
+  const wide = wideTree();
+  const peaks = await mediansInTurns(binaries, 1, (binary) =>
+    peakMemory(repository, [binary, "probe", wide, "--json"]),
+  );
+  printFigures("probe: peak memory at 100,000 files, a fifth selected", " MB", peaks);
 }

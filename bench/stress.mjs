@@ -1,15 +1,28 @@
 // `wa stress` on the workload's four principles.
 import assert from "node:assert/strict";
-import { run, WA } from "../checks/support.mjs";
-import { figure, grow, median, row, timed } from "./support.mjs";
+import { run } from "../checks/support.mjs";
+import { mediansInTurns, printFigures } from "./compare.mjs";
+import { countsInTitle, timed, workloadOf } from "./support.mjs";
 
-export function stress() {
-  const repository = grow(4);
-  // The workload's detectors are not hardened, so problems are found.
-  const runs = Array.from({ length: 3 }, () => timed(() => run(repository, [WA, "stress", "--json"], { exit: 1 })));
-  /** @type {{ errors: string[], problems: unknown[] }[]} */
-  const principles = JSON.parse(runs[0].result).principles;
-  assert.equal(principles.filter((it) => it.errors.length === 0).length, 4);
-  const found = principles.flatMap((it) => it.problems).length;
-  row(`stress: four principles, ${found} problems found`, figure(median(runs.map((it) => it.ms)), " ms"));
+/** @param {import("./support.mjs").Options} options */
+export async function stress({ binaries }) {
+  const repository = workloadOf(4);
+  /** @type {Set<number>} */
+  const problemCounts = new Set();
+  const times = await mediansInTurns(binaries, 3, (binary) => {
+    // The workload's detectors are not hardened, so problems are found.
+    const { ms, result } = timed(() => run(repository, [binary, "stress", "--json"], { exit: 1 }));
+    /** @type {{ errors: string[], problems: unknown[] }[]} */
+    const principles = JSON.parse(result).principles;
+    assert.equal(principles.length, 4);
+    let found = 0;
+    for (const { errors, problems } of principles) {
+      assert.deepEqual(errors, []);
+      found += problems.length;
+    }
+    problemCounts.add(found);
+    return ms;
+  });
+  const title = `stress: four principles, ${countsInTitle(problemCounts)} problems found`;
+  printFigures(title, " ms", times);
 }

@@ -1,56 +1,64 @@
-// `wa test` against vitest, esbuild and QuickJS in WebAssembly. Every run is a new process.
+// `wa test` against another `wa`, or against the baseline, which is vitest on checks/oracle. Every
+// run is a new process.
 import assert from "node:assert/strict";
 import path from "node:path";
-import { BASELINE, install, run, vitest, WA } from "../checks/support.mjs";
-import { figure, grow, median, peakMemory, row, timed } from "./support.mjs";
+import { CHECKS, install, run, vitest } from "../checks/support.mjs";
+import { mediansInTurns, printFigures } from "./compare.mjs";
+import { peakMemory } from "./memory.mjs";
+import { timed, workloadOf } from "./support.mjs";
 
-const TESTS = new Map([
-  [1, 10],
-  [80, 780],
-  [800, 7800],
-]);
+/**
+ * How many tests a workload has, by its number of principles.
+ * @type {Record<number, number>}
+ */
+const TEST_COUNTS = { 1: 10, 80: 780, 800: 7800 };
 
-/** @typedef {{ cwd: string, command: string[], count: number }} Contender */
+/** @typedef {{ cwd: string, command: string[], tests: number }} Contender */
 
-/** @type {(count: number) => [wa: Contender, baseline: Contender]} */
-const contenders = (count) => {
-  const cwd = grow(count);
-  return [
-    { cwd, count, command: [WA, "test"] },
-    { cwd, count, command: vitest(path.join(BASELINE, "vitest.config.js"), cwd) },
-  ];
-};
+/**
+ * Two contenders on one workload: both binaries, or the only one and the baseline.
+ * @param {string[]} binaries
+ * @param {number} principles
+ * @returns {Contender[]}
+ */
+function contenders(binaries, principles) {
+  const cwd = workloadOf(principles);
+  const commands = binaries.map((binary) => [binary, "test"]);
+  if (binaries.length === 1) {
+    install(CHECKS);
+    commands.push(vitest(path.join(CHECKS, "oracle/vitest.config.mjs"), cwd));
+  }
+  return commands.map((command) => ({ cwd, command, tests: TEST_COUNTS[principles] }));
+}
 
 /** @param {Contender} contender */
-function time({ cwd, command, count }) {
+function time({ cwd, command, tests }) {
   const { ms, result } = timed(() => run(cwd, command));
-  assert.match(result, new RegExp(`Tests\\s+${TESTS.get(count)} passed`));
+  assert.match(result, new RegExp(`Tests\\s+${tests} passed`));
   return ms;
 }
 
-/**
- * Taking turns spreads the machine's noise over both.
- * @param {Contender[]} both
- * @param {number} count
- */
-function mediansInTurns(both, count = 5) {
-  const turns = Array.from({ length: count }, () => both.map(time));
-  return both.map((_, at) => median(turns.map((it) => it[at])));
-}
+/** @param {import("./support.mjs").Options} options */
+export async function test({ binaries }) {
+  // The baseline takes seconds a run. Two binaries are quick, and so close that they need more.
+  const turns = binaries.length === 1 ? 5 : 21;
+  const eighty = contenders(binaries, 80);
+  printFigures("test: 80 principles, 780 tests", " ms", await mediansInTurns(eighty, turns, time));
+  const one = contenders(binaries, 1);
+  printFigures("test: one principle", " ms", await mediansInTurns(one, turns, time));
+  const peaks = await mediansInTurns(eighty, 1, ({ cwd, command }) => peakMemory(cwd, command));
+  printFigures("test: peak memory at 80", " MB", peaks);
 
-/** @type {(measure: string, unit: string, figures: number[]) => void} */
-const compare = (measure, unit, [ours, theirs]) =>
-  row(measure, figure(ours, unit), figure(theirs, unit), figure(theirs / ours, "x"));
-
-export async function test() {
-  install(BASELINE);
-  const eighty = contenders(80);
-  compare("test: 80 principles, 780 tests", " ms", mediansInTurns(eighty));
-  compare("test: one principle", " ms", mediansInTurns(contenders(1)));
-  const peaks = [];
-  for (const { cwd, command } of eighty) peaks.push(await peakMemory(cwd, command));
-  compare("test: peak memory at 80", " MB", peaks);
-  const [at800, at80] = mediansInTurns([contenders(800)[0], eighty[0]], 3);
-  row("test: 800 principles", figure(at800, " ms"));
-  row("test: 800 principles against 80", figure(at800 / at80, "x"));
+  // The baseline is left out of these.
+  const count = binaries.length;
+  const bothSizes = [...contenders(binaries, 800).slice(0, count), ...eighty.slice(0, count)];
+  const times = await mediansInTurns(bothSizes, 3, time);
+  const at800 = times.slice(0, count);
+  const at80 = times.slice(count);
+  printFigures("test: 800 principles", " ms", at800);
+  printFigures(
+    "test: 800 principles against 80",
+    "x",
+    at800.map((ms, index) => ms / at80[index]),
+  );
 }

@@ -3,34 +3,57 @@ import assert from "node:assert/strict";
 import { SourceMap } from "node:module";
 import path from "node:path";
 import { check } from "./harness.mjs";
-import { BASELINE, CHECKS, copyOf, install, readText, ROOT, run, temporaryFolder, vitest } from "./support.mjs";
-import { wa, waJson, writePrinciple } from "./support.mjs";
+import {
+  CHECKS,
+  copyOf,
+  linkPackage,
+  passedTests,
+  readText,
+  ROOT,
+  run,
+  temporaryFolder,
+  vitest,
+  wa,
+  waJson,
+  writePrinciple,
+} from "./support.mjs";
 
-// Imported late, because the harness installs its packages.
+// Imported late, because the harness installs the packages that they need.
 const { call } = await import("./agreement/engine.mjs");
+const { thrownOnPrompt } = await import("./agreement/host.mjs");
 
-const [EXAMPLES, BUILT] = [copyOf("examples"), temporaryFolder()];
+const EXAMPLES = copyOf("examples");
+const BUILT = temporaryFolder();
 /** @type {import("./support.mjs").TestReport} */
 const report = waJson(EXAMPLES, "test");
 
-await check("agreement: the examples' tests pass under vitest, with their bundles in WebAssembly", () => {
-  install(BASELINE);
+await check("agreement: the examples' tests pass under vitest and WebAssembly", () => {
+  assert(report.principles.length > 0);
   wa(EXAMPLES, "build", "--out", BUILT);
-  run(EXAMPLES, vitest(path.join(CHECKS, "agreement/vitest.config.mjs"), EXAMPLES), { env: { EXAMPLES, BUILT } });
+  const config = path.join(CHECKS, "agreement/vitest.config.mjs");
+  run(EXAMPLES, vitest(config, EXAMPLES), { env: { EXAMPLES, BUILT } });
 });
 
-/** The runners may take the files in different orders. @type {(a: { file: string }, b: { file: string }) => number} */
-const byFile = (a, b) => a.file.localeCompare(b.file);
+/**
+ * The runners may take the files in different orders.
+ * @type {(left: { file: string }, right: { file: string }) => number}
+ */
+const byFile = (left, right) => left.file.localeCompare(right.file);
 
 for (const { id, tests } of report.principles) {
-  const calls = tests.flatMap(({ file, calls }) =>
-    calls.map(({ event, path, verdict, findings }) => ({ file, event, path, verdict, findings })),
-  );
+  /** @type {(Omit<import("./support.mjs").Call, "ms"> & { file: string })[]} */
+  const calls = [];
+  for (const test of tests) {
+    for (const { event, path, verdict, findings } of test.calls) {
+      calls.push({ file: test.file, event, path, verdict, findings });
+    }
+  }
   await check(`agreement: ${id} gives the same findings in ${calls.length} calls`, () => {
-    const recorded = readText(path.join(BUILT, id, "calls.jsonl"))
+    const lines = readText(path.join(BUILT, id, "calls.jsonl"))
       .trimEnd()
       .split("\n");
-    assert.deepEqual(recorded.map((it) => JSON.parse(it)).sort(byFile), calls.sort(byFile));
+    const recorded = lines.map((line) => JSON.parse(line));
+    assert.deepEqual(recorded.sort(byFile), calls.sort(byFile));
   });
 }
 
@@ -69,19 +92,25 @@ onPrompt({
   });
   const out = temporaryFolder();
   wa(folder, "build", "--out", out);
-  /** @type {string[]} */
-  const thrown = [];
-  /** @type {import("./agreement/engine.mjs").Ask} */
-  const ask = (request, ...values) => void (request === "threw" && thrown.push(...values));
-  const facts = JSON.stringify({ event: "prompt", project: null, cwd: "/" });
-  call(readText(path.join(out, "throws/bundle.js")), ask, "[0]", facts, "no");
-  const [message, stack] = thrown;
+  const bundle = readText(path.join(out, "throws/bundle.js"));
+  const { message, stack } = thrownOnPrompt(bundle, "no");
   assert.equal(message, "Error: no");
 
   const map = new SourceMap(JSON.parse(readText(path.join(out, "throws/bundle.js.map"))));
-  const frames = [...stack.matchAll(/bundle\.js:(\d+):(\d+)/g)].map(([, line, column]) => {
+  const frames = [];
+  for (const [, line, column] of stack.matchAll(/bundle\.js:(\d+):(\d+)/g)) {
     const entry = map.findEntry(Number(line) - 1, Number(column) - 1);
-    return "originalSource" in entry ? `${entry.originalSource}:${entry.originalLine + 1}` : "unmapped";
-  });
+    if ("originalSource" in entry) frames.push(`${entry.originalSource}:${entry.originalLine + 1}`);
+    else frames.push("unmapped");
+  }
   assert.deepEqual(frames.slice(0, 2), ["refuse.ts:6", "detector.ts:10"]);
+});
+
+await check("agreement: the oracle by itself passes the benchmark's tests, as wa does", () => {
+  const workload = copyOf("bench/workload");
+  linkPackage(workload, "text-kit", "packages/text-kit");
+  const count = passedTests(waJson(workload, "test")).length;
+  const command = vitest(path.join(CHECKS, "oracle/vitest.config.mjs"), workload);
+  const printed = run(workload, command, { env: { LIMIT_MS: "10000" } });
+  assert.match(printed, new RegExp(`Tests\\s+${count} passed`));
 });

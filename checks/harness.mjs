@@ -14,7 +14,10 @@ export const fail = (name, thrown) => {
   console.log(`FAILED  ${name}\n${message.replace(/^/gm, "        ")}`);
 };
 
-/** A check fails by throwing. @type {(name: string, body: () => unknown) => Promise<void>} */
+/**
+ * A check fails by throwing.
+ * @type {(name: string, body: () => unknown) => Promise<void>}
+ */
 export const check = async (name, body) => {
   try {
     await body();

@@ -10,13 +10,19 @@ await check("lint: oxlint has no warning", () =>
   run(ROOT, ["oxlint", "--deny-warnings", "--report-unused-disable-directives"]),
 );
 
-await check("lint: tsc passes on the SDK and the helpers, under an author's options and stricter ones", () => {
-  const authors = JSON.parse(readText(path.join(ROOT, "templates/files/init/compiler-options.json")));
-  const include = ["sdk/ts", "templates/files/helpers"].map((it) => path.join(ROOT, it));
+await check("lint: tsc passes on the SDK and the helpers, also with stricter options", () => {
+  const authors = JSON.parse(
+    readText(path.join(ROOT, "templates/files/init/compiler-options.json")),
+  );
+  const include = ["sdk/ts", "templates/files/helpers"].map((folder) => path.join(ROOT, folder));
   for (const noUncheckedIndexedAccess of [false, true]) {
     // skipLibCheck would pass over the SDK's own .d.ts files.
     const compilerOptions = { ...authors, noUncheckedIndexedAccess, skipLibCheck: false };
-    tsc(writeFiles(temporaryFolder(), { "tsconfig.json": JSON.stringify({ compilerOptions, include }) }));
+    tsc(
+      writeFiles(temporaryFolder(), {
+        "tsconfig.json": JSON.stringify({ compilerOptions, include }),
+      }),
+    );
   }
 });
 
@@ -24,4 +30,4 @@ await check("lint: tsc passes on the scripts of the runtime and the bundler", ()
   tsc(path.join(CHECKS, "tsconfig.embedded.json")),
 );
 
-await check("lint: tsc passes on the checks and the benchmarks", () => tsc(CHECKS));
+await check("lint: tsc passes on the checks, the oracle and the benchmarks", () => tsc(CHECKS));

@@ -1,4 +1,5 @@
-// Usage: node checks/run.mjs WA. It runs every check that needs Node. Each job also runs alone, in the same way.
+// Usage: node checks/run.mjs WA
+// Runs every check that needs Node. Each job also runs alone, in the same way.
 import { fail } from "./harness.mjs";
 
 for (const job of ["lint", "types", "packages", "agreement", "mcp"]) {

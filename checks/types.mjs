@@ -5,9 +5,10 @@ import path from "node:path";
 import { check } from "./harness.mjs";
 import { copyOf, run, temporaryFolder, WA, wa, writePrinciple } from "./support.mjs";
 
-/** Asked of the binary, so that a new template is checked too. */
+/** The templates, as the binary lists them, so that a new template is checked too. */
 function templates() {
-  const listed = /possible values: ([^\]]+)\]/.exec(wa(temporaryFolder(), "new", "--help"))?.[1].split(/,\s+/) ?? [];
+  const help = wa(temporaryFolder(), "new", "--help");
+  const listed = /possible values: ([^\]]+)\]/.exec(help)?.[1].split(/,\s+/) ?? [];
   assert(listed.length >= 9, `wa new --help lists only these templates: ${listed}`);
   return listed;
 }
@@ -18,20 +19,31 @@ function newOfEachTemplate(folder) {
   return folder;
 }
 
-/** `wa check` also passes when it finds no TypeScript. @param {string} folder */
+/**
+ * `wa check` also passes when it finds no TypeScript.
+ * @param {string} folder
+ */
 const waCheck = (folder) => assert.match(wa(folder, "check"), /\d+ files? checked/);
 
 /**
- * It must also reject a mistake, which shows that it read the file and found the SDK's types.
+ * `tsc` must also reject a mistake, which shows that it read the file and found the SDK's types.
  * @type {(project: string, file: string) => void}
  */
 const plainTsc = (project, file) => {
   run(project, ["tsc", "-p", "."]);
-  fs.appendFileSync(path.join(project, file), "onWrite({ detect: (event) => void event.missing });\n");
-  assert.match(run(project, ["tsc", "-p", "."], { exit: 2 }), /'missing' does not exist on type 'WriteEvent'/);
+  fs.appendFileSync(
+    path.join(project, file),
+    "onWrite({ detect: (event) => void event.missing });\n",
+  );
+  assert.match(
+    run(project, ["tsc", "-p", "."], { exit: 2 }),
+    /'missing' does not exist on type 'WriteEvent'/,
+  );
 };
 
-await check("types: wa check passes on every template", () => waCheck(newOfEachTemplate(temporaryFolder())));
+await check("types: wa check passes on every template", () =>
+  waCheck(newOfEachTemplate(temporaryFolder())),
+);
 
 await check("types: wa check passes on the examples", () => waCheck(copyOf("examples")));
 
@@ -59,65 +71,108 @@ const detector = (handler, options, api = 4) =>
 
 /** @param {string} handler */
 const predicate = (handler) =>
-  `import { definePredicate } from "./predicate.ts";\nexport const isEmpty = definePredicate<string>(${handler});\n`;
+  `import { definePredicate } from "./predicate.ts";
+export const isEmpty = definePredicate<string>(${handler});
+`;
 
 /**
- * Each is a source with one gap, what fills it rightly, and what fills it wrongly.
- * @type {Record<string, [(gap: string) => string, string, string]>}
+ * An author's mistakes. Each is a source with one gap, and the right and the wrong way to fill it.
+ * @type {Record<string, { source: (gap: string) => string, right: string, wrong: string }>}
  */
 const MISTAKES = {
-  "a line yielded from onPrompt": [
-    (it) => detector("onPrompt", `*detect(event) { yield { match: event.text, ${it} }; }`),
-    'depth: "pointer"',
-    "line: 1",
-  ],
-  "a misspelled key next to a correct one": [
-    (it) => detector("onWrite", `*detect(event) { yield { line: 1, ${it}: event.text }; }`),
-    "match",
-    "mach",
-  ],
-  "a misspelled key in a second finding": [
-    (it) => detector("onWrite", `*detect(event) { yield { line: 1 }; yield { line: 2, ${it}: event.text }; }`),
-    "match",
-    "mach",
-  ],
-  "a misspelled key in a returned list": [
-    (it) => detector("onWrite", `detect: (event) => [{ line: 1, ${it}: event.text }]`),
-    "match",
-    "mach",
-  ],
-  "an unknown depth": [(it) => detector("onRead", `*detect() { yield { line: 1, depth: "${it}" }; }`), "full", "deep"],
-  "a yielded string": [
-    (it) => detector("onWrite", `*detect(event) { yield ${it}; }`),
-    "{ match: event.text }",
-    "event.text",
-  ],
-  "a returned boolean": [
-    (it) => detector("onWrite", `detect: (event) => ${it}`),
-    "(event.text ? [{ line: 1 }] : [])",
-    'event.text !== ""',
-  ],
-  "a returned finding without a list": [
-    (it) => detector("onWrite", `detect: () => ${it}`),
-    "[{ line: 1 }]",
-    "({ line: 1 })",
-  ],
-  "globs on onCommand": [(it) => detector(it, 'globs: ["*.sh"], *detect() {}'), "onRead", "onCommand"],
-  "event.removed in version 3": [
-    (it) => detector("onWrite", "*detect(event) { if (event.removed.length > 0) yield {}; }", Number(it)),
-    "4",
-    "3",
-  ],
-  "onDelete in version 3": [(it) => detector("onDelete", "*detect() { yield {}; }", Number(it)), "4", "3"],
-  "onTool in version 4": [(it) => detector("onTool", "*detect() { yield {}; }", Number(it)), "5", "4"],
-  "an async detect": [(it) => detector("onWrite", `${it} detect(event) { void event; }`), "", "async"],
-  "an async generator": [(it) => detector("onWrite", `${it} *detect() { yield {}; }`), "", "async"],
-  "a promise from a predicate's handler": [(it) => predicate(`${it} (text) => text === ""`), "", "async"],
+  "a line yielded from onPrompt": {
+    source: (gap) =>
+      detector("onPrompt", `*detect(event) { yield { match: event.text, ${gap} }; }`),
+    right: 'depth: "pointer"',
+    wrong: "line: 1",
+  },
+  "a misspelled key next to a correct one": {
+    source: (gap) =>
+      detector("onWrite", `*detect(event) { yield { line: 1, ${gap}: event.text }; }`),
+    right: "match",
+    wrong: "mach",
+  },
+  "a misspelled key in a second finding": {
+    source: (gap) =>
+      detector(
+        "onWrite",
+        `*detect(event) { yield { line: 1 }; yield { line: 2, ${gap}: event.text }; }`,
+      ),
+    right: "match",
+    wrong: "mach",
+  },
+  "a misspelled key in a returned list": {
+    source: (gap) => detector("onWrite", `detect: (event) => [{ line: 1, ${gap}: event.text }]`),
+    right: "match",
+    wrong: "mach",
+  },
+  "an unknown depth": {
+    source: (gap) => detector("onRead", `*detect() { yield { line: 1, depth: "${gap}" }; }`),
+    right: "full",
+    wrong: "deep",
+  },
+  "a yielded string": {
+    source: (gap) => detector("onWrite", `*detect(event) { yield ${gap}; }`),
+    right: "{ match: event.text }",
+    wrong: "event.text",
+  },
+  "a returned boolean": {
+    source: (gap) => detector("onWrite", `detect: (event) => ${gap}`),
+    right: "(event.text ? [{ line: 1 }] : [])",
+    wrong: 'event.text !== ""',
+  },
+  "a returned finding without a list": {
+    source: (gap) => detector("onWrite", `detect: () => ${gap}`),
+    right: "[{ line: 1 }]",
+    wrong: "({ line: 1 })",
+  },
+  "globs on onCommand": {
+    source: (gap) => detector(gap, 'globs: ["*.sh"], *detect() {}'),
+    right: "onRead",
+    wrong: "onCommand",
+  },
+  "event.removed in version 3": {
+    source: (gap) =>
+      detector(
+        "onWrite",
+        "*detect(event) { if (event.removed.length > 0) yield {}; }",
+        Number(gap),
+      ),
+    right: "4",
+    wrong: "3",
+  },
+  "onDelete in version 3": {
+    source: (gap) => detector("onDelete", "*detect() { yield {}; }", Number(gap)),
+    right: "4",
+    wrong: "3",
+  },
+  "onTool in version 4": {
+    source: (gap) => detector("onTool", "*detect() { yield {}; }", Number(gap)),
+    right: "5",
+    wrong: "4",
+  },
+  "an async detect": {
+    source: (gap) => detector("onWrite", `${gap} detect(event) { void event; }`),
+    right: "",
+    wrong: "async",
+  },
+  "an async generator": {
+    source: (gap) => detector("onWrite", `${gap} *detect() { yield {}; }`),
+    right: "",
+    wrong: "async",
+  },
+  "a promise from a predicate's handler": {
+    source: (gap) => predicate(`${gap} (text) => text === ""`),
+    right: "",
+    wrong: "async",
+  },
 };
 
-for (const [name, [source, right, wrong]] of Object.entries(MISTAKES)) {
-  await check(`types: ${name} does not compile, and its twin does`, () => {
-    const folder = writePrinciple(path.join(temporaryFolder(), "twins"), { "detector.ts": source(right) });
+for (const [name, { source, right, wrong }] of Object.entries(MISTAKES)) {
+  await check(`types: ${name} does not compile, and its correction does`, () => {
+    const folder = writePrinciple(path.join(temporaryFolder(), "mistake"), {
+      "detector.ts": source(right),
+    });
     wa(folder, "add", "predicate");
     waCheck(folder);
     writePrinciple(folder, { "detector.ts": source(wrong) });
@@ -130,7 +185,10 @@ await check("types: every way to give findings compiles", () => {
 onPrompt({ *detect() { yield { depth: "pointer" }; } });
 onPrompt({ detect(event) { return [{ match: event.text, depth: "pointer" }]; } });
 onWrite({ *detect(event) { yield* event.written; yield* event.removed; yield {}; } });
-onWrite({ *detect(event) { if (event.text) yield { line: 1, depth: "full" }; else yield { match: "a" }; } });
+onWrite({ *detect(event) {
+  if (event.text) yield { line: 1, depth: "full" };
+  else yield { match: "a" };
+} });
 onWrite({ *detect() { yield { line: 1, removed: true }; } });
 onWrite({ detect(event) { if (event.text) return; return [{ line: 1 }]; } });
 `;

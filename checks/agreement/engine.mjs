@@ -1,9 +1,23 @@
-// The plugin's engine: QuickJS in WebAssembly.
-import { newQuickJSWASMModuleFromVariant, Scope, shouldInterruptAfterDeadline } from "quickjs-emscripten-core";
+// Calls a bundle of `wa` on the plugin's engine.
+import { Scope } from "quickjs-emscripten-core";
+import { withIsolate } from "../oracle/engine.mjs";
 
-const quickjs = await newQuickJSWASMModuleFromVariant(import("@jitl/quickjs-singlefile-mjs-release-sync"));
-
+/** @import { QuickJSContext } from "quickjs-emscripten-core" */
 /** @typedef {(request: string, ...values: any[]) => string | number | boolean | undefined} Ask */
+
+/** Speed is not what is compared, so the limit only ends a hang. */
+const LIMIT_MS = 10_000;
+
+/**
+ * @param {QuickJSContext} isolate
+ * @param {ReturnType<Ask>} value
+ */
+function handleOf(isolate, value) {
+  if (typeof value === "string") return isolate.newString(value);
+  if (typeof value === "number") return isolate.newNumber(value);
+  if (value === undefined) return isolate.undefined;
+  return value ? isolate.true : isolate.false;
+}
 
 /**
  * Calls the function that `script` evaluates to in a fresh isolate, as `(ask, ...input)`.
@@ -12,19 +26,17 @@ const quickjs = await newQuickJSWASMModuleFromVariant(import("@jitl/quickjs-sing
  * @param {string[]} input
  */
 export function call(script, ask, ...input) {
-  return Scope.withScope((scope) => {
-    // Speed is not what is compared, so the deadline only ends a hang.
-    const interruptHandler = shouldInterruptAfterDeadline(Date.now() + 10_000);
-    const limits = { memoryLimitBytes: 32 << 20, maxStackSizeBytes: 256 << 10, interruptHandler };
-    const vm = scope.manage(scope.manage(quickjs.newRuntime(limits)).newContext());
-    const asking = vm.newFunction("ask", (request, ...values) => {
-      const answer = ask(vm.getString(request), ...values.map((it) => vm.dump(it)));
-      if (typeof answer === "string") return vm.newString(answer);
-      if (typeof answer === "number") return vm.newNumber(answer);
-      return answer === undefined ? vm.undefined : answer ? vm.true : vm.false;
-    });
-    const args = [asking, ...input.map((it) => vm.newString(it))].map((it) => scope.manage(it));
-    const main = scope.manage(vm.unwrapResult(vm.evalCode(script, "bundle.js")));
-    return vm.dump(scope.manage(vm.unwrapResult(vm.callFunction(main, vm.undefined, args))));
-  });
+  return withIsolate(LIMIT_MS, (isolate) =>
+    Scope.withScope((scope) => {
+      const askHandle = isolate.newFunction("ask", (request, ...handles) => {
+        const values = handles.map((handle) => isolate.dump(handle));
+        return handleOf(isolate, ask(isolate.getString(request), ...values));
+      });
+      const args = [scope.manage(askHandle)];
+      for (const text of input) args.push(scope.manage(isolate.newString(text)));
+      const main = scope.manage(isolate.unwrapResult(isolate.evalCode(script, "bundle.js")));
+      const result = isolate.callFunction(main, isolate.undefined, args);
+      return isolate.dump(scope.manage(isolate.unwrapResult(result)));
+    }),
+  );
 }

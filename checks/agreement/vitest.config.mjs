@@ -1,14 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { configWith } from "../oracle/vitest.config.mjs";
 
-/** @param {string} name */
-const here = (name) => fileURLToPath(new URL(name, import.meta.url));
-
-export default {
-  resolve: {
-    alias: [
-      { find: /^@wellactually\/(detector-)?sdk\/v\d\/test$/, replacement: here("test-api.mjs") },
-      { find: /^vitest$/, replacement: here("../../bench/baseline/node_modules/vitest/dist/index.js") },
-    ],
-  },
-  test: { exclude: ["**/fixtures/**", "**/node_modules/**"], maxWorkers: 1 },
-};
+// One worker, because the tests of a principle append their calls to one file.
+export default configWith(fileURLToPath(new URL("test-api.mjs", import.meta.url)), 1);

@@ -1,1 +1,0 @@
-export function matchesGlobs(path: string, globs: string[]): boolean;

@@ -1,0 +1,92 @@
+// The host's side of what a bundle of `wa` asks while it runs, answered by the oracle.
+import { checkFinding } from "../oracle/findings.mjs";
+import { PROJECT_ROOT } from "../oracle/project.mjs";
+import { call } from "./engine.mjs";
+
+/** @import { DetectorEvent, Finding, ProjectFiles } from "../oracle/types.js" */
+
+/** In the order of sdk/ts/fs.ts. */
+const FAILURES = ["ENOENT", "ENOTDIR", "EISDIR", "EMFILE"];
+
+/** @param {{ isFolder: boolean }} entry */
+const kindOf = (entry) => (entry.isFolder ? "folder" : "file");
+
+/**
+ * A text, or the number of a failure.
+ * @param {ProjectFiles} files
+ * @param {string} operation
+ * @param {string} file
+ */
+function answerFs(files, operation, file) {
+  if (operation === "open") {
+    const answer = files.read(file);
+    return "code" in answer ? FAILURES.indexOf(answer.code) : answer.value;
+  }
+  if (operation === "scandir") {
+    const answer = files.list(file);
+    if ("code" in answer) return FAILURES.indexOf(answer.code);
+    return JSON.stringify(answer.value.map((entry) => [entry.name, kindOf(entry)]));
+  }
+  const answer = files.stat(file);
+  if ("code" in answer) return FAILURES.indexOf(answer.code);
+  return JSON.stringify([kindOf(answer.value), answer.value.size]);
+}
+
+/**
+ * The `Facts` of sdk/ts/events.ts, as JSON.
+ * @param {DetectorEvent} event
+ * @param {number} api
+ */
+function factsOf({ file, written, removed, ...rest }, api) {
+  return JSON.stringify({
+    ...rest,
+    ...file,
+    written: written?.map(({ line }) => line),
+    removed: api === 3 ? null : removed?.map(({ line, text }) => [line, text]),
+  });
+}
+
+/**
+ * Runs some handlers of a bundle on an event, and returns their findings.
+ * @param {{ script: string, api: number }} bundle
+ * @param {number[]} handlerIndexes
+ * @param {DetectorEvent} event
+ * @param {ProjectFiles} files
+ */
+export function runBundle({ script, api }, handlerIndexes, event, files) {
+  /** @type {Finding[]} */
+  const findings = [];
+  /** @type {string | undefined} */
+  let failure;
+  /** @type {import("./engine.mjs").Ask} */
+  const ask = (request, ...values) => {
+    if (request === "fs") return answerFs(files, values[0], values[1]);
+    if (request === "root") return PROJECT_ROOT;
+    if (request === "finding") {
+      const [line, endLine, removed, match, file, depth] = values;
+      findings.push(checkFinding({ line, endLine, removed, match, file, depth }, event, files));
+      return true;
+    }
+    if (request !== "handler") failure = [request, ...values].join(" ");
+    return undefined;
+  };
+  call(script, ask, JSON.stringify(handlerIndexes), factsOf(event, api), event.text);
+  if (failure) throw new Error(failure);
+  return findings;
+}
+
+/**
+ * Runs a bundle's first handler on a prompt, and returns what that handler threw.
+ * @param {string} script
+ * @param {string} prompt
+ */
+export function thrownOnPrompt(script, prompt) {
+  let thrown = { message: "", stack: "" };
+  /** @type {import("./engine.mjs").Ask} */
+  const ask = (request, message, stack) => {
+    if (request === "threw") thrown = { message, stack };
+    return undefined;
+  };
+  call(script, ask, "[0]", JSON.stringify({ event: "prompt", project: null, cwd: "/" }), prompt);
+  return thrown;
+}

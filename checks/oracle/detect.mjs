@@ -1,0 +1,47 @@
+// Runs the detector of the running test on one event.
+import { posix as path } from "node:path";
+import { evaluate } from "./engine.mjs";
+import { checkFinding } from "./findings.mjs";
+import { takesEvent } from "./handlers.mjs";
+import { currentPrinciple } from "./principle.mjs";
+import { PROJECT_ROOT, projectFiles } from "./project.mjs";
+
+/** @import { DetectorEvent, ProjectFiles } from "./types.js" */
+
+const LIMIT_MS = Number(process.env.LIMIT_MS ?? 100);
+const MOST_FINDINGS = 20;
+
+/**
+ * Answers the isolate's `node:path`, whose working folder is the project's root.
+ * @param {Exclude<keyof typeof path, "sep" | "delimiter" | "posix" | "win32">} name
+ * @param {string[]} values
+ */
+function hostPath(name, values) {
+  if (name === "resolve") return path.resolve(PROJECT_ROOT, ...values);
+  return Reflect.apply(path[name], path, values);
+}
+
+/**
+ * @param {DetectorEvent} given
+ * @param {{ project?: string }} options
+ */
+export function detect(given, { project } = {}) {
+  const { folder, script, api, handlers } = currentPrinciple();
+  // Removed lines came with version 4.
+  const event = api === 3 ? { ...given, removed: undefined } : given;
+  const files = projectFiles(folder, project, event);
+  if (!handlers.some((handler) => takesEvent(handler, event))) return [];
+
+  /** @type {(method: keyof ProjectFiles, file: string) => unknown} */
+  const hostFs = (method, file) => files[method](file);
+  const globals = { eventJson: JSON.stringify(event), hostFs, hostPath };
+  const dispatch = `dispatch(JSON.parse(eventJson), ${MOST_FINDINGS + 1})`;
+  /** @type {unknown[]} */
+  const findings = evaluate(`${script};${dispatch}`, globals, LIMIT_MS);
+  if (findings.length > MOST_FINDINGS) throw new Error(`more than ${MOST_FINDINGS} findings`);
+  if (findings.length === 0) return [];
+
+  // Checking a finding's `file` must not count towards the detector's limit on file calls.
+  const unusedFiles = projectFiles(folder, project, event);
+  return findings.map((finding) => checkFinding(finding, event, unusedFiles));
+}
