@@ -12,7 +12,7 @@ use wa_runtime::message::Advice;
 
 use crate::folder::is_fixture;
 use crate::graph::{Linker, SharedModules};
-use crate::inputs::Inputs;
+use crate::inputs::{Disk, Inputs};
 use crate::packages::{Carried, Installed, Store, spec};
 use crate::versions::Versions;
 use crate::{ADVICE_FILE, Built, DETECTOR_FILES, Folder, Principle, PrincipleSettings};
@@ -40,6 +40,9 @@ pub struct Build {
     pub inputs: Inputs,
     /// The file on the disk that each import of a package led to.
     pub entries: BTreeMap<String, PathBuf>,
+    /// The codes that the principle's `package.json` allows, even when the build fails. The
+    /// diagnostics are not filtered by them.
+    pub allow: Vec<String>,
 }
 
 impl From<Diagnostic> for Build {
@@ -71,7 +74,11 @@ impl Builder {
     }
 
     fn build_on_disk(&self, path: &Path, fallback: Option<&Path>, scope: Scope) -> Build {
-        Folder::read(path).map_or_else(Build::from, |files| {
+        let refuse = |problem| {
+            let text = Disk::default().text(&path.join("package.json"), &mut Inputs::new());
+            refused(problem, text.as_ref())
+        };
+        Folder::read(path).map_or_else(refuse, |files| {
             let folder = path.canonicalize().unwrap_or_else(|_| path.to_owned());
             self.build_from(
                 &files,
@@ -96,7 +103,8 @@ impl Builder {
             own.map(|(path, text)| (path.clone(), text.clone()))
                 .collect(),
         );
-        folder.map_or_else(Build::from, |folder| {
+        let refuse = |problem| refused(problem, upload.get("package.json"));
+        folder.map_or_else(refuse, |folder| {
             self.build_from(&folder, Store::Upload(upload), Scope::Whole)
         })
     }
@@ -107,6 +115,7 @@ impl Builder {
         let advice = read_advice(folder, &mut diagnostics);
         let mut build = Build {
             files: Some(folder.files.clone()),
+            allow: allowed_by(folder.files.get("package.json")),
             ..Build::default()
         };
         let Some(settings) = read_settings(folder, &mut diagnostics) else {
@@ -167,6 +176,21 @@ impl Builder {
     }
 }
 
+/// The build of a principle whose files cannot all be taken.
+fn refused(problem: Diagnostic, package_json: Option<&Arc<str>>) -> Build {
+    Build {
+        allow: allowed_by(package_json),
+        ..Build::from(problem)
+    }
+}
+
+fn allowed_by(package_json: Option<&Arc<str>>) -> Vec<String> {
+    let Some(text) = package_json else {
+        return Vec::new();
+    };
+    crate::allowed_codes(&Source::new("package.json", text)).unwrap_or_default()
+}
+
 fn read_advice(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Advice> {
     let Some(source) = folder.source(ADVICE_FILE) else {
         let problem = Diagnostic::new(
@@ -192,6 +216,9 @@ fn read_settings(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<P
     let settings = PrincipleSettings::parse(&source)
         .map_err(|problem| diagnostics.push(problem))
         .ok()?;
+    if let Err(warning) = crate::allowed_codes(&source) {
+        diagnostics.push(warning);
+    }
     for (name, spec) in settings
         .dependencies
         .iter()

@@ -17,6 +17,8 @@ wa_common::codes! {
 
     INVALID_JSON = Problem "invalid-json": "A JSON file does not parse.";
     INVALID_SETTING = Problem "invalid-setting": "`package.json` has a value that is not allowed.";
+    BAD_ALLOW = Warning "bad-allow":
+        "The key `wa` in `package.json` has the wrong shape, so it silences nothing.";
 
     SYNTAX = Problem "syntax": "A file of code does not parse.";
     TOO_DEEP = Problem "too-deep": "The source is nested too deeply.";

@@ -3,7 +3,7 @@
 use crate::codes;
 use serde::de::DeserializeOwned;
 
-use wa_common::{Diagnostic, Source};
+use wa_common::{Diagnostic, Place, Source};
 
 pub fn parse<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {
     serde_json::from_str(&source.text).map_err(|error| {
@@ -29,4 +29,16 @@ pub fn parse<T: DeserializeOwned>(source: &Source) -> Result<T, Diagnostic> {
         .at(source.at(at..at + 1))
         .help(help)
     })
+}
+
+/// Where `key` is first written as a key and not as a value, or else the start of the file.
+pub fn place_of_key(source: &Source, key: &str) -> Place {
+    let written = wa_common::text::quoted(key);
+    for (start, _) in source.text.match_indices(&written) {
+        let end = start + written.len();
+        if source.text[end..].trim_start().starts_with(':') {
+            return source.at(start..end);
+        }
+    }
+    source.at(0..0)
 }

@@ -5,6 +5,7 @@
 
 mod advice;
 mod advice_warnings;
+mod allow;
 mod builder;
 mod bundle;
 pub mod codes;
@@ -19,6 +20,7 @@ mod settings;
 pub mod syntax;
 mod versions;
 
+pub use allow::allowed_codes;
 pub use builder::{Build, Builder, Scope};
 pub use bundle::Bundle;
 pub use folder::{

@@ -45,6 +45,8 @@ pub struct PrincipleSettings {
     pub forkable: Option<bool>,
     /// Each package's name and spec.
     pub dependencies: BTreeMap<String, String>,
+    /// The codes of the warnings and notes to silence. Empty when the key has the wrong shape.
+    pub allow: Vec<String>,
 }
 
 impl PrincipleSettings {
@@ -57,7 +59,10 @@ impl PrincipleSettings {
             .at(source.at(0..1))
             .help("start from {}"));
         };
-        let mut settings = Self::default();
+        let mut settings = Self {
+            allow: crate::allowed_codes(source).unwrap_or_default(),
+            ..Self::default()
+        };
         for (key, value) in &object {
             settings.set(key, value).map_err(|(why, example)| {
                 Diagnostic::new(

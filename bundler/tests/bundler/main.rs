@@ -1,6 +1,7 @@
 //! Building, from real folders.
 
 mod advice;
+mod allow;
 mod folder;
 mod language;
 mod packages;
