@@ -9,17 +9,19 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use deno_core::v8;
 
-/// Atomic, since V8 frees buffers on other threads.
-pub struct Buffers {
+/// Its fields are atomic, since V8 frees buffers on other threads.
+pub(super) struct BufferLimit {
     limit: usize,
     used: AtomicUsize,
-    /// The length that was last refused, or 0. V8 then collects garbage and asks for the same again.
+    /// The length that was last refused, or 0. After a refusal V8 collects garbage, and asks for
+    /// the same length again.
     refused: AtomicUsize,
+    /// V8 went on to another length, so it never got the one that was refused.
     given_up: AtomicBool,
 }
 
-impl Buffers {
-    pub fn new(limit: usize) -> Arc<Self> {
+impl BufferLimit {
+    pub(super) fn new(limit: usize) -> Arc<Self> {
         Arc::new(Self {
             limit,
             used: 0.into(),
@@ -29,12 +31,12 @@ impl Buffers {
     }
 
     /// Whether a buffer was refused for good.
-    pub fn passed(&self) -> bool {
+    pub(super) fn passed(&self) -> bool {
         self.given_up.load(Relaxed) || self.refused.load(Relaxed) != 0
     }
 
-    pub fn allocator(self: Arc<Self>) -> v8::UniqueRef<v8::Allocator> {
-        static CALLS: v8::RustAllocatorVtable<Buffers> = v8::RustAllocatorVtable {
+    pub(super) fn allocator(self: Arc<Self>) -> v8::UniqueRef<v8::Allocator> {
+        static CALLS: v8::RustAllocatorVtable<BufferLimit> = v8::RustAllocatorVtable {
             allocate,
             allocate_uninitialized: allocate,
             free,
@@ -49,17 +51,16 @@ fn layout(length: usize) -> Option<Layout> {
     Layout::from_size_align(length.max(1), 16).ok()
 }
 
-extern "C" fn allocate(buffers: &Buffers, length: usize) -> *mut c_void {
+extern "C" fn allocate(buffers: &BufferLimit, length: usize) -> *mut c_void {
     let refused = buffers.refused.swap(0, Relaxed);
-    buffers
-        .given_up
-        .fetch_or(refused != 0 && refused != length, Relaxed);
-    let block = match layout(length)
-        .filter(|_| buffers.used.load(Relaxed).saturating_add(length) <= buffers.limit)
-    {
+    if refused != 0 && refused != length {
+        buffers.given_up.store(true, Relaxed);
+    }
+    let fits = buffers.used.load(Relaxed).saturating_add(length) <= buffers.limit;
+    let block = match layout(length) {
         // SAFETY: the layout's size is not zero.
-        Some(layout) => unsafe { alloc_zeroed(layout) },
-        None => null_mut(),
+        Some(layout) if fits => unsafe { alloc_zeroed(layout) },
+        _ => null_mut(),
     };
     if block.is_null() {
         buffers.refused.store(length, Relaxed);
@@ -69,15 +70,17 @@ extern "C" fn allocate(buffers: &Buffers, length: usize) -> *mut c_void {
     block.cast()
 }
 
-unsafe extern "C" fn free(buffers: &Buffers, block: *mut c_void, length: usize) {
-    if let Some(layout) = layout(length).filter(|_| !block.is_null()) {
+unsafe extern "C" fn free(buffers: &BufferLimit, block: *mut c_void, length: usize) {
+    if !block.is_null()
+        && let Some(layout) = layout(length)
+    {
         buffers.used.fetch_sub(length, Relaxed);
         // SAFETY: V8 returns a block of `allocate` with the length that it asked for.
         unsafe { dealloc(block.cast(), layout) };
     }
 }
 
-unsafe extern "C" fn release(buffers: *const Buffers) {
+unsafe extern "C" fn release(buffers: *const BufferLimit) {
     // SAFETY: this is the pointer that `allocator` took from the `Arc`, and V8 releases it once.
     drop(unsafe { Arc::from_raw(buffers) });
 }

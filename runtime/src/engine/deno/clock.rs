@@ -1,7 +1,8 @@
 //! Ends a run when its thread has used the time limit.
 //!
-//! V8 calls back into a busy script only when another thread asks. So an alarm thread sleeps for the time that is
-//! left and then interrupts, and the isolate's thread reads its own CPU clock: it stops, or sets the alarm again.
+//! V8 interrupts a busy script only when another thread asks. So an alarm thread sleeps for the
+//! time that is left, and then asks. The isolate's thread reads its own CPU clock, and either ends
+//! the run or sets the alarm again.
 
 use std::cell::{OnceCell, RefCell};
 use std::ffi::c_void;
@@ -14,35 +15,37 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use deno_core::v8;
 
-use super::script;
+use super::errors;
 use crate::engine::Stop;
 
 thread_local! {
-    /// Isolates never nest on a thread.
-    static RUNNING: RefCell<Option<Rc<State>>> = const { RefCell::new(None) };
+    /// The clock of the run that is under way. One is enough, as runs never nest on a thread.
+    static RUNNING: RefCell<Option<Rc<ClockState>>> = const { RefCell::new(None) };
 }
 
-struct State {
+struct ClockState {
     started: ThreadTime,
     limit: Duration,
+    /// Sets the alarm again, for the time that is left.
     alarm: Sender<Duration>,
     context: v8::Global<v8::Context>,
     /// Where the script was when its time ran out.
     stack: OnceCell<String>,
 }
 
-/// Must be dropped before its isolate.
-pub struct Clock(Rc<State>);
+/// Times one run. It must be dropped before its isolate.
+pub(super) struct RunClock(Rc<ClockState>);
 
-impl Clock {
-    pub fn start(scope: &v8::PinScope<'_, '_>, limit: Duration) -> Result<Self, Stop> {
-        let ((alarm, settings), isolate) = (mpsc::channel(), scope.thread_safe_handle());
+impl RunClock {
+    pub(super) fn start(scope: &v8::PinScope<'_, '_>, limit: Duration) -> Result<Self, Stop> {
+        let (alarm, settings) = mpsc::channel();
+        let isolate = scope.thread_safe_handle();
         thread::Builder::new()
             .name("isolate alarm".into())
-            .spawn(move || ring(&isolate, limit, &settings))
+            .spawn(move || run_alarm(&isolate, limit, &settings))
             .map_err(|error| Stop::Engine(format!("no thread could be started: {error}")))?;
         let context = v8::Global::new(scope, scope.get_current_context());
-        let state = Rc::new(State {
+        let state = Rc::new(ClockState {
             started: ThreadTime::now(),
             limit,
             alarm,
@@ -53,32 +56,33 @@ impl Clock {
         Ok(Self(state))
     }
 
-    pub fn elapsed(&self) -> Duration {
+    pub(super) fn elapsed(&self) -> Duration {
         self.0.started.elapsed()
     }
 
     /// Where the script was, if the clock ended it.
-    pub fn stack(&self) -> Option<String> {
+    pub(super) fn stack(&self) -> Option<String> {
         self.0.stack.get().cloned()
     }
 }
 
-impl Drop for Clock {
+impl Drop for RunClock {
     fn drop(&mut self) {
         RUNNING.take();
     }
 }
 
 /// The alarm's thread. It ends when the clock is dropped.
-fn ring(isolate: &v8::IsolateHandle, mut left: Duration, settings: &Receiver<Duration>) {
+fn run_alarm(isolate: &v8::IsolateHandle, mut left: Duration, settings: &Receiver<Duration>) {
     while settings.recv_timeout(left) == Err(RecvTimeoutError::Timeout) {
-        isolate.request_interrupt(check, null_mut());
+        isolate.request_interrupt(check_time, null_mut());
         let Ok(next) = settings.recv() else { return };
         left = next;
     }
 }
 
-unsafe extern "C" fn check(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void) {
+/// Runs on the isolate's thread when the alarm has interrupted it.
+unsafe extern "C" fn check_time(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void) {
     let Some(state) = RUNNING.with_borrow(Option::clone) else {
         return;
     };
@@ -87,13 +91,13 @@ unsafe extern "C" fn check(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void) {
         let _ = state.alarm.send(left);
         return;
     }
-    // SAFETY: the engine calls this on the isolate's own thread, with the isolate that it is running.
+    // SAFETY: the engine calls this on the isolate's own thread, with the running isolate.
     let mut isolate = unsafe { v8::Isolate::from_raw_isolate_ptr(isolate) };
-    // The heap's limit came first.
+    // The memory limit has ended the run already.
     if isolate.is_execution_terminating() {
         return;
     }
     v8::scope_with_context!(let scope, &mut isolate, &state.context);
-    let _ = state.stack.set(script::current_stack(scope));
+    let _ = state.stack.set(errors::current_stack(scope));
     scope.terminate_execution();
 }

@@ -1,10 +1,12 @@
-// Undoes what `deno_core`'s backends add to the language. It runs after the pruning that all engines share.
+// Undoes what `deno_core`'s backends add to the language. It runs after the pruning that all
+// engines share.
 /** @param {boolean} onV8 */
 (onV8) => {
   const extras = ["Deno", "WebAssembly", "Intl", "Temporal", "ShadowRealm", "console", "gc"];
   for (const key of Reflect.ownKeys(globalThis)) {
-    if (typeof key === "symbol" || key.startsWith("__") || extras.includes(key))
+    if (typeof key === "symbol" || key.startsWith("__") || extras.includes(key)) {
       Reflect.deleteProperty(globalThis, key);
+    }
   }
   Reflect.deleteProperty(Date.prototype, "toTemporalInstant");
   Object.defineProperty(globalThis, Symbol.toStringTag, { value: "global", configurable: true });
@@ -19,10 +21,11 @@
   Object.assign(String.prototype, {
     /** @param {unknown} other */
     localeCompare(other) {
-      const [a, b] = [String.prototype.normalize.call(this), `${other}`.normalize()];
-      let at = 0;
-      while (at < a.length && a[at] === b[at]) at++;
-      return Math.sign((a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1));
+      const left = String.prototype.normalize.call(this);
+      const right = `${other}`.normalize();
+      let index = 0;
+      while (index < left.length && left[index] === right[index]) index++;
+      return Math.sign((left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1));
     },
   });
 
@@ -32,7 +35,8 @@
     return;
   }
 
-  // The QuickJS backend does not count shared buffers, so each one holds a plain buffer of its size.
+  // The QuickJS backend does not count shared buffers towards the memory limit, so each one keeps a
+  // plain buffer of its size alive.
   /** @type {WeakMap<object, ArrayBuffer>} */
   const weights = new WeakMap();
   const counted = new Proxy(SharedArrayBuffer, {

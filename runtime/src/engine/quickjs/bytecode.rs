@@ -1,61 +1,61 @@
 //! A script's bytecode, which is made once and shared by all threads.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 
-use super::context::{Context, Outcome};
+use super::context::{EngineContext, JsResult};
 use crate::engine::Script;
 
 struct Bytecode {
     bytes: Cow<'static, [u8]>,
-    cost: Duration,
+    compile_time: Duration,
 }
 
+/// Empty until its script is compiled.
 #[derive(Default)]
-pub struct Cache(OnceLock<Bytecode>);
+pub(crate) struct BytecodeCache(OnceLock<Bytecode>);
 
-impl From<&'static [u8]> for Cache {
-    fn from(bytecode: &'static [u8]) -> Self {
-        Self(
-            Bytecode {
-                bytes: bytecode.into(),
-                cost: Duration::ZERO,
-            }
-            .into(),
-        )
+impl BytecodeCache {
+    pub(crate) fn precompiled(bytes: &'static [u8]) -> Self {
+        Self(OnceLock::from(Bytecode {
+            bytes: Cow::Borrowed(bytes),
+            compile_time: Duration::ZERO,
+        }))
     }
 }
 
-impl Script {
-    pub(super) fn is_compiled(&self) -> bool {
-        self.cache.0.get().is_some()
-    }
+pub(super) fn is_compiled(script: &Script) -> bool {
+    script.cache.0.get().is_some()
+}
 
-    pub(super) fn compiled(&self, context: Context) -> Outcome<&[u8]> {
-        if let Some(known) = self.cache.0.get() {
-            return Ok(&known.bytes);
+/// The script's bytecode. Two threads may both compile it, and then the first result is kept.
+pub(super) fn compile_once(script: &Script, context: EngineContext) -> JsResult<&[u8]> {
+    let cache = &script.cache.0;
+    if let Some(known) = cache.get() {
+        return Ok(&known.bytes);
+    }
+    let started = ThreadTime::now();
+    let bytes = Cow::Owned(context.compile(script)?);
+    let compiled = Bytecode {
+        bytes,
+        compile_time: started.elapsed(),
+    };
+    Ok(&cache.get_or_init(|| compiled).bytes)
+}
+
+/// What compiling the author's scripts cost. The plugin compiles them on every event, so every run
+/// is charged this time.
+pub(super) fn charged_time(scripts: &[Arc<Script>]) -> Duration {
+    let mut time = Duration::ZERO;
+    for script in scripts {
+        if !script.is_internal
+            && let Some(bytecode) = script.cache.0.get()
+        {
+            time += bytecode.compile_time;
         }
-        let started = ThreadTime::now();
-        let bytes = context.compile(self)?.into();
-        Ok(&self
-            .cache
-            .0
-            .get_or_init(|| Bytecode {
-                bytes,
-                cost: started.elapsed(),
-            })
-            .bytes)
     }
-
-    /// The plugin compiles on every event, so every run is charged what compiling an author's script cost.
-    pub(super) fn charge(&self) -> Duration {
-        self.cache
-            .0
-            .get()
-            .filter(|_| !self.is_internal)
-            .map_or(Duration::ZERO, |it| it.cost)
-    }
+    time
 }

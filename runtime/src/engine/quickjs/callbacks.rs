@@ -1,4 +1,4 @@
-//! What the engine calls while a script runs.
+//! The functions that the engine calls while a script runs.
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
@@ -8,64 +8,82 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use rquickjs::qjs::{self, JSContext, JSValue};
 
-use super::context::{Context, Outcome};
+use super::context::EngineContext;
 use super::heap::Heap;
+use super::values::{to_guest, to_host};
 use crate::engine::{Job, Value};
 
-/// The opaque value of the context and of its interrupt handler, for one run.
-pub struct Running<'a> {
-    pub job: &'a Job,
-    pub heap: &'a Heap,
-    pub started: ThreadTime,
-    pub compiling: Duration,
-    pub host_failed: Cell<bool>,
+/// What the callbacks know of the run that is under way. It is the opaque value of the context and
+/// of the interrupt handler.
+pub(super) struct ActiveRun<'a> {
+    pub(super) job: &'a Job,
+    pub(super) heap: &'a Heap,
+    pub(super) compile_time: Duration,
+    pub(super) started: ThreadTime,
+    pub(super) host_panicked: Cell<bool>,
 }
 
-impl Running<'_> {
-    pub fn time(&self) -> Duration {
-        self.compiling + self.started.elapsed()
+impl ActiveRun<'_> {
+    /// The CPU time that counts towards the limit.
+    pub(super) fn time(&self) -> Duration {
+        self.compile_time + self.started.elapsed()
+    }
+
+    /// A panic must not unwind into C, so it is noted here and fails the run afterwards.
+    fn ask_host(&self, arguments: &[Value]) -> Value {
+        match catch_unwind(AssertUnwindSafe(|| (self.job.ask)(arguments))) {
+            Ok(answer) => answer,
+            Err(_) => {
+                self.host_panicked.set(true);
+                Value::Undefined
+            }
+        }
     }
 }
 
-pub unsafe extern "C" fn should_stop(_: *mut JSContext, running: *mut c_void) -> c_int {
-    // SAFETY: the handler is set with a `Running` that outlives the run.
-    let running = unsafe { &*running.cast::<Running<'_>>() };
-    c_int::from(running.heap.passed() || running.time() > running.job.limits.time)
+/// The interrupt handler, which the engine calls now and then. A result of 1 ends the run with an
+/// error that no script can catch.
+pub(super) unsafe extern "C" fn should_stop(_: *mut JSContext, run: *mut c_void) -> c_int {
+    // SAFETY: the handler is set together with an `ActiveRun` that outlives the run.
+    let run = unsafe { &*run.cast::<ActiveRun<'_>>() };
+    c_int::from(run.heap.passed_limit() || run.time() > run.job.limits.time)
 }
 
-pub unsafe extern "C" fn ask(
+/// The host function, as a script sees it.
+pub(super) unsafe extern "C" fn ask(
     raw: *mut JSContext,
-    _: JSValue,
+    _this: JSValue,
     count: c_int,
     arguments: *mut JSValue,
 ) -> JSValue {
-    // SAFETY: the engine passes its live context, whose opaque value is a `Running` during a run, and else null.
-    let (context, running) = unsafe {
-        (
-            Context::new(raw),
-            qjs::JS_GetContextOpaque(raw).cast::<Running<'_>>().as_ref(),
-        )
-    };
-    let Some(running) = running else {
+    // SAFETY: the engine passes its live context.
+    let context = unsafe { EngineContext::new(raw) };
+    // SAFETY: the opaque value is a live `ActiveRun` during a run, and null during setup.
+    let run = unsafe { qjs::JS_GetContextOpaque(raw).cast::<ActiveRun>().as_ref() };
+    let Some(run) = run else {
+        // A prelude has no host to ask.
         return qjs::JS_UNDEFINED;
     };
-    // SAFETY: the engine passes `count` live values.
-    let values: Outcome<Vec<Value>> = (0..count as usize)
-        .map(|at| context.to_host(unsafe { *arguments.add(at) }))
-        .collect();
-    let answer = values.and_then(|values| {
-        // A panic must not unwind into C.
-        let answer = catch_unwind(AssertUnwindSafe(|| (running.job.ask)(&values)));
-        context.to_guest(
-            &answer
-                .inspect_err(|_| running.host_failed.set(true))
-                .unwrap_or_default(),
-        )
-    });
-    answer.unwrap_or(qjs::JS_EXCEPTION)
+
+    let mut values = Vec::with_capacity(count as usize);
+    for index in 0..count as usize {
+        // SAFETY: the engine passes `count` live values.
+        let argument = unsafe { *arguments.add(index) };
+        let Ok(value) = to_host(context, argument) else {
+            return qjs::JS_EXCEPTION;
+        };
+        values.push(value);
+    }
+    to_guest(context, &run.ask_host(&values)).unwrap_or(qjs::JS_EXCEPTION)
 }
 
-/// `Math.random`. The engine's own keeps its seed in the heap, so every isolate would get the same numbers.
-pub extern "C" fn random(_: *mut JSContext, _: JSValue, _: c_int, _: *mut JSValue) -> JSValue {
+/// `Math.random`. The engine's own keeps its seed in the heap, so every isolate that starts from
+/// one image would get the same numbers.
+pub(super) extern "C" fn random(
+    _context: *mut JSContext,
+    _this: JSValue,
+    _count: c_int,
+    _arguments: *mut JSValue,
+) -> JSValue {
     qjs::JS_NewFloat64(fastrand::f64())
 }

@@ -1,303 +1,269 @@
-//! All memory of one thread's engine. It is counted, since QuickJS's own limit leaves no trace once a script catches
-//! the error, and it can be saved and put back, which is how a fresh isolate costs one copy.
+//! All memory of one thread's engine.
 //!
-//! While an isolate is being set up, blocks come from an arena at a fixed address, so a copy of the arena's bytes is
-//! the whole isolate. While it runs, they come from the global allocator, and are freed together afterwards.
+//! The heap can be saved and put back, which [`super::image`] explains, along with the words
+//! *setup*, *arena* and *loose*. It also enforces the memory limit, because QuickJS's own limit
+//! leaves no trace once a script has caught the error.
 
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
-use std::ffi::c_void;
-use std::mem::MaybeUninit;
-use std::ops::Range;
 use std::ptr::{self, null_mut};
 
-use rquickjs::qjs::{JSMallocFunctions, size_t};
+use super::arena::{Arena, UNIT_BYTES};
+use super::image::HeapImage;
+use crate::engine::limits::MEGABYTE;
 
-/// Only the pages in use cost memory. A program that needs more is set up anew for every run.
-const ARENA_BYTES: usize = 4 << 20;
-/// Past the limit the run has failed, but the engine gets this much more to unwind and to write a stack trace.
-const SLACK: usize = 8 << 20;
-const IN_ARENA: usize = usize::MAX;
+/// Only the pages in use cost memory. A program that needs more gets no image, and is set up anew
+/// for every run.
+const ARENA_BYTES: usize = 4 * MEGABYTE;
+/// Past its limit a run has failed, but the engine gets this much more memory, to unwind and to
+/// write a stack trace.
+const SLACK_BYTES: usize = 8 * MEGABYTE;
 
-/// It stands right before every block. Sizes are counted in these units, which keeps every block aligned.
+/// What the heap knows of a block. It lies right before the bytes that the engine sees.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
-struct Header {
-    /// The block's index in `Heap::loose`, or `IN_ARENA`.
-    index: usize,
+struct BlockHeader {
+    /// The block's index in `Heap::loose`, or [`IN_ARENA`]. An `Option` would double the header.
+    loose_index: usize,
+    /// The size that the engine asked for.
     bytes: usize,
 }
 
-const UNIT: usize = size_of::<Header>();
+const IN_ARENA: usize = usize::MAX;
+const HEADER_BYTES: usize = size_of::<BlockHeader>();
+// A block is aligned because its header fills exactly one unit.
+const _: () = assert!(HEADER_BYTES == UNIT_BYTES);
 
-/// The arena's bytes at some moment.
-pub struct Image(Box<[MaybeUninit<Header>]>);
-
-pub struct Heap {
-    /// A raw pointer, because the engine writes into it while the heap is borrowed.
-    arena: *mut [MaybeUninit<Header>],
-    /// The units of the arena that are taken.
-    top: Cell<usize>,
-    /// The units below `top` that were freed during this setting up. Every run copies what is not reused.
-    holes: RefCell<Vec<Range<usize>>>,
-    setting_up: Cell<bool>,
-    loose: RefCell<Vec<*mut Header>>,
-    loose_bytes: Cell<usize>,
-    limit: Cell<usize>,
-    passed: Cell<bool>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HeapPhase {
+    /// Blocks come from the arena while it has room, and there is no limit.
+    Setup,
+    /// All new blocks are loose, and the heap may hold `limit` bytes.
+    Run { limit: usize },
 }
 
-fn layout(bytes: usize) -> Option<Layout> {
-    Layout::from_size_align(bytes.checked_add(UNIT)?, UNIT).ok()
+/// Its methods take `&self`, because the engine calls them while Rust holds a reference.
+pub(super) struct Heap {
+    arena: Arena,
+    /// The live blocks outside the arena.
+    loose: RefCell<Vec<*mut BlockHeader>>,
+    loose_bytes: Cell<usize>,
+    phase: Cell<HeapPhase>,
+    slack_bytes: usize,
+    passed_limit: Cell<bool>,
 }
 
 impl Heap {
-    /// Each takes a pointer to the heap as its opaque value.
-    pub const FUNCTIONS: JSMallocFunctions = JSMallocFunctions {
-        js_calloc: Some(calloc),
-        js_malloc: Some(malloc),
-        js_free: Some(free),
-        js_realloc: Some(realloc),
-        js_malloc_usable_size: Some(usable_size),
-    };
+    /// An empty heap, in the setup phase.
+    pub(super) fn new() -> Self {
+        Self::with_sizes(Arena::new(ARENA_BYTES), SLACK_BYTES)
+    }
 
-    /// It starts out setting up.
-    pub fn new() -> Self {
+    pub(super) fn with_sizes(arena: Arena, slack_bytes: usize) -> Self {
         Self {
-            arena: Box::into_raw(Box::new_uninit_slice(ARENA_BYTES / UNIT)),
-            top: Cell::new(0),
-            holes: RefCell::default(),
-            setting_up: Cell::new(true),
+            arena,
             loose: RefCell::default(),
             loose_bytes: Cell::new(0),
-            limit: Cell::new(usize::MAX),
-            passed: Cell::new(false),
+            phase: Cell::new(HeapPhase::Setup),
+            slack_bytes,
+            passed_limit: Cell::new(false),
         }
+    }
+
+    /// From now until the next restore, new blocks are loose and the heap may hold `limit` bytes.
+    pub(super) fn end_setup(&self, limit: usize) {
+        self.phase.set(HeapPhase::Run { limit });
+    }
+
+    /// What counts towards the limit: the used part of the arena, and the loose blocks.
+    pub(super) fn used_bytes(&self) -> usize {
+        self.arena.used_bytes() + self.loose_bytes.get()
     }
 
     /// Whether more than the limit was asked for since the last restore.
-    pub fn passed(&self) -> bool {
-        self.passed.get()
+    pub(super) fn passed_limit(&self) -> bool {
+        self.passed_limit.get()
     }
 
-    /// Ends the setting up.
-    pub fn limit_to(&self, bytes: usize) {
-        self.setting_up.set(false);
-        self.limit.set(bytes);
+    /// None while some block is loose, since an image would lack it.
+    pub(super) fn save(&self) -> Option<HeapImage> {
+        if !self.loose.borrow().is_empty() {
+            return None;
+        }
+        Some(self.arena.save())
     }
 
-    /// None when some block lies outside the arena.
-    pub fn save(&self) -> Option<Image> {
-        // SAFETY: the arena has at least `top` units, and as `MaybeUninit` they may be read whatever they hold.
-        let taken = unsafe { std::slice::from_raw_parts(self.arena.cast(), self.top.get()) };
-        self.loose.borrow().is_empty().then(|| Image(taken.into()))
-    }
-
-    /// Goes back to a saved moment, and to setting up.
+    /// Goes back to the moment when `image` was saved, and to the setup phase.
     ///
     /// # Safety
-    /// `image` is this heap's, no call into the engine is under way, and nothing that the engine made after the
-    /// image was saved is used again.
-    pub unsafe fn restore(&self, image: &Image) {
-        self.free_loose();
-        // SAFETY: the image came from this arena, so it fits, and it is an allocation of its own.
-        unsafe { ptr::copy_nonoverlapping(image.0.as_ptr(), self.arena.cast(), image.0.len()) };
-        self.top.set(image.0.len());
-        self.holes.borrow_mut().clear();
-        self.setting_up.set(true);
-        self.limit.set(usize::MAX);
-        self.passed.set(false);
+    /// `image` is this heap's, no call into the engine is under way, and from now on only the
+    /// blocks that were live when the image was saved are used.
+    pub(super) unsafe fn restore(&self, image: &HeapImage) {
+        self.free_all_loose();
+        // SAFETY: the caller promises what the arena asks for.
+        unsafe { self.arena.restore(image) };
+        self.phase.set(HeapPhase::Setup);
+        self.passed_limit.set(false);
     }
 
-    fn free_loose(&self) {
-        for header in self.loose.borrow_mut().drain(..) {
-            // SAFETY: every listed header starts a live allocation with the layout of its `bytes`.
-            unsafe {
-                alloc::dealloc(
-                    header.cast(),
-                    Layout::from_size_align_unchecked((*header).bytes + UNIT, UNIT),
-                )
-            };
+    /// A block of `bytes` bytes that is aligned to 16, or null.
+    pub(super) fn allocate(&self, bytes: usize) -> *mut u8 {
+        let Some(layout) = layout_with_header(bytes) else {
+            return null_mut();
+        };
+        if !self.request(bytes) {
+            return null_mut();
         }
-        self.loose_bytes.set(0);
+        if self.phase.get() == HeapPhase::Setup
+            && let Some(room) = self.arena.take(layout.size())
+        {
+            // SAFETY: the room is aligned, and fits a header and `bytes`.
+            return unsafe { start_block(room.cast(), IN_ARENA, bytes) };
+        }
+
+        // SAFETY: the layout includes a header, so its size is not zero.
+        let header = unsafe { alloc::alloc(layout) }.cast::<BlockHeader>();
+        if header.is_null() {
+            return null_mut();
+        }
+        let mut loose = self.loose.borrow_mut();
+        let index = loose.len();
+        loose.push(header);
+        self.loose_bytes.update(|total| total + bytes);
+        // SAFETY: the allocation is aligned, and fits a header and `bytes`.
+        unsafe { start_block(header, index, bytes) }
+    }
+
+    /// # Safety
+    /// `block` is a live block of this heap, and is not used again.
+    pub(super) unsafe fn free(&self, block: *mut u8) {
+        let header = header_of(block);
+        // SAFETY: a live block follows its header.
+        let BlockHeader { loose_index, bytes } = unsafe { *header };
+        if loose_index == IN_ARENA {
+            // A run takes nothing from the arena, so it has no use for holes.
+            if self.phase.get() == HeapPhase::Setup {
+                // SAFETY: `allocate` took this room with this size.
+                unsafe { self.arena.give_back(header.cast(), HEADER_BYTES + bytes) };
+            }
+            return;
+        }
+
+        let mut loose = self.loose.borrow_mut();
+        loose.swap_remove(loose_index);
+        if let Some(&moved) = loose.get(loose_index) {
+            // SAFETY: every listed header is live.
+            unsafe { (*moved).loose_index = loose_index };
+        }
+        self.loose_bytes.update(|total| total - bytes);
+        // SAFETY: the block is loose and live, and no longer listed.
+        unsafe { alloc::dealloc(header.cast(), layout_of(header)) };
+    }
+
+    /// Like C's `realloc`: a block of `new_bytes` with the contents of `block`, which it replaces.
+    /// After a result of null, `block` is live and unchanged.
+    ///
+    /// # Safety
+    /// `block` is a live block of this heap.
+    pub(super) unsafe fn resize(&self, block: *mut u8, new_bytes: usize) -> *mut u8 {
+        let header = header_of(block);
+        // SAFETY: a live block follows its header.
+        let BlockHeader { loose_index, bytes } = unsafe { *header };
+        if loose_index == IN_ARENA {
+            let new_block = self.allocate(new_bytes);
+            if !new_block.is_null() {
+                // SAFETY: both blocks are live, so they do not overlap, and the length fits both.
+                unsafe {
+                    ptr::copy_nonoverlapping(block, new_block, bytes.min(new_bytes));
+                    self.free(block);
+                }
+            }
+            return new_block;
+        }
+
+        let Some(new_layout) = layout_with_header(new_bytes) else {
+            return null_mut();
+        };
+        if !self.request(new_bytes.saturating_sub(bytes)) {
+            return null_mut();
+        }
+        // SAFETY: the block is loose and live, and the new size is that of a valid layout.
+        let moved = unsafe { alloc::realloc(header.cast(), layout_of(header), new_layout.size()) };
+        if moved.is_null() {
+            return null_mut();
+        }
+        self.loose.borrow_mut()[loose_index] = moved.cast();
+        self.loose_bytes.update(|total| total - bytes + new_bytes);
+        // SAFETY: the allocation is aligned, and fits a header and `new_bytes`.
+        unsafe { start_block(moved.cast(), loose_index, new_bytes) }
+    }
+
+    /// The size that was asked for.
+    ///
+    /// # Safety
+    /// `block` is a live block of a heap.
+    pub(super) unsafe fn block_size(block: *const u8) -> usize {
+        // SAFETY: a live block follows its header.
+        unsafe { (*header_of(block.cast_mut())).bytes }
     }
 
     /// Notes that `more` bytes are wanted, and says whether they may be had.
-    fn grants(&self, more: usize) -> bool {
-        let wanted = (self.top.get() * UNIT + self.loose_bytes.get()).saturating_add(more);
-        self.passed.set(self.passed() || wanted > self.limit.get());
-        wanted <= self.limit.get().saturating_add(SLACK)
-    }
-
-    /// Where the arena has room for that many units, which are taken from now on.
-    fn take_units(&self, units: usize) -> Option<usize> {
-        if let Some(hole) = self
-            .holes
-            .borrow_mut()
-            .iter_mut()
-            .find(|it| it.len() >= units)
-        {
-            hole.start += units;
-            return Some(hole.start - units);
-        }
-        let end = self.top.get() + units;
-        (end <= self.arena.len()).then(|| self.top.replace(end))
-    }
-
-    fn allocate(&self, bytes: usize) -> *mut Header {
-        let Some(layout) = layout(bytes).filter(|_| self.grants(bytes)) else {
-            return null_mut();
+    fn request(&self, more: usize) -> bool {
+        let HeapPhase::Run { limit } = self.phase.get() else {
+            return true;
         };
-        let in_arena = self
-            .setting_up
-            .get()
-            .then(|| self.take_units(layout.size().div_ceil(UNIT)))
-            .flatten();
-        // SAFETY: the header lies inside the arena, or starts a new allocation of at least one unit.
-        unsafe {
-            if let Some(start) = in_arena {
-                let header = self.arena.cast::<Header>().add(start);
-                header.write(Header {
-                    index: IN_ARENA,
-                    bytes,
-                });
-                return header.add(1);
-            }
-            let header = alloc::alloc(layout).cast::<Header>();
-            if header.is_null() {
-                return null_mut();
-            }
-            let mut loose = self.loose.borrow_mut();
-            header.write(Header {
-                index: loose.len(),
-                bytes,
-            });
-            loose.push(header);
-            self.loose_bytes.set(self.loose_bytes.get() + bytes);
-            header.add(1)
+        let wanted = self.used_bytes().saturating_add(more);
+        if wanted > limit {
+            self.passed_limit.set(true);
         }
+        wanted <= limit.saturating_add(self.slack_bytes)
     }
 
-    /// # Safety
-    /// `header` is that of a live block of this heap.
-    unsafe fn release(&self, header: *mut Header) {
-        // SAFETY: as the caller promises. A loose block is listed at its index, and has the layout of its `bytes`.
-        // Any other lies in the arena.
-        unsafe {
-            let Header { index, bytes } = *header;
-            if index != IN_ARENA {
-                let mut loose = self.loose.borrow_mut();
-                loose.swap_remove(index);
-                loose
-                    .get(index)
-                    .into_iter()
-                    .for_each(|moved| (**moved).index = index);
-                self.loose_bytes.set(self.loose_bytes.get() - bytes);
-                alloc::dealloc(
-                    header.cast(),
-                    Layout::from_size_align_unchecked(bytes + UNIT, UNIT),
-                );
-            } else if self.setting_up.get() {
-                let (start, mut holes) = (
-                    header.offset_from_unsigned(self.arena.cast()),
-                    self.holes.borrow_mut(),
-                );
-                holes.retain(|it| !it.is_empty());
-                holes.push(start..start + 1 + bytes.div_ceil(UNIT));
-            }
+    fn free_all_loose(&self) {
+        for header in self.loose.borrow_mut().drain(..) {
+            // SAFETY: every listed header starts a live loose block.
+            unsafe { alloc::dealloc(header.cast(), layout_of(header)) };
         }
-    }
-
-    /// # Safety
-    /// `header` is that of a live block of this heap.
-    unsafe fn resize(&self, header: *mut Header, new_bytes: usize) -> *mut Header {
-        // SAFETY: as the caller promises. The old block stays live unless a new one is returned.
-        unsafe {
-            let Header { index, bytes } = *header;
-            if index == IN_ARENA {
-                let block = self.allocate(new_bytes);
-                if !block.is_null() {
-                    ptr::copy_nonoverlapping(
-                        header.add(1).cast::<u8>(),
-                        block.cast(),
-                        bytes.min(new_bytes),
-                    );
-                    self.release(header);
-                }
-                return block;
-            }
-            let Some(new) =
-                layout(new_bytes).filter(|_| self.grants(new_bytes.saturating_sub(bytes)))
-            else {
-                return null_mut();
-            };
-            let moved = alloc::realloc(
-                header.cast(),
-                Layout::from_size_align_unchecked(bytes + UNIT, UNIT),
-                new.size(),
-            )
-            .cast::<Header>();
-            if moved.is_null() {
-                return null_mut();
-            }
-            (*moved).bytes = new_bytes;
-            self.loose.borrow_mut()[index] = moved;
-            self.loose_bytes
-                .set(self.loose_bytes.get() - bytes + new_bytes);
-            moved.add(1)
-        }
+        self.loose_bytes.set(0);
     }
 }
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        self.free_loose();
-        // SAFETY: the pointer came from `Box::into_raw`, and the engine that used it goes with the heap.
-        drop(unsafe { Box::from_raw(self.arena) });
+        self.free_all_loose();
     }
 }
 
-unsafe extern "C" fn malloc(heap: *mut c_void, bytes: size_t) -> *mut c_void {
-    // SAFETY: the opaque value is the heap, which outlives its engine.
-    unsafe { (*heap.cast::<Heap>()).allocate(bytes as usize).cast() }
+/// None for a size that no allocation can have.
+fn layout_with_header(bytes: usize) -> Option<Layout> {
+    let total = bytes.checked_add(HEADER_BYTES)?;
+    Layout::from_size_align(total, align_of::<BlockHeader>()).ok()
 }
 
-unsafe extern "C" fn calloc(heap: *mut c_void, count: size_t, size: size_t) -> *mut c_void {
-    let bytes = count.saturating_mul(size);
-    // SAFETY: as in `malloc`, and a block that is not null has `bytes` bytes.
+/// The layout that a loose block was allocated with.
+///
+/// # Safety
+/// `header` starts a live block.
+unsafe fn layout_of(header: *mut BlockHeader) -> Layout {
+    // SAFETY: the header is live, and `layout_with_header` accepted its size before.
     unsafe {
-        let block = malloc(heap, bytes);
-        if !block.is_null() {
-            block.cast::<u8>().write_bytes(0, bytes as usize);
-        }
-        block
+        let total = HEADER_BYTES + (*header).bytes;
+        Layout::from_size_align_unchecked(total, align_of::<BlockHeader>())
     }
 }
 
-unsafe extern "C" fn free(heap: *mut c_void, block: *mut c_void) {
-    if !block.is_null() {
-        // SAFETY: as in `malloc`, and the engine passes only live blocks, each of which follows its header.
-        unsafe { (*heap.cast::<Heap>()).release(block.cast::<Header>().sub(1)) }
-    }
+fn header_of(block: *mut u8) -> *mut BlockHeader {
+    block.wrapping_sub(HEADER_BYTES).cast()
 }
 
-unsafe extern "C" fn realloc(heap: *mut c_void, block: *mut c_void, bytes: size_t) -> *mut c_void {
-    // SAFETY: as in `free`.
+/// Writes a header, and returns the block that follows it.
+///
+/// # Safety
+/// `header` is aligned, and has room for itself and `bytes`.
+unsafe fn start_block(header: *mut BlockHeader, loose_index: usize, bytes: usize) -> *mut u8 {
+    // SAFETY: the caller promises the room.
     unsafe {
-        if block.is_null() {
-            malloc(heap, bytes)
-        } else {
-            (*heap.cast::<Heap>())
-                .resize(block.cast::<Header>().sub(1), bytes as usize)
-                .cast()
-        }
+        header.write(BlockHeader { loose_index, bytes });
+        header.add(1).cast()
     }
-}
-
-unsafe extern "C" fn usable_size(block: *const c_void) -> size_t {
-    if block.is_null() {
-        return 0;
-    }
-    // SAFETY: as in `free`.
-    unsafe { (*block.cast::<Header>().sub(1)).bytes as size_t }
 }

@@ -1,5 +1,7 @@
-// QuickJS forgets an object layout once nothing has it, and so would work out each step towards a function, an
-// iterator's result or a line anew every time. These objects stay in every isolate, out of any script's reach.
+// QuickJS describes each object's properties with a "shape", and frees a shape once no object has
+// it. An object gains its properties one at a time, so the engine would work out the shapes on the
+// way to a function, an iterator's result or a line again for every one that it makes. These
+// objects keep those shapes alive in every isolate. No script can reach them.
 [
   {},
   { value: 0 },

@@ -1,0 +1,76 @@
+//! Runs a loaded program under a job's limits.
+
+use std::cell::Cell;
+use std::ptr;
+
+use cpu_time::ThreadTime;
+use rquickjs::qjs::{self, JSValue};
+
+use super::bytecode;
+use super::callbacks::{self, ActiveRun};
+use super::context::{EngineContext, JsResult};
+use super::setup::{LoadedProgram, ThreadEngine};
+use super::values::{to_guest, to_host};
+use crate::engine::{Job, Observed, Stop, Value};
+
+/// The native stack that one call of a small function takes, measured on x86-64. QuickJS limits
+/// the stack's size, not the number of calls.
+const BYTES_PER_CALL: usize = 640;
+
+/// `program` is what `engine.prepare(job)` has just returned.
+pub(super) fn execute(engine: &ThreadEngine, job: &Job, program: LoadedProgram) -> Observed {
+    let context = engine.context;
+    let run = ActiveRun {
+        job,
+        heap: &engine.heap,
+        compile_time: bytecode::charged_time(&job.scripts),
+        started: ThreadTime::now(),
+        host_panicked: Cell::new(false),
+    };
+    let opaque = ptr::from_ref(&run).cast_mut().cast();
+    engine.heap.end_setup(job.limits.memory);
+    // SAFETY: `run` outlives the calls into the engine below. The engine is not entered again
+    // before the next restore, which clears both pointers to it.
+    unsafe {
+        qjs::JS_SetMaxStackSize(engine.runtime, (job.limits.calls * BYTES_PER_CALL) as _);
+        qjs::JS_SetContextOpaque(context.raw(), opaque);
+        qjs::JS_SetInterruptHandler(engine.runtime, Some(callbacks::should_stop), opaque);
+    }
+
+    let mut result = call_scripts(context, program, &job.input)
+        .and_then(|returned| to_host(context, returned))
+        .map_err(|thrown| context.take_exception(thrown));
+    if run.host_panicked.get() {
+        result = Err(Stop::Engine("the host failed".into()));
+    }
+    Observed {
+        result,
+        time: run.time(),
+        out_of_memory: engine.heap.passed_limit(),
+    }
+}
+
+/// Evaluates the scripts and calls the first, as [`crate::engine::Scripts`] describes.
+pub(super) fn call_scripts(
+    context: EngineContext,
+    program: LoadedProgram,
+    input: &[Value],
+) -> JsResult<JSValue> {
+    let mut values = Vec::with_capacity(program.scripts.len());
+    for script in program.scripts {
+        values.push(context.evaluate(script)?);
+    }
+    let values = context.list(&values)?;
+
+    let mut arguments = Vec::with_capacity(3 + input.len());
+    arguments.push(values);
+    arguments.push(context.function(c"ask", callbacks::ask)?);
+    if let Some(prelude_value) = program.prelude_value {
+        arguments.push(prelude_value);
+    }
+    for value in input {
+        arguments.push(to_guest(context, value)?);
+    }
+    let first = context.property(values, c"0")?;
+    context.call(first, &mut arguments)
+}

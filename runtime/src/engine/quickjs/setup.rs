@@ -1,0 +1,170 @@
+//! Makes a fresh isolate for a job, from the heap image that is closest to what the job needs.
+
+use std::ptr::NonNull;
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+use rquickjs::qjs::{self, JSRuntime, JSValue};
+
+use super::context::{EngineContext, JsResult};
+use super::execute::call_scripts;
+use super::heap::Heap;
+use super::image::HeapImage;
+use super::image_cache::ImageCache;
+use super::{allocator, bytecode, callbacks};
+use crate::engine::limits::MEGABYTE;
+use crate::engine::{Job, PRUNE, Script, Scripts};
+
+/// Compiling and loading recurse on nested source, which the bundler has limited already.
+const SETUP_STACK_BYTES: usize = 4 * MEGABYTE;
+/// The garbage collector first runs at this much memory. Most runs end before that.
+const FIRST_COLLECTION_BYTES: usize = 4 * MEGABYTE;
+
+/// What runs before the bare image is saved.
+static START_SCRIPTS: LazyLock<[Arc<Script>; 2]> = LazyLock::new(|| {
+    [
+        Script::internal("shapes", include_str!("shapes.js")),
+        Script::internal("prune", PRUNE),
+    ]
+});
+
+/// A job's scripts in an isolate, ready to run.
+#[derive(Clone)]
+pub(super) struct LoadedProgram {
+    /// What the prelude returned, if there is one.
+    pub(super) prelude_value: Option<JSValue>,
+    /// Each script as loaded bytecode.
+    pub(super) scripts: Vec<JSValue>,
+}
+
+/// The one QuickJS runtime of a thread, with the images that it can go back to.
+pub(super) struct ThreadEngine {
+    /// In an `Rc` because the runtime points to the heap, which therefore must not move.
+    pub(super) heap: Rc<Heap>,
+    pub(super) runtime: *mut JSRuntime,
+    pub(super) context: EngineContext,
+    /// The image of the language alone.
+    bare: HeapImage,
+    /// Images in which a prelude has run, each with what the prelude returned.
+    preludes: ImageCache<JSValue>,
+    /// Images in which a program is loaded on top of its prelude, and has not run.
+    programs: ImageCache<LoadedProgram>,
+}
+
+impl ThreadEngine {
+    pub(super) fn new() -> Option<Self> {
+        let heap = Rc::new(Heap::new());
+        let opaque = Rc::as_ptr(&heap).cast_mut().cast();
+        // SAFETY: the functions expect a heap as their opaque value. The runtime lies in that heap,
+        // so it cannot outlive it.
+        let runtime = unsafe { qjs::JS_NewRuntime2(&allocator::FUNCTIONS, opaque) };
+        let runtime = NonNull::new(runtime)?.as_ptr();
+        // SAFETY: the runtime is live. The context is in every image, so it stays live, and raw
+        // pointers keep the engine on this thread.
+        let context = unsafe {
+            qjs::JS_SetMaxStackSize(runtime, SETUP_STACK_BYTES as _);
+            qjs::JS_SetGCThreshold(runtime, FIRST_COLLECTION_BYTES as _);
+            let raw = NonNull::new(qjs::JS_NewContext(runtime))?;
+            EngineContext::new(raw.as_ptr())
+        };
+
+        // Compiling the start scripts needs an image to go back to, so the bare one is saved twice.
+        let mut engine = Self {
+            bare: heap.save()?,
+            heap,
+            runtime,
+            context,
+            preludes: ImageCache::new(),
+            programs: ImageCache::new(),
+        };
+        engine.adjust_built_ins().ok()?;
+        engine.bare = engine.heap.save()?;
+        Some(engine)
+    }
+
+    fn adjust_built_ins(&self) -> JsResult<()> {
+        let context = self.context;
+        let compiled = self.compile(&*START_SCRIPTS)?;
+        self.restore(&self.bare);
+        for script in self.load(&compiled)? {
+            context.evaluate(script)?;
+        }
+        let random = context.function(c"random", callbacks::random)?;
+        let math = context.property(context.global(), c"Math")?;
+        context.set_property(math, c"random", random)
+    }
+
+    /// Leaves a fresh isolate in which the job's prelude has run and its scripts are loaded.
+    pub(super) fn prepare(&mut self, job: &Job) -> JsResult<LoadedProgram> {
+        if let Some(cached) = self.programs.find(&job.scripts) {
+            self.restore(&cached.image);
+            return Ok(cached.values.clone());
+        }
+        let compiled = self.compile(&job.scripts)?;
+        let prelude_value = self.prepare_prelude(job.base.as_ref())?;
+        let program = LoadedProgram {
+            prelude_value,
+            scripts: self.load(&compiled)?,
+        };
+        // An image of a program that runs only once would cost a copy, and push out a useful one.
+        if job.is_repeat {
+            self.programs
+                .save(&job.scripts, &self.heap, program.clone());
+        }
+        Ok(program)
+    }
+
+    /// Leaves a fresh isolate in which `prelude` has run, and gives what it returned.
+    pub(super) fn prepare_prelude(
+        &mut self,
+        prelude: Option<&Scripts>,
+    ) -> JsResult<Option<JSValue>> {
+        let Some(prelude) = prelude else {
+            self.restore(&self.bare);
+            return Ok(None);
+        };
+        if let Some(cached) = self.preludes.find(prelude) {
+            self.restore(&cached.image);
+            return Ok(Some(cached.values));
+        }
+        let compiled = self.compile(prelude)?;
+        self.restore(&self.bare);
+        let program = LoadedProgram {
+            prelude_value: None,
+            scripts: self.load(&compiled)?,
+        };
+        let returned = call_scripts(self.context, program, &[])?;
+        self.preludes.save(prelude, &self.heap, returned);
+        Ok(Some(returned))
+    }
+
+    /// The bytecode of each script. Compiling leaves garbage that must not get into an image, so
+    /// the caller restores one before it loads anything.
+    pub(super) fn compile<'a>(&self, scripts: &'a [Arc<Script>]) -> JsResult<Vec<&'a [u8]>> {
+        if !scripts.iter().all(|script| bytecode::is_compiled(script)) {
+            self.restore(&self.bare);
+            self.heap.end_setup(usize::MAX);
+        }
+        let mut compiled = Vec::with_capacity(scripts.len());
+        for script in scripts {
+            compiled.push(bytecode::compile_once(script, self.context)?);
+        }
+        Ok(compiled)
+    }
+
+    fn load(&self, compiled: &[&[u8]]) -> JsResult<Vec<JSValue>> {
+        compiled
+            .iter()
+            .map(|bytecode| self.context.load(bytecode))
+            .collect()
+    }
+
+    fn restore(&self, image: &HeapImage) {
+        // SAFETY: every image here is this heap's, runs do not nest on a thread, and the engine's
+        // values are kept only beside their image. The runtime and the context are in every image.
+        unsafe {
+            self.heap.restore(image);
+            qjs::JS_UpdateStackTop(self.runtime);
+        }
+    }
+}
