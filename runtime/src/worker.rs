@@ -1,10 +1,11 @@
 //! The threads that isolates run on.
 //!
-//! Some built-in calls cannot be interrupted, and Rust cannot end a thread. So each calling thread has a worker
-//! that it supervises, and replaces when it does not return. The worker's CPU clock is also what keeps a
-//! detector's time apart from the time of the test that called it.
+//! Some built-in calls cannot be interrupted, and Rust cannot end a thread. So each calling thread
+//! has a worker that it supervises, and gives up when a run does not return. The worker's CPU clock
+//! is also what keeps a detector's time apart from the time of the test that called it.
 
 use std::cell::Cell;
+use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -13,29 +14,91 @@ use std::time::{Duration, Instant};
 use crate::engine::{self, Job, Observed, Scripts, Stop};
 use crate::os;
 
-/// CPU time past the limit after which a worker is given up.
+/// How much CPU time a worker may use past the limit before it is given up.
 const CPU_GRACE: Duration = Duration::from_millis(400);
 /// The same by the wall clock, where the system does not tell another thread's CPU time.
 const WALL_GRACE: Duration = Duration::from_millis(2_500);
-const POLL: Duration = Duration::from_millis(50);
-const WORKER_STACK: usize = 16 << 20;
+/// How often the supervisor looks at a busy worker's clock.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const WORKER_STACK_BYTES: usize = 16 * 1024 * 1024;
 /// A program with this many workers still stuck is not started again.
 const MOST_STUCK: usize = 3;
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// The workers that belong to no thread. Starting an engine costs as much as dozens of runs, so a
+/// healthy worker is never thrown away.
+static SPARE_WORKERS: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
+
+thread_local! {
+    static OWN_WORKER: WorkerSlot = const { WorkerSlot(Cell::new(None)) };
 }
 
-/// The workers that were given up on one program.
-#[derive(Default)]
-pub struct Stuck(Mutex<Vec<JoinHandle<()>>>);
-
-impl Stuck {
-    fn is_full(&self) -> bool {
-        let mut stuck = locked(&self.0);
-        stuck.retain(|worker| !worker.is_finished());
-        stuck.len() >= MOST_STUCK
+/// Starts a worker ahead of its first run, which will probably have this prelude. The worker that
+/// was started last is handed out first.
+pub fn warm_up(prelude: Option<Scripts>) {
+    // A failure can wait: the first run tries again, and reports it.
+    if let Ok(worker) = Worker::spawn(prelude) {
+        locked(&SPARE_WORKERS).push(worker);
     }
+}
+
+/// Runs `job` on this thread's worker, and returns even if the worker never does.
+pub(crate) fn supervise(stuck: &Stuck, job: Job) -> Observed {
+    let limit = job.limits.time;
+    if stuck.is_full() {
+        return out_of_time(limit, Duration::ZERO);
+    }
+    let worker = match take_worker() {
+        Ok(worker) => worker,
+        Err(error) => {
+            let why = format!("no thread could be started: {error}");
+            return Observed::unmeasured(Stop::Engine(why));
+        }
+    };
+    let timer = WorkerTimer::start(&worker);
+    // A worker that has died shows as a disconnect below.
+    let _ = worker.jobs.send(job);
+    loop {
+        match worker.results.recv_timeout(POLL_INTERVAL) {
+            Ok(observed) => {
+                OWN_WORKER.with(|slot| slot.0.set(Some(worker)));
+                return observed;
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                return Observed::unmeasured(Stop::Engine("the engine failed".into()));
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                if let Some(used) = timer.overdue(&worker, limit) {
+                    stuck.give_up(worker);
+                    return out_of_time(limit, used);
+                }
+            }
+        }
+    }
+}
+
+/// This thread's own worker, or else a spare one, or else a new one.
+fn take_worker() -> io::Result<Worker> {
+    if let Some(own) = OWN_WORKER.with(|slot| slot.0.take()) {
+        return Ok(own);
+    }
+    if let Some(spare) = locked(&SPARE_WORKERS).pop() {
+        return Ok(spare);
+    }
+    Worker::spawn(None)
+}
+
+/// A run that the engine did not stop, so that nobody knows where it was.
+fn out_of_time(limit: Duration, used: Duration) -> Observed {
+    let stack = String::new();
+    Observed {
+        result: Err(Stop::Time { limit, stack }),
+        time: used,
+        out_of_memory: false,
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Worker {
@@ -45,100 +108,88 @@ struct Worker {
 }
 
 impl Worker {
-    fn spawn(likely_base: Option<Scripts>) -> std::io::Result<Self> {
-        let ((jobs, queue), (answers, results)) = (mpsc::channel::<Job>(), mpsc::channel());
-        let serve = move || {
-            engine::warm_up(likely_base.as_ref());
-            drop(
-                queue
-                    .iter()
-                    .try_for_each(|job| answers.send(engine::run(&job))),
-            );
-            // This worker was given up. One that it has started since has its low priority, and is no use as a spare.
-            drop(HIRED.with(|it| it.0.take()));
-        };
+    fn spawn(likely_prelude: Option<Scripts>) -> io::Result<Self> {
+        let (job_sender, job_receiver) = mpsc::channel();
+        let (result_sender, result_receiver) = mpsc::channel();
         let thread = thread::Builder::new()
             .name("isolate".into())
-            .stack_size(WORKER_STACK)
-            .spawn(serve)?;
+            .stack_size(WORKER_STACK_BYTES)
+            .spawn(move || {
+                engine::warm_up(likely_prelude.as_ref());
+                serve(&job_receiver, &result_sender);
+            })?;
         Ok(Self {
-            jobs,
-            results,
+            jobs: job_sender,
+            results: result_receiver,
             thread,
         })
     }
 }
 
-/// Workers that no thread has. Starting an engine costs as much as dozens of runs, so none is thrown away.
-static SPARE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
+/// A worker's loop. It ends only when the worker has been given up.
+fn serve(jobs: &Receiver<Job>, results: &Sender<Observed>) {
+    for job in jobs {
+        if results.send(engine::run(&job)).is_err() {
+            break;
+        }
+    }
+    // A worker has a worker of its own when its host runs another isolate. That one may have
+    // inherited this thread's low priority, so it must not become a spare.
+    drop(OWN_WORKER.with(|slot| slot.0.take()));
+}
 
-/// A thread's worker, between its runs.
-struct Hired(Cell<Option<Worker>>);
+/// Holds a thread's worker between runs, and makes it a spare when the thread ends.
+struct WorkerSlot(Cell<Option<Worker>>);
 
-impl Drop for Hired {
+impl Drop for WorkerSlot {
     fn drop(&mut self) {
-        locked(&SPARE).extend(self.0.take());
+        if let Some(worker) = self.0.take() {
+            locked(&SPARE_WORKERS).push(worker);
+        }
     }
 }
 
-thread_local! {
-    static HIRED: Hired = const { Hired(Cell::new(None)) };
+/// Measures one job from outside its worker.
+struct WorkerTimer {
+    started: Instant,
+    cpu_time_before: Option<Duration>,
 }
 
-/// Starts a worker ahead of its first run, which will probably be on `base`. The latest is handed out first.
-pub fn warm_up(base: Option<Scripts>) {
-    // Without it, a worker is started when it is needed.
-    locked(&SPARE).extend(Worker::spawn(base));
-}
-
-pub fn supervise(stuck: &Stuck, job: Job) -> Observed {
-    let limit = job.limits.time;
-    let failed = |stop: Stop, time: Duration| Observed {
-        result: Err(stop),
-        time,
-        out_of_memory: false,
-    };
-    let too_long = Stop::Time {
-        limit,
-        stack: String::new(),
-    };
-    if stuck.is_full() {
-        return failed(too_long, Duration::ZERO);
+impl WorkerTimer {
+    fn start(worker: &Worker) -> Self {
+        Self {
+            started: Instant::now(),
+            cpu_time_before: os::cpu_time_of(&worker.thread),
+        }
     }
-    let idle = HIRED
-        .with(|it| it.0.take())
-        .or_else(|| locked(&SPARE).pop());
-    let worker = match idle.map_or_else(|| Worker::spawn(None), Ok) {
-        Ok(worker) => worker,
-        Err(error) => {
-            return failed(
-                Stop::Engine(format!("no thread could be started: {error}")),
-                Duration::ZERO,
-            );
-        }
-    };
-    let (started, cpu_before) = (Instant::now(), os::cpu_time_of(&worker.thread));
-    // A worker that has died shows as a disconnect below.
-    let _ = worker.jobs.send(job);
-    loop {
-        match worker.results.recv_timeout(POLL) {
-            Ok(observed) => {
-                HIRED.with(|it| it.0.set(Some(worker)));
-                return observed;
-            }
-            Err(RecvTimeoutError::Disconnected) => {
-                return failed(Stop::Engine("the engine failed".into()), Duration::ZERO);
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-        }
-        let (used, grace) = match os::cpu_time_of(&worker.thread).zip(cpu_before) {
-            Some((now, before)) => (now.saturating_sub(before), CPU_GRACE),
-            None => (started.elapsed(), WALL_GRACE),
+
+    /// The time that the job has used, if that is so far past `limit` that the worker is stuck.
+    fn overdue(&self, worker: &Worker, limit: Duration) -> Option<Duration> {
+        let (used, grace) = match (self.cpu_time_before, os::cpu_time_of(&worker.thread)) {
+            (Some(before), Some(now)) => (now.saturating_sub(before), CPU_GRACE),
+            _ => (self.started.elapsed(), WALL_GRACE),
         };
         if used > limit + grace {
-            os::demote(&worker.thread);
-            locked(&stuck.0).push(worker.thread);
-            return failed(too_long, used);
+            return Some(used);
         }
+        None
+    }
+}
+
+/// The threads of the workers that were given up on one program.
+#[derive(Default)]
+pub(crate) struct Stuck(Mutex<Vec<JoinHandle<()>>>);
+
+impl Stuck {
+    fn is_full(&self) -> bool {
+        let mut threads = locked(&self.0);
+        threads.retain(|thread| !thread.is_finished());
+        threads.len() >= MOST_STUCK
+    }
+
+    /// Closes the worker's channels, so that its thread ends if the run ever does.
+    fn give_up(&self, worker: Worker) {
+        os::demote(&worker.thread);
+        locked(&self.0).push(worker.thread);
     }
 }
