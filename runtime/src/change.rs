@@ -18,20 +18,22 @@ pub fn write(file: EventFile, before: Option<&str>, after: &str) -> Detail {
             removed: Vec::new(),
         };
     };
-    let (old, new) = (lines(before), lines(after));
-    let (mut written, mut removed) = (Vec::new(), Vec::new());
-    for step in capture_diff_slices_deadline(
-        Algorithm::Myers,
-        &old,
-        &new,
-        Some(Instant::now() + PATIENCE),
-    ) {
-        if step.tag() != DiffTag::Equal {
-            written.extend(step.new_range().map(|at| at + 1));
-            removed.extend(
-                step.old_range()
-                    .map(|at| RemovedLine(at + 1, old[at].to_owned())),
-            );
+    let old_lines = lines(before);
+    let new_lines = lines(after);
+    let deadline = Some(Instant::now() + PATIENCE);
+    let hunks = capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline);
+
+    let mut written = Vec::new();
+    let mut removed = Vec::new();
+    for hunk in hunks {
+        if hunk.tag() == DiffTag::Equal {
+            continue;
+        }
+        for index in hunk.new_range() {
+            written.push(index + 1);
+        }
+        for index in hunk.old_range() {
+            removed.push(RemovedLine(index + 1, old_lines[index].to_owned()));
         }
     }
     Detail::Write {
