@@ -1,217 +1,191 @@
-//! One TypeScript module of the SDK as a function that adds its exports to `sdk`, where those of its imports are.
+//! Turns a module of the SDK into a plain function, which is called "lowering" it.
 //!
-//! The SDK has no cycles and assigns no export twice, so it needs none of the getters of swc's CommonJS.
+//! The function takes `sdk`, an object with the exports of each module by the module's name. It
+//! reads its imports from there, and adds its own exports:
+//!
+//! ```text
+//! import { a } from "./one";           ((sdk) => {
+//! export const b = a + 1;        ──►   const a = sdk["one"].a;
+//!                                      const b = a + 1;
+//!                                      sdk["two"] = { b: b };
+//!                                      })
+//! ```
+//!
+//! The SDK has no cycles and assigns no export twice, so it needs none of the getters of swc's
+//! CommonJS. Module syntax that the SDK does not use fails the build.
 
 use std::collections::BTreeMap;
-use std::fs;
 
-use swc_core::common::{BytePos, GLOBALS, Globals, Mark};
-use swc_core::ecma::ast::*;
+use swc_core::ecma::ast::{ExportAll, ImportDecl, ModuleDecl, ModuleItem, NamedExport, Str};
 use swc_core::ecma::codegen::to_code;
-use swc_core::ecma::parser::{Parser, StringInput, Syntax, TsSyntax};
-use swc_core::ecma::transforms::base::{fixer::fixer, resolver};
-use swc_core::ecma::transforms::typescript::{Config, typescript};
 use wa_common::text::{quoted, tidy_path};
 
-use crate::Result;
+use crate::{BuildResult, syntax};
 
-/// The module that the linker supplies.
+/// The module that the linker supplies. It has no file to lower.
 const HOST: &str = "host";
 
+/// Where an exported value is defined.
 #[derive(Clone)]
-pub struct Export {
-    /// The module that defines it.
-    pub module: String,
-    /// Its name there.
+pub(crate) struct ExportOrigin {
+    pub(crate) module: String,
+    /// The value's name in that module.
     local: String,
 }
 
 #[derive(Default)]
-pub struct Lowered {
-    pub name: String,
-    pub code: String,
-    pub imports: Vec<String>,
-    pub exports: BTreeMap<String, Export>,
-    /// The types that it passes on.
-    pub types: Vec<String>,
+pub(crate) struct LoweredModule {
+    pub(crate) name: String,
+    pub(crate) code: String,
+    /// The modules that it cannot run without.
+    pub(crate) imports: Vec<String>,
+    pub(crate) exports: BTreeMap<String, ExportOrigin>,
+    /// The names of the types that it passes on.
+    pub(crate) types: Vec<String>,
 }
 
-/// Adds the module `name` to `done`, after those that it names, and returns its index.
-pub fn add(name: &str, done: &mut Vec<Lowered>) -> Result<usize> {
-    if let Some(known) = done.iter().position(|it| it.name == name) {
-        return Ok(known);
+/// Adds the module `name` to `done`, after the modules that it names, and returns its index.
+pub(crate) fn add(name: &str, done: &mut Vec<LoweredModule>) -> BuildResult<usize> {
+    if let Some(index) = done.iter().position(|module| module.name == name) {
+        return Ok(index);
     }
-    let written = parse(name)?;
-    let mut module = Lowered {
+    let parsed = syntax::parse(name)?;
+    let mut module = LoweredModule {
         name: name.to_owned(),
-        types: types_of(&written),
-        ..Lowered::default()
+        types: syntax::exported_types(&parsed),
+        ..LoweredModule::default()
     };
-    for item in without_types(written).body {
+    for item in syntax::without_types(parsed).body {
         match item {
-            ModuleItem::Stmt(statement) => module.code += &(to_code(&statement) + "\n"),
-            ModuleItem::ModuleDecl(declaration) => module.declare(&declaration, done)?,
+            ModuleItem::Stmt(statement) => module.add_code(&to_code(&statement)),
+            ModuleItem::ModuleDecl(declaration) => module.lower(&declaration, done)?,
         }
     }
-    // A module whose names nobody imports is left out of a bundle, hence the `?.`.
-    let member = |(key, Export { module, local }): (&String, &Export)| match module == name {
-        true => format!("{key}: {local}"),
-        false => format!("{key}: sdk[{}]?.{local}", quoted(module)),
-    };
-    let members = module
-        .exports
-        .iter()
-        .map(member)
-        .collect::<Vec<_>>()
-        .join(", ");
-    module.code = format!(
-        "((sdk) => {{\n\"use strict\";\n{}sdk[{}] = {{ {members} }};\n}})",
-        module.code,
-        quoted(name)
-    );
+    module.wrap_in_function();
     done.push(module);
     Ok(done.len() - 1)
 }
 
-impl Lowered {
-    fn declare(&mut self, declaration: &ModuleDecl, done: &mut Vec<Lowered>) -> Result<()> {
+impl LoweredModule {
+    fn lower(&mut self, declaration: &ModuleDecl, done: &mut Vec<Self>) -> BuildResult<()> {
         let unsupported = format!(
-            "{}.ts: the SDK's build does not lower `{}`",
+            "{}.ts: the SDK's build does not support `{}`",
             self.name,
             to_code(declaration)
         );
         match declaration {
-            ModuleDecl::Import(import) => {
-                let from = self.resolve(&import.src);
-                for specifier in &import.specifiers {
-                    let ImportNamedSpecifier {
-                        local, imported, ..
-                    } = specifier.as_named().ok_or(&*unsupported)?;
-                    let imported = imported
-                        .as_ref()
-                        .map_or_else(|| local.sym.to_string(), |it| it.atom().to_string());
-                    self.code +=
-                        &format!("const {} = sdk[{}].{imported};\n", local.sym, quoted(&from));
-                }
-                if from != HOST {
-                    add(&from, done)?;
-                    self.imports.push(from);
-                }
+            ModuleDecl::Import(import) => self.import(import, done, &unsupported)?,
+            ModuleDecl::ExportNamed(list) => self.export_from(list, done, &unsupported)?,
+            ModuleDecl::ExportAll(all) => self.export_all(all, done)?,
+            ModuleDecl::ExportDecl(export) => {
+                let name = syntax::declared_name(&export.decl).ok_or(unsupported)?;
+                self.add_code(&to_code(&export.decl));
+                self.export_own(name, name);
             }
-            ModuleDecl::ExportDecl(ExportDecl { decl, .. }) => {
-                let name = declared_name(decl).ok_or(unsupported)?;
-                self.define(name, name, &to_code(decl));
-            }
-            ModuleDecl::ExportDefaultExpr(it) => self.define(
-                "default",
-                "byDefault",
-                &format!("const byDefault = {};", to_code(&it.expr)),
-            ),
-            ModuleDecl::ExportNamed(NamedExport {
-                src, specifiers, ..
-            }) => {
-                // swc leaves `export {}` in a module of types.
-                for specifier in specifiers {
-                    let (named, src) = specifier
-                        .as_named()
-                        .zip(src.as_ref())
-                        .ok_or(&*unsupported)?;
-                    let from = add(&self.resolve(src), done)?;
-                    let export = done[from]
-                        .exports
-                        .get(named.orig.atom().as_str())
-                        .ok_or(&*unsupported)?;
-                    self.exports.insert(exported_name(named), export.clone());
-                }
-            }
-            ModuleDecl::ExportAll(it) => {
-                let from = add(&self.resolve(&it.src), done)?;
-                self.types.extend_from_slice(&done[from].types);
-                for (name, export) in &done[from].exports {
-                    self.exports
-                        .entry(name.clone())
-                        .or_insert_with(|| export.clone());
-                }
+            ModuleDecl::ExportDefaultExpr(export) => {
+                self.add_code(&format!("const byDefault = {};", to_code(&export.expr)));
+                self.export_own("default", "byDefault");
             }
             _ => return Err(unsupported.into()),
         }
         Ok(())
     }
 
-    fn define(&mut self, exported: &str, local: &str, code: &str) {
-        self.code += &format!("{code}\n");
-        self.exports.insert(
-            exported.to_owned(),
-            Export {
-                module: self.name.clone(),
-                local: local.to_owned(),
-            },
-        );
-    }
-
-    fn resolve(&self, specifier: &Str) -> String {
-        tidy_path(&format!(
-            "{}/../{}",
-            self.name,
-            specifier.value.to_string_lossy()
-        ))
-        .unwrap_or_default()
-    }
-}
-
-/// None for anything but a function, a class or a single constant.
-fn declared_name(declaration: &Decl) -> Option<&str> {
-    match declaration {
-        Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => Some(&ident.sym),
-        Decl::Var(it) if it.kind == VarDeclKind::Const && it.decls.len() == 1 => {
-            Some(&it.decls[0].name.as_ident()?.sym)
+    /// Lowers `import { a, b as c } from "./other"`.
+    fn import(
+        &mut self,
+        import: &ImportDecl,
+        done: &mut Vec<Self>,
+        unsupported: &str,
+    ) -> BuildResult<()> {
+        let from = self.resolve(&import.src);
+        for specifier in &import.specifiers {
+            let named = specifier.as_named().ok_or(unsupported)?;
+            let local = &named.local.sym;
+            let imported = match &named.imported {
+                Some(imported) => imported.atom().to_string(),
+                None => local.to_string(),
+            };
+            self.add_code(&format!(
+                "const {local} = sdk[{}].{imported};",
+                quoted(&from)
+            ));
         }
-        _ => None,
+        if from != HOST {
+            add(&from, done)?;
+            self.imports.push(from);
+        }
+        Ok(())
     }
-}
 
-fn exported_name(specifier: &ExportNamedSpecifier) -> String {
-    specifier
-        .exported
-        .as_ref()
-        .unwrap_or(&specifier.orig)
-        .atom()
-        .to_string()
-}
+    /// Lowers `export { a, b as c } from "./other"`, and the `export {}` that swc leaves in a
+    /// module of types.
+    fn export_from(
+        &mut self,
+        list: &NamedExport,
+        done: &mut Vec<Self>,
+        unsupported: &str,
+    ) -> BuildResult<()> {
+        for specifier in &list.specifiers {
+            let (Some(named), Some(source)) = (specifier.as_named(), &list.src) else {
+                return Err(unsupported.into());
+            };
+            let from = add(&self.resolve(source), done)?;
+            let Some(origin) = done[from].exports.get(named.orig.atom().as_str()) else {
+                return Err(unsupported.into());
+            };
+            let exported = syntax::exported_name(named);
+            self.exports.insert(exported, origin.clone());
+        }
+        Ok(())
+    }
 
-fn types_of(module: &Module) -> Vec<String> {
-    let lists = module
-        .body
-        .iter()
-        .filter_map(|it| it.as_module_decl()?.as_export_named())
-        .filter(|it| it.type_only);
-    lists
-        .flat_map(|it| &it.specifiers)
-        .filter_map(ExportSpecifier::as_named)
-        .map(exported_name)
-        .collect()
-}
+    /// Lowers `export * from "./other"`, which replaces no name that is exported already.
+    fn export_all(&mut self, all: &ExportAll, done: &mut Vec<Self>) -> BuildResult<()> {
+        let from = add(&self.resolve(&all.src), done)?;
+        self.types.extend_from_slice(&done[from].types);
+        for (name, origin) in &done[from].exports {
+            if !self.exports.contains_key(name) {
+                self.exports.insert(name.clone(), origin.clone());
+            }
+        }
+        Ok(())
+    }
 
-fn parse(name: &str) -> Result<Module> {
-    let text = fs::read_to_string(format!("ts/{name}.ts"))
-        .map_err(|cause| format!("ts/{name}.ts: {cause}"))?;
-    let input = StringInput::new(&text, BytePos(1), BytePos(1 + text.len() as u32));
-    let parsed = Parser::new(Syntax::Typescript(TsSyntax::default()), input, None).parse_module();
-    Ok(parsed.map_err(|error| format!("ts/{name}.ts: {error:?}"))?)
-}
-
-fn without_types(module: Module) -> Module {
-    GLOBALS.set(&Globals::new(), || {
-        let (unresolved, top_level) = (Mark::new(), Mark::new());
-        let config = Config {
-            native_class_properties: true,
-            ..Config::default()
+    fn export_own(&mut self, exported: &str, local: &str) {
+        let origin = ExportOrigin {
+            module: self.name.clone(),
+            local: local.to_owned(),
         };
-        let passes = (
-            resolver(unresolved, top_level, true),
-            typescript(config, unresolved, top_level),
-            fixer(None),
+        self.exports.insert(exported.to_owned(), origin);
+    }
+
+    fn add_code(&mut self, code: &str) {
+        self.code.push_str(code);
+        self.code.push('\n');
+    }
+
+    fn wrap_in_function(&mut self) {
+        let mut members = Vec::new();
+        for (exported, ExportOrigin { module, local }) in &self.exports {
+            if *module == self.name {
+                members.push(format!("{exported}: {local}"));
+            } else {
+                // A module whose names nobody imports is left out of a bundle, hence the `?.`.
+                members.push(format!("{exported}: sdk[{}]?.{local}", quoted(module)));
+            }
+        }
+        let exports = format!(
+            "sdk[{}] = {{ {} }};",
+            quoted(&self.name),
+            members.join(", ")
         );
-        Program::Module(module).apply(passes).expect_module()
-    })
+        self.code = format!("((sdk) => {{\n\"use strict\";\n{}{exports}\n}})", self.code);
+    }
+
+    /// The name of the module that a relative specifier in this module means.
+    fn resolve(&self, specifier: &Str) -> String {
+        let path = format!("{}/../{}", self.name, specifier.value.to_string_lossy());
+        tidy_path(&path).unwrap_or_default()
+    }
 }
