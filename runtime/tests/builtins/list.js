@@ -1,9 +1,14 @@
-// Lists every built-in that a script can reach, as sorted paths such as `Array.prototype[Symbol.iterator]`.
-// `plugin.json` is its result on the plugin's engine, @jitl/quickjs-singlefile-mjs-release-sync.
+// Lists every built-in that a script can reach, as sorted paths such as
+// `Array.prototype[Symbol.iterator]`. `plugin.json` is the result on the plugin's engine,
+// @jitl/quickjs-singlefile-mjs-release-sync.
 /** @returns {string[]} */
 () => {
   const parent = Object.getPrototypeOf;
-  /** What no global names, but syntax or a call hands out. @type {Record<string, object>} */
+  const wrappedIterator = Iterator.from({ next: () => ({ done: true, value: undefined }) });
+  /**
+   * The objects that no global names, but that syntax or a call hands out.
+   * @type {Record<string, object>}
+   */
   const hidden = {
     "%ArrayIteratorPrototype%": parent([].values()),
     "%AsyncFunctionPrototype%": parent(async () => {}),
@@ -16,19 +21,25 @@
     "%SetIteratorPrototype%": parent(new Set().values()),
     "%StringIteratorPrototype%": parent(""[Symbol.iterator]()),
     "%TypedArray%": parent(Uint8Array),
-    "%WrapForValidIteratorPrototype%": parent(Iterator.from({ next: () => ({ done: true, value: undefined }) })),
+    "%WrapForValidIteratorPrototype%": parent(wrappedIterator),
   };
 
   /** @type {string[]} */
   const paths = [];
-  /** Each object under the first path that led to it. It grows while it is walked. @type {Map<object, string>} */
+  /**
+   * Each object with the first path that led to it. The map grows while it is walked.
+   * @type {Map<object, string>}
+   */
   const owners = new Map([[globalThis, ""]]);
   /** @type {(value: unknown, path: string) => void} */
   const reach = (value, path) => {
     if (Object(value) === value && !owners.has(Object(value))) owners.set(Object(value), path);
   };
   /** @type {(path: string, key: string | symbol) => string} */
-  const join = (path, key) => (typeof key === "symbol" ? `${path}[${key.description}]` : path ? `${path}.${key}` : key);
+  const join = (path, key) => {
+    if (typeof key === "symbol") return `${path}[${key.description}]`;
+    return path ? `${path}.${key}` : key;
+  };
 
   /** @type {Set<object>} */
   const walked = new Set();

@@ -10,39 +10,35 @@ const PLUGIN: &str = include_str!("../builtins/plugin.json");
 
 /// An accident of the plugin's engine: the language has no such function, and it returns a `Map`.
 const LEFT_OUT: &str = "Set.groupBy";
-/// Where an engine may keep what the plugin's has as `stack` on each error. Without it no error would have a place.
+/// Where an engine may keep what the plugin's has as `stack` on each error. Without it no error
+/// would have a place.
 const MOVED: &str = "Error.prototype.stack";
 
 fn evaluate(expression: &str) -> Value {
     let main = Script::new("main", format!("([, list]) => {expression}"));
-    isolate::run(
-        &Program::new([main, Script::new("list", LIST)]),
-        vec![],
-        Limits::LOAD,
-        (),
-    )
-    .result
-    .unwrap()
+    let program = Program::new([main, Script::new("list", LIST)]);
+    let run = isolate::run(&program, vec![], Limits::LOAD, ());
+    run.result.unwrap()
 }
 
-fn ours() -> BTreeSet<String> {
+fn our_built_ins() -> BTreeSet<String> {
     serde_json::from_str(evaluate("JSON.stringify(list())").text().unwrap()).unwrap()
 }
 
-fn plugins() -> BTreeSet<String> {
+fn plugin_built_ins() -> BTreeSet<String> {
     serde_json::from_str(PLUGIN).unwrap()
 }
 
 #[test]
 fn an_isolate_has_nothing_that_the_plugin_lacks() {
-    let mut extra = &ours() - &plugins();
+    let mut extra = &our_built_ins() - &plugin_built_ins();
     extra.remove(MOVED);
     assert!(extra.is_empty(), "{extra:#?}");
 }
 
 #[test]
 fn an_isolate_lacks_nothing_that_the_plugin_has() {
-    let mut missing = &plugins() - &ours();
+    let mut missing = &plugin_built_ins() - &our_built_ins();
     missing.remove(LEFT_OUT);
     assert!(missing.is_empty(), "{missing:#?}");
 }
@@ -70,9 +66,11 @@ fn symbol_behaves_as_the_language_says() {
 
 #[test]
 fn there_are_no_locales() {
-    for (expression, plugins) in [
+    for (expression, expected) in [
         (
-            "['b', 'é', 'a', 'ab', 'B', '😀', '\\uff21'].sort((a, b) => a.localeCompare(b)).join('')",
+            "['b', 'é', 'a', 'ab', 'B', '😀', '\\uff21']
+                .sort((a, b) => a.localeCompare(b))
+                .join('')",
             "Baabbé\u{ff21}😀",
         ),
         (r"String('\xe9'.localeCompare('e\u0301'))", "0"),
@@ -82,7 +80,7 @@ fn there_are_no_locales() {
             "01/02/2020, 03:00:00 PM",
         ),
     ] {
-        assert_eq!(evaluate(expression), plugins.into(), "{expression}");
+        assert_eq!(evaluate(expression), expected.into(), "{expression}");
     }
 }
 

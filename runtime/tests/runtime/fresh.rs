@@ -1,7 +1,14 @@
 //! Runs that share a thread and a program share nothing else.
 
+use std::thread;
+
 use wa_runtime::isolate::{Program, run};
 use wa_runtime::{Limits, Script, Scripts, Stop, Value};
+
+/// The default engine keeps 8 images of preludes, and 8 of programs.
+const MORE_THAN_KEPT: usize = 12;
+/// The default engine saves a program's image in its second run, and first uses it in the third.
+const RUNS_TO_USE_AN_IMAGE: usize = 3;
 
 fn program(body: &str) -> Program {
     Program::new([Script::new("main", format!("(() => {{ {body} }})"))])
@@ -14,82 +21,87 @@ fn value(program: &Program) -> Value {
 #[test]
 fn random_numbers_differ_between_runs() {
     let random = program("return Math.random();");
-    assert_ne!(value(&random), value(&random));
+    let mut seen = Vec::new();
+    for _ in 0..=RUNS_TO_USE_AN_IMAGE {
+        let number = value(&random);
+        assert!(!seen.contains(&number), "{number} came twice");
+        seen.push(number);
+    }
 }
 
 #[test]
 fn programs_that_take_turns_leave_no_trace_in_each_other() {
     let vandal = |id| {
-        format!(
-            "const seen = String(Array.prototype.mark); Array.prototype.mark = 'x'.repeat(1e5); return seen + {id};"
-        )
+        program(&format!(
+            "const seen = String(Array.prototype.mark);
+             Array.prototype.mark = 'x'.repeat(1e5);
+             return seen + {id};"
+        ))
     };
-    let programs: Vec<_> = (0..12).map(|id| program(&vandal(id))).collect();
-    for (id, program) in programs.iter().enumerate().cycle().take(40) {
-        assert_eq!(value(program), format!("undefined{id}").into());
+    // Three programs find their images again. More push each other's out before they are used.
+    for count in [3, MORE_THAN_KEPT] {
+        let programs: Vec<Program> = (0..count).map(vandal).collect();
+        for _ in 0..=RUNS_TO_USE_AN_IMAGE {
+            for (id, program) in programs.iter().enumerate() {
+                assert_eq!(value(program), format!("undefined{id}").into());
+            }
+        }
     }
 }
 
 #[test]
-fn a_program_of_several_megabytes_runs_again_and_again() {
-    let large = Program::new([Script::new(
-        "main",
-        format!("(() => '{}'.length)", "é€".repeat(1_000_000)),
-    )]);
-    for _ in 0..3 {
-        assert_eq!(
-            run(&large, Vec::new(), Limits::TESTS, ()).result,
-            Ok(Value::Number(2_000_000.0))
-        );
+fn a_program_too_large_for_an_image_runs_again_and_again() {
+    // At two bytes a character, the text alone is more than the 4 MB that an image may have.
+    let text = "é€".repeat(1_250_000);
+    let large = program(&format!("const text = '{text}'; return text.length;"));
+    for _ in 0..RUNS_TO_USE_AN_IMAGE {
+        let result = run(&large, Vec::new(), Limits::TESTS, ()).result;
+        assert_eq!(result, Ok(Value::Number(2_500_000.0)));
     }
 }
 
-/// It returns a function that counts its calls, from `first` on.
+/// A prelude that returns a function, which counts its calls from `first` on and logs each.
 fn counter(first: usize) -> Scripts {
-    let counter = "(values, ask) => { let count = values[1]; return () => (ask('log', 'counted'), count++); }";
-    [
+    let counter = "(values, ask) => {
+        let count = values[1];
+        return () => (ask('log', 'counted'), count++);
+    }";
+    Scripts::from([
         Script::internal("counter", counter),
         Script::internal("first", first.to_string()),
-    ]
-    .into()
+    ])
 }
 
-fn counting_twice(base: &Scripts) -> Program {
-    Program::on(
-        base.clone(),
-        [Script::new(
-            "main",
-            "(_values, _ask, next, text) => `${next()} ${next()} ${text}`",
-        )],
-    )
+fn counting_twice(prelude: &Scripts) -> Program {
+    let main = "(_values, _ask, next, text) => `${next()} ${next()} ${text}`";
+    Program::on(prelude.clone(), [Script::new("main", main)])
 }
 
 #[test]
-fn every_run_finds_its_base_as_it_was_left() {
-    // More of both than a worker keeps images of.
-    let bases: Vec<_> = (0..12).map(counter).collect();
-    let programs: Vec<_> = (0..24)
-        .map(|id| (id % 12, counting_twice(&bases[id % 12])))
+fn every_run_finds_its_prelude_as_it_was_left() {
+    let preludes: Vec<Scripts> = (0..MORE_THAN_KEPT).map(counter).collect();
+    // Two programs share each prelude.
+    let programs: Vec<[Program; 2]> = preludes
+        .iter()
+        .map(|prelude| [counting_twice(prelude), counting_twice(prelude)])
         .collect();
-    for (first, program) in programs.iter().cycle().take(72).flat_map(|it| [it, it]) {
-        let run = run(program, vec!["input".into()], Limits::EVENT, ());
-        assert_eq!(
-            (run.result, run.logs.calls),
-            (Ok(format!("{first} {} input", first + 1).into()), 2)
-        );
+    for _ in 0..RUNS_TO_USE_AN_IMAGE {
+        for (first, [one, other]) in programs.iter().enumerate() {
+            for program in [one, one, other, other] {
+                let run = run(program, vec!["input".into()], Limits::EVENT, ());
+                let expected = format!("{first} {} input", first + 1);
+                assert_eq!(run.result, Ok(expected.into()));
+                assert_eq!(run.logs.calls, 2);
+            }
+        }
     }
 }
 
 #[test]
-fn a_base_that_throws_fails_every_run_and_no_other() {
-    let broken = counting_twice(
-        &[Script::internal(
-            "broken",
-            "() => { throw new Error('no'); }",
-        )]
-        .into(),
-    );
-    for _ in 0..3 {
+fn a_prelude_that_throws_fails_every_run_and_no_other() {
+    let throwing = Script::internal("broken", "() => { throw new Error('no'); }");
+    let broken = counting_twice(&Scripts::from([throwing]));
+    for _ in 0..RUNS_TO_USE_AN_IMAGE {
         let result = run(&broken, Vec::new(), Limits::EVENT, ()).result;
         assert!(
             matches!(&result, Err(Stop::Threw { message, .. }) if message == "Error: no"),
@@ -104,9 +116,8 @@ fn a_worker_brings_nothing_along_from_its_last_thread() {
     let vandal = program("return String(globalThis.mark) + (globalThis.mark = 1);");
     wa_runtime::isolate::warm_up(Some(counter(0)));
     for _ in 0..5 {
-        assert_eq!(
-            std::thread::scope(|it| it.spawn(|| value(&vandal)).join().unwrap()),
-            "undefined1".into()
-        );
+        // Each thread ends, and so leaves its worker to the next.
+        let seen = thread::scope(|scope| scope.spawn(|| value(&vandal)).join().unwrap());
+        assert_eq!(seen, "undefined1".into());
     }
 }
