@@ -4,6 +4,7 @@ import path from "node:path";
 import { copyOf, ROOT, run, temporaryFolder, writeFiles } from "../checks/support.mjs";
 import { mediansInTurns, printFigures } from "./compare.mjs";
 
+const TURNS = 21;
 const SOURCE_LENGTH = 200_000;
 const LINE_LENGTH = 64_000;
 
@@ -44,19 +45,18 @@ function contendersUsing(binaries, helper) {
 }
 
 /**
- * Each contender's detector time in `wa try`. A run that is stopped at the limit counts as endless.
- * @param {Contender[]} contenders
+ * The detector's time in one `wa try`. A run that is stopped at the limit counts as endless.
+ * @param {Contender} contender
  * @param {string} cwd
  * @param {string[]} args
+ * @returns {number}
  */
-function detectorTimes(contenders, cwd, args) {
-  return mediansInTurns(contenders, 21, ({ binary, principle }) => {
-    const report = run(cwd, [binary, "try", "--json", "-p", principle, ...args], { exit: [0, 1] });
-    const [result] = JSON.parse(report).events[0].results;
-    if (result.verdict !== "unknown") return result.ms;
-    assert.match(result.error, /time limit/);
-    return Infinity;
-  });
+function detectorMs({ binary, principle }, cwd, args) {
+  const report = run(cwd, [binary, "try", "--json", "-p", principle, ...args], { exit: [0, 1] });
+  const [result] = JSON.parse(report).events[0].results;
+  if (result.verdict !== "unknown") return result.ms;
+  assert.match(result.error, /time limit/);
+  return Infinity;
 }
 
 /** @param {string[]} binaries */
@@ -66,10 +66,12 @@ async function codeOnly(binaries) {
     const printEveryLine = ["git", "grep", "-h", "--no-line-number", "--no-color", ""];
     const text = repeatedTo(run(ROOT, [...printEveryLine, "--", ...patterns]), SOURCE_LENGTH);
     const project = writeFiles(temporaryFolder(), { [`a${ext}`]: text, "a.txt": text });
-    const withScan = await detectorTimes(contenders, project, [`a${ext}`]);
-    // A .txt file is not scanned, so it costs everything but the scan.
-    const withoutScan = await detectorTimes(contenders, project, ["a.txt"]);
-    const scanTimes = withScan.map((ms, index) => ms - withoutScan[index]);
+    const scanTimes = await mediansInTurns(contenders, TURNS, (contender) => {
+      // A .txt file is not scanned, so it costs everything but the scan. The two runs follow each
+      // other, so that a change in the machine's speed hits both.
+      const withScan = detectorMs(contender, project, [`a${ext}`]);
+      return withScan - detectorMs(contender, project, ["a.txt"]);
+    });
     printFigures(`helpers: codeOnly on 200 KB of ${ext}`, " ms", scanTimes);
   }
 }
@@ -80,7 +82,9 @@ async function commands(binaries) {
   for (const piece of REPEATED_COMMANDS) {
     const event = { event: "command", text: repeatedTo(piece, LINE_LENGTH) };
     const project = writeFiles(temporaryFolder(), { "events.jsonl": JSON.stringify(event) });
-    const times = await detectorTimes(contenders, project, ["--events", "events.jsonl"]);
+    const times = await mediansInTurns(contenders, TURNS, (contender) =>
+      detectorMs(contender, project, ["--events", "events.jsonl"]),
+    );
     printFigures(`helpers: commands on 64 KB of "${piece}"`, " ms", times);
   }
 }
