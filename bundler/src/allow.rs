@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use wa_common::{Diagnostic, Source, text};
 
-use crate::codes;
+use crate::{codes, json};
 
 const KEY: &str = "\"wa\"";
 
@@ -16,7 +16,7 @@ pub fn allowed_codes(package_json: &Source) -> Result<Vec<String>, Diagnostic> {
     let ignored = |why: &str| {
         let message = format!("in {}, wa is ignored, since {why}", package_json.name);
         Diagnostic::new(codes::BAD_ALLOW, message)
-            .at(crate::json::place_of_key(package_json, "wa"))
+            .at(json::place_of_key(package_json, "wa"))
             .help(r#"for example: "wa": { "allow": ["advice-length"] }"#)
     };
     if !package_json.text.contains(KEY) {

@@ -1,27 +1,22 @@
-//! The steps from files to a built principle, in order. A step that fails does not hide the problems of the others.
+//! The steps from files to a built principle, in order. A step that fails does not hide the
+//! problems of the others.
 
-use crate::codes;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use wa_runtime::ApiVersion;
 
-use wa_common::text::quoted;
+use wa_common::{Diagnostic, Source};
 use wa_runtime::Files;
 use wa_runtime::message::Advice;
 
-use crate::folder::is_fixture;
 use crate::graph::{Linker, SharedModules};
-use crate::inputs::{Disk, Inputs};
-use crate::packages::{Carried, Installed, Store, spec};
-use crate::versions::Versions;
-use crate::{ADVICE_FILE, Built, DETECTOR_FILES, Folder, Principle, PrincipleSettings};
-use crate::{advice, advice_warnings, check_id, is_code, is_test, syntax};
-use wa_common::{Diagnostic, Source};
+use crate::inputs::{DiskCache, Inputs};
+use crate::names::{ADVICE_FILE, SETTINGS_FILE, check_id, package_of};
+use crate::packages::{DiskStore, InstalledPackages, PackageStore};
+use crate::{Folder, Principle, PrincipleSettings};
+use crate::{advice, advice_warnings, allowed_codes, codes, compile};
 
-const LARGEST_BUNDLE: usize = 1 << 20;
-const MEANT_AS_GLOBS: [&str; 6] = ["glob", "globs", "globes", "files", "include", "patterns"];
-
+/// How much of a principle's code to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// Enough to run on events, even while the tests are broken.
@@ -30,6 +25,7 @@ pub enum Scope {
     Whole,
 }
 
+/// The result of building one principle, whether or not that worked.
 #[derive(Default)]
 pub struct Build {
     /// None when some diagnostic is a problem.
@@ -37,6 +33,7 @@ pub struct Build {
     pub diagnostics: Vec<Diagnostic>,
     /// The files as they were read, if they could be.
     pub files: Option<Arc<Files>>,
+    /// What the build read outside the principle's folder.
     pub inputs: Inputs,
     /// The file on the disk that each import of a package led to.
     pub entries: BTreeMap<String, PathBuf>,
@@ -54,305 +51,149 @@ impl From<Diagnostic> for Build {
     }
 }
 
-/// Builds principles, on any number of threads. It reads and transforms a shared package once, so it does not
-/// see later changes on the disk.
+/// Builds principles, on any number of threads. It reads and transforms a shared package once, so
+/// it does not see later changes on the disk.
 #[derive(Default)]
 pub struct Builder {
-    installed: Installed,
+    installed: InstalledPackages,
     shared: SharedModules,
 }
 
 impl Builder {
-    /// `path` is absolute.
+    /// Builds the principle in the folder `path`, which is absolute.
     pub fn build(&self, path: &Path, scope: Scope) -> Build {
         self.build_on_disk(path, None, scope)
     }
 
-    /// Builds the detector of a `copy` in which nothing is installed, with the packages that `original` finds.
+    /// Builds the detector of a `copy` in which nothing is installed, with the packages that
+    /// `original` finds.
     pub fn build_copy(&self, copy: &Path, original: &Path) -> Build {
         self.build_on_disk(copy, Some(original), Scope::Detector)
     }
 
-    fn build_on_disk(&self, path: &Path, fallback: Option<&Path>, scope: Scope) -> Build {
-        let refuse = |problem| {
-            let text = Disk::default().text(&path.join("package.json"), &mut Inputs::new());
-            refused(problem, text.as_ref())
-        };
-        Folder::read(path).map_or_else(refuse, |files| {
-            let folder = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-            self.build_from(
-                &files,
-                Store::Disk {
-                    installed: &self.installed,
-                    folder,
-                    fallback,
-                    inputs: Inputs::new(),
-                },
-                scope,
-            )
-        })
-    }
-
     /// Builds as the registry does: from the files of an upload, and nothing else.
     pub fn build_upload(&self, id: &str, upload: &Files) -> Build {
-        let own = upload
-            .iter()
-            .filter(|(path, _)| crate::package_of(path).is_none());
-        let folder = Folder::new(
-            id,
-            own.map(|(path, text)| (path.clone(), text.clone()))
-                .collect(),
-        );
-        let refuse = |problem| refused(problem, upload.get("package.json"));
-        folder.map_or_else(refuse, |folder| {
-            self.build_from(&folder, Store::Upload(upload), Scope::Whole)
-        })
+        let mut own_files = upload.clone();
+        own_files.retain(|path, _| package_of(path).is_none());
+        match Folder::new(id, own_files) {
+            Ok(folder) => self.build_folder(&folder, PackageStore::Upload(upload), Scope::Whole),
+            Err(problem) => refused(problem, upload.get(SETTINGS_FILE)),
+        }
     }
 
-    fn build_from(&self, folder: &Folder, store: Store<'_>, scope: Scope) -> Build {
-        let mut diagnostics = folder.warnings.clone();
-        diagnostics.extend(check_id(&folder.id).err());
-        let advice = read_advice(folder, &mut diagnostics);
+    fn build_on_disk(&self, path: &Path, fallback: Option<&Path>, scope: Scope) -> Build {
+        let folder = match Folder::read(path) {
+            Ok(folder) => folder,
+            Err(problem) => {
+                let settings_path = path.join(SETTINGS_FILE);
+                let settings_text = DiskCache::default().text(&settings_path, &mut Inputs::new());
+                return refused(problem, settings_text.as_ref());
+            }
+        };
+        let store = PackageStore::Disk(DiskStore {
+            installed: &self.installed,
+            folder: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+            fallback,
+            inputs: Inputs::new(),
+        });
+        self.build_folder(&folder, store, scope)
+    }
+
+    fn build_folder(&self, folder: &Folder, store: PackageStore<'_>, scope: Scope) -> Build {
         let mut build = Build {
+            diagnostics: folder.warnings.clone(),
             files: Some(folder.files.clone()),
-            allow: allowed_by(folder.files.get("package.json")),
+            allow: allowed_by(folder.files.get(SETTINGS_FILE)),
             ..Build::default()
         };
-        let Some(settings) = read_settings(folder, &mut diagnostics) else {
-            return Build {
-                diagnostics,
-                ..build
-            };
+        if let Err(problem) = check_id(&folder.id) {
+            build.diagnostics.push(problem);
+        }
+        let advice = read_advice(folder, &mut build.diagnostics);
+        let Some(settings) = read_settings(folder, &mut build.diagnostics) else {
+            // Without the list of dependencies, every import of a package would be refused.
+            return build;
         };
 
-        let (shared, carried) = (&self.shared, Carried::default());
-        let mut linker = Linker {
-            folder,
-            settings: &settings,
-            store,
-            shared,
-            carried,
-            own: BTreeMap::new(),
-            entries: BTreeMap::new(),
-            diagnostics,
+        let mut linker = Linker::new(folder, &settings, store, &self.shared);
+        let built = compile::compile(&mut linker, scope);
+        build.diagnostics.append(&mut linker.diagnostics);
+        build.entries = linker.package_entries;
+        build.inputs = linker.store.into_inputs();
+        let carried = Arc::new(linker.carried);
+
+        let Some(advice) = advice else {
+            return build;
         };
-        let built = build_code(&mut linker, scope);
-        let Linker {
-            store,
+        if build.diagnostics.iter().any(Diagnostic::is_problem) {
+            return build;
+        }
+        let principle = Principle {
+            id: folder.id.clone(),
+            files: folder.files.clone(),
+            advice,
+            settings,
+            built,
             carried,
-            diagnostics,
-            entries,
-            ..
-        } = linker;
-        build.entries = entries;
-        if let Store::Disk { inputs, .. } = store {
-            build.inputs = inputs;
+        };
+        for package in principle.bundled_packages() {
+            if let Some(note) = package.licence_note() {
+                build.diagnostics.push(note);
+            }
         }
-        let principle = advice
-            .filter(|_| !diagnostics.iter().any(Diagnostic::is_problem))
-            .map(|advice| Principle {
-                id: folder.id.clone(),
-                files: folder.files.clone(),
-                advice,
-                settings,
-                built,
-                carried: Arc::new(carried),
-            });
-        let notes = principle
-            .iter()
-            .flat_map(Principle::unapproved)
-            .map(|(package, why)| {
-                let key = package.key();
-                Diagnostic::new(
-                    codes::LICENCE_APPROVAL,
-                    format!("{key} {why}, so publishing needs --approve {key}"),
-                )
-            });
-        Build {
-            diagnostics: diagnostics.into_iter().chain(notes).collect(),
-            principle,
-            ..build
-        }
+        build.principle = Some(principle);
+        build
     }
 }
 
 /// The build of a principle whose files cannot all be taken.
-fn refused(problem: Diagnostic, package_json: Option<&Arc<str>>) -> Build {
+fn refused(problem: Diagnostic, settings_text: Option<&Arc<str>>) -> Build {
     Build {
-        allow: allowed_by(package_json),
+        allow: allowed_by(settings_text),
         ..Build::from(problem)
     }
 }
 
-fn allowed_by(package_json: Option<&Arc<str>>) -> Vec<String> {
-    let Some(text) = package_json else {
+fn allowed_by(settings_text: Option<&Arc<str>>) -> Vec<String> {
+    let Some(text) = settings_text else {
         return Vec::new();
     };
-    crate::allowed_codes(&Source::new("package.json", text)).unwrap_or_default()
+    allowed_codes(&Source::new(SETTINGS_FILE, text)).unwrap_or_default()
 }
 
+/// None after a problem, which is added to `diagnostics` like the warnings.
 fn read_advice(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Advice> {
     let Some(source) = folder.source(ADVICE_FILE) else {
-        let problem = Diagnostic::new(
-            codes::NO_ADVICE,
-            format!("the principle has no {ADVICE_FILE}"),
-        );
-        diagnostics
-            .push(problem.help("add one with `# Title`, a one-sentence summary, and the advice"));
+        let message = format!("the principle has no {ADVICE_FILE}");
+        let help = "add one with `# Title`, a one-sentence summary, and the advice";
+        diagnostics.push(Diagnostic::new(codes::NO_ADVICE, message).help(help));
         return None;
     };
-    let advice = advice::parse(&source)
-        .map_err(|problem| diagnostics.push(problem))
-        .ok()?;
-    diagnostics.extend(advice::length_warning(&advice));
-    diagnostics.extend(advice_warnings::check(&source));
-    Some(advice)
+    match advice::parse(&source) {
+        Ok(advice) => {
+            diagnostics.extend(advice_warnings::check(&source, &advice));
+            Some(advice)
+        }
+        Err(problem) => {
+            diagnostics.push(problem);
+            None
+        }
+    }
 }
 
+/// None after a problem, which is added to `diagnostics` like the warnings.
 fn read_settings(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<PrincipleSettings> {
-    let Some(source) = folder.source("package.json") else {
+    let Some(source) = folder.source(SETTINGS_FILE) else {
         return Some(PrincipleSettings::default());
     };
-    let settings = PrincipleSettings::parse(&source)
-        .map_err(|problem| diagnostics.push(problem))
-        .ok()?;
-    if let Err(warning) = crate::allowed_codes(&source) {
-        diagnostics.push(warning);
-    }
-    for (name, spec) in settings
-        .dependencies
-        .iter()
-        .filter(|(_, it)| !spec::is_portable(it))
-    {
-        let warning = Diagnostic::new(
-            codes::PACKAGE_SPEC,
-            format!(
-                "unportable: the registry refuses the spec {} of {name}",
-                quoted(spec)
-            ),
-        );
-        diagnostics.push(
-            warning
-                .at(source.find(&quoted(spec)))
-                .help("use a version, a range, * or a git repository"),
-        );
-    }
-    Some(settings)
-}
-
-/// None for advice only, and after a problem.
-fn build_code(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
-    let folder = linker.folder;
-    let test_files: Vec<Source> = folder
-        .files
-        .keys()
-        .filter(|it| is_test(it))
-        .filter_map(|it| folder.source(it))
-        .collect();
-    let Some(entry) = DETECTOR_FILES.iter().find_map(|it| folder.source(it)) else {
-        let problem = Diagnostic::new(
-            codes::NO_DETECTOR,
-            format!("{} has no detector to test", test_files.first()?.name),
-        );
-        linker
-            .report(problem.help("add detector.ts, or remove the tests to keep the advice alone"));
-        return None;
-    };
-    let bundle = linker.bundle(std::slice::from_ref(&entry), None);
-    let is_reached = |name: &str| {
-        bundle
-            .as_ref()
-            .is_none_or(|it| it.sources().any(|it| &*it.name == name))
-    };
-    if let Some(unused) = DETECTOR_FILES
-        .iter()
-        .find(|it| folder.files.contains_key(**it) && !is_reached(it))
-    {
-        linker.report(
-            Diagnostic::new(
-                codes::SECOND_DETECTOR,
-                format!("{unused} is ignored, since there is a {}", entry.name),
-            )
-            .help("remove one of the two"),
-        );
-    }
-    let wants_tests = scope == Scope::Whole && !test_files.is_empty();
-    let tests = bundle
-        .as_ref()
-        .filter(|_| wants_tests)
-        .and_then(|it| linker.bundle(&test_files, Some(it)));
-    let linked = bundle.is_some() && tests.is_some() == wants_tests;
-    let (api, bundle) = api_version(linker, linked).zip(bundle).filter(|_| linked)?;
-    if bundle.bytes() > LARGEST_BUNDLE {
-        let problem = Diagnostic::new(
-            codes::BUNDLE_TOO_LARGE,
-            format!(
-                "the detector's bundle has {} KiB, and at most 1 MiB is allowed",
-                bundle.bytes() >> 10
-            ),
-        );
-        linker.report(
-            problem.help("import less of its packages: the bundle is loaded again for every event"),
-        );
-        return None;
-    }
-    let built = Built::load(bundle, tests, api, None)
-        .map_err(|problem| linker.report(problem))
-        .ok()?;
-    for handler in built.detector.handlers().filter(|it| it.globs.is_empty()) {
-        if let Some(key) = handler
-            .keys
-            .iter()
-            .find(|it| MEANT_AS_GLOBS.contains(&it.to_lowercase().as_str()) && *it != "globs")
-        {
-            let warning = Diagnostic::new(
-                codes::IGNORED_OPTION,
-                format!(
-                    "{} ignores the option {key}, so it runs on every event",
-                    handler.event.handler()
-                ),
-            );
-            linker.report(
-                warning
-                    .at_all(built.bundle.places(&handler.stack))
-                    .help("files are chosen with globs: [\"**/*.ts\"]"),
-            );
+    match PrincipleSettings::parse(&source) {
+        Ok(settings) => {
+            diagnostics.extend(settings.warnings(&source));
+            Some(settings)
+        }
+        Err(problem) => {
+            diagnostics.push(problem);
+            None
         }
     }
-    Some(built)
-}
-
-fn api_version(linker: &mut Linker<'_>, linked: bool) -> Option<ApiVersion> {
-    let (folder, mut versions, mut problems) = (linker.folder, Versions::default(), Vec::new());
-    for source in folder
-        .files
-        .keys()
-        .filter(|it| is_code(it) && !is_fixture(it))
-        .filter_map(|it| folder.source(it))
-    {
-        match linker.own.get(&source.name) {
-            Some(Some(module)) => versions.add(
-                &source,
-                module.written_imports.iter().chain(&module.imports),
-                &mut problems,
-            ),
-            None if source.text.contains("@wellactually/") => {
-                // A file that nothing imports is never built, so its syntax is its own affair.
-                versions.add(
-                    &source,
-                    &syntax::written_imports(&source).unwrap_or_default(),
-                    &mut problems,
-                );
-            }
-            _ => {}
-        }
-    }
-    // Without a version because an import failed, that failure is the one to read.
-    let explained = versions.is_empty() && !(linked && problems.is_empty());
-    let version = versions
-        .the_one()
-        .map_err(|problem| problems.extend((!explained).then_some(problem)))
-        .ok();
-    problems.into_iter().for_each(|it| linker.report(it));
-    version
 }

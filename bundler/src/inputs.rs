@@ -1,14 +1,16 @@
-//! What a build read outside the principle's folder, so that a watcher can tell whether it has changed.
+//! What a build read outside the principle's folder, so that a watcher can tell whether it has
+//! changed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use wa_common::files::ReadError;
+use wa_common::files::{ReadError, read_capped};
 use wa_common::text;
 
 use crate::is_own_name;
+use crate::memo::Memo;
 
 /// Larger than any file that an upload can carry, and than npm's lock file of a large repository.
 const LARGEST_FILE: usize = 16 << 20;
@@ -16,38 +18,9 @@ const LARGEST_FILE: usize = 16 << 20;
 /// Each path that was looked at, with its [`stamp`] then.
 pub type Inputs = BTreeMap<PathBuf, u64>;
 
-/// What stands at a path.
-#[derive(Clone, Hash)]
-pub(crate) enum Found {
-    Nothing,
-    TooLarge,
-    Text(Arc<str>),
-    /// The names of the folders in it, sorted.
-    Folder(Arc<[String]>),
-}
-
-impl Found {
-    fn at(path: &Path) -> Self {
-        match wa_common::files::read_capped(path, LARGEST_FILE) {
-            Ok(bytes) => Self::Text(text::without_bom(&String::from_utf8_lossy(&bytes)).into()),
-            Err(ReadError::TooLarge) => Self::TooLarge,
-            Err(ReadError::NotRegular) => {
-                let folders = path
-                    .read_dir()
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .filter(|it| it.path().is_dir());
-                let mut names: Vec<String> = folders
-                    .filter_map(|it| it.file_name().into_string().ok())
-                    .filter(|it| is_own_name(it))
-                    .collect();
-                names.sort();
-                Self::Folder(names.into())
-            }
-            Err(_) => Self::Nothing,
-        }
-    }
+/// A number that changes when what a build would find at `path` does.
+pub fn stamp(path: &Path) -> u64 {
+    stamp_of(&PathContent::read(path))
 }
 
 pub fn stamp_of(value: &impl Hash) -> u64 {
@@ -56,53 +29,67 @@ pub fn stamp_of(value: &impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// A number that changes when what a build would find at `path` does.
-pub fn stamp(path: &Path) -> u64 {
-    stamp_of(&Found::at(path))
+/// What a build finds at a path.
+#[derive(Clone, Hash)]
+pub(crate) enum PathContent {
+    Nothing,
+    TooLarge,
+    Text(Arc<str>),
+    /// A folder, with the sorted names of the folders in it.
+    Folder(Arc<[String]>),
 }
 
-/// A map that threads share, and that only grows.
-pub(crate) struct Memo<K, V>(Mutex<HashMap<K, Arc<std::sync::OnceLock<V>>>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
+impl PathContent {
+    fn read(path: &Path) -> Self {
+        match read_capped(path, LARGEST_FILE) {
+            Ok(bytes) => Self::Text(text::without_bom(&String::from_utf8_lossy(&bytes)).into()),
+            Err(ReadError::TooLarge) => Self::TooLarge,
+            Err(ReadError::NotRegular) => {
+                let mut names = names_in(path);
+                names.retain(|name| is_own_name(name) && path.join(name).is_dir());
+                names.sort();
+                Self::Folder(names.into())
+            }
+            Err(_) => Self::Nothing,
+        }
     }
 }
 
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        let slot = self
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_default()
-            .clone();
-        slot.get_or_init(make).clone()
-    }
+/// The names in a folder, as far as they can be read and are UTF-8.
+pub(crate) fn names_in(folder: &Path) -> Vec<String> {
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+    let names = entries.flatten().map(|entry| entry.file_name());
+    names.filter_map(|name| name.into_string().ok()).collect()
+}
+
+#[derive(Clone)]
+struct StampedContent {
+    content: PathContent,
+    stamp: u64,
 }
 
 /// Reads each path once for all the principles of a run.
 #[derive(Default)]
-pub(crate) struct Disk(Memo<PathBuf, (Found, u64)>);
+pub(crate) struct DiskCache(Memo<PathBuf, StampedContent>);
 
-impl Disk {
-    pub fn look(&self, path: &Path, inputs: &mut Inputs) -> Found {
-        let (found, stamp) = self.0.get(path.to_owned(), || {
-            let found = Found::at(path);
-            let stamp = stamp_of(&found);
-            (found, stamp)
+impl DiskCache {
+    /// What is at `path`, which is added to `inputs`.
+    pub fn look(&self, path: &Path, inputs: &mut Inputs) -> PathContent {
+        let cached = self.0.get(path.to_owned(), || {
+            let content = PathContent::read(path);
+            let stamp = stamp_of(&content);
+            StampedContent { content, stamp }
         });
-        inputs.insert(path.to_owned(), stamp);
-        found
+        inputs.insert(path.to_owned(), cached.stamp);
+        cached.content
     }
 
     pub fn text(&self, path: &Path, inputs: &mut Inputs) -> Option<Arc<str>> {
-        if let Found::Text(text) = self.look(path, inputs) {
-            Some(text)
-        } else {
-            None
+        match self.look(path, inputs) {
+            PathContent::Text(text) => Some(text),
+            _ => None,
         }
     }
 }

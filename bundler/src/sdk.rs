@@ -1,99 +1,118 @@
-//! The SDK's compiled modules, the specifiers that lead to them, and the base of an isolate that has some of them.
+//! The SDK's compiled modules, and the prelude: the scripts that an isolate runs before a
+//! principle's own, which are the linker and the SDK's modules in use.
 
-use crate::codes;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
+use wa_common::Diagnostic;
 use wa_runtime::{Script, Scripts, isolate};
 use wa_sdk::{MODULES, SdkModule};
 
-use crate::inputs::Memo;
-use wa_common::Diagnostic;
+use crate::codes;
+use crate::memo::Memo;
 
 pub const DETECTOR_MAIN: &str = "detector/main";
 pub const TESTS_MAIN: &str = "vitest/main";
-const FOR_TESTS: [&str; 3] = [TESTS_MAIN, "vitest", "test"];
+pub const VITEST: &str = "vitest";
+pub const TEST_API: &str = "test";
 pub const CONSOLE: &str = "console";
+
+static LINKER: LazyLock<Arc<Script>> = LazyLock::new(|| {
+    let expression = include_str!("link.js").trim_end().trim_end_matches(';');
+    Script::internal("link", expression)
+});
 
 /// What follows one of the SDK's package names in `specifier`: `/v4/test`, or nothing.
 pub fn subpath(specifier: &str) -> Option<&str> {
-    wa_sdk::PACKAGE_NAMES
-        .iter()
-        .filter_map(|name| specifier.strip_prefix(name))
-        .find(|it| it.is_empty() || it.starts_with('/'))
+    for name in wa_sdk::PACKAGE_NAMES {
+        if let Some(rest) = specifier.strip_prefix(name)
+            && (rest.is_empty() || rest.starts_with('/'))
+        {
+            return Some(rest);
+        }
+    }
+    None
 }
 
 pub fn module(name: &str) -> Result<&'static SdkModule, Diagnostic> {
-    let found = MODULES.iter().find(|it| it.name == name);
-    found.ok_or_else(|| {
-        Diagnostic::new(
-            codes::IMPORT_NOT_FOUND,
-            format!("the SDK has no module {name}"),
-        )
-    })
+    let Some(module) = MODULES.iter().find(|module| module.name == name) else {
+        let message = format!("the SDK has no module {name}");
+        return Err(Diagnostic::new(codes::BUNDLER_FAILED, message));
+    };
+    Ok(module)
 }
 
-/// Starts the engines for one principle's detector and tests, so that it need not wait for them once it is built.
+/// Starts the engines for one principle's detector and tests, so that they are ready once it is
+/// built.
 pub fn warm_up() {
     isolate::warm_up(None);
-    isolate::warm_up(Some(Used::by_tests().base()));
+    isolate::warm_up(Some(SdkSelection::for_tests().prelude()));
 }
 
-/// The modules that one bundle uses. The rest of the SDK stays out of it.
+/// The SDK's modules that one bundle uses. The rest of the SDK stays out of the bundle.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Used(BTreeSet<&'static str>);
+pub struct SdkSelection(BTreeSet<&'static str>);
 
-impl Used {
-    pub fn by_detectors() -> Self {
-        let mut used = Self::default();
-        used.add(DETECTOR_MAIN);
-        used
+impl SdkSelection {
+    pub fn for_detector() -> Self {
+        let mut selection = Self::default();
+        selection.add(DETECTOR_MAIN);
+        selection
     }
 
-    /// All that is made for tests, since they use most of it, and so nearly all share one base.
-    pub fn by_tests() -> Self {
-        let mut used = Self::default();
-        FOR_TESTS
-            .iter()
-            .flat_map(|it| module(it))
-            .for_each(|it| used.import(it, |_| true));
-        used
+    /// All that is made for tests. They use most of it anyway, and so nearly all tests share one
+    /// prelude.
+    pub fn for_tests() -> Self {
+        let mut selection = Self::default();
+        for name in [TESTS_MAIN, VITEST, TEST_API] {
+            if let Ok(module) = module(name) {
+                selection.add_exports(module, |_| true);
+            }
+        }
+        selection
     }
 
     /// Adds a module with what its own code needs.
     pub fn add(&mut self, name: &str) {
-        if let Some(module) = module(name).ok().filter(|it| self.0.insert(it.name)) {
-            module.imports.iter().for_each(|it| self.add(it));
+        let Ok(module) = module(name) else {
+            return;
+        };
+        let is_new = self.0.insert(module.name);
+        if is_new {
+            for imported in module.imports {
+                self.add(imported);
+            }
         }
     }
 
-    /// Adds a module with what its `wanted` exports need.
-    pub fn import(&mut self, module: &SdkModule, wanted: impl Fn(&str) -> bool) {
+    /// Adds a module, and the modules that define those of its exports that are wanted.
+    pub fn add_exports(&mut self, module: &SdkModule, is_wanted: impl Fn(&str) -> bool) {
         self.add(module.name);
-        module
-            .exports
-            .iter()
-            .filter(|(name, _)| wanted(name))
-            .for_each(|(_, origin)| self.add(origin));
+        for (name, origin) in module.exports {
+            if is_wanted(name) {
+                self.add(origin);
+            }
+        }
     }
 
-    /// The linker and these modules. Bundles that use the same get the very same list, by which an engine knows it.
-    pub fn base(&self) -> Scripts {
-        static LINKER: LazyLock<Arc<Script>> = LazyLock::new(|| {
-            Script::internal(
-                "link",
-                include_str!("link.js").trim_end().trim_end_matches(';'),
-            )
-        });
-        static BASES: LazyLock<Memo<Used, Scripts>> = LazyLock::new(Memo::default);
-        // SAFETY: the SDK's build made the bytecode of this code, and one lock file gives it and us the same engine.
-        let script = |it: &SdkModule| unsafe { Script::precompiled(it.name, it.code, it.bytecode) };
-        let scripts = MODULES
-            .iter()
-            .filter(|it| self.0.contains(it.name))
-            .map(script);
-        BASES.get(self.clone(), || {
-            [LINKER.clone()].into_iter().chain(scripts).collect()
+    /// The linker and these modules. Equal selections get the very same list, since an engine
+    /// recognises a prelude that it has run before by its address.
+    pub fn prelude(&self) -> Scripts {
+        static PRELUDES: LazyLock<Memo<SdkSelection, Scripts>> = LazyLock::new(Memo::default);
+        PRELUDES.get(self.clone(), || {
+            let mut scripts = vec![LINKER.clone()];
+            for module in MODULES {
+                if self.0.contains(module.name) {
+                    scripts.push(precompiled(module));
+                }
+            }
+            scripts.into()
         })
     }
+}
+
+fn precompiled(module: &SdkModule) -> Arc<Script> {
+    // SAFETY: the SDK's build made the bytecode of this code, and one lock file gives that build
+    // and this crate the same engine.
+    unsafe { Script::precompiled(module.name, module.code, module.bytecode) }
 }

@@ -1,14 +1,14 @@
 //! A principle's `package.json`.
 
-use crate::codes;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wa_common::text::{self, quoted, units};
-
-use crate::json;
 use wa_common::{Diagnostic, Source};
+
+use crate::packages::spec;
+use crate::{allowed_codes, codes, json};
 
 const MOST_TAGS: usize = 5;
 const LONGEST_TAG: usize = 30;
@@ -23,17 +23,18 @@ pub enum Visibility {
 
 impl Visibility {
     pub fn name(self) -> &'static str {
-        if self == Self::Public {
-            "public"
-        } else {
-            "private"
+        match self {
+            Self::Public => "public",
+            Self::Private => "private",
         }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Public, Self::Private]
-            .into_iter()
-            .find(|it| it.name() == name)
+        match name {
+            "public" => Some(Self::Public),
+            "private" => Some(Self::Private),
+            _ => None,
+        }
     }
 }
 
@@ -41,6 +42,7 @@ impl Visibility {
 pub struct PrincipleSettings {
     pub tags: Vec<String>,
     pub visibility: Option<Visibility>,
+    /// Why the principle should no longer be used.
     pub retired: Option<String>,
     pub forkable: Option<bool>,
     /// Each package's name and spec.
@@ -49,96 +51,124 @@ pub struct PrincipleSettings {
     pub allow: Vec<String>,
 }
 
+/// Why the value of a key is refused.
+struct InvalidSetting {
+    /// The rest of a sentence that starts with the key.
+    why: String,
+    /// A good value, as JSON.
+    example: &'static str,
+}
+
+impl InvalidSetting {
+    fn new(why: impl Into<String>, example: &'static str) -> Self {
+        let why = why.into();
+        Self { why, example }
+    }
+}
+
 impl PrincipleSettings {
     pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
         let Value::Object(object) = json::parse(source)? else {
-            return Err(Diagnostic::new(
-                codes::INVALID_SETTING,
-                "package.json must hold an object",
-            )
-            .at(source.at(0..1))
-            .help("start from {}"));
+            let message = "package.json must hold an object";
+            return Err(Diagnostic::new(codes::INVALID_SETTING, message)
+                .at(source.at(0..1))
+                .help("start from {}"));
         };
         let mut settings = Self {
-            allow: crate::allowed_codes(source).unwrap_or_default(),
+            allow: allowed_codes(source).unwrap_or_default(),
             ..Self::default()
         };
         for (key, value) in &object {
-            settings.set(key, value).map_err(|(why, example)| {
-                Diagnostic::new(
-                    codes::INVALID_SETTING,
-                    format!("in package.json, {key} {why}"),
-                )
-                .at(source.find(&quoted(key)))
-                .help(format!("for example: \"{key}\": {example}"))
-            })?;
+            if let Err(InvalidSetting { why, example }) = settings.set(key, value) {
+                let message = format!("in package.json, {key} {why}");
+                return Err(Diagnostic::new(codes::INVALID_SETTING, message)
+                    .at(json::place_of_key(source, key))
+                    .help(format!("for example: \"{key}\": {example}")));
+            }
         }
         Ok(settings)
     }
 
-    /// The error has the reason and an example.
-    fn set(&mut self, key: &str, value: &Value) -> Result<(), (String, &'static str)> {
-        let wrong = |why: &str, example| (why.to_owned(), example);
+    /// What is wrong in the `source` of these settings, but does not stop a build.
+    pub(crate) fn warnings(&self, source: &Source) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        if let Err(warning) = allowed_codes(source) {
+            warnings.push(warning);
+        }
+        for (name, spec) in &self.dependencies {
+            if spec::is_portable(spec) {
+                continue;
+            }
+            let spec = quoted(spec);
+            let message = format!("unportable: the registry refuses the spec {spec} of {name}");
+            let warning = Diagnostic::new(codes::PACKAGE_SPEC, message)
+                .at(source.find(&spec))
+                .help("use a version, a range, * or a git repository");
+            warnings.push(warning);
+        }
+        warnings
+    }
+
+    fn set(&mut self, key: &str, value: &Value) -> Result<(), InvalidSetting> {
         match key {
-            "tags" => self.tags = tags(value).map_err(|why| (why, r#"["dart", "testing"]"#))?,
-            "visibility" => {
-                let named = value.as_str().and_then(Visibility::named);
-                self.visibility =
-                    Some(named.ok_or(wrong(r#"must be "public" or "private""#, r#""public""#))?);
-            }
-            "retired" => {
-                let reason = value
-                    .as_str()
-                    .map(text::trim)
-                    .filter(|it| (1..=LONGEST_REASON).contains(&units(it)));
-                let refusal = wrong(
-                    "must be a reason of 1 to 500 characters",
-                    r#""The linter checks this now.""#,
-                );
-                self.retired = Some(reason.ok_or(refusal)?.to_owned());
-            }
-            "forkable" => {
-                self.forkable = Some(
-                    value
-                        .as_bool()
-                        .ok_or(wrong("must be true or false", "false"))?,
-                )
-            }
-            "dependencies" => {
-                let refusal = wrong(
-                    "must map each package's name to a version",
-                    r#"{ "yaml": "^2.0.0" }"#,
-                );
-                self.dependencies = Deserialize::deserialize(value).map_err(|_| refusal)?;
-            }
+            "tags" => self.tags = tags(value)?,
+            "visibility" => self.visibility = Some(visibility(value)?),
+            "retired" => self.retired = Some(retired(value)?),
+            "forkable" => self.forkable = Some(forkable(value)?),
+            "dependencies" => self.dependencies = dependencies(value)?,
             _ => {}
         }
         Ok(())
     }
 }
 
-fn tags(value: &Value) -> Result<Vec<String>, String> {
-    let given = Vec::<String>::deserialize(value).map_err(|_| "must be a list of texts")?;
+/// The tags, trimmed. Of those that differ only in case, the first is kept.
+fn tags(value: &Value) -> Result<Vec<String>, InvalidSetting> {
+    const EXAMPLE: &str = r#"["dart", "testing"]"#;
+    let Ok(given) = Vec::<String>::deserialize(value) else {
+        return Err(InvalidSetting::new("must be a list of texts", EXAMPLE));
+    };
     let mut tags: Vec<String> = Vec::new();
-    for tag in given.iter().map(|it| text::trim(it)) {
+    for tag in &given {
+        let tag = text::trim(tag);
         if !(1..=LONGEST_TAG).contains(&units(tag)) {
-            return Err(format!(
-                "must have 1 to {LONGEST_TAG} characters each, and {} does not",
-                quoted(&text::shorten(tag, 60))
-            ));
+            let shown = quoted(&text::shorten(tag, 60));
+            let why = format!("must have 1 to {LONGEST_TAG} characters each, and {shown} does not");
+            return Err(InvalidSetting::new(why, EXAMPLE));
         }
-        if !tags
-            .iter()
-            .any(|it| it.to_lowercase() == tag.to_lowercase())
-        {
+        let lower = tag.to_lowercase();
+        if tags.iter().all(|kept| kept.to_lowercase() != lower) {
             tags.push(tag.to_owned());
         }
         if tags.len() > MOST_TAGS {
-            return Err(format!(
-                "has {} entries, and at most {MOST_TAGS} are allowed",
-                given.len()
-            ));
+            let count = given.len();
+            let why = format!("has {count} entries, and at most {MOST_TAGS} are allowed");
+            return Err(InvalidSetting::new(why, EXAMPLE));
         }
     }
     Ok(tags)
+}
+
+fn visibility(value: &Value) -> Result<Visibility, InvalidSetting> {
+    let named = value.as_str().and_then(Visibility::named);
+    named.ok_or_else(|| InvalidSetting::new(r#"must be "public" or "private""#, r#""public""#))
+}
+
+fn retired(value: &Value) -> Result<String, InvalidSetting> {
+    let reason = text::trim(value.as_str().unwrap_or_default());
+    if !(1..=LONGEST_REASON).contains(&units(reason)) {
+        let why = format!("must be a reason of 1 to {LONGEST_REASON} characters");
+        return Err(InvalidSetting::new(why, r#""The linter checks this now.""#));
+    }
+    Ok(reason.to_owned())
+}
+
+fn forkable(value: &Value) -> Result<bool, InvalidSetting> {
+    let forkable = value.as_bool();
+    forkable.ok_or_else(|| InvalidSetting::new("must be true or false", "false"))
+}
+
+fn dependencies(value: &Value) -> Result<BTreeMap<String, String>, InvalidSetting> {
+    let why = "must map each package's name to a version";
+    BTreeMap::deserialize(value).map_err(|_| InvalidSetting::new(why, r#"{ "yaml": "^2.0.0" }"#))
 }

@@ -1,175 +1,176 @@
-//! API versions: which one an import names, and that a principle keeps to one.
+//! API versions: which one an import names, what it offers, and that a principle keeps to one.
 
-use crate::codes;
 use std::collections::BTreeMap;
-use wa_runtime::ApiVersion;
 
 use wa_common::text::quoted;
-
-use crate::sdk;
-use crate::syntax::Import;
 use wa_common::{Diagnostic, Place, Source};
+use wa_runtime::ApiVersion;
+use wa_sdk::SdkModule;
 
-const CURRENT: &str = "@wellactually/sdk/v4";
+use crate::syntax::{Import, ImportedName};
+use crate::{codes, sdk};
 
-pub struct SdkImport {
-    pub version: ApiVersion,
-    pub is_test_api: bool,
+/// The import that messages recommend.
+const RECOMMENDED: &str = "@wellactually/sdk/v4";
+
+/// A module that a principle can import from the SDK by name.
+#[derive(Clone, Copy)]
+pub enum SdkEntry {
+    /// `@wellactually/sdk/v4`
+    Detector(ApiVersion),
+    /// `@wellactually/sdk/v4/test`
+    Test(ApiVersion),
+    /// `vitest`
+    Vitest,
 }
 
-impl SdkImport {
+impl SdkEntry {
     /// None when the import is not of the SDK.
-    pub fn of(source: &Source, import: &Import) -> Option<Result<Self, Diagnostic>> {
-        let subpath = sdk::subpath(&import.specifier)?;
-        let (versioned, is_test_api) = subpath
-            .strip_suffix("/test")
-            .map_or((subpath, false), |it| (it, true));
-        let (why, help) = match wa_runtime::ApiVersion::ALL
-            .into_iter()
-            .find(|it| versioned == format!("/v{it}"))
-        {
-            Some(version) => {
-                return Some(Ok(Self {
-                    version,
-                    is_test_api,
-                }));
-            }
-            None if versioned.is_empty() => (
-                "names no API version".into(),
-                format!("import {CURRENT}, and {CURRENT}/test in tests"),
-            ),
-            None if matches!(versioned, "/v1" | "/v2") => (
-                format!("is API version {}, which no longer runs", &versioned[2..]),
-                format!(
-                    "import {CURRENT} in every file, and move the body of detect into onWrite({{ globs, *detect(event) {{ … }} }})"
-                ),
-            ),
-            None => (
-                "is an unknown API version or entry".into(),
-                "the SDK has /v3, /v4 and /v5, each with /test".into(),
-            ),
+    pub fn of(source: &Source, import: &Import) -> Result<Option<Self>, Diagnostic> {
+        if import.specifier == sdk::VITEST {
+            return Ok(Some(Self::Vitest));
+        }
+        let Some(subpath) = sdk::subpath(&import.specifier) else {
+            return Ok(None);
         };
-        Some(Err(Diagnostic::new(
-            codes::API_VERSION,
-            format!("{} {why}", quoted(&import.specifier)),
-        )
-        .at(source.at(import.at.clone()))
-        .help(help)))
+        let versioned = subpath.strip_suffix("/test").unwrap_or(subpath);
+        for version in ApiVersion::ALL {
+            if versioned != format!("/v{version}") {
+                continue;
+            }
+            if versioned == subpath {
+                return Ok(Some(Self::Detector(version)));
+            }
+            return Ok(Some(Self::Test(version)));
+        }
+        Err(bad_version(import, versioned).at(source.at(import.at.clone())))
     }
 
-    /// The SDK's file, without its extension.
-    pub fn entry(&self) -> String {
-        if self.is_test_api {
-            "test".into()
-        } else {
-            format!("v{}", self.version)
+    pub fn is_for_tests(self) -> bool {
+        !matches!(self, Self::Detector(_))
+    }
+
+    pub fn module(self) -> Result<&'static SdkModule, Diagnostic> {
+        match self {
+            Self::Detector(version) => sdk::module(&format!("v{version}")),
+            Self::Test(_) => sdk::module(sdk::TEST_API),
+            Self::Vitest => sdk::module(sdk::VITEST),
         }
     }
-}
 
-/// The refusal of a name that the entry lacks. `only_known` lets a name pass that no version has, such as a type.
-pub fn missing_name(
-    entry: &str,
-    source: &Source,
-    import: &Import,
-    only_known: bool,
-) -> Result<(), Diagnostic> {
-    let offered = sdk::module(entry)?;
-    for name in import
-        .names
-        .iter()
-        .flatten()
-        .filter(|it| !offered.offers(&it.imported))
-    {
-        let has_it = |version: &ApiVersion| {
-            sdk::module(&format!("v{version}")).is_ok_and(|it| it.offers(&name.imported))
+    /// Refuses an import that runs if it takes a name that this entry lacks.
+    pub fn check_names(self, source: &Source, import: &Import) -> Result<(), Diagnostic> {
+        let module = self.module()?;
+        let mut names = import.names();
+        let Some(name) = names.find(|name| !module.offers(&name.imported)) else {
+            return Ok(());
         };
-        let help = match wa_runtime::ApiVersion::ALL
-            .into_iter()
-            .find(has_it)
-            .filter(|_| entry != "vitest")
-        {
-            Some(version) if entry == "test" => {
+        let values: Vec<&str> = module.exports.iter().map(|(name, _)| *name).collect();
+        let help = match (self, first_version_with(&name.imported)) {
+            (Self::Vitest, _) => format!("wa's vitest has {}", values.join(", ")),
+            (_, None) => format!("it has {}", values.join(", ")),
+            (Self::Test(_), Some(version)) => {
                 format!("import it from @wellactually/sdk/v{version}")
             }
-            Some(version) => {
-                format!(
-                    "it came with version {version}: import @wellactually/sdk/v{version} in every file"
-                )
-            }
-            None if only_known => continue,
-            None => {
-                let values: Vec<&str> = offered.exports.iter().map(|it| it.0).collect();
-                format!(
-                    "{} has {}",
-                    if entry == "vitest" {
-                        "wa's vitest"
-                    } else {
-                        "it"
-                    },
-                    values.join(", ")
-                )
-            }
+            (Self::Detector(_), Some(version)) => upgrade_help(version),
         };
-        let message = format!("{} has no {}", import.specifier, name.imported);
-        return Err(Diagnostic::new(codes::MISSING_EXPORT, message)
-            .at(source.at(name.at.clone()))
-            .help(help));
+        Err(missing_name(source, import, name).help(help))
     }
-    Ok(())
 }
 
-/// The versions that the principle's own files name, with the places.
-#[derive(Default)]
-pub struct Versions(BTreeMap<ApiVersion, Vec<Place>>);
-
-impl Versions {
-    pub fn add<'a>(
-        &mut self,
-        source: &Source,
-        imports: impl IntoIterator<Item = &'a Import>,
-        problems: &mut Vec<Diagnostic>,
-    ) {
-        for import in imports {
-            let checked = SdkImport::of(source, import).map(|it| {
-                let named = it?;
-                let places = self.0.entry(named.version).or_default();
-                if places.iter().all(|it| it.source.name != source.name) {
-                    places.push(source.at(import.at.clone()));
-                }
-                if named.is_test_api {
-                    Ok(())
-                } else {
-                    missing_name(&named.entry(), source, import, true)
-                }
-            });
-            problems.extend(checked.and_then(Result::err));
+/// `versioned` is what stands in place of `/v4`.
+fn bad_version(import: &Import, versioned: &str) -> Diagnostic {
+    let refuse = |why: &str| {
+        let message = format!("{} {why}", quoted(&import.specifier));
+        Diagnostic::new(codes::API_VERSION, message)
+    };
+    match versioned {
+        "" => refuse("names no API version").help(format!(
+            "import {RECOMMENDED}, and {RECOMMENDED}/test in tests"
+        )),
+        "/v1" | "/v2" => {
+            let number = versioned.trim_start_matches("/v");
+            let help = format!(
+                "import {RECOMMENDED} in every file, and move the body of detect into \
+                 onWrite({{ globs, *detect(event) {{ … }} }})"
+            );
+            refuse(&format!("is API version {number}, which no longer runs")).help(help)
         }
+        _ => refuse("is an unknown API version or entry")
+            .help("the SDK has /v3, /v4 and /v5, each with /test"),
+    }
+}
+
+fn first_version_with(name: &str) -> Option<ApiVersion> {
+    ApiVersion::ALL.into_iter().find(|version| {
+        let module = SdkEntry::Detector(*version).module();
+        module.is_ok_and(|module| module.offers(name))
+    })
+}
+
+fn missing_name(source: &Source, import: &Import, name: &ImportedName) -> Diagnostic {
+    let message = format!("{} has no {}", import.specifier, name.imported);
+    Diagnostic::new(codes::MISSING_EXPORT, message).at(source.at(name.at.clone()))
+}
+
+fn upgrade_help(version: ApiVersion) -> String {
+    format!("it came with version {version}: import @wellactually/sdk/v{version} in every file")
+}
+
+/// The versions that the principle's own files name, each with its first place in each file.
+#[derive(Default)]
+pub struct VersionsInUse(BTreeMap<ApiVersion, Vec<Place>>);
+
+impl VersionsInUse {
+    /// Notes the version of an import as it is written, which may never run. A name that only
+    /// another version has is refused. One that no version has passes, since it may be a type.
+    pub fn add(&mut self, source: &Source, import: &Import) -> Result<(), Diagnostic> {
+        let Some(entry) = SdkEntry::of(source, import)? else {
+            return Ok(());
+        };
+        let (SdkEntry::Detector(version) | SdkEntry::Test(version)) = entry else {
+            return Ok(());
+        };
+        let places = self.0.entry(version).or_default();
+        if places.iter().all(|place| place.source.name != source.name) {
+            places.push(source.at(import.at.clone()));
+        }
+        if entry.is_for_tests() {
+            return Ok(());
+        }
+        let module = entry.module()?;
+        for name in import.names() {
+            if !module.offers(&name.imported)
+                && let Some(needed) = first_version_with(&name.imported)
+            {
+                return Err(missing_name(source, import, name).help(upgrade_help(needed)));
+            }
+        }
+        Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn the_one(self) -> Result<ApiVersion, Diagnostic> {
-        let names: Vec<String> = self.0.keys().map(|it| format!("v{it}")).collect();
-        match self.0.last_key_value() {
-            Some((version, _)) if names.len() == 1 => Ok(*version),
-            Some((newest, _)) => Err(Diagnostic::new(
-                codes::API_VERSION,
-                format!("the principle mixes API versions: {}", names.join(" and ")),
-            )
-            .help(format!(
-                "import v{newest} in every file, tests and imports of types included"
-            ))
-            .at_all(self.0.into_values().flatten())),
-            None => Err(Diagnostic::new(
-                codes::API_VERSION,
-                "no file of the principle imports the SDK, so it has no API version",
-            )
-            .help(format!(
-                "start the detector with: import {{ onWrite }} from \"{CURRENT}\";"
-            ))),
+    /// The principle's version. Having none is a problem at the start of its `detector`.
+    pub fn only_one(self, detector: &Source) -> Result<ApiVersion, Diagnostic> {
+        let Some(&newest) = self.0.keys().next_back() else {
+            let message = "no file of the principle imports the SDK, so it has no API version";
+            let help =
+                format!("start the detector with: import {{ onWrite }} from \"{RECOMMENDED}\";");
+            return Err(Diagnostic::new(codes::API_VERSION, message)
+                .at(detector.at(0..0))
+                .help(help));
+        };
+        if self.0.len() == 1 {
+            return Ok(newest);
         }
+        let names: Vec<String> = self.0.keys().map(|version| format!("v{version}")).collect();
+        let message = format!("the principle mixes API versions: {}", names.join(" and "));
+        let help = format!("import v{newest} in every file, tests and imports of types included");
+        Err(Diagnostic::new(codes::API_VERSION, message)
+            .at_all(self.0.into_values().flatten())
+            .help(help))
     }
 }

@@ -1,206 +1,156 @@
 //! Follows imports from a detector or from test files, and links what they reach into a bundle.
 
+mod exports;
+mod linker;
 mod resolve;
+mod resolve_package;
 
-use crate::codes;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use serde::Serialize;
-
-use crate::inputs::Memo;
-use crate::packages::{Carried, Package, Store};
-use crate::syntax::{Import, Module, Style};
-use crate::{Bundle, Folder, PrincipleSettings, sdk};
 use wa_common::{Diagnostic, Source};
+use wa_sdk::SdkModule;
 
-/// Packages' modules, transformed once for all the principles that share them.
-pub type SharedModules = Memo<Source, Result<Arc<Module>, Diagnostic>>;
-
-/// What the bundles of one principle have in common.
-pub struct Linker<'a> {
-    pub folder: &'a Folder,
-    pub settings: &'a PrincipleSettings,
-    pub store: Store<'a>,
-    pub shared: &'a SharedModules,
-    pub carried: Carried,
-    /// The principle's own modules so far, and the files that did not parse.
-    pub own: BTreeMap<Arc<str>, Option<Arc<Module>>>,
-    /// The file on the disk that each import of a package led to.
-    pub entries: BTreeMap<String, std::path::PathBuf>,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-struct Node {
-    module: Arc<Module>,
-    package: Option<Arc<Package>>,
-    /// The node that first imported it.
-    importer: Option<usize>,
-    links: BTreeMap<String, Link>,
-}
-
-/// What an import leads to in the bundle.
-#[derive(Clone, Copy, Serialize)]
-#[serde(untagged)]
-enum Link {
-    Node(usize),
-    Sdk(&'static str),
-}
+use crate::bundle::{Bundle, EntryModule, LinkTable, ModuleLink};
+use crate::packages::Package;
+use crate::sdk::{self, SdkSelection};
+use crate::syntax::{CompiledModule, Import};
+pub use linker::{Linker, SharedModules};
 
 /// One bundle as it grows.
-struct Graph<'a, 'b> {
+struct ImportGraph<'a, 'b> {
     linker: &'a mut Linker<'b>,
-    /// In the tests' bundle, the detector's.
+    /// The detector's bundle while the tests are bundled. None while the detector itself is.
     detector: Option<&'a Bundle>,
-    nodes: Vec<Node>,
-    by_name: HashMap<Arc<str>, usize>,
-    sdk: sdk::Used,
-    failed: bool,
+    nodes: Vec<GraphNode>,
+    index_by_name: HashMap<Arc<str>, usize>,
+    sdk: SdkSelection,
+    has_failed: bool,
 }
 
-enum Target {
-    Sdk(&'static wa_sdk::SdkModule),
-    File(Source, Option<Arc<Package>>),
+/// One file in the bundle.
+struct GraphNode {
+    module: Arc<CompiledModule>,
+    /// None for a principle's own file.
+    package: Option<Arc<Package>>,
+    /// The index of the node that first imported this one. None for an entry.
+    importer: Option<usize>,
+    /// What each of the file's import specifiers leads to.
+    links: BTreeMap<String, ModuleLink>,
 }
 
-impl Linker<'_> {
-    /// None when a problem was added to the diagnostics. To bundle tests, pass the `detector`'s bundle.
-    pub fn bundle(&mut self, entries: &[Source], detector: Option<&Bundle>) -> Option<Bundle> {
-        let sdk = if detector.is_some() {
-            sdk::Used::by_tests()
-        } else {
-            sdk::Used::by_detectors()
+/// What an import leads to, before that is added to the graph.
+enum ImportTarget {
+    Sdk(&'static SdkModule),
+    File {
+        source: Source,
+        package: Option<Arc<Package>>,
+    },
+}
+
+impl<'a, 'b> ImportGraph<'a, 'b> {
+    fn new(linker: &'a mut Linker<'b>, detector: Option<&'a Bundle>) -> Self {
+        let sdk = match detector {
+            Some(_) => SdkSelection::for_tests(),
+            None => SdkSelection::for_detector(),
         };
-        Graph {
-            linker: self,
+        Self {
+            linker,
             detector,
             nodes: Vec::new(),
-            by_name: HashMap::new(),
+            index_by_name: HashMap::new(),
             sdk,
-            failed: false,
-        }
-        .link(entries)
-    }
-
-    pub fn report(&mut self, diagnostic: Diagnostic) {
-        if !self.diagnostics.contains(&diagnostic) {
-            self.diagnostics.push(diagnostic);
+            has_failed: false,
         }
     }
 
-    fn module(&mut self, source: &Source) -> Result<Arc<Module>, Diagnostic> {
-        let transform = || Module::new(source).map(Arc::new);
-        if !source.is_own() {
-            return self.shared.get(source.clone(), transform);
+    /// None when a problem was reported.
+    fn link(mut self, entry_files: &[Source]) -> Option<Bundle> {
+        let mut entries = Vec::new();
+        for source in entry_files {
+            match self.add(source, None, None) {
+                Ok(index) => entries.push(EntryModule(&source.name, index)),
+                Err(problem) => self.fail(problem),
+            }
         }
-        let module = self
-            .own
-            .get(&source.name)
-            .cloned()
-            .flatten()
-            .map_or_else(transform, Ok);
-        self.own.insert(source.name.clone(), module.clone().ok());
-        module
-    }
-}
-
-impl Graph<'_, '_> {
-    fn link(mut self, entries: &[Source]) -> Option<Bundle> {
-        let mut root = |source: &Source| {
-            self.add(source, None, None)
-                .map_err(|problem| self.fail(problem))
-                .ok()
-        };
-        let entries: Vec<_> = entries.iter().map(|it| (&it.name, root(it))).collect();
         self.follow_imports();
-        if !self.failed {
-            self.check_names();
+        if self.has_failed {
+            return None;
         }
-        let main = if self.detector.is_some() {
-            sdk::TESTS_MAIN
-        } else {
-            sdk::DETECTOR_MAIN
-        };
-        if self
-            .nodes
+        for problem in exports::missing(&self.nodes) {
+            self.fail(problem);
+        }
+        if self.has_failed {
+            return None;
+        }
+
+        let modules: Vec<_> = self.nodes.iter().map(|node| node.module.clone()).collect();
+        // The text is searched, since `globalThis.console` needs the SDK's console too.
+        if modules
             .iter()
-            .any(|it| it.module.source.text.contains("console"))
+            .any(|module| module.source.text.contains("console"))
         {
             self.sdk.add(sdk::CONSOLE);
         }
-        let links: Vec<_> = self.nodes.iter().map(|it| &it.links).collect();
-        let table = serde_json::json!({ "main": main, "entries": entries, "links": links });
-        (!self.failed).then(|| {
-            Bundle::new(
-                self.sdk.base(),
-                &table,
-                self.nodes.into_iter().map(|it| it.module).collect(),
-            )
-        })
+        let table = LinkTable {
+            main: match self.detector {
+                Some(_) => sdk::TESTS_MAIN,
+                None => sdk::DETECTOR_MAIN,
+            },
+            entries,
+            links: self.nodes.iter().map(|node| &node.links).collect(),
+        };
+        Some(Bundle::new(self.sdk.prelude(), &table, modules))
     }
 
     fn fail(&mut self, problem: Diagnostic) {
-        self.failed = true;
+        self.has_failed = true;
         self.linker.report(problem);
     }
 
-    /// Returns the index of the file's node.
+    /// Adds a file unless the graph has it, and returns the index of its node.
     fn add(
         &mut self,
         source: &Source,
         package: Option<Arc<Package>>,
         importer: Option<usize>,
     ) -> Result<usize, Diagnostic> {
+        if let Some(&index) = self.index_by_name.get(&source.name) {
+            return Ok(index);
+        }
         if package.is_some() {
             self.linker.carried.add_file(source)?;
         }
         let module = self.linker.module(source)?;
-        let index = *self
-            .by_name
-            .entry(module.source.name.clone())
-            .or_insert(self.nodes.len());
-        if index == self.nodes.len() {
-            self.nodes.push(Node {
-                module,
-                package,
-                importer,
-                links: BTreeMap::new(),
-            });
-        }
+        let index = self.nodes.len();
+        self.index_by_name.insert(source.name.clone(), index);
+        self.nodes.push(GraphNode {
+            module,
+            package,
+            importer,
+            links: BTreeMap::new(),
+        });
         Ok(index)
     }
 
-    fn follow(&mut self, importer: usize, import: &Import) -> Result<Link, Diagnostic> {
-        match self.resolve(importer, import)? {
-            Target::File(source, package) => {
-                self.add(&source, package, Some(importer)).map(Link::Node)
-            }
-            Target::Sdk(module) => {
-                let names = import.names.as_ref();
-                self.sdk.import(module, |name| {
-                    names.is_none_or(|it| it.iter().any(|it| it.imported == name))
-                });
-                Ok(Link::Sdk(module.name))
-            }
-        }
-    }
-
+    /// Follows the imports of every node, also of the nodes that this adds.
     fn follow_imports(&mut self) {
         let mut index = 0;
-        while let Some(module) = self.nodes.get(index).map(|it| it.module.clone()) {
+        while index < self.nodes.len() {
+            let module = self.nodes[index].module.clone();
             for import in &module.imports {
-                if self.linker.carried.is_full() {
-                    return self.failed = true;
+                // The limit is reported once, and not again for each further file.
+                if self.linker.carried.is_over_limit() {
+                    self.has_failed = true;
+                    return;
                 }
                 match self.follow(index, import) {
-                    Ok(link) => drop(
-                        self.nodes[index]
-                            .links
-                            .entry(import.specifier.clone())
-                            .or_insert(link),
-                    ),
+                    Ok(link) => {
+                        let links = &mut self.nodes[index].links;
+                        links.entry(import.specifier.clone()).or_insert(link);
+                    }
                     Err(problem) if problem.places.is_empty() => {
-                        self.fail(problem.at(module.source.at(import.at.clone())))
+                        self.fail(problem.at(module.source.at(import.at.clone())));
                     }
                     Err(problem) => self.fail(problem),
                 }
@@ -209,81 +159,29 @@ impl Graph<'_, '_> {
         }
     }
 
-    /// The files through which the node was reached: "detector.ts → node_modules/a/index.js".
-    fn chain(&self, index: usize) -> String {
-        let indexes = std::iter::successors(Some(index), |it| self.nodes[*it].importer);
-        let mut names: Vec<&str> = indexes
-            .map(|it| &*self.nodes[it].module.source.name)
-            .collect();
-        names.reverse();
-        names.join(" → ")
-    }
-
-    /// Refuses the import of a name that an ES module lacks, which would otherwise be `undefined` at some later line.
-    fn check_names(&mut self) {
-        let mut problems = Vec::new();
-        for node in &self.nodes {
-            for Import {
-                specifier, names, ..
-            } in node
-                .module
-                .imports
-                .iter()
-                .filter(|it| it.style == Style::Import)
-            {
-                for name in names
-                    .iter()
-                    .flatten()
-                    .filter(|it| !self.may_export(node, specifier, &it.imported))
-                {
-                    let problem = Diagnostic::new(
-                        codes::MISSING_EXPORT,
-                        format!("{specifier} does not export {}", name.imported),
-                    );
-                    let help =
-                        "check the spelling, and that the name is exported and is not only a type";
-                    problems.push(
-                        problem
-                            .at(node.module.source.at(name.at.clone()))
-                            .help(help),
-                    );
-                }
+    fn follow(&mut self, importer: usize, import: &Import) -> Result<ModuleLink, Diagnostic> {
+        match self.resolve(importer, import)? {
+            ImportTarget::File { source, package } => {
+                let index = self.add(&source, package, Some(importer))?;
+                Ok(ModuleLink::File(index))
+            }
+            ImportTarget::Sdk(module) => {
+                self.sdk.add_exports(module, |name| import.takes(name));
+                Ok(ModuleLink::Sdk(module.name))
             }
         }
-        problems.into_iter().for_each(|it| self.fail(it));
     }
 
-    fn may_export(&self, importer: &Node, specifier: &str, name: &str) -> bool {
-        let (mut pending, mut seen) = (
-            Vec::from_iter(importer.links.get(specifier)),
-            HashSet::new(),
-        );
-        while let Some(link) = pending.pop() {
-            let node = match link {
-                Link::Node(index) if seen.insert(index) => &self.nodes[*index],
-                // The names of the SDK's entries are checked where they are imported, with more help.
-                Link::Sdk(module) if !wa_sdk::NODE_MODULES.contains(module) => return true,
-                Link::Sdk(module) if sdk::module(module).is_ok_and(|it| it.has_value(name)) => {
-                    return true;
-                }
-                _ => continue,
-            };
-            let Some(exports) = node
-                .module
-                .exports
-                .as_ref()
-                .filter(|it| !it.names.iter().any(|it| it == name))
-            else {
-                return true;
-            };
-            pending.extend(
-                exports
-                    .stars
-                    .iter()
-                    .filter(|_| name != "default")
-                    .filter_map(|it| node.links.get(it)),
-            );
+    /// The files through which a node was reached: "detector.ts → node_modules/a/index.js".
+    fn import_chain(&self, index: usize) -> String {
+        let mut names = Vec::new();
+        let mut next = Some(index);
+        while let Some(index) = next {
+            let node = &self.nodes[index];
+            names.push(&*node.module.source.name);
+            next = node.importer;
         }
-        false
+        names.reverse();
+        names.join(" → ")
     }
 }

@@ -1,306 +1,153 @@
-//! What one import leads to, or why it is refused.
+//! What one import leads to, or why it is refused. `resolve_package.rs` has the rules for packages.
 
-use crate::codes;
 use std::sync::Arc;
 
 use wa_common::text::{quoted, tidy_path};
-
-use super::{Graph, Target};
-use crate::packages::{Package, candidates, entry_candidates, spec};
-use crate::syntax::{Import, Module};
-use crate::versions::{SdkImport, missing_name};
-use crate::{is_code, sdk};
 use wa_common::{Diagnostic, Source};
 
-type Resolved = Result<Target, Diagnostic>;
+use super::{ImportGraph, ImportTarget};
+use crate::packages::Package;
+use crate::packages::specifier::{self, PackagePath};
+use crate::syntax::Import;
+use crate::versions::SdkEntry;
+use crate::{Folder, codes, is_code, sdk};
 
-/// `specifier` from the file `path`. None when it climbs out of the folder that `path` starts in.
-fn beside(path: &str, specifier: &str) -> Option<String> {
-    tidy_path(&format!("{path}/../{specifier}"))
+/// The endings that the registry adds to the path of a principle's own file, in order.
+const OWN_ENDINGS: [&str; 3] = ["", ".ts", ".js"];
+/// Endings that other tools add, and that an author must write out here.
+const ENDINGS_TO_SUGGEST: [&str; 5] = ["/index.ts", "/index.js", ".json", ".mjs", ".cjs"];
+
+pub(super) type Resolution = Result<ImportTarget, Diagnostic>;
+
+impl ImportGraph<'_, '_> {
+    /// `importer` is the index of the node that has the import.
+    pub(super) fn resolve(&mut self, importer: usize, import: &Import) -> Resolution {
+        let node = &self.nodes[importer];
+        let source = &node.module.source;
+        let specifier = import.specifier.as_str();
+
+        if let Some(entry) = SdkEntry::of(source, import)? {
+            return self.sdk_entry(entry, source, import);
+        }
+        if let Some(name) = specifier::node_module(specifier) {
+            return self.node_module(name, importer);
+        }
+        if specifier::is_relative(specifier) {
+            let Some(package) = node.package.clone() else {
+                return own_file(self.linker.folder, source, specifier);
+            };
+            let path = format!("{}/../{specifier}", package.inner_path(source));
+            return self.package_file(package, &[path], specifier);
+        }
+        if let Some(path) = PackagePath::parse(specifier)
+            && path.name != sdk::VITEST
+        {
+            return self.package_entry(path, importer, import);
+        }
+        let specifier = quoted(specifier);
+        let message = format!("{specifier} cannot be imported: it lies outside the principle");
+        Err(not_allowed(message).help(
+            "import the SDK, vitest, node:fs, node:path, a file that starts with ./ \
+             or a declared package",
+        ))
+    }
+
+    fn sdk_entry(&self, entry: SdkEntry, source: &Source, import: &Import) -> Resolution {
+        if entry.is_for_tests() && self.detector.is_none() {
+            let specifier = &import.specifier;
+            let message = format!("{specifier} is for tests, and the detector reaches this import");
+            return Err(not_allowed(message).help("move it into a *.test.ts file"));
+        }
+        entry.check_names(source, import)?;
+        Ok(ImportTarget::Sdk(entry.module()?))
+    }
+
+    fn node_module(&self, name: &str, importer: usize) -> Resolution {
+        if !wa_sdk::NODE_MODULES.contains(&name) {
+            return Err(self.absent_node_module(name, importer));
+        }
+        if name == "fs" && self.is_only_for_tests(&self.nodes[importer].module.source) {
+            let message = "a test file cannot import node:fs: tests have no files";
+            let help =
+                r#"give the detector its files with detect(event, { project: "fixtures/app" })"#;
+            return Err(not_allowed(message).help(help));
+        }
+        Ok(ImportTarget::Sdk(sdk::module(name)?))
+    }
+
+    fn absent_node_module(&self, name: &str, importer: usize) -> Diagnostic {
+        let Some(package) = &self.nodes[importer].package else {
+            return not_allowed(format!("node:{name} does not exist in the isolate"))
+                .help("of Node's modules, a detector has node:fs and node:path only");
+        };
+        let chain = self.import_chain(importer);
+        let message = format!(
+            "the package {} needs node:{name}, through {chain}",
+            package.name
+        );
+        not_allowed(message)
+            .help("the isolate has node:fs and node:path only: use a package that runs in browsers")
+    }
+
+    /// Whether `source` is a principle's own file that its detector does not reach.
+    fn is_only_for_tests(&self, source: &Source) -> bool {
+        match self.detector {
+            Some(detector) => source.is_own() && !detector.contains(&source.name),
+            None => false,
+        }
+    }
 }
 
-impl Graph<'_, '_> {
-    pub(super) fn resolve(&mut self, index: usize, import: &Import) -> Resolved {
-        let (module, package) = (
-            self.nodes[index].module.clone(),
-            self.nodes[index].package.clone(),
-        );
-        let (source, specifier) = (&module.source, import.specifier.as_str());
-        if let Some(named) = SdkImport::of(source, import).transpose()? {
-            return self.sdk_entry(&named.entry(), named.is_test_api, &module, import);
-        }
-        if specifier == "vitest" {
-            return self.sdk_entry("vitest", true, &module, import);
-        }
-        if let Some(name) = spec::node_module(specifier) {
-            return self.node_module(name, index);
-        }
-        let is_relative = matches!(specifier.split('/').next(), Some("." | ".."));
-        match (package, spec::split(specifier)) {
-            (None, _) if is_relative => self.own_file(source, specifier),
-            (Some(package), _) if is_relative => {
-                let inner = &source.name["node_modules/".len() + package.name.len() + 1..];
-                self.package_file(package, &[format!("{inner}/../{specifier}")], specifier)
-            }
-            (_, Some((name, subpath))) if name != "vitest" => self.package_entry(name, subpath, index, import),
-            _ => Err(Diagnostic::new(codes::IMPORT_NOT_ALLOWED, format!(
-                "{} cannot be imported: it lies outside the principle",
-                quoted(specifier)
-            ))
-            .help("import the SDK, vitest, node:fs, node:path, a file that starts with ./ or a declared package")),
-        }
-    }
+pub(super) fn not_allowed(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(codes::IMPORT_NOT_ALLOWED, message)
+}
 
-    fn sdk_entry(
-        &self,
-        entry: &str,
-        for_tests: bool,
-        importer: &Module,
-        import: &Import,
-    ) -> Resolved {
-        if for_tests && self.detector.is_none() {
-            let problem = Diagnostic::new(
-                codes::IMPORT_NOT_ALLOWED,
-                format!(
-                    "{} is for tests, and the detector reaches this import",
-                    import.specifier
-                ),
-            );
-            return Err(problem.help("move it into a *.test.ts file"));
-        }
-        missing_name(entry, &importer.source, import, false)?;
-        sdk::module(entry).map(Target::Sdk)
-    }
-
-    fn node_module(&self, name: &str, index: usize) -> Resolved {
-        let node = &self.nodes[index];
-        if !wa_sdk::NODE_MODULES.contains(&name) {
-            let Some(package) = &node.package else {
-                let problem = Diagnostic::new(
-                    codes::IMPORT_NOT_ALLOWED,
-                    format!("node:{name} does not exist in the isolate"),
-                );
-                return Err(
-                    problem.help("of Node's modules, a detector has node:fs and node:path only")
-                );
-            };
-            let message = format!(
-                "the package {} needs node:{name}, through {}",
-                package.name,
-                self.chain(index)
-            );
-            return Err(Diagnostic::new(codes::IMPORT_NOT_ALLOWED, message).help(
-                "the isolate has node:fs and node:path only: use a package that runs in browsers",
-            ));
-        }
-        let source = &node.module.source;
-        if name == "fs"
-            && source.is_own()
-            && self
-                .detector
-                .is_some_and(|it| it.sources().all(|it| it.name != source.name))
-        {
-            return Err(Diagnostic::new(
-                codes::IMPORT_NOT_ALLOWED,
-                "a test file cannot import node:fs: tests have no files",
-            )
-            .help(
-                r#"give the detector its files with detect(event, { project: "fixtures/app" })"#,
-            ));
-        }
-        sdk::module(name).map(Target::Sdk)
-    }
-
-    fn own_file(&self, importer: &Source, specifier: &str) -> Resolved {
-        let path = beside(&importer.name, specifier).ok_or_else(|| {
-            Diagnostic::new(codes::IMPORT_NOT_ALLOWED, format!("{specifier} is outside the principle's folder"))
-                .help("copy the file in, or make it a workspace package and declare that under dependencies")
-        })?;
-        let find = |stem: &str, suffixes: &[&str]| {
-            suffixes.iter().find_map(|it| {
-                self.linker
-                    .folder
-                    .source(format!("{stem}{it}").trim_start_matches('/'))
-            })
-        };
-        if let Some(source) = find(&path, &["", ".ts", ".js"]) {
+fn own_file(folder: &Folder, importer: &Source, specifier: &str) -> Resolution {
+    let Some(path) = tidy_path(&format!("{}/../{specifier}", importer.name)) else {
+        let message = format!("{specifier} is outside the principle's folder");
+        return Err(not_allowed(message).help(
+            "copy the file in, or make it a workspace package and declare that under dependencies",
+        ));
+    };
+    for ending in OWN_ENDINGS {
+        if let Some(source) = folder.source(&format!("{path}{ending}")) {
             return importable(source, None);
         }
-        let respelled = |stem: &str, spelled: &str, suffixes: &[&str]| {
-            suffixes
-                .iter()
-                .find(|it| find(stem, &[it]).is_some())
-                .map(|it| format!("{spelled}{it}"))
-        };
-        let working = (path.strip_suffix(".js").zip(specifier.strip_suffix(".js")))
-            .and_then(|(stem, spelled)| respelled(stem, spelled, &[".ts"]))
-            .or_else(|| {
-                respelled(
-                    &path,
-                    specifier.trim_end_matches('/'),
-                    &["/index.ts", "/index.js", ".json", ".mjs", ".cjs"],
-                )
-            });
-        let help = match working {
-            Some(spelling) => {
-                format!(
-                    "write {}: the registry finds the exact name, then .ts, then .js",
-                    quoted(&spelling)
-                )
-            }
-            None => format!(
-                "check the spelling: the principle has no file {path}, with or without .ts or .js"
-            ),
-        };
-        Err(Diagnostic::new(codes::IMPORT_NOT_FOUND, format!("cannot find {specifier}")).help(help))
     }
-
-    fn package_entry(
-        &mut self,
-        name: &str,
-        subpath: &str,
-        index: usize,
-        import: &Import,
-    ) -> Resolved {
-        let (importer, source) = (
-            self.nodes[index].package.clone(),
-            self.nodes[index].module.source.clone(),
-        );
-        let declared = self
-            .linker
-            .settings
-            .dependencies
-            .get(name)
-            .filter(|_| importer.is_none());
-        if importer.is_none() && declared.is_none() {
-            // Advice to install a misspelled name would be advice to install a stranger's package.
-            if name.starts_with("@well") || (name.ends_with("sdk") && subpath.starts_with('v')) {
-                return Err(Diagnostic::new(
-                    codes::PACKAGE_NOT_DECLARED,
-                    format!("{name} is neither the SDK nor under dependencies"),
-                )
-                .help("the SDK is @wellactually/sdk"));
-            }
-            return Err(Diagnostic::new(
-                codes::PACKAGE_NOT_INSTALLED,
-                format!("{name} is not under dependencies in the principle's package.json"),
-            )
-            .help(format!(
-                "add it there, also when only tests use it: npm install {name}"
-            )));
+    let help = match working_spelling(folder, &path, specifier) {
+        Some(spelling) => {
+            let spelling = quoted(&spelling);
+            format!("write {spelling}: the registry finds the exact name, then .ts, then .js")
         }
-        let found = match importer.filter(|it| it.name == name) {
-            Some(itself) => Some(itself),
-            None => self.linker.store.find(name, &source)?,
-        };
-        let package = found.ok_or_else(|| {
-            let through = if declared.is_some() {
-                String::new()
-            } else {
-                format!(", and {} needs it", self.chain(index))
-            };
-            Diagnostic::new(
-                codes::PACKAGE_NOT_INSTALLED,
-                format!("the package {name} is not installed{through}"),
-            )
-            .help("run `npm install` (or pnpm's or yarn's)")
-        })?;
-        if let Some(wanted) = declared {
-            self.check_installed(&package, wanted)?;
-        }
-        let chain = self.chain(index);
-        let package = self.linker.carried.add_package(package, chain)?;
-        let paths = entry_candidates(&package.manifest, subpath, import.style);
-        if paths.is_empty() {
-            let problem = Diagnostic::new(
-                codes::IMPORT_NOT_FOUND,
-                format!(
-                    "the package {name} does not export {}",
-                    quoted(&import.specifier)
-                ),
-            );
-            return Err(problem.help(
-                "see exports in its package.json; the conditions browser, import or require, and default apply",
-            ));
-        }
-        let target = self.package_file(package, &paths, &import.specifier)?;
-        if let Target::File(
-            Source {
-                on_disk: Some(path),
-                ..
-            },
-            _,
-        ) = &target
-        {
-            self.linker
-                .entries
-                .insert(import.specifier.clone(), path.to_path_buf());
-        }
-        Ok(target)
-    }
-
-    fn check_installed(&mut self, package: &Package, wanted: &str) -> Result<(), Diagnostic> {
-        let Package { name, .. } = package;
-        if spec::misses(wanted, package.version()) {
-            let message = format!(
-                "{name} {} is installed, and package.json asks for {wanted}",
-                package.version()
-            );
-            return Err(Diagnostic::new(codes::PACKAGE_VERSION, message)
-                .help("run `npm install`, or change the version in package.json"));
-        }
-        if spec::is_repository(wanted) && package.from().is_none() {
-            let message = format!(
-                "{name} comes from a repository, and node_modules/.package-lock.json does not say from which commit"
-            );
-            self.linker.report(
-                Diagnostic::new(codes::PACKAGE_ORIGIN, message)
-                    .help("install it with `npm install`"),
-            );
-        }
-        Ok(())
-    }
-
-    /// The first file that one of `paths` stands for.
-    fn package_file(
-        &mut self,
-        package: Arc<Package>,
-        paths: &[String],
-        specifier: &str,
-    ) -> Resolved {
-        for path in paths {
-            let inside = tidy_path(path).ok_or_else(|| {
-                Diagnostic::new(
-                    codes::IMPORT_NOT_ALLOWED,
-                    format!("{specifier} leads outside the package {}", package.name),
-                )
-                .help("an upload carries each package by itself: import the other one by its name")
-            })?;
-            for candidate in candidates(&inside) {
-                if let Some(source) = self.linker.store.read(&package, &candidate)? {
-                    return importable(source, Some(package));
-                }
-            }
-        }
-        let looked_for: Vec<String> = paths.iter().filter_map(|it| tidy_path(it)).collect();
-        Err(Diagnostic::new(
-            codes::IMPORT_NOT_FOUND,
-            format!("cannot find {specifier} in the package {}", package.name),
-        )
-        .help(format!(
-            "it has no {}; a TypeScript file is named with .ts or no ending",
-            looked_for.join(" or ")
-        )))
-    }
+        None => format!(
+            "check the spelling: the principle has no file {path}, with or without .ts or .js"
+        ),
+    };
+    Err(Diagnostic::new(codes::IMPORT_NOT_FOUND, format!("cannot find {specifier}")).help(help))
 }
 
-fn importable(source: Source, package: Option<Arc<Package>>) -> Resolved {
-    if is_code(&source.name) || source.name.ends_with(".json") {
-        return Ok(Target::File(source, package));
+/// The specifier of the file that the author probably meant by one that led to the absent `path`.
+fn working_spelling(folder: &Folder, path: &str, specifier: &str) -> Option<String> {
+    // The path is empty for the principle's folder itself.
+    let exists = |path: String| folder.files.contains_key(path.trim_start_matches('/'));
+    if let Some(path_stem) = path.strip_suffix(".js")
+        && let Some(specifier_stem) = specifier.strip_suffix(".js")
+        && exists(format!("{path_stem}.ts"))
+    {
+        return Some(format!("{specifier_stem}.ts"));
     }
-    Err(Diagnostic::new(
-        codes::IMPORT_NOT_ALLOWED,
-        format!("{} is neither code nor JSON", source.name),
-    )
-    .help("only .ts, .js, .mjs, .cjs and .json can be imported"))
+    for ending in ENDINGS_TO_SUGGEST {
+        if exists(format!("{path}{ending}")) {
+            return Some(format!("{}{ending}", specifier.trim_end_matches('/')));
+        }
+    }
+    None
+}
+
+pub(super) fn importable(source: Source, package: Option<Arc<Package>>) -> Resolution {
+    if is_code(&source.name) || source.name.ends_with(".json") {
+        return Ok(ImportTarget::File { source, package });
+    }
+    let message = format!("{} is neither code nor JSON", source.name);
+    Err(not_allowed(message).help("only .ts, .js, .mjs, .cjs and .json can be imported"))
 }

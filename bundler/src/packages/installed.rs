@@ -1,82 +1,144 @@
-//! Finds packages on the disk: in `node_modules` upwards, through links, and then among workspace siblings.
+//! Finds and reads packages on the disk: in `node_modules` upwards, through links, and then among
+//! the members of a workspace.
 
-use crate::codes;
-use std::collections::BTreeMap;
 use std::fs;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
+use wa_common::Diagnostic;
 use wa_common::files::slashed;
 use wa_runtime::Files;
-use wa_runtime::globs::Globs;
 
-use super::{MARKER, Package, licence, spec, too_much};
-use crate::inputs::{Disk, Found, Inputs, Memo};
-use wa_common::Diagnostic;
+use super::workspace::{self, WorkspaceMembers};
+use super::{MANIFEST_FILE, Package, carried, licence, origin};
+use crate::codes;
+use crate::inputs::{DiskCache, Inputs, PathContent, names_in};
+use crate::memo::Memo;
 
-/// How far `**` in a workspace pattern looks down.
-const DEEPEST_WORKSPACE: usize = 5;
-
-/// What was worked out once, with what that read.
-type Recorded<T> = (T, Arc<Inputs>);
-
-type Loaded = Result<Arc<Package>, Diagnostic>;
-
+/// The packages on the disk, read once for all the principles of a run.
 #[derive(Default)]
-pub struct Installed {
-    disk: Disk,
-    packages: Memo<(String, PathBuf), Recorded<Loaded>>,
-    workspaces: Memo<PathBuf, Recorded<Arc<BTreeMap<String, PathBuf>>>>,
-    locks: Memo<PathBuf, Arc<Value>>,
-    real_paths: Memo<PathBuf, Option<PathBuf>>,
+pub struct InstalledPackages {
+    disk: DiskCache,
+    packages: InputsMemo<PackageLocation, Result<Arc<Package>, Diagnostic>>,
+    /// The members of each workspace, by its root.
+    workspaces: InputsMemo<PathBuf, Arc<WorkspaceMembers>>,
+    lock_files: Memo<PathBuf, Arc<Value>>,
+    real_paths: Memo<PathBuf, PathBuf>,
 }
 
-fn recording<T>(work: impl FnOnce(&mut Inputs) -> T) -> Recorded<T> {
-    let mut inputs = Inputs::new();
-    (work(&mut inputs), Arc::new(inputs))
+#[derive(PartialEq, Eq, Hash)]
+struct PackageLocation {
+    name: String,
+    folder: PathBuf,
 }
 
-fn replay<T>((value, read): Recorded<T>, inputs: &mut Inputs) -> T {
-    inputs.extend(read.iter().map(|(path, stamp)| (path.clone(), *stamp)));
-    value
+/// A memo for work that reads the disk. Every build that takes a value also gets the inputs that
+/// were read for it, as if it had done the work.
+struct InputsMemo<K, V>(Memo<K, WithInputs<V>>);
+
+#[derive(Clone)]
+struct WithInputs<V> {
+    value: V,
+    inputs: Arc<Inputs>,
 }
 
-impl Installed {
+impl<K, V> Default for InputsMemo<K, V> {
+    fn default() -> Self {
+        Self(Memo::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> InputsMemo<K, V> {
+    fn get(&self, key: K, inputs: &mut Inputs, make: impl FnOnce(&mut Inputs) -> V) -> V {
+        let made = self.0.get(key, || {
+            let mut inputs = Inputs::new();
+            let value = make(&mut inputs);
+            let inputs = Arc::new(inputs);
+            WithInputs { value, inputs }
+        });
+        for (path, stamp) in made.inputs.iter() {
+            inputs.insert(path.clone(), *stamp);
+        }
+        made.value
+    }
+}
+
+impl InstalledPackages {
+    /// The package `name` as seen from the folder `start`.
     pub fn find(
         &self,
         name: &str,
-        from: &Path,
+        start: &Path,
         inputs: &mut Inputs,
     ) -> Result<Option<Arc<Package>>, Diagnostic> {
-        let mut candidates = from
-            .ancestors()
-            .map(|it| it.join("node_modules").join(name));
-        let installed =
-            candidates.find(|it| self.disk.text(&it.join("package.json"), inputs).is_some());
-        let folder = installed.or_else(|| {
-            from.ancestors()
-                .find_map(|root| self.workspace(root, inputs).get(name).cloned())
-        });
-        let load = |folder: PathBuf| {
-            let loaded = self.packages.get((name.to_owned(), folder.clone()), || {
-                recording(|it| self.load(name, &folder, it))
-            });
-            replay(loaded, inputs)
+        let Some(folder) = self.find_folder(name, start, inputs) else {
+            return Ok(None);
         };
-        folder.map(load).transpose()
+        let location = PackageLocation {
+            name: name.to_owned(),
+            folder: folder.clone(),
+        };
+        let load = |inputs: &mut Inputs| self.load(name, &folder, inputs);
+        let package = self.packages.get(location, inputs, load)?;
+        Ok(Some(package))
     }
 
+    /// The text of the file at `path` inside `package`, if there is one.
     pub fn read(
         &self,
         package: &Package,
         path: &str,
         inputs: &mut Inputs,
     ) -> Result<Option<Arc<str>>, Diagnostic> {
-        package
-            .root
-            .as_ref()
-            .map_or(Ok(None), |root| self.read_inside(root, path, inputs))
+        match &package.root {
+            Some(root) => self.read_inside(root, path, inputs),
+            None => Ok(None),
+        }
+    }
+
+    fn find_folder(&self, name: &str, start: &Path, inputs: &mut Inputs) -> Option<PathBuf> {
+        for ancestor in start.ancestors() {
+            let folder = ancestor.join("node_modules").join(name);
+            if self
+                .disk
+                .text(&folder.join(MANIFEST_FILE), inputs)
+                .is_some()
+            {
+                return Some(folder);
+            }
+        }
+        for root in start.ancestors() {
+            let list = |inputs: &mut Inputs| Arc::new(workspace::members(root, &self.disk, inputs));
+            let members = self.workspaces.get(root.to_owned(), inputs, list);
+            if let Some(folder) = members.get(name) {
+                return Some(folder.clone());
+            }
+        }
+        None
+    }
+
+    fn load(
+        &self,
+        name: &str,
+        folder: &Path,
+        inputs: &mut Inputs,
+    ) -> Result<Arc<Package>, Diagnostic> {
+        let root = self.real_path(folder);
+        let mut metadata_files = Files::new();
+        for file in names_in(&root) {
+            if file != MANIFEST_FILE && !licence::is_licence_file(&file) {
+                continue;
+            }
+            if let Some(text) = self.read_inside(&root, &file, inputs)? {
+                metadata_files.insert(file, text);
+            }
+        }
+        if let Some(origin) = self.origin_of(folder, inputs) {
+            metadata_files.insert(origin::FILE.to_owned(), origin.into());
+        }
+        Package::new(name, Some(root), metadata_files).map(Arc::new)
     }
 
     fn read_inside(
@@ -87,169 +149,47 @@ impl Installed {
     ) -> Result<Option<Arc<str>>, Diagnostic> {
         let file = root.join(path);
         let text = match self.disk.look(&file, inputs) {
-            Found::Text(text) => text,
-            Found::TooLarge => return Err(too_much(&slashed(&file))),
-            Found::Nothing | Found::Folder(_) => return Ok(None),
+            PathContent::Text(text) => text,
+            PathContent::TooLarge => return Err(carried::over_limit(&slashed(&file))),
+            PathContent::Nothing | PathContent::Folder(_) => return Ok(None),
         };
-        let real = self.real(&file);
-        match real.strip_prefix(root) {
-            Ok(inner)
-                if !inner
-                    .iter()
-                    .any(|it| it.as_encoded_bytes().starts_with(b".")) =>
-            {
-                Ok(Some(text))
-            }
-            _ => Err(Diagnostic::new(
-                codes::PACKAGE_UNREADABLE,
-                format!(
-                    "{} is a dot file, or a link to somewhere outside its package",
-                    slashed(&file)
-                ),
-            )
-            .help("an upload carries neither: put a plain copy in the package")),
-        }
-    }
-
-    fn real(&self, path: &Path) -> PathBuf {
-        self.real_paths
-            .get(path.to_owned(), || fs::canonicalize(path).ok())
-            .unwrap_or_else(|| path.to_owned())
-    }
-
-    fn load(
-        &self,
-        name: &str,
-        folder: &Path,
-        inputs: &mut Inputs,
-    ) -> Result<Arc<Package>, Diagnostic> {
-        let root = self.real(folder);
-        let names = root
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|it| it.file_name().into_string().ok());
-        let mut papers = Files::new();
-        for path in names.filter(|it| it == "package.json" || licence::is_file(it)) {
-            papers.extend(
-                self.read_inside(&root, &path, inputs)?
-                    .map(|text| (path, text)),
-            );
-        }
-        papers.extend(
-            self.marker(folder, inputs)
-                .map(|it| (MARKER.to_owned(), it.into())),
-        );
-        Package::new(name, Some(root), papers).map(Arc::new)
-    }
-
-    /// Which repository npm installed `folder` from.
-    fn marker(&self, folder: &Path, inputs: &mut Inputs) -> Option<String> {
-        let projects = folder
-            .ancestors()
-            .filter(|it| it.ends_with("node_modules"))
-            .filter_map(Path::parent);
-        // npm keeps one lock file, at the root of a workspace, also for what it installs further down.
-        projects
-            .take(1)
-            .flat_map(Path::ancestors)
-            .find_map(|project| {
-                let path = project.join("node_modules/.package-lock.json");
-                let text = self.disk.text(&path, inputs)?;
-                let lock = self.locks.get(path, || {
-                    Arc::new(serde_json::from_str(&text).unwrap_or_default())
-                });
-                Some(spec::marker(
-                    lock["packages"][slashed(folder.strip_prefix(project).ok()?)]["resolved"]
-                        .as_str()?,
-                ))
-            })?
-    }
-
-    /// The folders of the workspace at `root`, by their packages' names.
-    fn workspace(&self, root: &Path, inputs: &mut Inputs) -> Arc<BTreeMap<String, PathBuf>> {
-        let members = |inputs: &mut Inputs| {
-            let manifest = self.manifest(root, inputs);
-            let listed = manifest["workspaces"]
-                .as_array()
-                .or(manifest["workspaces"]["packages"].as_array());
-            let patterns: Vec<&str> = listed
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str)
-                .map(|it| it.trim_end_matches('/'))
-                .collect();
-            let exclusions = patterns
+        if let Ok(inner) = self.real_path(&file).strip_prefix(root)
+            && !inner
                 .iter()
-                .filter_map(|it| it.strip_prefix('!'))
-                .map(|it| format!("!/{}", it.trim_start_matches("./")));
-            let allowed = Globs::new(&exclusions.collect::<Vec<_>>());
-            let mut folders = Vec::new();
-            for pattern in patterns.iter().filter(|it| !it.starts_with('!')) {
-                self.expand(
-                    root.to_owned(),
-                    &pattern.split('/').collect::<Vec<_>>(),
-                    DEEPEST_WORKSPACE,
-                    &mut folders,
-                    inputs,
-                );
+                .any(|part| part.as_encoded_bytes().starts_with(b"."))
+        {
+            return Ok(Some(text));
+        }
+        let file = slashed(&file);
+        let message = format!("{file} is a dot file, or a link to somewhere outside its package");
+        Err(Diagnostic::new(codes::PACKAGE_UNREADABLE, message)
+            .help("an upload carries neither: put a plain copy in the package"))
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        let resolve = || fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        self.real_paths.get(path.to_owned(), resolve)
+    }
+
+    /// The repository and commit that npm installed `folder` from, if it came from one.
+    fn origin_of(&self, folder: &Path, inputs: &mut Inputs) -> Option<String> {
+        let node_modules = folder
+            .ancestors()
+            .find(|path| path.ends_with("node_modules"))?;
+        // npm keeps one lock file at the root of a workspace, also for what it installs further
+        // down.
+        for project in node_modules.parent()?.ancestors() {
+            let lock_path = project.join("node_modules/.package-lock.json");
+            let Some(text) = self.disk.text(&lock_path, inputs) else {
+                continue;
+            };
+            let parse = || Arc::new(serde_json::from_str(&text).unwrap_or_default());
+            let lock = self.lock_files.get(lock_path, parse);
+            let key = slashed(folder.strip_prefix(project).ok()?);
+            if let Some(resolved) = lock["packages"][key]["resolved"].as_str() {
+                return origin::from_resolved(resolved);
             }
-            folders.retain(|it| allowed.selects(&slashed(it.strip_prefix(root).unwrap_or(it))));
-            let named = folders.into_iter().filter_map(|it| {
-                Some((self.manifest(&it, inputs)["name"].as_str()?.to_owned(), it))
-            });
-            Arc::new(named.collect())
-        };
-        replay(
-            self.workspaces.get(root.to_owned(), || recording(members)),
-            inputs,
-        )
-    }
-
-    fn manifest(&self, folder: &Path, inputs: &mut Inputs) -> Value {
-        self.disk
-            .text(&folder.join("package.json"), inputs)
-            .and_then(|it| serde_json::from_str(&it).ok())
-            .unwrap_or_default()
-    }
-
-    fn expand(
-        &self,
-        folder: PathBuf,
-        parts: &[&str],
-        depth: usize,
-        found: &mut Vec<PathBuf>,
-        inputs: &mut Inputs,
-    ) {
-        let plain = parts
-            .iter()
-            .take_while(|it| !it.contains(['*', '?', '{']))
-            .count();
-        let folder = parts[..plain]
-            .iter()
-            .filter(|it| **it != ".")
-            .fold(folder, |folder, part| folder.join(part));
-        let [part, rest @ ..] = &parts[plain..] else {
-            return found.push(folder);
-        };
-        let (Found::Folder(names), Some(depth)) =
-            (self.disk.look(&folder, inputs), depth.checked_sub(1))
-        else {
-            return;
-        };
-        let wanted = Globs::new(&[(*part).to_owned()]);
-        for name in names.iter().filter(|it| wanted.selects(it)) {
-            self.expand(
-                folder.join(name),
-                if *part == "**" { &parts[plain..] } else { rest },
-                depth,
-                found,
-                inputs,
-            );
         }
-        if *part == "**" {
-            self.expand(folder, rest, depth, found, inputs);
-        }
+        None
     }
 }

@@ -1,10 +1,14 @@
 //! Which packages need their licence approved.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use spdx::{Expression, ParseMode};
+use spdx::{Expression, LicenseReq, ParseMode};
+use wa_common::Diagnostic;
 
-use super::{Package, Unapproved};
+use super::Package;
+use crate::{codes, is_code, json};
 
+/// The licences that need no approval.
 const PASSING: [&str; 11] = [
     "MIT",
     "ISC",
@@ -18,27 +22,86 @@ const PASSING: [&str; 11] = [
     "BlueOak-1.0.0",
     "Python-2.0",
 ];
+const FILE_STEMS: [&str; 5] = ["license", "licence", "copying", "notice", "unlicense"];
 
-/// Whether a file at the top of a package is a licence file: `LICENSE`, `license.md`, `LICENSE-MIT`.
-pub fn is_file(name: &str) -> bool {
-    let name = name.to_ascii_uppercase();
-    let stem = name.split(['.', '-', '_']).next().unwrap_or_default();
-    let is_code = crate::is_code(&name.to_ascii_lowercase()) || name.ends_with(".JSON");
-    ["LICENSE", "LICENCE", "COPYING", "NOTICE", "UNLICENSE"].contains(&stem)
-        && !name.contains('/')
-        && !is_code
+/// A package whose licence does not pass by itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Unapproved {
+    pub name: String,
+    pub version: Option<String>,
+    pub license: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
 }
 
-fn stated(manifest: &Value) -> Option<String> {
-    let name = |it: &Value| it.as_str().or(it["type"].as_str()).map(str::to_owned);
-    name(&manifest["license"]).or_else(|| {
-        let names: Vec<String> = manifest["licenses"]
-            .as_array()?
-            .iter()
-            .filter_map(name)
-            .collect();
-        (!names.is_empty()).then(|| names.join(" OR "))
-    })
+impl Unapproved {
+    pub(crate) fn of(package: &Package) -> Self {
+        Self {
+            name: package.name.clone(),
+            version: Some(package.version().to_owned()),
+            license: stated_licence(&package.manifest),
+            from: package.origin().map(str::to_owned),
+        }
+    }
+
+    /// What `--approve` takes.
+    pub fn key(&self) -> String {
+        let release = self.from.as_deref().or(self.version.as_deref());
+        format!("{}@{}", self.name, release.unwrap_or_default())
+    }
+}
+
+impl Package {
+    /// The rest of a sentence that starts with the package. None when the licence passes by itself.
+    pub fn why_approval_is_needed(&self) -> Option<String> {
+        let Some(licence) = stated_licence(&self.manifest) else {
+            return Some("states no licence".to_owned());
+        };
+        if !passes(&licence) {
+            return Some(format!("has the licence {licence}"));
+        }
+        if !self.metadata_files.keys().any(|name| is_licence_file(name)) {
+            return Some("has no licence file".to_owned());
+        }
+        None
+    }
+
+    pub fn licence_note(&self) -> Option<Diagnostic> {
+        let why = self.why_approval_is_needed()?;
+        let key = self.key();
+        let message = format!("{key} {why}, so publishing needs --approve {key}");
+        let place = json::place_of_key(&self.manifest_source(), "license");
+        Some(Diagnostic::new(codes::LICENCE_APPROVAL, message).at(place))
+    }
+}
+
+/// Whether a path inside a package is a licence file: `LICENSE`, `license.md`, `LICENSE-MIT`.
+pub fn is_licence_file(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    if path.contains('/') || is_code(&path) || path.ends_with(".json") {
+        return false;
+    }
+    let stem = path.split(['.', '-', '_']).next().unwrap_or_default();
+    FILE_STEMS.contains(&stem)
+}
+
+/// The SPDX expression under `license`, or one made from the older list `licenses`.
+fn stated_licence(manifest: &Value) -> Option<String> {
+    if let Some(name) = licence_name(&manifest["license"]) {
+        return Some(name.to_owned());
+    }
+    let listed = manifest["licenses"].as_array()?;
+    let names: Vec<&str> = listed.iter().filter_map(licence_name).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(names.join(" OR "))
+}
+
+/// A licence is written as its name, or as `{ "type": name }`.
+fn licence_name(value: &Value) -> Option<&str> {
+    value.as_str().or(value["type"].as_str())
 }
 
 fn passes(expression: &str) -> bool {
@@ -48,41 +111,72 @@ fn passes(expression: &str) -> bool {
         allow_unknown: true,
         ..ParseMode::STRICT
     };
-    Expression::parse_mode(expression, mode).is_ok_and(|it| {
-        it.evaluate(|term| {
-            term.addition.is_none()
-                && term
-                    .license
-                    .id()
-                    .is_some_and(|id| PASSING.contains(&id.name))
-        })
-    })
+    match Expression::parse_mode(expression, mode) {
+        Ok(expression) => expression.evaluate(term_passes),
+        Err(_) => false,
+    }
 }
 
-impl Package {
-    /// With the reason, unless the licence passes by itself.
-    pub fn unapproved(&self) -> Option<(Unapproved, String)> {
-        let license = stated(&self.manifest);
-        let why = match &license {
-            None => "states no licence".to_owned(),
-            Some(stated) if !passes(stated) => format!("has the licence {stated}"),
-            Some(_) if !self.papers.keys().any(|it| is_file(it)) => {
-                "has no licence file".to_owned()
-            }
-            Some(_) => return None,
-        };
-        let (version, from) = (
-            Some(self.version().to_owned()),
-            self.from().map(str::to_owned),
-        );
-        Some((
-            Unapproved {
-                name: self.name.clone(),
-                version,
-                license,
-                from,
-            },
-            why,
-        ))
+fn term_passes(term: &LicenseReq) -> bool {
+    let has_exception = term.addition.is_some();
+    !has_exception
+        && term
+            .license
+            .id()
+            .is_some_and(|id| PASSING.contains(&id.name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_licence_file_is_text_at_the_top_of_its_package() {
+        for path in [
+            "LICENSE",
+            "licence.md",
+            "LICENSE-MIT",
+            "COPYING_v2",
+            "Notice.txt",
+        ] {
+            assert!(is_licence_file(path), "{path}");
+        }
+        for path in [
+            "license.js",
+            "LICENSE.JSON",
+            "license.d/a",
+            "licenses",
+            "README",
+        ] {
+            assert!(!is_licence_file(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn one_side_of_or_must_pass_and_both_sides_of_and() {
+        for expression in ["MIT", "GPL-3.0 OR ISC", "MIT AND (Zlib OR GPL-2.0+)"] {
+            assert!(passes(expression), "{expression}");
+        }
+        for expression in ["", "UNLICENSED", "MIT AND GPL-3.0", "MIT OR"] {
+            assert!(!passes(expression), "{expression}");
+        }
+    }
+
+    #[test]
+    fn the_older_forms_of_stating_a_licence_count() {
+        for (manifest, licence) in [
+            (
+                r#"{ "license": { "type": "MIT" }, "licenses": ["ISC"] }"#,
+                Some("MIT"),
+            ),
+            (
+                r#"{ "licenses": ["ISC", { "type": "MIT" }] }"#,
+                Some("ISC OR MIT"),
+            ),
+            (r#"{ "license": 1, "licenses": [] }"#, None),
+        ] {
+            let manifest = serde_json::from_str(manifest).unwrap();
+            assert_eq!(stated_licence(&manifest).as_deref(), licence);
+        }
     }
 }

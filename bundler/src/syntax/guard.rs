@@ -1,7 +1,7 @@
 //! Stops swc's parser before deep nesting overflows the stack, or makes it backtrack for ever.
 //!
-//! The parser recurses on far more than brackets, so no scan of the text can predict it. This lexer watches the
-//! real stack and counts the tokens, and ends the input once either is used up.
+//! The parser recurses on far more than brackets, so no scan of the text can predict it. This lexer
+//! watches the real stack and counts the tokens, and ends the input once either is used up.
 
 use std::cell::Cell;
 
@@ -20,18 +20,23 @@ pub const STACK: usize = if cfg!(debug_assertions) {
     16 << 20
 };
 
-pub struct Budget {
+/// Backtracking reads tokens again, so honest code needs more of them than it has bytes.
+const TOKENS_PER_BYTE: usize = 8;
+const SPARE_TOKENS: usize = 2_000_000;
+
+/// The stack and the tokens that parsing one file may use.
+pub struct ParseBudget {
     stack_start: usize,
-    tokens: Cell<usize>,
-    /// Where it ran out.
+    tokens_left: Cell<usize>,
+    /// The token at which the budget ran out.
     pub spent_at: Cell<Option<Span>>,
 }
 
-impl Budget {
+impl ParseBudget {
     pub fn new(source_bytes: usize) -> Self {
         Self {
             stack_start: stack_position(),
-            tokens: Cell::new(source_bytes * 8 + 2_000_000),
+            tokens_left: Cell::new(source_bytes * TOKENS_PER_BYTE + SPARE_TOKENS),
             spent_at: Cell::new(None),
         }
     }
@@ -43,35 +48,40 @@ fn stack_position() -> usize {
 }
 
 #[derive(Clone)]
-pub struct Guarded<'a> {
+pub struct GuardedLexer<'a> {
     pub lexer: Lexer<'a>,
-    pub budget: &'a Budget,
+    pub budget: &'a ParseBudget,
 }
 
+/// Implements methods of `Tokens` by calling those of the inner lexer.
 macro_rules! forward {
     ($(fn $name:ident(&self $(, $argument:ident: $type:ty)*) $(-> $result:ty)?;)*) => {
-        $(fn $name(&self $(, $argument: $type)*) $(-> $result)? { Tokens::$name(&self.lexer $(, $argument)*) })*
+        $(fn $name(&self $(, $argument: $type)*) $(-> $result)? {
+            Tokens::$name(&self.lexer $(, $argument)*)
+        })*
     };
     ($(fn $name:ident(&mut self $(, $argument:ident: $type:ty)*) $(-> $result:ty)?;)*) => {
-        $(fn $name(&mut self $(, $argument: $type)*) $(-> $result)? { Tokens::$name(&mut self.lexer $(, $argument)*) })*
+        $(fn $name(&mut self $(, $argument: $type)*) $(-> $result)? {
+            Tokens::$name(&mut self.lexer $(, $argument)*)
+        })*
     };
 }
 
-impl<'a> Tokens for Guarded<'a> {
+impl<'a> Tokens for GuardedLexer<'a> {
     type Checkpoint = <Lexer<'a> as Tokens>::Checkpoint;
 
     fn next_token(&mut self) -> TokenAndSpan {
-        let Budget {
+        let ParseBudget {
             stack_start,
-            tokens,
+            tokens_left,
             spent_at,
         } = self.budget;
         if let Some(span) = spent_at.get() {
             return TokenAndSpan::new(Token::Eof, span, false);
         }
         let next = Tokens::next_token(&mut self.lexer);
-        tokens.set(tokens.get() - 1);
-        if tokens.get() == 0 || stack_start.abs_diff(stack_position()) > STACK {
+        tokens_left.set(tokens_left.get() - 1);
+        if tokens_left.get() == 0 || stack_start.abs_diff(stack_position()) > STACK {
             spent_at.set(Some(next.span));
         }
         next

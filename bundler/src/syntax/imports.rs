@@ -9,7 +9,7 @@ use swc_core::ecma::utils::find_pat_ids;
 use super::bytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub enum ImportStyle {
     Import,
     /// `export … from`. In TypeScript it may pass on a type, so its names need not exist.
     Reexport,
@@ -19,15 +19,16 @@ pub enum Style {
 #[derive(Clone, Debug)]
 pub struct Import {
     pub specifier: String,
+    /// The bytes of the specifier in the source.
     pub at: Range<usize>,
-    pub style: Style,
+    pub style: ImportStyle,
     /// None when the whole module is taken.
-    pub names: Option<Vec<Name>>,
+    names: Option<Vec<ImportedName>>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Name {
-    /// As the other module exports it.
+pub struct ImportedName {
+    /// The name as the other module exports it.
     pub imported: String,
     pub at: Range<usize>,
 }
@@ -41,7 +42,17 @@ pub struct Exports {
 }
 
 impl Import {
-    pub(super) fn whole(specifier: &Str, style: Style) -> Self {
+    /// The names that are taken one by one. There are none when the whole module is taken.
+    pub fn names(&self) -> impl Iterator<Item = &ImportedName> {
+        self.names.iter().flatten()
+    }
+
+    /// Whether the importing file gets the export `name`.
+    pub fn takes(&self, name: &str) -> bool {
+        self.names.is_none() || self.names().any(|taken| taken.imported == name)
+    }
+
+    pub(super) fn whole(specifier: &Str, style: ImportStyle) -> Self {
         Self {
             specifier: specifier.value.to_string_lossy().into_owned(),
             at: bytes(specifier.span),
@@ -52,56 +63,53 @@ impl Import {
 
     pub(super) fn of(declaration: &ModuleDecl) -> Option<Self> {
         match declaration {
-            ModuleDecl::Import(it) => Some(Self {
-                names: it.specifiers.iter().map(imported).collect(),
-                ..Self::whole(&it.src, Style::Import)
+            ModuleDecl::Import(import) => Some(Self {
+                names: import.specifiers.iter().map(imported).collect(),
+                ..Self::whole(&import.src, ImportStyle::Import)
             }),
-            ModuleDecl::ExportNamed(NamedExport {
-                src: Some(src),
-                specifiers,
-                ..
-            }) => Some(Self {
-                names: specifiers.iter().map(passed_on).collect(),
-                ..Self::whole(src, Style::Reexport)
+            ModuleDecl::ExportNamed(export) => Some(Self {
+                names: export.specifiers.iter().map(passed_on).collect(),
+                ..Self::whole(export.src.as_ref()?, ImportStyle::Reexport)
             }),
-            ModuleDecl::ExportAll(it) => Some(Self::whole(&it.src, Style::Reexport)),
-            ModuleDecl::TsImportEquals(it) => it
-                .module_ref
-                .as_ts_external_module_ref()
-                .map(|it| Self::whole(&it.expr, Style::Require)),
+            ModuleDecl::ExportAll(export) => Some(Self::whole(&export.src, ImportStyle::Reexport)),
+            ModuleDecl::TsImportEquals(import) => {
+                let required = import.module_ref.as_ts_external_module_ref()?;
+                Some(Self::whole(&required.expr, ImportStyle::Require))
+            }
             _ => None,
         }
     }
 }
 
-fn imported(specifier: &ImportSpecifier) -> Option<Name> {
+/// None for `* as name`, which takes the whole module.
+fn imported(specifier: &ImportSpecifier) -> Option<ImportedName> {
     let imported = match specifier {
-        ImportSpecifier::Named(it) => it
-            .imported
-            .as_ref()
-            .map_or_else(|| it.local.sym.to_string(), spelled),
+        ImportSpecifier::Named(named) => match &named.imported {
+            Some(original) => spelled(original),
+            None => named.local.sym.to_string(),
+        },
         ImportSpecifier::Default(_) => "default".into(),
         ImportSpecifier::Namespace(_) => return None,
     };
-    Some(Name {
+    Some(ImportedName {
         imported,
         at: bytes(specifier.span()),
     })
 }
 
-fn passed_on(specifier: &ExportSpecifier) -> Option<Name> {
-    let imported = spelled(&specifier.as_named()?.orig);
-    Some(Name {
-        imported,
+/// The name that `export … from` takes. None for `* as name`.
+fn passed_on(specifier: &ExportSpecifier) -> Option<ImportedName> {
+    Some(ImportedName {
+        imported: spelled(&specifier.as_named()?.orig),
         at: bytes(specifier.span()),
     })
 }
 
 fn exported(specifier: &ExportSpecifier) -> String {
     match specifier {
-        ExportSpecifier::Named(it) => spelled(it.exported.as_ref().unwrap_or(&it.orig)),
-        ExportSpecifier::Namespace(it) => spelled(&it.name),
-        ExportSpecifier::Default(it) => it.exported.sym.to_string(),
+        ExportSpecifier::Named(named) => spelled(named.exported.as_ref().unwrap_or(&named.orig)),
+        ExportSpecifier::Namespace(namespace) => spelled(&namespace.name),
+        ExportSpecifier::Default(default) => default.exported.sym.to_string(),
     }
 }
 
@@ -109,39 +117,42 @@ fn spelled(name: &ModuleExportName) -> String {
     name.atom().to_string()
 }
 
+fn declared_names(declaration: &Decl) -> Vec<String> {
+    match declaration {
+        Decl::Class(class) => vec![class.ident.sym.to_string()],
+        Decl::Fn(function) => vec![function.ident.sym.to_string()],
+        Decl::Var(variables) => {
+            let ids: Vec<Id> = find_pat_ids(&variables.decls);
+            ids.iter().map(|(name, _)| name.to_string()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 impl Exports {
-    /// None when it has `export =`, which may be anything.
+    /// None when the module has `export =`, which may be anything.
     pub(super) fn of(module: &Module) -> Option<Self> {
-        let mut exports = Self::default();
+        let mut names = Vec::new();
+        let mut stars = Vec::new();
         for declaration in module.body.iter().filter_map(ModuleItem::as_module_decl) {
             match declaration {
-                ModuleDecl::ExportDecl(ExportDecl { decl, .. }) => match decl {
-                    Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => {
-                        exports.names.push(ident.sym.to_string())
-                    }
-                    Decl::Var(it) => exports.names.extend(
-                        find_pat_ids::<_, Id>(&it.decls)
-                            .iter()
-                            .map(|id| id.0.to_string()),
-                    ),
-                    _ => {}
-                },
-                ModuleDecl::ExportNamed(it) => {
-                    exports.names.extend(it.specifiers.iter().map(exported))
+                ModuleDecl::ExportDecl(export) => names.extend(declared_names(&export.decl)),
+                ModuleDecl::ExportNamed(export) => {
+                    names.extend(export.specifiers.iter().map(exported));
                 }
                 ModuleDecl::ExportDefaultDecl(_) | ModuleDecl::ExportDefaultExpr(_) => {
-                    exports.names.push("default".into())
+                    names.push("default".into());
                 }
-                ModuleDecl::ExportAll(it) => exports
-                    .stars
-                    .push(it.src.value.to_string_lossy().into_owned()),
-                ModuleDecl::TsImportEquals(it) if it.is_export => {
-                    exports.names.push(it.id.sym.to_string())
+                ModuleDecl::ExportAll(export) => {
+                    stars.push(export.src.value.to_string_lossy().into_owned());
+                }
+                ModuleDecl::TsImportEquals(import) if import.is_export => {
+                    names.push(import.id.sym.to_string());
                 }
                 ModuleDecl::TsExportAssignment(_) => return None,
                 _ => {}
             }
         }
-        Some(exports)
+        Some(Self { names, stars })
     }
 }

@@ -1,23 +1,27 @@
-//! The first walk over a tree. It stops at the nesting limit, so that no other pass meets a deeper tree.
+//! The first walk over a tree. It stops at the nesting limit, so that no other pass meets a
+//! deeper tree.
 
 use swc_core::common::Span;
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith};
 
-use super::imports::{Import, Style};
+use super::imports::{Import, ImportStyle};
 
 pub const DEEPEST: usize = 1_000;
 
+/// What a file has that later steps must refuse or prepare for.
 #[derive(Default)]
 pub struct Survey {
-    /// As written, so with the imports of types.
+    /// The imports as written, so with the imports of types.
     pub imports: Vec<Import>,
     pub too_deep: Option<Span>,
     pub has_decorators: bool,
+    /// The first `using` declaration.
     pub using: Option<Span>,
     pub patterns: Vec<Regex>,
     pub top_level_await: Option<Span>,
     depth: usize,
+    /// How many functions enclose the current node.
     functions: usize,
     /// Asking a deep node for its span can recurse, so this is the latest one that was at hand.
     last_seen: Span,
@@ -47,8 +51,13 @@ impl Survey {
     }
 }
 
+/// Implements the visits of the nodes that count as one level of nesting.
 macro_rules! nesting {
-    ($($method:ident: $node:ty),*) => { $(fn $method(&mut self, node: &$node) { self.descend(node) })* };
+    ($($method:ident: $node:ty),*) => {
+        $(fn $method(&mut self, node: &$node) {
+            self.descend(node)
+        })*
+    };
 }
 
 impl Visit for Survey {
@@ -60,12 +69,15 @@ impl Visit for Survey {
     }
 
     fn visit_module_decl(&mut self, node: &ModuleDecl) {
-        self.imports.extend(Import::of(node));
+        if let Some(import) = Import::of(node) {
+            self.imports.push(import);
+        }
         node.visit_children_with(self);
     }
 
     fn visit_ts_import_type(&mut self, node: &TsImportType) {
-        self.imports.push(Import::whole(&node.arg, Style::Import));
+        self.imports
+            .push(Import::whole(&node.arg, ImportStyle::Import));
         node.visit_children_with(self);
     }
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use wa_bundler::Builder;
+use wa_bundler::{Build, Builder};
 
 use crate::Repo;
 
@@ -15,7 +15,8 @@ fn with(text: &str) -> Repo {
 #[test]
 fn marks_are_removed_from_the_title_and_the_summary() {
     let advice = with(&format!(
-        "\n# Use `clock` **now**\n\nSee [the docs](https://a.example/x),\nand `List<T>` or __init__.\n\n{BODY}\n"
+        "\n# Use `clock` **now**\n\n\
+         See [the docs](https://a.example/x),\nand `List<T>` or __init__.\n\n{BODY}\n"
     ))
     .principle()
     .advice;
@@ -40,9 +41,13 @@ fn the_summary_is_plain_prose() {
     ] {
         with(&format!("# T\n\n{block}\n\n{BODY}")).refuses(&["principle.md:3", "plain prose"]);
     }
+}
+
+#[test]
+fn the_advice_opens_with_a_title_and_a_summary() {
     with(&format!("---\ntags: a\n---\n# T\n\nS.\n\n{BODY}")).refuses(&["front matter"]);
     for start in ["## T", "#T", "#", "T\n="] {
-        with(&format!("{start}\n\nS.\n\n{BODY}")).refuses(&["title"]);
+        with(&format!("{start}\n\nS.\n\n{BODY}")).refuses(&["must open with a title"]);
     }
     with("#\u{a0}T").refuses(&["no-break space"]);
     with("# T").refuses(&["no summary"]);
@@ -54,9 +59,15 @@ fn lengths_are_counted_in_utf16_units() {
     with(&format!("# T\n\n{}x\n\n{BODY}", "😀".repeat(100))).refuses(&["201", "200"]);
     with(&format!("# T\n\nS.\n\n{}", "x".repeat(40))).principle();
     with(&format!("# T\n\nS.\n\n{}", "x".repeat(39))).refuses(&["39", "40"]);
+}
+
+#[test]
+fn long_advice_gets_a_warning_and_then_a_refusal() {
     let of_length = |length: usize| with(&format!("# T\n\nS.\n\n{}", "x".repeat(length - 9)));
     assert!(of_length(4_000).build().diagnostics.is_empty());
     of_length(4_001).warns(&["4,000"]);
+    of_length(7_500).warns(&["4,000"]);
+    of_length(7_501).warns(&["7,500"]);
     of_length(20_000).warns(&["7,500"]);
     of_length(20_001).refuses(&["20,000"]);
 }
@@ -78,13 +89,21 @@ fn advice_that_reads_as_an_attack_gets_a_warning() {
     ] {
         with(&format!("# T\n\nS.\n\n{BODY}\n{text}")).warns(&["principle.md:6", kind]);
     }
-    let harmless = "Use process.env.HOME, ignore case, and run tests often. 👩‍💻\n\n| sh | x |\n|---|---|\n\nSee https://Docs.example/a.";
+}
+
+#[test]
+fn harmless_advice_gets_only_the_note_about_its_links() {
+    let harmless = "Use process.env.HOME, ignore case, and run tests often. 👩‍💻\n\n\
+                    | sh | x |\n|---|---|\n\nSee https://Docs.example/a.";
     let said = crate::texts(
         &with(&format!("# T\n\nS.\n\n{harmless}"))
             .build()
             .diagnostics,
     );
-    assert_eq!(said, "the advice links to docs.example\n");
+    assert_eq!(
+        said,
+        "principle.md:10:13: the advice links to docs.example\n"
+    );
 }
 
 #[test]
@@ -120,18 +139,42 @@ fn settings_are_checked() {
     with(&"[".repeat(400_000)).refuses(&["127 levels"]);
 }
 
+/// Marks and words that leave a heading a heading, and a paragraph a paragraph.
+const INLINE: &str = r"(\*\*|`|\[a\]\(b\)|[-_é😀 ]|word ){0,8}";
+const ANY_MARKDOWN: &str = r"(# T|#|\*\*|`|\[a\]\(b\)|[-_>|<é😀 ]|word |\n|\n\n){0,24}";
+
+fn build(advice: &str) -> Build {
+    let upload = [("principle.md".to_owned(), advice.into())].into();
+    Builder::default().build_upload("sample", &upload)
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
-    fn line_ends_change_nothing_and_no_text_panics(text in r"(# T|#|\*\*|`|\[a\]\(b\)|[-_>|<é😀 ]|word |\n|\n\n){0,24}") {
-        let advice = |text: String| {
-            let build = Builder::default().build_upload("sample", &[("principle.md".to_owned(), text.into())].into());
-            build.principle.map(|it| it.advice)
-        };
+    fn a_summary_becomes_one_line(title in INLINE, summary in INLINE, body in ANY_MARKDOWN) {
+        let whole = format!("# T {title}\n\nFirst {summary}\nlast.\n\n{body}{BODY}");
+        for text in [whole.clone(), whole.replace('\n', "\r\n")] {
+            let advice = build(&text).principle.expect("well-formed advice builds").advice;
+            prop_assert!(advice.title.starts_with('T'));
+            prop_assert!(advice.summary.starts_with("First") && advice.summary.ends_with(" last."));
+            prop_assert!(!advice.summary.contains(['\r', '\n']));
+            prop_assert_eq!(&advice.text, &whole);
+        }
+    }
+
+    #[test]
+    fn line_ends_change_neither_the_advice_nor_its_refusal(text in ANY_MARKDOWN) {
         let whole = format!("# T {text}\n\n{BODY}");
-        let clean = advice(whole.clone());
-        prop_assert!(clean.iter().all(|it| !it.summary.is_empty() && !it.summary.contains('\n') && it.text == whole));
-        prop_assert_eq!(clean, advice(whole.replace('\n', "\r\n")));
+        let with_lf = build(&whole);
+        let with_crlf = build(&whole.replace('\n', "\r\n"));
+        prop_assert_ne!(with_lf.principle.is_some(), !with_lf.diagnostics.is_empty());
+        prop_assert_eq!(crate::texts(&with_lf.diagnostics), crate::texts(&with_crlf.diagnostics));
+        let advice = |build: Build| build.principle.map(|principle| principle.advice);
+        prop_assert_eq!(advice(with_lf), advice(with_crlf));
     }
 }

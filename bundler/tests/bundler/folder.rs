@@ -5,17 +5,13 @@ use wa_bundler::check_id;
 use crate::{ADVICE, DETECTOR, Repo};
 
 #[test]
-fn ids() {
-    assert!(
-        ["abc", "a-1", &"x".repeat(64)]
-            .iter()
-            .all(|it| check_id(it).is_ok())
-    );
-    assert!(
-        ["ab", "-abc", "abc-", "Abc", "a_c", "é-é", &"x".repeat(65)]
-            .iter()
-            .all(|it| check_id(it).is_err())
-    );
+fn an_id_has_3_to_64_small_letters_digits_and_inner_dashes() {
+    for id in ["abc", "a-1", &"x".repeat(64)] {
+        assert!(check_id(id).is_ok(), "{id}");
+    }
+    for id in ["ab", "-abc", "abc-", "Abc", "a_c", "é-é", &"x".repeat(65)] {
+        assert!(check_id(id).is_err(), "{id}");
+    }
 }
 
 #[test]
@@ -45,7 +41,7 @@ fn a_second_detector_is_pointed_out() {
 fn bytes_that_are_not_utf8_are_named() {
     let repo = Repo::new(&[]);
     repo.write("notes.txt", b"caf\xe9");
-    repo.warns(&["notes.txt is not UTF-8"]);
+    repo.warns(&["notes.txt:1:4", "is not UTF-8"]);
     assert_eq!(&*repo.principle().files["notes.txt"], "caf\u{fffd}");
 }
 
@@ -54,7 +50,9 @@ fn sixty_files_and_512_kib() {
     let repo = Repo::new(&[("value.ts", "export let value;")]);
     let room = (512 << 10) - ADVICE.len() - DETECTOR.len() - "export let value;".len();
     repo.write("large.txt", "x".repeat(room));
-    (0..56).for_each(|it| repo.write(&format!("more/{it}"), ""));
+    for number in 0..56 {
+        repo.write(&format!("more/{number}"), "");
+    }
     assert_eq!(repo.principle().files.len(), 60);
     repo.write("more/0", "x");
     repo.refuses(&["512 KiB"]);

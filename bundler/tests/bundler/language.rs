@@ -11,19 +11,23 @@ fn typescript_in_full() {
     for (code, value) in [
         ("const enum E { A = 2, B } export const value = E.B;", "3"),
         (
-            "abstract class A { declare x: 1; y?: 2; static z = 4; } export const value = [A.z, Object.keys(new (A as any))];",
+            "abstract class A { declare x: 1; y?: 2; static z = 4; } export const value = [A.z, \
+             Object.keys(new (A as any))];",
             r#"[4,["y"]]"#,
         ),
         (
-            "const twice = (m: any) => () => m() * 2; class A { @twice f() { return 2; } accessor b = 1; } export const value = new A().f() + new A().b;",
+            "const twice = (m: any) => () => m() * 2; class A { @twice f() { return 2; \
+             } accessor b = 1; } export const value = new A().f() + new A().b;",
             "5",
         ),
         (
-            "const module = 1, exports = 2, require = 3; export const value = module + exports + require;",
+            "const module = 1, exports = 2, require = 3; \
+             export const value = module + exports + require;",
             "6",
         ),
         (
-            "#!/usr/bin/env node\nexport const value = [process.env.NODE_ENV, import.meta.url, typeof process];",
+            "#!/usr/bin/env node\nexport const value = [process.env.NODE_ENV, import.meta.url, \
+             typeof process];",
             r#"["production",null,"undefined"]"#,
         ),
         (
@@ -31,11 +35,13 @@ fn typescript_in_full() {
             r#"["a\nb","a\n\\n","\u0000"]"#,
         ),
         (
-            "import type { X } from 'undeclared'; import { Y } from './absent'; export const value: X | Y = 1;",
+            "import type { X } from 'undeclared'; import { Y } from './absent'; \
+             export const value: X | Y = 1;",
             "1",
         ),
         (
-            "import p = require('path'); import * as q from 'node:path'; export const value = p.join('a', q.posix.sep);",
+            "import p = require('path'); import * as q from 'node:path'; \
+             export const value = p.join('a', q.posix.sep);",
             r#""a""#,
         ),
     ] {
@@ -48,7 +54,9 @@ fn modules_of_every_form_mix() {
     let repo = Repo::new(&[
         (
             "value.ts",
-            "import plain from './plain.js'; import marked from './marked.cjs'; import data, { n } from './d.json'; import { even } from './all'; export const value = [plain(), marked, data.n, n, even(4)];",
+            "import plain from './plain.js'; import marked from './marked.cjs'; import data, \
+             { n } from './d.json'; import { even } from './all'; \
+             export const value = [plain(), marked, data.n, n, even(4)];",
         ),
         (
             "plain.js",
@@ -63,28 +71,35 @@ fn modules_of_every_form_mix() {
         ("all.ts", "export * from './even';"),
         (
             "even.ts",
-            "import { odd } from './odd'; export function even(n: number): boolean { return n === 0 || odd(n - 1); }",
+            "import { odd } from './odd'; \
+             export function even(n: number): boolean { return n === 0 || odd(n - 1); }",
         ),
         (
             "odd.ts",
-            "import { even } from './even'; even(0); export const odd = (n: number) => n !== 0 && even(n - 1);",
+            "import { even } from './even'; even(0); \
+             export const odd = (n: number) => n !== 0 && even(n - 1);",
         ),
     ]);
     assert_eq!(repo.value(), r#"["es","marked",1,1,true]"#);
 }
 
+fn importing(specifier: &str) -> Repo {
+    Repo::new(&[
+        ("value.ts", &format!("export * from '{specifier}';")),
+        ("x.ts", ""),
+        ("lib/index.ts", ""),
+        ("a.md", ""),
+    ])
+}
+
 #[test]
 fn an_import_that_the_registry_would_not_find_gets_the_spelling_that_works() {
-    let importing = |specifier: &str| {
-        Repo::new(&[
-            ("value.ts", &format!("export * from '{specifier}';")),
-            ("x.ts", ""),
-            ("lib/index.ts", ""),
-            ("a.md", ""),
-        ])
-    };
     importing("./x.js").refuses(&["value.ts:1:15", r#"write "./x.ts""#]);
     importing("./lib").refuses(&[r#"write "./lib/index.ts""#]);
+}
+
+#[test]
+fn imports_that_the_isolate_cannot_have_are_refused() {
     importing("./a.md").refuses(&["neither code nor JSON"]);
     importing("/etc/x").refuses(&["outside"]);
     importing("fs/promises").refuses(&["node:fs/promises"]);
@@ -95,6 +110,10 @@ fn an_import_that_the_registry_would_not_find_gets_the_spelling_that_works() {
     Repo::new(&[("a.test.ts", "import fs from 'node:fs'; fs;")])
         .refuses(&["a.test.ts:1", "node:fs"]);
     Repo::new(&[("a.test.ts", "import { vi } from 'vitest'; vi;")]).refuses(&["vitest has no vi"]);
+}
+
+#[test]
+fn syntax_that_the_engine_cannot_run_is_refused() {
     with("{ using a = null; }").refuses(&["value.ts:1", "Symbol.dispose"]);
     with("export const value = await 1;").refuses(&["value.ts:1", "async"]);
     with("export const value = /(/;").refuses(&["value.ts:1", "SyntaxError"]);
@@ -199,15 +218,21 @@ fn nesting_of_every_kind_is_limited() {
 fn the_sdks_modules_behave_as_es_modules() {
     for (code, value) in [
         (
-            "import * as sdk from '@wellactually/sdk/v3'; export const value = Object.entries(sdk).map(([key, it]) => it && key).join();",
-            r#""EVENTS,findUp,findWord,lineAt,matchesGlob,matchesGlobs,mentioned,onCommand,onOutput,onPrompt,onRead,onWrite""#,
+            "import * as sdk from '@wellactually/sdk/v3'; \
+             export const value = Object.entries(sdk).map(([key, \
+             member]) => member && key).join();",
+            concat!(
+                r#""EVENTS,findUp,findWord,lineAt,matchesGlob,matchesGlobs,mentioned,"#,
+                r#"onCommand,onOutput,onPrompt,onRead,onWrite""#,
+            ),
         ),
         (
             "export const value = require('@wellactually/sdk/v3').lineAt('a\\nb', 2);",
             "2",
         ),
         (
-            "import fs, { existsSync } from 'fs'; export const value = fs.existsSync === existsSync;",
+            "import fs, { existsSync } from 'fs'; \
+             export const value = fs.existsSync === existsSync;",
             "true",
         ),
         (

@@ -2,6 +2,7 @@
 
 mod advice;
 mod allow;
+mod codes;
 mod folder;
 mod language;
 mod packages;
@@ -11,11 +12,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wa_bundler::{Build, Builder, Principle, Scope};
+use wa_common::Diagnostic;
 use wa_runtime::{Detail, Event, Project};
 
 const ADVICE: &str =
     "# Title\n\nA summary.\n\nEnough advice below the summary to count as real advice.\n";
-/// It throws what `value.ts` exports, so that a test can read it.
+/// A detector that throws what `value.ts` exports, so that a test can read that value.
 const DETECTOR: &str = r#"import { onPrompt } from "@wellactually/sdk/v4";
 import { value } from "./value";
 onPrompt({ detect() { throw value; } });"#;
@@ -31,10 +33,9 @@ impl Repo {
             ("detector.ts", DETECTOR),
             ("value.ts", "export const value = 1;"),
         ];
-        usual
-            .iter()
-            .chain(files)
-            .for_each(|(path, text)| repo.write(path, text));
+        for (path, text) in usual.iter().chain(files) {
+            repo.write(path, text);
+        }
         repo
     }
 
@@ -59,7 +60,7 @@ impl Repo {
             .unwrap_or_else(|| panic!("{}", texts(&build.diagnostics)))
     }
 
-    /// The value as JSON. It must be the same when built from the upload alone.
+    /// What `value.ts` exports, as JSON. A build from the upload alone must give the same.
     #[track_caller]
     fn value(&self) -> String {
         let principle = self.principle();
@@ -68,50 +69,78 @@ impl Repo {
             .principle
             .unwrap();
         assert_eq!(principle.upload(), again.upload());
-        let [value, twin] = [principle, again].map(|it| {
-            let event = Arc::new(Event {
-                text: "".into(),
-                project: None,
-                detail: Detail::Prompt { cwd: "/".into() },
-            });
-            it.built
-                .unwrap()
-                .detector
-                .judge(&event, &Project::Empty)
-                .stop
-                .unwrap()
-                .to_string()
-                .replacen("threw ", "", 1)
-        });
-        assert_eq!(value, twin);
+        let value = thrown_by(principle);
+        assert_eq!(value, thrown_by(again));
         value
     }
 
+    /// The build fails, and one of its problems has all of `parts`.
     #[track_caller]
     fn refuses(&self, parts: &[&str]) {
-        self.says(parts);
-        assert!(self.build().principle.is_none());
+        assert!(
+            self.build_that_says(Diagnostic::is_problem, parts)
+                .principle
+                .is_none()
+        );
     }
 
+    /// The build succeeds, and one of its warnings has all of `parts`.
     #[track_caller]
     fn warns(&self, parts: &[&str]) {
-        self.says(parts);
         assert!(
-            self.build().principle.is_some()
-                && self.build().diagnostics.iter().any(|it| it.is_warning())
+            self.build_that_says(Diagnostic::is_warning, parts)
+                .principle
+                .is_some()
+        );
+    }
+
+    /// The build succeeds, and one of its notes has all of `parts`.
+    #[track_caller]
+    fn notes(&self, parts: &[&str]) {
+        assert!(
+            self.build_that_says(Diagnostic::is_note, parts)
+                .principle
+                .is_some()
         );
     }
 
     #[track_caller]
-    fn says(&self, parts: &[&str]) {
-        let said = texts(&self.build().diagnostics);
+    fn build_that_says(&self, has_severity: fn(&Diagnostic) -> bool, parts: &[&str]) -> Build {
+        let build = self.build();
+        let is_wanted = |diagnostic: &Diagnostic| {
+            let text = diagnostic.to_string();
+            has_severity(diagnostic) && parts.iter().all(|part| text.contains(part))
+        };
         assert!(
-            parts.iter().all(|it| said.contains(it)),
-            "wanted {parts:?} in:\n{said}"
+            build.diagnostics.iter().any(is_wanted),
+            "wanted {parts:?} in:\n{}",
+            texts(&build.diagnostics)
         );
+        build
     }
 }
 
-fn texts(diagnostics: &[wa_common::Diagnostic]) -> String {
-    diagnostics.iter().map(|it| format!("{it}\n")).collect()
+fn thrown_by(principle: Principle) -> String {
+    let event = Arc::new(Event {
+        text: "".into(),
+        project: None,
+        detail: Detail::Prompt { cwd: "/".into() },
+    });
+    let judgement = principle
+        .built
+        .unwrap()
+        .detector
+        .judge(&event, &Project::Empty);
+    judgement
+        .stop
+        .unwrap()
+        .to_string()
+        .replacen("threw ", "", 1)
+}
+
+fn texts(diagnostics: &[Diagnostic]) -> String {
+    diagnostics
+        .iter()
+        .map(|diagnostic| format!("{diagnostic}\n"))
+        .collect()
 }

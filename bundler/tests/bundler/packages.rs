@@ -26,9 +26,9 @@ impl Repo {
             &format!("{folder}/package.json"),
             format!(r#"{{ "version": "1.2.0", "license": "MIT"{comma} {manifest} }}"#),
         );
-        files
-            .iter()
-            .for_each(|(path, text)| self.write(&format!("{folder}/{path}"), text));
+        for (path, text) in files {
+            self.write(&format!("{folder}/{path}"), text);
+        }
         self
     }
 
@@ -41,7 +41,7 @@ impl Repo {
             .carried
             .files
             .keys()
-            .map(|it| it.replacen("node_modules/", "", 1))
+            .map(|path| path.replacen("node_modules/", "", 1))
             .collect()
     }
 }
@@ -59,7 +59,7 @@ fn the_entry_follows_the_registrys_rules() {
         "lib/x.ts",
         "dir/index.ts",
     ];
-    let texts = names.map(|it| format!("module.exports = '{it}';"));
+    let texts = names.map(|name| format!("module.exports = '{name}';"));
     let files: Vec<_> = names
         .iter()
         .zip(&texts)
@@ -72,7 +72,9 @@ fn the_entry_follows_the_registrys_rules() {
         ("a/lib/x", "", "lib/x.mjs"),
         (
             "a",
-            r#""exports": { "node": "./c.cjs", "browser": { "require": "./c.cjs" }, "import": "./m.js" }, "main": "c""#,
+            r#""exports": {
+                "node": "./c.cjs", "browser": { "require": "./c.cjs" }, "import": "./m.js"
+            }, "main": "c""#,
             "m.js",
         ),
         (
@@ -100,7 +102,8 @@ fn the_entry_follows_the_registrys_rules() {
 
 #[test]
 fn an_upload_is_flat_and_has_only_what_is_reached() {
-    let index = "if (process.env.NODE_ENV !== 'production') require('node:util'); module.exports = require('@s/b');";
+    let index = "if (process.env.NODE_ENV !== 'production') require('node:util'); \
+                 module.exports = require('@s/b');";
     let repo = using("a", "^1.0.0").with_a(
         "",
         &[
@@ -147,17 +150,12 @@ fn two_versions_are_refused_with_both_chains() {
 }
 
 #[test]
-fn specs() {
+fn a_spec_must_be_met_and_portable() {
     for spec in ["1.2.0", "~1.2.0", "^1", ">=5", "*", ""] {
-        assert!(
-            !using("a", spec)
-                .with_a("", INDEX)
-                .build()
-                .diagnostics
-                .iter()
-                .any(|it| it.fails(true)),
-            "{spec}"
-        );
+        let build = using("a", spec)
+            .with_a("", &[INDEX[0], ("LICENSE", "x")])
+            .build();
+        assert_eq!(crate::texts(&build.diagnostics), "", "{spec}");
     }
     for spec in ["1.2.1", "~1.1.0", "^0.1.0"] {
         using("a", spec)
@@ -182,8 +180,8 @@ fn specs() {
 }
 
 #[test]
-fn a_package_from_a_repository_gets_a_marker_without_credentials() {
-    for (resolved, marker) in [
+fn a_package_from_a_repository_gets_its_origin_without_credentials() {
+    for (resolved, origin) in [
         (
             "git+ssh://git@github.com/owner/repo.git#abc123",
             "github:owner/repo#abc123",
@@ -201,17 +199,17 @@ fn a_package_from_a_repository_gets_a_marker_without_credentials() {
         assert_eq!(repo.value(), "1");
         assert_eq!(
             &*repo.principle().upload()["node_modules/a/.wellactually-from"],
-            marker
+            origin
         );
         assert_eq!(
             repo.principle().unapproved()[0].0.key(),
-            format!("a@{marker}")
+            format!("a@{origin}")
         );
     }
 }
 
 #[test]
-fn licences() {
+fn licences_outside_the_list_need_approval() {
     let passes = |manifest: &str| {
         using("a", "*")
             .with_a(manifest, &[INDEX[0], ("LICENCE", "x")])
@@ -237,7 +235,7 @@ fn licences() {
     }
     using("a", "*")
         .with_a("", INDEX)
-        .says(&["has no licence file", "--approve a@1.2.0"]);
+        .notes(&["has no licence file", "--approve a@1.2.0"]);
 
     let only_in_tests = using("a", "*").with_a("", INDEX);
     only_in_tests.write("value.ts", "export const value = 1;");
@@ -265,6 +263,21 @@ fn workspaces_need_no_install() {
         );
         assert_eq!(repo.value(), "1");
     }
+}
+
+#[test]
+fn a_folder_that_a_workspace_excludes_is_no_package() {
+    let repo = using("a", "*").install("../../libs/a", r#""name": "a""#, INDEX);
+    repo.write(
+        "../../package.json",
+        r#"{ "workspaces": ["libs/*", "!libs/b"] }"#,
+    );
+    assert_eq!(repo.value(), "1");
+    repo.write(
+        "../../package.json",
+        r#"{ "workspaces": ["libs/*", "!./libs/a"] }"#,
+    );
+    repo.refuses(&["the package a is not installed"]);
 }
 
 #[cfg(unix)]
@@ -304,18 +317,15 @@ fn links_are_followed_to_a_package_but_not_out_of_one() {
 }
 
 #[test]
-fn limits() {
+fn packages_and_bundles_have_limits() {
     let of_files = |count: usize| {
-        let repo = using("a", "*").with_a(
-            "",
-            &[(
-                "index.js",
-                &(0..count)
-                    .map(|it| format!("require('./{it}');"))
-                    .collect::<String>(),
-            )],
-        );
-        (0..count).for_each(|it| repo.write(&format!("{AT}/a/{it}.js"), ""));
+        let repo = using("a", "*").with_a("", &[]);
+        let mut index = String::new();
+        for number in 0..count {
+            index += &format!("require('./{number}');");
+            repo.write(&format!("{AT}/a/{number}.js"), "");
+        }
+        repo.write(&format!("{AT}/a/index.js"), index);
         repo
     };
     assert_eq!(of_files(498).carried().len(), 500);

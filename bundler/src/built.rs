@@ -1,0 +1,99 @@
+//! A principle's code, linked and loaded.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+
+use wa_common::{Diagnostic, Source};
+use wa_runtime::isolate::{Logs, Program};
+use wa_runtime::{ApiVersion, Detector, LoadError, Stop};
+
+use crate::syntax::CompiledModule;
+use crate::{Bundle, codes, is_code};
+
+/// The code of a principle.
+#[derive(Clone)]
+pub struct Built {
+    pub detector: Detector,
+    pub bundle: Bundle,
+    /// What the detector logged while it was loaded.
+    pub logs: Logs,
+    /// None without a test file, or when only the detector was built.
+    pub tests: Option<Bundle>,
+    counters: Option<Arc<[AtomicU32]>>,
+}
+
+impl Built {
+    pub(crate) fn load(
+        bundle: Bundle,
+        tests: Option<Bundle>,
+        api: ApiVersion,
+        counters: Option<Arc<[AtomicU32]>>,
+    ) -> Result<Self, Diagnostic> {
+        let program = program(&bundle, counters.as_ref());
+        match Detector::load(program, api) {
+            Ok((detector, logs)) => Ok(Self {
+                detector,
+                bundle,
+                logs,
+                tests,
+                counters,
+            }),
+            Err(error) => Err(load_problem(&bundle, &error)),
+        }
+    }
+
+    /// The same code with some files changed. With `counters`, its runs add to them: see
+    /// [`Program::counting`].
+    pub fn variant(
+        &self,
+        changed: &[Arc<CompiledModule>],
+        counters: Option<Arc<[AtomicU32]>>,
+    ) -> Result<Self, Diagnostic> {
+        let bundle = self.bundle.replacing(changed);
+        let tests = self.tests.as_ref().map(|tests| tests.replacing(changed));
+        Self::load(bundle, tests, self.detector.api(), counters)
+    }
+
+    /// The principle's own code files that the detector reaches.
+    pub fn own_code(&self) -> impl Iterator<Item = &Source> {
+        let sources = self.bundle.sources();
+        sources.filter(|source| source.is_own() && is_code(&source.name))
+    }
+
+    /// Why the detector did not finish, and where, on one line. The line starts with "the
+    /// detector", so that a reader does not take a thrown text for `wa`'s own.
+    pub fn failure(&self, stop: &Stop) -> String {
+        match self.bundle.places(stop.stack()).last() {
+            Some(place) => format!("the detector {stop} (at {place})"),
+            None => format!("the detector {stop}"),
+        }
+    }
+
+    pub fn tests_program(&self) -> Option<Program> {
+        Some(program(self.tests.as_ref()?, self.counters.as_ref()))
+    }
+}
+
+fn program(bundle: &Bundle, counters: Option<&Arc<[AtomicU32]>>) -> Program {
+    match counters {
+        Some(counters) => bundle.program().counting(counters.clone()),
+        None => bundle.program(),
+    }
+}
+
+fn load_problem(bundle: &Bundle, error: &LoadError) -> Diagnostic {
+    if let LoadError::Stopped(stop) = error {
+        return bundle.stopped("while it was loaded, the detector", stop);
+    }
+    let mut problem = Diagnostic::new(codes::BAD_HANDLERS, error.to_string());
+    if let Some(entry) = bundle.sources().next() {
+        problem = problem.at(entry.at(0..0));
+    }
+    if matches!(error, LoadError::NoHandler) {
+        problem = problem.help(
+            "call onWrite, onCommand or another handler at the top level of the file, \
+             not inside a function",
+        );
+    }
+    problem
+}

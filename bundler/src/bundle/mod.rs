@@ -1,0 +1,132 @@
+//! Linked modules, as a program for the isolate or as one file.
+
+mod source_map;
+mod stack;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use wa_common::{Place, Source};
+use wa_runtime::isolate::Program;
+use wa_runtime::{Script, Scripts};
+
+use crate::syntax::CompiledModule;
+
+/// The first line of a bundle as one file. It does what the isolate does with a [`Program`].
+const FILE_START: &str = "((prelude, values) => (ask, ...input) => \
+                          values[0](values, ask, prelude[0](prelude, ask), ...input))([\n";
+
+/// What `link.js` needs to connect the modules. It is the `Table` of that file.
+#[derive(Serialize)]
+pub(crate) struct LinkTable<'a> {
+    /// The SDK's module that runs the detector or the tests.
+    pub main: &'static str,
+    pub entries: Vec<EntryModule<'a>>,
+    /// For each module, what each of its import specifiers leads to.
+    pub links: Vec<&'a BTreeMap<String, ModuleLink>>,
+}
+
+/// The detector's file or a test file: its name, and its index among the modules.
+#[derive(Serialize)]
+pub(crate) struct EntryModule<'a>(pub &'a str, pub usize);
+
+/// What an import leads to in the bundle.
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+pub(crate) enum ModuleLink {
+    /// The index of a module of the principle or of a package.
+    File(usize),
+    /// The name of a module of the SDK.
+    Sdk(&'static str),
+}
+
+/// The code of a detector or of its tests. Each module stays a script of its own, so one that
+/// principles share is compiled once.
+#[derive(Clone)]
+pub struct Bundle {
+    /// The linker, with the SDK's modules that are in use.
+    prelude: Scripts,
+    /// The script that hands the modules to the linker.
+    start: Arc<Script>,
+    /// The entries come first.
+    modules: Vec<Arc<CompiledModule>>,
+}
+
+impl Bundle {
+    pub(crate) fn new(
+        prelude: Scripts,
+        table: &LinkTable<'_>,
+        modules: Vec<Arc<CompiledModule>>,
+    ) -> Self {
+        let table = serde_json::to_string(table).expect("the table has only text keys");
+        let start =
+            format!("((values, _ask, link, ...input) => link({table}, values.slice(1), input))");
+        Self {
+            prelude,
+            start: Script::internal("start", start),
+            modules,
+        }
+    }
+
+    /// The scripts that follow the prelude.
+    fn scripts(&self) -> impl Iterator<Item = &Arc<Script>> {
+        let modules = self.modules.iter().map(|module| &module.script);
+        std::iter::once(&self.start).chain(modules)
+    }
+
+    pub fn program(&self) -> Program {
+        Program::on(self.prelude.clone(), self.scripts().cloned())
+    }
+
+    /// The files of the principle and of its packages that are in the bundle.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.modules.iter().map(|module| &module.source)
+    }
+
+    pub(crate) fn contains(&self, name: &str) -> bool {
+        self.sources().any(|source| &*source.name == name)
+    }
+
+    /// Where the principle's own code first names `console`, whether or not that line ever runs.
+    pub fn console(&self) -> Option<&Place> {
+        let mut own = self.modules.iter().filter(|module| module.source.is_own());
+        own.find_map(|module| module.console.as_ref())
+    }
+
+    /// The same bundle with other code for some files. That code must import nothing new.
+    pub(crate) fn replacing(&self, changed: &[Arc<CompiledModule>]) -> Self {
+        let mut bundle = self.clone();
+        for module in &mut bundle.modules {
+            let name = &module.source.name;
+            if let Some(new) = changed.iter().find(|new| new.source.name == *name) {
+                *module = new.clone();
+            }
+        }
+        bundle
+    }
+
+    /// The parts of [`Self::text`]. The source map depends on their lines.
+    fn pieces(&self) -> Vec<&str> {
+        let mut pieces = vec![FILE_START];
+        for script in self.prelude.iter() {
+            pieces.extend([script.source(), ",\n"]);
+        }
+        pieces.push("], [\n");
+        for script in self.scripts() {
+            pieces.extend([script.source(), ",\n"]);
+        }
+        pieces.push("])\n");
+        pieces
+    }
+
+    /// The length of [`Self::text`].
+    pub fn bytes(&self) -> usize {
+        self.pieces().into_iter().map(str::len).sum()
+    }
+
+    /// The bundle as one JavaScript expression: a function of the host function and the input.
+    pub fn text(&self) -> String {
+        self.pieces().concat()
+    }
+}

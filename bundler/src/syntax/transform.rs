@@ -1,0 +1,161 @@
+//! swc's passes from a parsed file to CommonJS, in order.
+
+use std::sync::Arc;
+
+use swc_core::common::sync::Lrc;
+use swc_core::common::{FileName, Mark, SourceMap, SyntaxContext};
+use swc_core::ecma::ast::Program;
+use swc_core::ecma::codegen::text_writer::JsWriter;
+use swc_core::ecma::codegen::{Config, Emitter};
+use swc_core::ecma::transforms::base::helpers::{HELPERS, Helpers, inject_helpers};
+use swc_core::ecma::transforms::base::{fixer::fixer, hygiene::hygiene, resolver};
+use swc_core::ecma::transforms::module::common_js::{FeatureFlag, common_js};
+use swc_core::ecma::transforms::module::{path::Resolver, util};
+use swc_core::ecma::transforms::proposal::decorator_2023_11::decorator_2023_11;
+use swc_core::ecma::transforms::typescript::{self, TsImportExportAssignConfig};
+use swc_core::ecma::visit::VisitMutWith;
+use wa_common::{Diagnostic, Source};
+use wa_runtime::Script;
+
+use super::imports::Exports;
+use super::lower::{Lowering, TRACE};
+use super::module::{CompiledModule, Mapping};
+use super::survey::Survey;
+use super::{bytes, is_typescript};
+use crate::codes;
+
+/// Refuses syntax that parses, but that the plugin cannot run.
+pub fn check_supported(source: &Source, survey: &Survey) -> Result<(), Diagnostic> {
+    if let Some(span) = survey.top_level_await {
+        let message = "await cannot be used here: detectors and tests cannot be async";
+        return Err(Diagnostic::new(codes::UNSUPPORTED_SYNTAX, message)
+            .at(source.at(bytes(span)))
+            .help("remove it; import modules with an import statement"));
+    }
+    if let Some(span) = survey.using {
+        let message = "`using` needs Symbol.dispose, which the plugin's engine lacks";
+        return Err(Diagnostic::new(codes::UNSUPPORTED_SYNTAX, message)
+            .at(source.at(bytes(span)))
+            .help("use try and finally"));
+    }
+    Ok(())
+}
+
+pub fn to_module(
+    source: &Source,
+    program: Program,
+    survey: Survey,
+) -> Result<CompiledModule, Diagnostic> {
+    // swc's helper functions go into each module that needs them, and are not imported.
+    let inline_helpers = Helpers::new(false);
+    HELPERS.set(&inline_helpers, || run_passes(source, program, survey))
+}
+
+fn run_passes(
+    source: &Source,
+    mut program: Program,
+    survey: Survey,
+) -> Result<CompiledModule, Diagnostic> {
+    let unresolved = Mark::new();
+    let top_level = Mark::new();
+    program.mutate(resolver(unresolved, top_level, is_typescript(&source.name)));
+    if is_typescript(&source.name) {
+        let config = typescript::Config {
+            native_class_properties: true,
+            import_export_assign_config: TsImportExportAssignConfig::Preserve,
+            ..Default::default()
+        };
+        program.mutate(typescript::typescript(config, unresolved, top_level));
+    }
+
+    // Imports and exports are collected now: the types are gone, and nothing is CommonJS yet.
+    let mut lowering = Lowering {
+        global: SyntaxContext::empty().apply_mark(unresolved),
+        traces_throws: source.is_own(),
+        imports: Vec::new(),
+        console: None,
+    };
+    program.visit_mut_with(&mut lowering);
+    let exports = program.as_module().and_then(Exports::of);
+
+    if survey.has_decorators {
+        program.mutate(decorator_2023_11());
+    }
+    match &mut program {
+        Program::Module(module) => module.shebang = None,
+        Program::Script(script) => script.shebang = None,
+    }
+    if program.is_module() {
+        let features = FeatureFlag {
+            support_block_scoping: true,
+            support_arrow: true,
+        };
+        let config = util::Config::default();
+        program.mutate(common_js(Resolver::Default, unresolved, config, features));
+    }
+    program.mutate((inject_helpers(unresolved), hygiene(), fixer(None)));
+
+    let emitted = emit(source, &program)?;
+    Ok(CompiledModule {
+        source: source.clone(),
+        script: factory(source, &emitted.code, program.is_module()),
+        imports: lowering.imports,
+        written_imports: survey.imports,
+        console: lowering.console.map(|span| source.at(bytes(span))),
+        exports,
+        mappings: emitted.mappings,
+    })
+}
+
+/// Wraps CommonJS code in the function that the linker calls. The code starts on the second line.
+pub fn factory(source: &Source, code: &str, was_es_module: bool) -> Arc<Script> {
+    let head = format!("function (module, exports, require, {TRACE})");
+    let text = if was_es_module {
+        // An ES module gets a scope of its own, where it may declare `module`.
+        format!("({head} {{ (() => {{\n{code}}})(); }})")
+    } else {
+        format!("({head} {{\n{code}}})")
+    };
+    Script::new(&*source.name, text)
+}
+
+struct EmittedCode {
+    code: String,
+    mappings: Vec<Mapping>,
+}
+
+fn emit(source: &Source, program: &Program) -> Result<EmittedCode, Diagnostic> {
+    let map = Lrc::new(SourceMap::default());
+    map.new_source_file(FileName::Anon.into(), source.text.to_string());
+    let mut code = Vec::new();
+    let mut positions = Vec::new();
+    let mut writer = JsWriter::new(map.clone(), "\n", &mut code, Some(&mut positions));
+    writer.set_indent_str(" ");
+    let mut emitter = Emitter {
+        cfg: Config::default(),
+        cm: map,
+        comments: None,
+        wr: writer,
+    };
+    if let Err(error) = emitter.emit_program(program) {
+        let message = format!("swc failed on {}: {error}", source.name);
+        return Err(Diagnostic::new(codes::BUNDLER_FAILED, message).at(source.at(0..0)));
+    }
+
+    let mut mappings = Vec::new();
+    for (in_source, in_code) in positions {
+        // Code that swc added has positions outside the source.
+        if (1..=source.text.len()).contains(&(in_source.0 as usize)) {
+            mappings.push(Mapping {
+                // `factory` puts one line before the code.
+                line: in_code.line + 1,
+                column: in_code.col,
+                offset: in_source.0 - 1,
+            });
+        }
+    }
+    Ok(EmittedCode {
+        code: String::from_utf8_lossy(&code).into_owned(),
+        mappings,
+    })
+}
