@@ -1,4 +1,4 @@
-//! Where a registry is.
+//! Where a registry is: at a URL, or in a folder.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -8,7 +8,42 @@ use ureq::http::Uri;
 
 use crate::{RegistryError, Result};
 
-/// Spelled one way, so that two addresses of one registry are equal.
+const NEEDS_SCHEME: &str = "it must start with https:// or http://";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Address {
+    Http(Url),
+    Folder(PathBuf),
+}
+
+impl Address {
+    pub fn parse(given: &str) -> Result<Self> {
+        let trimmed = given.trim();
+        if trimmed.is_empty() {
+            return Err(bad_address("an empty text", "it names nothing"));
+        }
+        if trimmed.contains("://") {
+            return Ok(Self::Http(Url::parse(trimmed)?));
+        }
+        // Whoever types localhost:8080 means a server, and would not want a folder of that name.
+        if is_host_and_port(given) {
+            return Err(bad_address(given, NEEDS_SCHEME));
+        }
+        Ok(Self::Folder(given.into()))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Http(url) => url.fmt(out),
+            Self::Folder(path) => path.display().fmt(out),
+        }
+    }
+}
+
+/// A registry's URL in one spelling, so that two addresses of one registry are equal: the host is
+/// in lower case, and there is no default port and no slash at the end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Url {
     text: String,
@@ -16,46 +51,37 @@ pub struct Url {
 }
 
 impl Url {
-    /// Whether a token may travel to it.
+    /// Whether nobody on the way can read a request, so that a token may be sent.
     pub fn is_private(&self) -> bool {
         self.is_loopback || self.text.starts_with("https:")
     }
 
     fn parse(given: &str) -> Result<Self> {
         if given.contains('@') {
-            return Err(RegistryError::BadAddress(
-                "an address with @".into(),
-                "it may not hold a user or a password",
-            ));
+            // The message leaves the address out, because it may hold a password.
+            let why = "it may not hold a user or a password";
+            return Err(bad_address("an address with @", why));
         }
-        let refuse = |why| RegistryError::BadAddress(given.to_owned(), why);
-        let uri: Uri = given.parse().map_err(|_| refuse("it is no URL"))?;
-        let (scheme, usual_port) = match uri.scheme_str() {
+        let Ok(uri) = given.parse::<Uri>() else {
+            return Err(bad_address(given, "it is no URL"));
+        };
+        let (scheme, default_port) = match uri.scheme_str() {
             Some("https") => ("https", 443),
             Some("http") => ("http", 80),
-            _ => return Err(refuse("it must start with https:// or http://")),
+            _ => return Err(bad_address(given, NEEDS_SCHEME)),
         };
-        let host = uri
-            .host()
-            .filter(|it| !it.is_empty() && uri.query().is_none())
-            .ok_or(refuse("it needs a host, and no query"))?
-            .to_lowercase();
-        let port = uri
-            .port_u16()
-            .filter(|it| *it != usual_port)
-            .map(|it| format!(":{it}"))
-            .unwrap_or_default();
-        let is_loopback = host == "localhost"
-            || host
-                .trim_matches(['[', ']'])
-                .parse::<IpAddr>()
-                .is_ok_and(|it| it.is_loopback());
+        let host = uri.host().unwrap_or_default().to_lowercase();
+        if host.is_empty() || uri.query().is_some() {
+            return Err(bad_address(given, "it needs a host, and no query"));
+        }
+        let port = match uri.port_u16() {
+            Some(port) if port != default_port => format!(":{port}"),
+            _ => String::new(),
+        };
+        let path = uri.path().trim_end_matches('/');
         Ok(Self {
-            text: format!(
-                "{scheme}://{host}{port}{}",
-                uri.path().trim_end_matches('/')
-            ),
-            is_loopback,
+            text: format!("{scheme}://{host}{port}{path}"),
+            is_loopback: is_loopback(&host),
         })
     }
 }
@@ -66,37 +92,102 @@ impl fmt::Display for Url {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Address {
-    Http(Url),
-    Folder(PathBuf),
+fn bad_address(shown: &str, why: &'static str) -> RegistryError {
+    RegistryError::BadAddress(shown.to_owned(), why)
 }
 
-impl Address {
-    pub fn parse(given: &str) -> Result<Self> {
-        let has_port = given
-            .rsplit_once(':')
-            .is_some_and(|(host, port)| !host.contains('/') && port.parse::<u16>().is_ok());
-        match given.trim() {
-            "" => Err(RegistryError::BadAddress(
-                "an empty text".into(),
-                "it names nothing",
-            )),
-            url if url.contains("://") => Url::parse(url).map(Self::Http),
-            _ if has_port => Err(RegistryError::BadAddress(
-                given.to_owned(),
-                "it must start with https:// or http://",
-            )),
-            _ => Ok(Self::Folder(given.into())),
-        }
+fn is_host_and_port(text: &str) -> bool {
+    let Some((host, port)) = text.rsplit_once(':') else {
+        return false;
+    };
+    !host.contains('/') && port.parse::<u16>().is_ok()
+}
+
+fn is_loopback(host: &str) -> bool {
+    // A URL has an IPv6 address in brackets.
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.is_loopback(),
+        Err(_) => host == "localhost",
     }
 }
 
-impl fmt::Display for Address {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Http(url) => url.fmt(out),
-            Self::Folder(path) => path.display().fmt(out),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(given: &str) -> Url {
+        match Address::parse(given) {
+            Ok(Address::Http(url)) => url,
+            other => panic!("{given} gave {other:?}"),
         }
+    }
+
+    #[test]
+    fn a_url_gets_one_spelling() {
+        for (given, spelled) in [
+            (
+                " HTTPS://Registry.Example:443/ ",
+                "https://registry.example",
+            ),
+            ("http://registry.example:80//", "http://registry.example"),
+            ("http://registry.example:443", "http://registry.example:443"),
+            (
+                "https://registry.example/Team/",
+                "https://registry.example/Team",
+            ),
+            ("http://[::1]:8080/", "http://[::1]:8080"),
+        ] {
+            assert_eq!(url(given).to_string(), spelled);
+        }
+    }
+
+    #[test]
+    fn only_https_and_this_machine_are_private() {
+        for (given, is_private) in [
+            ("https://registry.example", true),
+            ("http://LOCALHOST:8080", true),
+            ("http://127.0.0.1", true),
+            ("http://[::1]", true),
+            ("http://registry.example", false),
+            ("http://localhost.example", false),
+            ("http://127.0.0.1.example", false),
+            ("http://192.0.2.1", false),
+        ] {
+            assert_eq!(url(given).is_private(), is_private, "{given}");
+        }
+    }
+
+    #[test]
+    fn a_path_is_a_folder() {
+        for given in ["registry", "../my café", r"C:\registry", "./backup:8080"] {
+            assert_eq!(
+                Address::parse(given).unwrap(),
+                Address::Folder(given.into())
+            );
+        }
+    }
+
+    #[test]
+    fn a_bad_address_is_a_wrong_call_with_its_reason() {
+        for (given, reason) in [
+            (" ", "names nothing"),
+            ("localhost:8080", "must start with"),
+            ("ftp://registry.example", "must start with"),
+            ("https://registry.example/?team=1", "no query"),
+            ("https://my registry", "no URL"),
+        ] {
+            let error = Address::parse(given).unwrap_err();
+            assert!(error.is_wrong_call(), "{error}");
+            assert!(error.to_string().contains(reason), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_password_is_refused_and_not_repeated() {
+        let error = Address::parse("https://me:sesame@registry.example").unwrap_err();
+        assert!(
+            !error.diagnostic().to_string().contains("sesame"),
+            "{error}"
+        );
     }
 }

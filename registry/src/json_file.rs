@@ -1,4 +1,5 @@
-//! JSON files that are either there whole or not at all.
+//! JSON files that are either there whole or not at all. Each is written under a temporary name,
+//! flushed to the disk, and then renamed.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -7,61 +8,86 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
-use wa_common::files::ReadError;
+use wa_common::files::{ReadError, read_capped};
 
 use crate::{RegistryError, Result};
 
-/// An upload at its limits, with every character escaped.
-pub const LARGEST_JSON: usize = 20 << 20;
+/// The size of an upload at its limits, with every character escaped.
+pub(crate) const LARGEST_JSON: usize = 20 << 20;
 
 /// None when the file does not exist.
-pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let unparsable = |why: String| RegistryError::Unparsable {
         path: path.to_owned(),
         why,
     };
-    match wa_common::files::read_capped(path, LARGEST_JSON) {
-        Ok(bytes) => {
-            let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-            serde_json::from_slice(json)
-                .map(Some)
-                .map_err(|it| unparsable(it.to_string()))
+    let bytes = match read_capped(path, LARGEST_JSON) {
+        Ok(bytes) => bytes,
+        Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => {
+            return Ok(None);
         }
-        Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        Err(ReadError::Unreadable(cause)) => Err(RegistryError::io(path)(cause)),
-        Err(ReadError::TooLarge) => Err(unparsable(format!(
-            "it is larger than {} MiB",
-            LARGEST_JSON >> 20
-        ))),
-        Err(other) => Err(unparsable(other.to_string())),
+        Err(ReadError::Unreadable(cause)) => return Err(RegistryError::io(path)(cause)),
+        Err(ReadError::TooLarge) => {
+            let why = format!("it is larger than {} MiB", LARGEST_JSON >> 20);
+            return Err(unparsable(why));
+        }
+        Err(other) => return Err(unparsable(other.to_string())),
+    };
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    match serde_json::from_slice(json) {
+        Ok(value) => Ok(Some(value)),
+        Err(cause) => Err(unparsable(cause.to_string())),
     }
 }
 
-/// Fills `file` with `value`, safely on the disk before it gets its name.
-pub fn filled(mut file: NamedTempFile, value: &impl Serialize) -> io::Result<NamedTempFile> {
-    file.write_all(format!("{}\n", serde_json::to_string_pretty(value)?).as_bytes())?;
+/// Who may read a file that is written.
+#[derive(Clone, Copy)]
+pub(crate) enum Readers {
+    Owner,
+    /// Whoever the umask allows, so that a team can share a folder.
+    Anyone,
+}
+
+/// Writes the file, in place of any that is there.
+pub(crate) fn replace(path: &Path, value: &impl Serialize, readers: Readers) -> Result<()> {
+    let io_error = RegistryError::io(path);
+    let file = write_temporary(path, value, readers).map_err(io_error)?;
+    file.persist(path)
+        .map_err(|failure| io_error(failure.error))?;
+    Ok(())
+}
+
+/// Writes the file unless there is one already, and returns whether it did. Of several processes
+/// that try at once, exactly one succeeds.
+pub(crate) fn create(path: &Path, value: &impl Serialize, readers: Readers) -> Result<bool> {
+    let io_error = RegistryError::io(path);
+    let file = write_temporary(path, value, readers).map_err(io_error)?;
+    match file.persist_noclobber(path) {
+        Ok(_) => Ok(true),
+        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists && path.exists() => {
+            Ok(false)
+        }
+        Err(failure) => Err(io_error(failure.error)),
+    }
+}
+
+/// The temporary file is beside `path`, because a rename cannot cross file systems.
+fn write_temporary(
+    path: &Path,
+    value: &impl Serialize,
+    readers: Readers,
+) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut file = match readers {
+        // tempfile's own files have mode 0600 from the start.
+        Readers::Owner => NamedTempFile::new_in(folder)?,
+        Readers::Anyone => {
+            tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?
+        }
+    };
+    let json = serde_json::to_string_pretty(value)? + "\n";
+    file.write_all(json.as_bytes())?;
     file.as_file().sync_all()?;
     Ok(file)
-}
-
-/// Readable by others, as the umask allows. Returns false if `path` exists and may not be replaced.
-pub fn write_json(path: &Path, value: &impl Serialize, replace: bool) -> Result<bool> {
-    let write = || {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        // Not tempfile's own mode, which would keep the rest of a team out.
-        let file = filled(
-            tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?,
-            value,
-        )?;
-        Ok::<_, io::Error>(if replace {
-            file.persist(path)
-        } else {
-            file.persist_noclobber(path)
-        }?)
-    };
-    match write() {
-        Err(cause) if cause.kind() == ErrorKind::AlreadyExists && path.exists() => Ok(false),
-        written => written.map(|_| true).map_err(RegistryError::io(path)),
-    }
 }

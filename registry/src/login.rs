@@ -1,25 +1,36 @@
-//! Signing in with a device code.
+//! Signing in with a device code: the registry gives a code, the user confirms it in a browser, and
+//! `wa` polls until the registry hands out a token.
 
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use crate::http::Access;
+use crate::http::{Access, HttpRequest};
 use crate::{HttpRegistry, RegistryError, Result, Token};
 
-/// In seconds. Whatever a server asks for, polling neither floods it nor waits for ever.
-const SHORTEST_WAIT: f64 = 0.1;
-const LONGEST_WAIT: f64 = 3_600.0;
+/// Whatever a server asks for, polling neither floods it nor waits for ever.
+const SHORTEST_WAIT_SECONDS: f64 = 0.1;
+const LONGEST_WAIT_SECONDS: f64 = 3_600.0;
 
+/// A sign-in that the user has yet to confirm.
 #[derive(Deserialize)]
 pub struct Pending {
     device_code: String,
-    /// What the person types in.
+    /// The code that the user types in at `verification_url`.
     pub user_code: String,
     pub verification_url: String,
+    /// The seconds between two polls.
     interval: f64,
+    /// The seconds for which the code is valid.
     expires_in: f64,
+}
+
+#[derive(Serialize)]
+struct StartBody {}
+
+#[derive(Serialize)]
+struct PollBody<'a> {
+    device_code: &'a str,
 }
 
 #[derive(Deserialize)]
@@ -28,46 +39,52 @@ struct Granted {
     handle: String,
 }
 
-fn seconds(count: f64) -> Duration {
-    Duration::from_secs_f64(count.clamp(SHORTEST_WAIT, LONGEST_WAIT))
-}
-
+/// Asks the registry for a code.
 pub fn start(registry: &HttpRegistry) -> Result<Pending> {
     if !registry.url.is_private() {
         return Err(RegistryError::Insecure(registry.url.to_string()));
     }
-    registry
-        .post("/api/device/start", Some(&json!({})), Access::Anonymous)?
-        .parse()
+    let request = HttpRequest::post("/api/device/start").json(&StartBody {});
+    registry.send(&request, Access::Anonymous)?.parse()
 }
 
 impl Pending {
-    /// Polls until the person has confirmed the code, and returns the token and the handle.
+    /// Polls until the user has confirmed the code, and returns the token and the handle.
     pub fn wait(&self, registry: &HttpRegistry) -> Result<(Token, String)> {
-        let (deadline, body) = (
-            Instant::now() + seconds(self.expires_in),
-            json!({ "device_code": self.device_code }),
-        );
-        let mut wait = seconds(self.interval);
+        let poll = HttpRequest::post("/api/device/poll").json(&PollBody {
+            device_code: &self.device_code,
+        });
+        let deadline = Instant::now() + bounded_wait(self.expires_in);
+        let interval = bounded_wait(self.interval);
+        let mut pause = interval;
         while Instant::now() < deadline {
-            std::thread::sleep(wait.min(deadline.saturating_duration_since(Instant::now())));
-            wait = seconds(self.interval);
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            std::thread::sleep(pause.min(time_left));
+            pause = interval;
             // A network error may pass before the code expires.
-            let Ok(answer) = registry.post("/api/device/poll", Some(&body), Access::Anonymous)
-            else {
+            let Ok(answer) = registry.send(&poll, Access::Anonymous) else {
                 continue;
             };
             match answer.status {
+                // The code is not confirmed yet, or the server has trouble that may pass.
                 202 | 500.. => {}
-                410 => break,
-                429 => wait = answer.retry_after.map_or(wait * 2, |it| seconds(it as f64)),
+                410 => return Err(RegistryError::Expired),
+                429 => {
+                    pause = match answer.retry_after {
+                        Some(seconds) => bounded_wait(seconds as f64),
+                        None => interval * 2,
+                    };
+                }
                 _ => {
-                    return answer
-                        .parse()
-                        .and_then(|Granted { token, handle }| Ok((Token::new(&token)?, handle)));
+                    let granted: Granted = answer.parse()?;
+                    return Ok((Token::new(&granted.token)?, granted.handle));
                 }
             }
         }
         Err(RegistryError::Expired)
     }
+}
+
+fn bounded_wait(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds.clamp(SHORTEST_WAIT_SECONDS, LONGEST_WAIT_SECONDS))
 }

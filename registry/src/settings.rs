@@ -1,144 +1,159 @@
-//! `config.json`, which the plugin shares, and the variables that beat it.
+//! Which registry to use, and with which token. A flag beats an environment variable, which beats
+//! `config.json`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
-use tempfile::NamedTempFile;
 
-use crate::json_file::{filled, read_json};
+use crate::json_file::{self, Readers};
 use crate::{Address, HttpRegistry, RegistryError, Result, Token, Url};
 
 const DEFAULT_REGISTRY: &str = "https://wellactually.dev";
 
-type Config = Map<String, Value>;
+/// The content of `config.json`. The plugin shares the file, so every key that `wa` does not know
+/// is kept, in its order.
+#[derive(Default)]
+struct ConfigFile(Map<String, Value>);
+
+impl ConfigFile {
+    fn text(&self, key: &str) -> Option<&str> {
+        let text = self.0.get(key)?.as_str()?;
+        if text.is_empty() { None } else { Some(text) }
+    }
+
+    fn set(&mut self, key: &str, text: &str) {
+        self.0.insert(key.to_owned(), text.into());
+    }
+
+    /// The registry that the file names, which is the one that its token belongs to.
+    fn address(&self) -> Result<Address> {
+        Address::parse(self.text("registry").unwrap_or(DEFAULT_REGISTRY))
+    }
+}
 
 pub struct RegistrySettings {
-    path: PathBuf,
+    config_path: PathBuf,
+    /// From the flag or the environment.
     registry: Option<String>,
+    /// From the environment.
     token: Option<String>,
     timeout: Option<Duration>,
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|it| !it.trim().is_empty())
-}
-
-fn text<'a>(config: &'a Config, key: &str) -> Option<&'a str> {
-    config.get(key)?.as_str().filter(|it| !it.is_empty())
-}
-
-/// The registry that the file names, which is the one that its token belongs to.
-fn stored_address(config: &Config) -> Result<Address> {
-    Address::parse(text(config, "registry").unwrap_or(DEFAULT_REGISTRY))
-}
-
 impl RegistrySettings {
-    /// `registry` is the flag, which beats all else.
+    /// `registry` is the value of the `--registry` flag.
     pub fn from_environment(registry: Option<&str>) -> Self {
-        let usual = || {
-            std::env::home_dir()
+        let home = match variable("WELLACTUALLY_HOME") {
+            Some(home) => PathBuf::from(home),
+            None => std::env::home_dir()
                 .unwrap_or_default()
-                .join(".wellactually")
+                .join(".wellactually"),
+        };
+        let registry = match registry {
+            Some(flag) => Some(flag.to_owned()),
+            None => variable("WELLACTUALLY_REGISTRY"),
         };
         Self {
-            path: variable("WELLACTUALLY_HOME")
-                .map_or_else(usual, PathBuf::from)
-                .join("config.json"),
-            registry: registry
-                .map(str::to_owned)
-                .or_else(|| variable("WELLACTUALLY_REGISTRY")),
+            config_path: home.join("config.json"),
+            registry,
             token: variable("WELLACTUALLY_TOKEN"),
-            timeout: variable("WELLACTUALLY_TIMEOUT")
-                .and_then(|it| it.parse::<u16>().ok())
-                .map(|it| Duration::from_secs(it.into())),
-        }
-    }
-
-    fn config(&self) -> Result<Config> {
-        // serde's message for another kind of value would quote it, and it might be a token.
-        match read_json(&self.path)? {
-            None => Ok(Config::new()),
-            Some(Value::Object(config)) => Ok(config),
-            Some(_) => Err(RegistryError::Unparsable {
-                path: self.path.clone(),
-                why: "it holds no JSON object".to_owned(),
-            }),
+            timeout: timeout_variable(),
         }
     }
 
     pub fn address(&self) -> Result<Address> {
-        self.registry
-            .as_deref()
-            .map_or_else(|| stored_address(&self.config()?), Address::parse)
+        match &self.registry {
+            Some(given) => Address::parse(given),
+            None => self.read_config()?.address(),
+        }
     }
 
     pub fn has_token_variable(&self) -> bool {
         self.token.is_some()
     }
 
-    /// A client with the token that may go to `url`, if there is one.
+    /// A client for `url`. It gets the stored token only if that token came from `url`.
     pub fn client(&self, url: &Url) -> Result<HttpRegistry> {
-        if let Some(token) = &self.token {
-            return Ok(HttpRegistry::new(
-                url,
-                Some(Token::new(token)?),
-                None,
-                self.timeout,
-            ));
+        if let Some(text) = &self.token {
+            let token = Token::new(text)?;
+            return Ok(HttpRegistry::new(url, Some(token), None, self.timeout));
         }
-        let config = self.config()?;
-        let is_its_own = stored_address(&config).is_ok_and(|it| it == Address::Http(url.clone()));
-        let stored = |key| text(&config, key).filter(|_| is_its_own);
+        let config = self.read_config()?;
+        if config.address().ok() != Some(Address::Http(url.clone())) {
+            return Ok(HttpRegistry::new(url, None, None, self.timeout));
+        }
+        let token = match config.text("token") {
+            Some(text) => Some(Token::new(text)?),
+            None => None,
+        };
         Ok(HttpRegistry::new(
             url,
-            stored("token").map(Token::new).transpose()?,
-            stored("handle"),
+            token,
+            config.text("handle"),
             self.timeout,
         ))
     }
 
-    /// A client without a token, for signing in. It fails now if the result could not be stored.
+    /// A client without a token, for signing in.
     pub fn anonymous_client(&self, url: &Url) -> Result<HttpRegistry> {
-        self.config()
-            .map(|_| HttpRegistry::new(url, None, None, self.timeout))
+        // If the token could not be stored, the user should learn it before confirming a code.
+        self.read_config()?;
+        Ok(HttpRegistry::new(url, None, None, self.timeout))
     }
 
     pub fn sign_in(&self, url: &Url, token: &Token, handle: &str) -> Result<()> {
-        let mut config = self.config()?;
-        let values = [
-            ("registry", url.to_string()),
-            ("token", token.secret().to_owned()),
-            ("handle", handle.to_owned()),
-        ];
-        config.extend(values.map(|(key, value)| (key.to_owned(), value.into())));
-        self.save(&config)
+        let mut config = self.read_config()?;
+        config.set("registry", &url.to_string());
+        config.set("token", token.secret());
+        config.set("handle", handle);
+        self.write_config(&config)
     }
 
-    /// Returns whether a token for `address` was stored.
+    /// Forgets the token for `address`, and returns whether one was stored.
     pub fn sign_out(&self, address: &Address) -> Result<bool> {
-        let mut config = self.config()?;
-        if text(&config, "token").is_none()
-            || stored_address(&config).is_ok_and(|it| it != *address)
-        {
+        let mut config = self.read_config()?;
+        let is_for_another = config.address().is_ok_and(|stored| stored != *address);
+        if is_for_another || config.text("token").is_none() {
             return Ok(false);
         }
-        config.retain(|key, _| key != "token" && key != "handle");
-        self.save(&config).map(|()| true)
+        config.0.retain(|key, _| key != "token" && key != "handle");
+        self.write_config(&config)?;
+        Ok(true)
     }
 
-    fn save(&self, config: &Config) -> Result<()> {
-        // Through a link, as dotfile managers make, and not over it.
-        let path = self
-            .path
-            .canonicalize()
-            .unwrap_or_else(|_| self.path.clone());
-        let folder = path.parent().unwrap_or(Path::new("."));
-        // A temporary file has mode 0600 from the start.
-        let file = std::fs::create_dir_all(folder)
-            .and_then(|()| filled(NamedTempFile::new_in(folder)?, config));
-        file.and_then(|it| Ok(it.persist(&path)?))
-            .map(drop)
-            .map_err(RegistryError::io(&path))
+    fn read_config(&self) -> Result<ConfigFile> {
+        // This reads any value, because serde's message for a wrong type would quote the value,
+        // which might be a token.
+        match json_file::read(&self.config_path)? {
+            None => Ok(ConfigFile::default()),
+            Some(Value::Object(members)) => Ok(ConfigFile(members)),
+            Some(_) => Err(RegistryError::Unparsable {
+                path: self.config_path.clone(),
+                why: "it holds no JSON object".to_owned(),
+            }),
+        }
     }
+
+    fn write_config(&self, config: &ConfigFile) -> Result<()> {
+        // Dotfile managers make the file a link. Its target is replaced, and the link stays.
+        let target = self.config_path.canonicalize();
+        let path = target.as_ref().unwrap_or(&self.config_path);
+        json_file::replace(path, &config.0, Readers::Owner)
+    }
+}
+
+/// A blank variable counts as not set.
+fn variable(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok()?;
+    if value.trim().is_empty() {
+        None
+    } else {
+        Some(value)
+    }
+}
+
+fn timeout_variable() -> Option<Duration> {
+    let seconds: u16 = variable("WELLACTUALLY_TIMEOUT")?.parse().ok()?;
+    Some(Duration::from_secs(seconds.into()))
 }

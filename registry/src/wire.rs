@@ -1,19 +1,22 @@
-//! The JSON of the registry's routes. Unknown fields are ignored, and most known ones may be missing or null.
-
-use std::collections::BTreeSet;
+//! The JSON of the registry's routes. Unknown fields are ignored, and most known ones may be
+//! missing or null.
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use wa_bundler::{Unapproved, Visibility};
 use wa_runtime::Files;
 
+pub use crate::changes::changes;
+
+/// Reads null as the default value. `#[serde(default)]` alone covers only a missing field.
 fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     from: D,
 ) -> Result<T, D::Error> {
-    Option::deserialize(from).map(Option::unwrap_or_default)
+    let value: Option<T> = Option::deserialize(from)?;
+    Ok(value.unwrap_or_default())
 }
 
-/// A field that gives a reason, or only says yes or no.
+/// Reads a field that gives a reason, or only says yes or no.
 fn reason<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     Ok(match Value::deserialize(from)? {
         Value::Null | Value::Bool(false) => None,
@@ -23,19 +26,22 @@ fn reason<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error
     })
 }
 
+/// What an upload sends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draft {
     pub slug: String,
     pub files: Files,
+    /// The packages whose licences the author has approved.
     pub approved: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub visibility: Option<Visibility>,
 }
 
+/// The answer to an upload.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Uploaded {
-    /// Told by the status: 201, and not 422.
+    /// Not in the JSON: the status is 201 for an accepted upload and 422 for a refused one.
     #[serde(skip)]
     pub accepted: bool,
     pub id: Option<String>,
@@ -45,6 +51,7 @@ pub struct Uploaded {
     pub report: ServerReport,
     pub released: Option<bool>,
     #[serde(deserialize_with = "reason")]
+    /// Why the revision waits for a review, if it does.
     pub held: Option<String>,
     pub visibility: Option<String>,
     pub public_on_release: Option<bool>,
@@ -53,6 +60,7 @@ pub struct Uploaded {
     pub error: Option<String>,
 }
 
+/// What the registry found when it rebuilt and retested an upload.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ServerReport {
@@ -143,22 +151,6 @@ impl ChangeKind {
 pub struct ChangedFile {
     pub path: String,
     pub change: ChangeKind,
-}
-
-pub fn changes(before: &Files, after: &Files) -> Vec<ChangedFile> {
-    let paths: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
-    let changed = paths.into_iter().filter_map(|path| {
-        let change = match (before.get(path), after.get(path)) {
-            (None, _) => ChangeKind::Added,
-            (_, None) => ChangeKind::Removed,
-            (old, new) => (old != new).then_some(ChangeKind::Modified)?,
-        };
-        Some(ChangedFile {
-            path: path.clone(),
-            change,
-        })
-    });
-    changed.collect()
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

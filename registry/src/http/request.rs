@@ -1,0 +1,159 @@
+//! Sends one request, and reads its answer within the limits of time and size.
+
+use std::io::{ErrorKind, Read};
+use std::time::Duration;
+
+use serde::Serialize;
+use ureq::http::{Method, Request, Response};
+use ureq::{Agent, Body, Proxy, Timeout};
+
+use super::answer::HttpAnswer;
+use crate::json_file::LARGEST_JSON;
+use crate::{RegistryError, Result, Token, Url};
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(20);
+
+pub(crate) struct HttpRequest {
+    method: Method,
+    /// The path and the query, such as `/api/me`.
+    route: String,
+    json: Option<String>,
+    pub timeout: Duration,
+}
+
+impl HttpRequest {
+    pub fn get(route: impl Into<String>) -> Self {
+        Self::new(Method::GET, route.into())
+    }
+
+    pub fn post(route: impl Into<String>) -> Self {
+        Self::new(Method::POST, route.into())
+    }
+
+    fn new(method: Method, route: String) -> Self {
+        Self {
+            method,
+            route,
+            json: None,
+            timeout: USUAL_TIMEOUT,
+        }
+    }
+
+    pub fn json(mut self, body: &impl Serialize) -> Self {
+        let json = serde_json::to_string(body).expect("a request's body has only text as keys");
+        self.json = Some(json);
+        self
+    }
+
+    /// Any status is an answer. An error means that no whole answer came.
+    pub(super) fn send_once(
+        &self,
+        url: &Url,
+        token: Option<&Token>,
+        timeout: Duration,
+    ) -> Result<HttpAnswer> {
+        let explain = |cause| network_error(&cause, url, timeout);
+        let mut response = self.run(url, token, timeout).map_err(explain)?;
+        let Some(bytes) = read_capped(response.body_mut()).map_err(explain)? else {
+            return Err(RegistryError::NoAnswer(format!(
+                "the registry's answer is too large: more than {} MiB",
+                LARGEST_JSON >> 20
+            )));
+        };
+        Ok(HttpAnswer {
+            status: response.status().as_u16(),
+            retry_after: retry_after(&response),
+            body: serde_json::from_slice(&bytes).ok(),
+        })
+    }
+
+    fn run(
+        &self,
+        url: &Url,
+        token: Option<&Token>,
+        timeout: Duration,
+    ) -> Result<Response<Body>, ureq::Error> {
+        let mut request = Request::builder()
+            .method(&self.method)
+            .uri(format!("{url}{}", self.route))
+            .header("accept", "application/json");
+        if let Some(token) = token {
+            request = request.header("authorization", format!("Bearer {}", token.secret()));
+        }
+        if self.json.is_some() {
+            request = request.header("content-type", "application/json");
+        }
+        let agent = agent(url, timeout);
+        if self.method == Method::GET {
+            agent.run(request.body(())?)
+        } else {
+            agent.run(request.body(self.json.as_deref().unwrap_or_default())?)
+        }
+    }
+}
+
+fn agent(url: &Url, timeout: Duration) -> Agent {
+    // A proxy would carry a token for this machine elsewhere, as plain HTTP.
+    let proxy = if url.is_loopback {
+        None
+    } else {
+        Proxy::try_from_env()
+    };
+    Agent::config_builder()
+        .proxy(proxy)
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_connect(Some(timeout / 2))
+        .timeout_global(Some(timeout))
+        .user_agent(concat!("wa/", env!("CARGO_PKG_VERSION")))
+        .build()
+        .new_agent()
+}
+
+/// None when the body is larger than [`LARGEST_JSON`].
+fn read_capped(body: &mut Body) -> Result<Option<Vec<u8>>, ureq::Error> {
+    let most = LARGEST_JSON as u64;
+    if body.content_length().is_some_and(|length| length > most) {
+        return Ok(None);
+    }
+    let mut bytes = Vec::new();
+    body.as_reader().take(most + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > LARGEST_JSON {
+        return Ok(None);
+    }
+    Ok(Some(bytes))
+}
+
+fn retry_after(response: &Response<Body>) -> Option<u64> {
+    let header = response.headers().get("retry-after")?.to_str().ok()?;
+    header.trim().parse().ok()
+}
+
+/// Tells a request that never left (`Unreachable`) from one whose answer was lost (`NoAnswer`).
+fn network_error(cause: &ureq::Error, url: &Url, timeout: Duration) -> RegistryError {
+    use ureq::Error;
+    match cause {
+        Error::Timeout(Timeout::Connect | Timeout::Resolve) => {
+            RegistryError::Unreachable(format!("{url}: connecting timed out"))
+        }
+        Error::Timeout(_) | Error::BodyStalled => RegistryError::NoAnswer(format!(
+            "the request timed out: no whole answer came in {} s",
+            timeout.as_secs()
+        )),
+        Error::Io(error) if is_cut_connection(error.kind()) => RegistryError::NoAnswer(
+            "the connection was cut before the registry had answered".to_owned(),
+        ),
+        Error::Protocol(_) | Error::LargeResponseHeader(..) | Error::Decompress(..) => {
+            RegistryError::NoAnswer(format!("the registry's answer is broken: {cause}"))
+        }
+        _ => RegistryError::Unreachable(format!("{url}: {cause}")),
+    }
+}
+
+fn is_cut_connection(kind: ErrorKind) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    matches!(
+        kind,
+        BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
+    )
+}
