@@ -1,5 +1,5 @@
-//! Runs a built principle's tests and applies the gates ([`test`]), and measures how strong the tests are
-//! ([`coverage`], [`mutate`], [`stress`]). All of it works from memory.
+//! Runs a built principle's tests and applies the gates ([`test`]), and measures how strong the
+//! tests are ([`coverage`], [`mutate`], [`stress`]). All of it works from memory.
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 

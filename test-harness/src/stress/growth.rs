@@ -1,243 +1,242 @@
-//! Grows inputs, and tells time that rises with the size from time that rises faster.
+//! Ways to make a test's text long by repeating a part of it.
 //!
-//! Many ways of growing are tried small, the slowest of them larger, and a few at full size. Times are CPU
-//! times, a suspicion is measured again, and a near miss is weighed against the machine's pace, so a busy machine
-//! raises no alarm.
+//! A pattern is slow when it reads a long run, fails at the end, and tries again from the next
+//! position. The text that a test has in front of a word is what leads a pattern to that word. So
+//! each line, word and character is repeated where it stands, and the run ends in a character that
+//! no pattern expects.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::Duration;
+use std::collections::HashSet;
 
-use wa_common::text::{quoted, shorten, size};
-use wa_runtime::Limits;
-use wa_runtime::disk::LARGEST_FILE;
+use wa_runtime::{Event, EventKind};
 
-use super::inputs::{Growth, Seed};
-use super::{Fault, ProblemKind, Trial, pace};
+use super::inputs::{EventPart, TestInput};
+use crate::as_test::code::{event_code, literal};
 
-const SMALL: usize = 4 << 10;
-const MEDIUM: usize = 16 << 10;
-/// A limit that is passed at this size or less is a problem.
-const MUST_FIT: usize = 64 << 10;
-const TRIED_SMALL: usize = 400;
-const TRIED_MEDIUM: usize = 32;
-const TRIED_LARGE: usize = 3;
-/// At four times the size, linear time is 4 times as long and quadratic time 16.
-const TOO_STEEP: u32 = 9;
-/// One pair of runs this steep is worth measuring again.
-const SUSPECT: u32 = 6;
-const CONFIRMATIONS: usize = 3;
-/// Below this, a ratio of times is noise.
-const MEASURABLE: Duration = Duration::from_millis(12);
+/// Ends a run, so that a pattern which has consumed the run must give up.
+const MISMATCH: &str = "§";
+/// A repetition counts as at least this many bytes. Denser text is slow for any detector, and
+/// nobody writes it.
+const LEAST_UNIT_BYTES: usize = 8;
+const LONGEST_TEXT: usize = 2_000;
+const MOST_LINES: usize = 12;
+const MOST_TOKENS_IN_LINE: usize = 24;
+/// An input's first growths repeat its whole text and its first tokens, and are always tried.
+const ALWAYS_TRIED: usize = 10;
 
-impl Trial<'_> {
-    /// Returns the largest size that fits the budget.
-    pub(super) fn grow(&mut self, seeds: &[Seed], random: &mut fastrand::Rng) -> Option<usize> {
-        let mut small = self.time_all(sample(Growth::all(seeds), random), SMALL);
-        small.sort_by_key(|(_, time)| std::cmp::Reverse(*time));
-        small.truncate(TRIED_MEDIUM);
-        let mut medium = Vec::new();
-        for (growth, before) in small {
-            medium.extend(
-                self.time(&growth, growth.times_for(MEDIUM))
-                    .map(|time| (growth, before, time)),
-            );
+/// A text that can have any size: `start`, then `unit` many times, then `end`.
+#[derive(Clone)]
+pub(super) struct Growth<'a> {
+    pub input: &'a TestInput,
+    start: String,
+    pub unit: String,
+    end: String,
+}
+
+/// What makes two growths so alike that only one of them is tried.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    event: EventKind,
+    extension: Option<String>,
+    part: EventPart,
+    /// The text between the last line end and the run.
+    line_start: String,
+    unit: String,
+    has_text_after: bool,
+}
+
+impl<'a> Growth<'a> {
+    fn new(input: &'a TestInput, start: &str, unit: &str, end: &str) -> Self {
+        Self {
+            input,
+            start: start.to_owned(),
+            unit: unit.to_owned(),
+            end: end.to_owned(),
         }
-        // The slowest, and those that slowed down the most.
-        medium.sort_by_key(|(_, _, time)| *time);
-        let mut large = medium.split_off(medium.len().saturating_sub(TRIED_LARGE));
-        medium.sort_by_key(|(_, before, time)| time.saturating_sub(*before * 3));
-        large.extend(medium.split_off(medium.len().saturating_sub(TRIED_LARGE)));
-        for (growth, _, before) in large {
-            let times = growth.times_for(MUST_FIT);
-            if self
-                .time(&growth, times)
-                .is_some_and(|time| time > before * SUSPECT)
-            {
-                self.check_slope(&growth, times);
-            }
+    }
+
+    /// The whole text, again and again, which is how a real file grows.
+    pub fn of_whole_text(input: &'a TestInput) -> Self {
+        let unit = format!("{}\n", input.text.trim_end_matches('\n'));
+        Self::new(input, "", &unit, "")
+    }
+
+    /// How many repetitions stand for a text of `bytes`. At least one.
+    pub fn repeats_for(&self, bytes: usize) -> usize {
+        let room = bytes.saturating_sub(self.start.len() + self.end.len());
+        (room / self.unit.len().max(LEAST_UNIT_BYTES)).max(1)
+    }
+
+    pub fn bytes(&self, repeats: usize) -> usize {
+        self.start.len() + self.unit.len() * repeats + self.end.len()
+    }
+
+    fn text(&self, repeats: usize) -> String {
+        format!("{}{}{}", self.start, self.unit.repeat(repeats), self.end)
+    }
+
+    pub fn event(&self, repeats: usize) -> Event {
+        self.input.event_with(&self.text(repeats))
+    }
+
+    /// The event as code, with a call of `repeat` in place of the long text.
+    pub fn event_code(&self, repeats: usize) -> String {
+        let mut short_code = format!("{}.repeat({repeats})", literal(&self.unit));
+        if !self.start.is_empty() {
+            short_code = format!("{} + {short_code}", literal(&self.start));
         }
-
-        let mut longest = BTreeMap::new();
-        for seed in seeds
-            .iter()
-            .filter(|it| it.is_main() && it.text.len() < MEDIUM)
-        {
-            let best: &mut &Seed = longest.entry(seed.event.kind()).or_insert(seed);
-            if seed.text.len() > best.text.len() {
-                *best = seed;
-            }
+        if !self.end.is_empty() {
+            short_code = format!("{short_code} + {}", literal(&self.end));
         }
-        longest
-            .into_values()
-            .filter_map(|seed| self.largest(&Growth::plain(seed)))
-            .min()
-    }
-
-    fn time_all<'a>(
-        &mut self,
-        growths: Vec<Growth<'a>>,
-        bytes: usize,
-    ) -> Vec<(Growth<'a>, Duration)> {
-        growths
-            .into_iter()
-            .filter_map(|it| self.time(&it, it.times_for(bytes)).map(|time| (it, time)))
-            .collect()
-    }
-
-    /// Each run that passes a limit costs the whole limit, so one such problem for an event is enough.
-    fn is_settled(&self, growth: &Growth<'_>) -> bool {
-        [ProblemKind::Slow, ProblemKind::Memory].iter().any(|kind| {
-            self.known
-                .contains(&(*kind, (growth.seed.event.kind(), String::new())))
-        })
-    }
-
-    fn run(&mut self, growth: &Growth<'_>, times: usize) -> (Duration, Option<Fault>) {
-        let judgement = self.judge(growth.seed, &Arc::new(growth.event(times)));
-        (
-            judgement.time,
-            self.fault_in(&judgement, growth.seed.event.kind()),
-        )
-    }
-
-    /// The time of a run that stayed within the limits. A fault is reported with the smallest input that shows it.
-    fn time(&mut self, growth: &Growth<'_>, times: usize) -> Option<Duration> {
-        if self.is_settled(growth) {
-            return None;
-        }
-        let (time, fault) = self.run(growth, times);
-        let Some(fault) = fault else {
-            return Some(time);
-        };
-        let is_limit = matches!(fault.kind, ProblemKind::Slow | ProblemKind::Memory);
-        if self.is_news(&fault) && !(is_limit && growth.bytes(times) > MUST_FIT) {
-            let sizes = std::iter::successors(Some(1), |it| Some(it * 2))
-                .take_while(|it| *it < times)
-                .chain([times]);
-            // Only what happens every time is the detector's fault, and not the machine's.
-            let mut faults = sizes.filter_map(|times| {
-                (0..CONFIRMATIONS)
-                    .map(|_| self.run(growth, times).1)
-                    .collect::<Option<Vec<_>>>()?
-                    .pop()
-                    .map(|it| (times, it))
-            });
-            match faults.find(|(_, it)| it.kind == fault.kind) {
-                Some((times, _))
-                    if fault.kind == ProblemKind::Slow
-                        && self.would_fit_when_idle(growth, times) =>
-                {
-                    self.check_slope(growth, times.div_ceil(2));
-                }
-                Some((times, again)) => self.report_growth(growth, times, again),
-                None => {}
-            }
-        }
-        (!is_limit).then_some(time)
-    }
-
-    /// Whether a run passed the limit only because the machine is slow just now: a quarter of the input explains its
-    /// time, and four such quarters would fit at the machine's usual pace.
-    fn would_fit_when_idle(&mut self, growth: &Growth<'_>, times: usize) -> bool {
-        let limit = Limits::EVENT.time;
-        (0..CONFIRMATIONS).any(|_| {
-            let (quarter, fault) = self.run(growth, times.div_ceil(4));
-            fault.is_none()
-                && quarter * SUSPECT > limit
-                && (quarter * 4).div_f64(pace::slowdown()) < limit
-        })
-    }
-
-    fn report_growth(&mut self, growth: &Growth<'_>, times: usize, fault: Fault) {
-        let input = format!(
-            "a repeated {}, {times} times in {}",
-            quoted(&shorten(&growth.unit, 40)),
-            size(growth.bytes(times))
-        );
-        // Twice the size, so that the pasted test fails on a faster machine too.
-        let margin = if fault.kind == ProblemKind::Slow {
-            2
-        } else {
-            1
-        };
-        self.report(growth.seed, fault, &input, &growth.code(times * margin));
-    }
-
-    /// Reports time that grows faster than the input, between a quarter of `times` and all of it.
-    fn check_slope(&mut self, growth: &Growth<'_>, times: usize) {
-        let (mut quarter, mut whole) = (Duration::ZERO, Duration::MAX);
-        for _ in 0..3 {
-            // Noise only adds time. So the slope is taken from the slowest small run to the fastest large one.
-            quarter = quarter.max(self.run(growth, times.div_ceil(4)).0);
-            whole = whole.min(self.run(growth, times).0);
-            if whole < MEASURABLE || whole < quarter * TOO_STEEP {
-                return;
-            }
-        }
-        let what = format!(
-            "time grows faster than the input: 4 times the text takes {:.0} times as long",
-            whole.div_duration_f64(quarter)
-        );
-        let fault = Fault {
-            kind: ProblemKind::Slow,
-            cause: (growth.seed.event.kind(), String::new()),
-            what,
-            places: Vec::new(),
-        };
-        // The pasted test needs a size at which the limit is passed, if there is one.
-        let mut failing = times;
-        while growth.bytes(failing * 2) <= LARGEST_FILE
-            && self
-                .run(growth, failing)
-                .1
-                .is_none_or(|it| it.kind != ProblemKind::Slow)
-        {
-            failing *= 2;
-        }
-        self.report_growth(growth, failing, fault);
-    }
-
-    fn largest(&mut self, growth: &Growth<'_>) -> Option<usize> {
-        let mut fitting = None;
-        let mut bytes = MEDIUM;
-        while bytes <= LARGEST_FILE {
-            // Past the size that must fit, the size is exact, however dense the text.
-            let times = if bytes > MUST_FIT {
-                bytes / growth.unit.len()
+        let long_text = self.text(repeats);
+        let spell = |text: &str| {
+            if text == long_text {
+                short_code.clone()
             } else {
-                growth.times_for(bytes)
-            };
-            if self.time(growth, times).is_none() {
-                break;
+                literal(text)
             }
-            (fitting, bytes) = (Some(times), bytes * 2);
+        };
+        event_code(&self.event(repeats), &spell)
+    }
+
+    fn likeness(&self) -> Likeness {
+        let event = &self.input.event;
+        Likeness {
+            event: event.kind(),
+            extension: event.path().map(|path| after_last('.', path)),
+            part: self.input.part.clone(),
+            line_start: after_last('\n', &self.start),
+            unit: self.unit.clone(),
+            has_text_after: self.end.len() > MISMATCH.len(),
         }
-        let times = fitting?;
-        if !self.is_settled(growth) {
-            self.check_slope(growth, times);
-        }
-        Some(growth.bytes(times))
     }
 }
 
-/// Takes from every seed in turn, so that each has its share.
-fn sample<'a>(mut by_seed: Vec<Vec<Growth<'a>>>, random: &mut fastrand::Rng) -> Vec<Growth<'a>> {
-    if by_seed.iter().map(Vec::len).sum::<usize>() > TRIED_SMALL {
-        // A seed's first ways, which repeat its text and its first tokens, stay in front.
-        by_seed
-            .iter_mut()
-            .filter_map(|it| it.get_mut(10..))
-            .for_each(|rest| random.shuffle(rest));
+fn after_last(separator: char, text: &str) -> String {
+    text.rsplit(separator).next().unwrap_or_default().to_owned()
+}
+
+/// At most `most` different growths. They are taken from every input in turn, so that each input
+/// has its share.
+pub(super) fn choose<'a>(
+    inputs: &'a [TestInput],
+    most: usize,
+    random: &mut fastrand::Rng,
+) -> Vec<Growth<'a>> {
+    let mut seen = HashSet::new();
+    let mut by_input = Vec::new();
+    for input in inputs {
+        let mut growths = growths_of(input);
+        growths.retain(|growth| !growth.unit.is_empty() && seen.insert(growth.likeness()));
+        by_input.push(growths);
     }
-    let mut ranked: Vec<_> = by_seed
-        .into_iter()
-        .flat_map(|it| it.into_iter().enumerate())
-        .collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked
-        .into_iter()
-        .take(TRIED_SMALL)
-        .map(|(_, it)| it)
-        .collect()
+
+    if seen.len() > most {
+        for growths in &mut by_input {
+            if let Some(optional) = growths.get_mut(ALWAYS_TRIED..) {
+                random.shuffle(optional);
+            }
+        }
+    }
+
+    let mut chosen = Vec::new();
+    let rounds = by_input.iter().map(Vec::len).max().unwrap_or(0);
+    for round in 0..rounds {
+        for growths in &by_input {
+            if let Some(growth) = growths.get(round) {
+                chosen.push(growth.clone());
+            }
+        }
+    }
+    chosen.truncate(most);
+    chosen
+}
+
+/// Every way to grow one input, with the likeliest to be slow first.
+fn growths_of(input: &TestInput) -> Vec<Growth<'_>> {
+    let text = &input.text[..input.text.floor_char_boundary(LONGEST_TEXT)];
+    // This ending keeps the words that a detector looks for before it starts its real work.
+    let mismatch_then_text = format!("{MISMATCH}\n{text}");
+    let mut growths = Vec::new();
+    let mut add = |start: &str, unit: &str, end: &str| {
+        growths.push(Growth::new(input, start, unit, end));
+    };
+
+    // The whole text, as many lines and as one long line.
+    add("", &format!("{text}\n"), "");
+    add("", &format!("{} ", text.replace('\n', " ")), MISMATCH);
+
+    let mut line_start = 0;
+    for line in text.split('\n').take(MOST_LINES) {
+        // One line, as many lines and as one long line.
+        let lines_above = &text[..line_start];
+        add(lines_above, &format!("{line}\n"), "");
+        add(lines_above, line, MISMATCH);
+
+        let mut token_start = line_start;
+        for (index, token) in tokens(line).into_iter().enumerate() {
+            let token_end = token_start + token.len();
+            let first_character = &token[..token.ceil_char_boundary(1)];
+
+            // The line up to the token, the token alone, and its first character. The endings take
+            // turns, which tries both without doubling the runs.
+            let ending = if index % 2 == 0 {
+                MISMATCH
+            } else {
+                &mismatch_then_text
+            };
+            add(lines_above, &text[line_start..token_end], ending);
+            add(&text[..token_start], token, MISMATCH);
+            add(&text[..token_start], first_character, &mismatch_then_text);
+
+            // A long word in a text that still matches, for what a detector does with the match.
+            if token.starts_with(char::is_alphanumeric) {
+                let (start, end) = text.split_at(token_start + first_character.len());
+                add(start, first_character, end);
+            }
+            // The spaces after the token.
+            if token.ends_with(' ') && token.len() > 1 {
+                add(&text[..token_end], " ", MISMATCH);
+            }
+            token_start = token_end;
+        }
+        line_start += line.len() + 1;
+    }
+
+    // Runs that many patterns consume, whatever the test's text is.
+    for unit in [" ", "\n", "a", "a ", "1"] {
+        add("", unit, &mismatch_then_text);
+    }
+    growths
+}
+
+/// The first tokens of a line. A token is a word or any other character, with the spaces after it.
+fn tokens(line: &str) -> Vec<&str> {
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let mut tokens = Vec::new();
+    let mut rest = line;
+    while !rest.is_empty() && tokens.len() < MOST_TOKENS_IN_LINE {
+        let after_word = if rest.starts_with(is_in_word) {
+            rest.trim_start_matches(is_in_word)
+        } else {
+            &rest[rest.ceil_char_boundary(1)..]
+        };
+        let after_spaces = after_word.trim_start_matches(' ');
+        tokens.push(&rest[..rest.len() - after_spaces.len()]);
+        rest = after_spaces;
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_a_word_or_one_character_with_its_spaces() {
+        assert_eq!(
+            tokens("  my_café  => 😀x1"),
+            ["  ", "my_café  ", "=", "> ", "😀", "x1"]
+        );
+        assert_eq!(tokens(&"a ".repeat(100)).len(), MOST_TOKENS_IN_LINE);
+    }
 }

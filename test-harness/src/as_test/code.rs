@@ -1,0 +1,235 @@
+//! Spells texts, events and findings as the TypeScript of a test.
+
+use serde_json::Value;
+use wa_common::text::{BOM, quoted};
+use wa_runtime::{Detail, Event, EventKind, Finding, RemovedLine};
+
+/// Gives the code for one of an event's texts. That is usually [`literal`], but a very long text
+/// can be spelled shorter.
+type SpellText<'a> = &'a dyn Fn(&str) -> String;
+
+/// A string literal in which nothing is invisible.
+pub(crate) fn literal(text: &str) -> String {
+    let mut code = String::new();
+    for character in quoted(text).chars() {
+        if is_invisible(character) {
+            code += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            code.push(character);
+        }
+    }
+    code
+}
+
+/// The ranges hold the line and paragraph separators, and the marks that reorder text.
+fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || matches!(character, BOM | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The test API's function that makes an event of this kind.
+pub(super) fn maker(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::Write => "write",
+        EventKind::Read => "read",
+        EventKind::Delete => "deleted",
+        EventKind::Prompt => "prompt",
+        EventKind::Command => "command",
+        EventKind::Output => "output",
+        EventKind::Tool => "tool",
+    }
+}
+
+/// A test that declares `event`, and then makes the assertion.
+pub(crate) fn test_source(title: &str, event: &str, assertion: &str) -> String {
+    let title = literal(title);
+    format!("test({title}, () => {{\n  const event = {event};\n  {assertion};\n}});\n")
+}
+
+/// An expression that makes `event`.
+pub(crate) fn event_code(event: &Event, spell: SpellText<'_>) -> String {
+    let maker = maker(event.kind());
+    match &event.detail {
+        Detail::Write {
+            file,
+            written,
+            removed,
+        } => {
+            let path = literal(&file.relative_path);
+            let options = if file.is_new { ", { isNew: true }" } else { "" };
+            let call = format!("{maker}({path}, {}{options})", spell(&event.text));
+            with_changed_lines(call, &event.text, written.as_deref(), removed)
+        }
+        Detail::Read(file) | Detail::Delete(file) => {
+            format!(
+                "{maker}({}, {})",
+                literal(&file.relative_path),
+                spell(&event.text)
+            )
+        }
+        Detail::Prompt { .. } | Detail::Command { .. } => {
+            format!("{maker}({})", spell(&event.text))
+        }
+        Detail::Output { command, .. } => {
+            format!("{maker}({}, {})", spell(command), spell(&event.text))
+        }
+        Detail::Tool { server, tool, .. } => {
+            let input = serde_json::from_str(&event.text).unwrap_or_default();
+            let input = value_code(&input, spell);
+            format!("{maker}({}, {}, {input})", literal(server), literal(tool))
+        }
+    }
+}
+
+/// `write()` marks every line as written and none as removed. This overrides those lists, where the
+/// event has others.
+fn with_changed_lines(
+    call: String,
+    text: &str,
+    written: Option<&[usize]>,
+    removed: &[RemovedLine],
+) -> String {
+    let mut overrides = Vec::new();
+    if let Some(numbers) = written {
+        let lines: Vec<&str> = text.split('\n').collect();
+        let mut entries = Vec::new();
+        for number in numbers {
+            let text = literal(lines.get(number - 1).unwrap_or(&""));
+            entries.push(format!("{{ line: {number}, text: {text} }}"));
+        }
+        overrides.push(format!("written: [{}]", entries.join(", ")));
+    }
+    if !removed.is_empty() {
+        let mut entries = Vec::new();
+        for RemovedLine(number, text) in removed {
+            let text = literal(text);
+            entries.push(format!("{{ line: {number}, text: {text}, removed: true }}"));
+        }
+        overrides.push(format!("removed: [{}]", entries.join(", ")));
+    }
+    if overrides.is_empty() {
+        return call;
+    }
+    format!("{{ ...{call}, {} }}", overrides.join(", "))
+}
+
+/// A write of some lines as a call of `edit()`. None for any other event, and when lines were
+/// removed but the file's text `before` is not known.
+pub(super) fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
+    let Detail::Write {
+        file,
+        written: Some(written),
+        removed,
+    } = &event.detail
+    else {
+        return None;
+    };
+    let written = pieces_code(written, |number| event.line(number, false));
+    let mut change = format!("written: [{written}]");
+    if !removed.is_empty() {
+        let numbers: Vec<usize> = removed
+            .iter()
+            .map(|RemovedLine(number, _)| *number)
+            .collect();
+        let removed = pieces_code(&numbers, |number| event.line(number, true));
+        change += &format!(", removed: [{removed}], before: {}", literal(before?));
+    }
+    let path = literal(&file.relative_path);
+    Some(format!(
+        "edit({path}, {}, {{ {change} }})",
+        literal(&event.text)
+    ))
+}
+
+/// One literal for each run of neighbouring lines, with commas between them.
+fn pieces_code<'a>(numbers: &[usize], text_of: impl Fn(usize) -> Option<&'a str>) -> String {
+    let mut pieces = Vec::new();
+    for run in numbers.chunk_by(|number, next| number + 1 == *next) {
+        let lines: Vec<&str> = run.iter().filter_map(|&number| text_of(number)).collect();
+        pieces.push(literal(&lines.join("\n")));
+    }
+    pieces.join(", ")
+}
+
+pub(super) fn findings_code(findings: &[Finding]) -> String {
+    let value = serde_json::to_value(findings).expect("a finding has only text as keys");
+    value_code(&value, &literal)
+}
+
+fn value_code(value: &Value, spell: SpellText<'_>) -> String {
+    match value {
+        Value::String(text) => spell(text),
+        Value::Array(items) => {
+            let items: Vec<String> = items.iter().map(|item| value_code(item, spell)).collect();
+            format!("[{}]", items.join(", "))
+        }
+        Value::Object(members) if !members.is_empty() => {
+            let mut entries = Vec::new();
+            for (key, member) in members {
+                entries.push(format!("{}: {}", key_code(key), value_code(member, spell)));
+            }
+            format!("{{ {} }}", entries.join(", "))
+        }
+        other => other.to_string(),
+    }
+}
+
+fn key_code(key: &str) -> String {
+    let is_word = !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphabetic());
+    if is_word {
+        key.to_owned()
+    } else {
+        literal(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wa_runtime::EventFile;
+
+    use super::*;
+
+    fn partial_write() -> Event {
+        Event {
+            text: "a\nb\nc\nd".into(),
+            project: None,
+            detail: Detail::Write {
+                file: EventFile::in_test("x.ts", false),
+                written: Some(vec![1, 2, 4]),
+                removed: vec![RemovedLine(1, "old".to_owned())],
+            },
+        }
+    }
+
+    #[test]
+    fn a_literal_shows_invisible_characters() {
+        assert_eq!(
+            literal("\u{feff}é\"\r\u{7f}\u{202e}"),
+            r#""\ufeffé\"\r\u007f\u202e""#
+        );
+    }
+
+    #[test]
+    fn an_edit_joins_neighbouring_lines_and_needs_the_old_text() {
+        assert_eq!(
+            edit_code(&partial_write(), Some("old\nc")).unwrap(),
+            concat!(
+                r#"edit("x.ts", "a\nb\nc\nd", "#,
+                r#"{ written: ["a\nb", "d"], removed: ["old"], before: "old\nc" })"#
+            )
+        );
+        assert_eq!(edit_code(&partial_write(), None), None);
+    }
+
+    #[test]
+    fn a_partial_write_lists_its_lines() {
+        assert_eq!(
+            event_code(&partial_write(), &|_| "TEXT".to_owned()),
+            concat!(
+                r#"{ ...write("x.ts", TEXT), written: [{ line: 1, text: "a" }, "#,
+                r#"{ line: 2, text: "b" }, { line: 4, text: "d" }], "#,
+                r#"removed: [{ line: 1, text: "old", removed: true }] }"#
+            )
+        );
+    }
+}

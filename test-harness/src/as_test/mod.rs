@@ -1,0 +1,157 @@
+//! Writes a real event as a test for an author to paste in, and runs that test to see that it gives
+//! what the real event gave.
+
+pub(crate) mod code;
+
+use std::collections::BTreeSet;
+
+use wa_bundler::{Builder, Principle, is_test, package_of};
+use wa_runtime::{ApiVersion, Detail, Event, Judgement, Verdict};
+
+use crate::{TestOptions, TestRun, TestStatus, codes};
+use code::{edit_code, event_code, findings_code, literal, maker, test_source};
+
+const TEST_FILE: &str = "pasted.test.ts";
+
+/// A real event as a test.
+#[derive(Clone)]
+pub struct Pasted {
+    /// The test API's function that the test imports beside `detect`.
+    pub maker: &'static str,
+    pub test: String,
+    /// Why the test does not give the findings that the real event gave. None when it does.
+    pub differs: Option<String>,
+}
+
+/// The import lines for tests that use these functions to make their events.
+pub fn imports(api: ApiVersion, makers: impl IntoIterator<Item = &'static str>) -> String {
+    let mut names: BTreeSet<&str> = makers.into_iter().collect();
+    names.insert("detect");
+    let names = Vec::from_iter(names).join(", ");
+    format!(
+        "import {{ expect, test }} from \"vitest\";\n\
+         import {{ {names} }} from \"@wellactually/sdk/v{api}/test\";\n"
+    )
+}
+
+/// Writes the test for `event`, and runs it. `before` is the file's text before an edit, and
+/// `judgement` is what the detector gave on the real event.
+pub fn paste(
+    principle: &Principle,
+    event: &Event,
+    before: Option<&str>,
+    judgement: &Judgement,
+) -> Pasted {
+    let title = if judgement.verdict == Verdict::Fired {
+        format!("fires on {}", event.title())
+    } else {
+        format!("stays quiet on {}", event.title())
+    };
+    let findings = findings_code(&judgement.findings);
+    let assertion = format!("expect(detect(event)).toEqual({findings})");
+
+    // A call of `edit()` reads best, but it finds its lines by their text, and may find others.
+    if let Some(code) = edit_code(event, before) {
+        let test = test_source(&title, &code, &assertion);
+        let run = run_alone(principle, "edit", &test);
+        if marks_the_same_lines(&run, event) {
+            return Pasted {
+                maker: "edit",
+                test,
+                differs: difference(&run, judgement),
+            };
+        }
+    }
+    let maker = maker(event.kind());
+    let test = test_source(&title, &event_code(event, &literal), &assertion);
+    let run = run_alone(principle, maker, &test);
+    Pasted {
+        maker,
+        test,
+        differs: difference(&run, judgement),
+    }
+}
+
+/// Runs `test` in place of the principle's own tests.
+fn run_alone(principle: &Principle, maker: &'static str, test: &str) -> TestRun {
+    let api = principle.api().unwrap_or(ApiVersion::V4);
+    let mut files = principle.upload();
+    files.retain(|path, _| package_of(path).is_some() || !is_test(path));
+    files.insert(TEST_FILE.to_owned(), (imports(api, [maker]) + test).into());
+
+    let build = Builder::default().build_upload(&principle.id, &files);
+    let Some(rebuilt) = build.principle else {
+        return TestRun {
+            diagnostics: build.diagnostics,
+            ..TestRun::default()
+        };
+    };
+    let options = TestOptions {
+        keep_events: true,
+        ..TestOptions::default()
+    };
+    crate::test(&rebuilt, &options)
+}
+
+/// Whether `edit()` found exactly the lines that the `real` write changed, without having to guess.
+fn marks_the_same_lines(run: &TestRun, real: &Event) -> bool {
+    let mut diagnostics = run.diagnostics.iter();
+    if diagnostics.any(|diagnostic| diagnostic.code == codes::AMBIGUOUS_EDIT) {
+        return false;
+    }
+    let mut events = run.calls().filter_map(|call| call.event.as_deref());
+    events
+        .any(|made| written_lines(made) == written_lines(real) && made.removed() == real.removed())
+}
+
+/// The numbers of the lines that a write wrote. None for other events.
+fn written_lines(event: &Event) -> Option<Vec<usize>> {
+    let Detail::Write { written, .. } = &event.detail else {
+        return None;
+    };
+    match written {
+        Some(numbers) => Some(numbers.clone()),
+        None => Some((1..=event.line_count()).collect()),
+    }
+}
+
+/// Why the pasted test does not repeat the `real` judgement. None when it does.
+fn difference(run: &TestRun, real: &Judgement) -> Option<String> {
+    let Some(test) = run.tests.first() else {
+        let failures = run.failures().join("; ");
+        return Some(format!("the test does not build: {failures}"));
+    };
+    if real.stop.is_some() {
+        let why = "the detector did not finish on this event, so there are no findings to expect";
+        return Some(why.to_owned());
+    }
+    if test.status == TestStatus::Passed {
+        return None;
+    }
+
+    let in_test = test.calls.first().map(|call| &call.judgement);
+    let gives = match in_test {
+        Some(judgement) => findings_code(&judgement.findings),
+        None => findings_code(&[]),
+    };
+    let names_other_files = real.findings.iter().any(|finding| finding.file.is_some());
+    let findings_differ = in_test.is_some_and(|judgement| judgement.findings != real.findings);
+    if real.used_files || (names_other_files && findings_differ) {
+        return Some(format!(
+            "the test gives {gives}: the result depends on other files of the project, which a \
+             test does not see. Copy them into fixtures/NAME, and pass \
+             {{ project: \"fixtures/NAME\" }} to detect()"
+        ));
+    }
+    if in_test.is_some_and(|judgement| judgement.dropped.is_empty() && judgement.stop.is_none()) {
+        return Some(format!(
+            "the test gives {gives}: the detector may depend on the absolute path or the working \
+             folder, which are /project in a test"
+        ));
+    }
+    let thrown = match &test.failure {
+        Some(failure) => failure.diagnostic.message.as_str(),
+        None => "",
+    };
+    Some(format!("detect() throws: {thrown}"))
+}
