@@ -1,5 +1,7 @@
 //! Puts a counter before every statement and into every branch.
 
+use std::mem::take;
+
 use swc_core::common::{DUMMY_SP, Span, Spanned};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{VisitMut, VisitMutWith};
@@ -8,21 +10,27 @@ use wa_common::Source;
 
 use super::{Branch, Point};
 
+/// The global array that the runtime gives to a program with counters.
+const COUNTERS: &str = "__waHits";
+
 const NEVER_TRUE: &str = "this was never true";
 const NEVER_FALSE: &str = "this was never false";
+const OPERAND_NEVER_REACHED: &str = "no test got as far as this operand";
+const CASE_NEVER_TAKEN: &str = "no test took this case";
 
-pub struct Instrumenter<'a> {
+pub(super) struct Instrumenter<'a> {
     source: &'a Source,
-    /// The index of this file's first counter.
-    first: usize,
+    /// The index of this file's first counter. All files share one array.
+    first_counter: usize,
+    /// One point for each counter, in their order.
     pub points: Vec<Point>,
 }
 
 impl<'a> Instrumenter<'a> {
-    pub fn new(source: &'a Source, first: usize) -> Self {
+    pub fn new(source: &'a Source, first_counter: usize) -> Self {
         Self {
             source,
-            first,
+            first_counter,
             points: Vec::new(),
         }
     }
@@ -31,77 +39,84 @@ impl<'a> Instrumenter<'a> {
         program.visit_mut_with(self);
     }
 
-    /// `__waHits[n]++`, for a new point.
+    /// Adds a point, and returns the expression that counts it: `__waHits[n]++`.
     fn counter(&mut self, span: Span, branch: Option<Branch>) -> Box<Expr> {
-        let index = (self.first + self.points.len()) as f64;
+        let index = (self.first_counter + self.points.len()) as f64;
         self.points.push(Point {
             place: self.source.at(bytes(span)),
             branch,
             hits: 0,
         });
-        let prop = MemberProp::Computed(ComputedPropName {
+        let element = MemberExpr {
             span: DUMMY_SP,
-            expr: index.into(),
-        });
-        let entry = MemberExpr {
-            span: DUMMY_SP,
-            obj: Ident::new_no_ctxt("__waHits".into(), DUMMY_SP).into(),
-            prop,
+            obj: Ident::new_no_ctxt(COUNTERS.into(), DUMMY_SP).into(),
+            prop: MemberProp::Computed(ComputedPropName {
+                span: DUMMY_SP,
+                expr: index.into(),
+            }),
         };
-        UpdateExpr {
+        let increment = UpdateExpr {
             span: DUMMY_SP,
             op: UpdateOp::PlusPlus,
             prefix: false,
-            arg: entry.into(),
-        }
-        .into()
+            arg: element.into(),
+        };
+        increment.into()
     }
 
-    fn statement(&mut self, span: Span, branch: Option<Branch>) -> Stmt {
-        ExprStmt {
+    fn counter_statement(&mut self, span: Span, branch: Option<Branch>) -> Stmt {
+        Stmt::Expr(ExprStmt {
             span: DUMMY_SP,
             expr: self.counter(span, branch),
-        }
-        .into()
+        })
     }
 
-    fn count_in(&mut self, expr: &mut Box<Expr>, span: Span, branch: Option<Branch>) {
-        let exprs = vec![self.counter(span, branch), std::mem::take(expr)];
-        **expr = ParenExpr {
+    /// Turns `expr` into `(counter, expr)`.
+    fn count_expression(&mut self, expr: &mut Box<Expr>, span: Span, branch: Option<Branch>) {
+        let sequence = SeqExpr {
             span: DUMMY_SP,
-            expr: SeqExpr {
-                span: DUMMY_SP,
-                exprs,
-            }
-            .into(),
-        }
-        .into();
+            exprs: vec![self.counter(span, branch), take(expr)],
+        };
+        **expr = Expr::Paren(ParenExpr {
+            span: DUMMY_SP,
+            expr: sequence.into(),
+        });
     }
 
-    /// Makes the branches of the next decision.
-    fn decision(&self) -> impl Fn(&'static str) -> Option<Branch> + use<> {
-        let decision = self.points.len();
-        move |never| Some(Branch { decision, never })
+    /// Turns `body` into `{ counter; body }`.
+    fn count_body(&mut self, body: &mut Stmt, span: Span, branch: Option<Branch>) {
+        *body = block(vec![self.counter_statement(span, branch), take(body)]);
     }
 
-    /// Puts a counter before each item for which `span_of` says that it runs.
+    /// Puts a counter before each item that `span_if_it_runs` gives a span for.
     fn count_each<Item: From<Stmt> + VisitMutWith<Self>>(
         &mut self,
         items: &mut Vec<Item>,
-        span_of: fn(&Item) -> Option<Span>,
+        span_if_it_runs: fn(&Item) -> Option<Span>,
     ) {
-        for mut item in std::mem::take(items) {
-            items.extend(span_of(&item).map(|span| self.statement(span, None).into()));
+        for mut item in take(items) {
+            if let Some(span) = span_if_it_runs(&item) {
+                items.push(self.counter_statement(span, None).into());
+            }
             item.visit_mut_with(self);
             items.push(item);
         }
     }
+
+    /// A decision's number is the index of its first point.
+    fn next_decision(&self) -> usize {
+        self.points.len()
+    }
+}
+
+fn branch(decision: usize, never: &'static str) -> Option<Branch> {
+    Some(Branch { decision, never })
 }
 
 fn declaration_runs(declaration: &Decl) -> bool {
     match declaration {
-        Decl::Var(it) => !it.declare,
-        Decl::Class(it) => !it.declare,
+        Decl::Var(variable) => !variable.declare,
+        Decl::Class(class) => !class.declare,
         Decl::Using(_) => true,
         _ => false,
     }
@@ -109,111 +124,119 @@ fn declaration_runs(declaration: &Decl) -> bool {
 
 fn statement_span(statement: &Stmt) -> Option<Span> {
     let runs = match statement {
-        Stmt::Decl(it) => declaration_runs(it),
-        // A text alone is a directive, which must stay first.
-        Stmt::Expr(it) => !it.expr.is_lit(),
+        Stmt::Decl(declaration) => declaration_runs(declaration),
+        // A text alone is a directive such as "use strict", which must stay first.
+        Stmt::Expr(expression) => !expression.expr.is_lit(),
         Stmt::Block(_) | Stmt::Empty(_) => false,
         _ => true,
     };
-    runs.then(|| statement.span())
+    if runs { Some(statement.span()) } else { None }
 }
 
-fn item_span(item: &ModuleItem) -> Option<Span> {
+fn module_item_span(item: &ModuleItem) -> Option<Span> {
     match item {
-        ModuleItem::Stmt(it) => statement_span(it),
-        ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(it)) => {
-            declaration_runs(&it.decl).then_some(it.span)
-        }
-        ModuleItem::ModuleDecl(ModuleDecl::ExportDefaultExpr(it)) => Some(it.span),
-        _ => None,
+        ModuleItem::Stmt(statement) => statement_span(statement),
+        ModuleItem::ModuleDecl(declaration) => match declaration {
+            ModuleDecl::ExportDecl(export) if declaration_runs(&export.decl) => Some(export.span),
+            ModuleDecl::ExportDefaultExpr(export) => Some(export.span),
+            _ => None,
+        },
     }
 }
 
 fn block(stmts: Vec<Stmt>) -> Stmt {
-    BlockStmt {
+    Stmt::Block(BlockStmt {
         stmts,
         ..BlockStmt::default()
-    }
-    .into()
+    })
 }
 
-/// A body of one statement needs a block for its counter.
-fn enclose(body: &mut Stmt) {
-    *body = block(vec![std::mem::take(body)]);
-}
-
-macro_rules! loops {
-    ($($method:ident: $node:ty),*) => {
-        $(fn $method(&mut self, node: &mut $node) {
-            enclose(&mut node.body);
-            node.visit_mut_children_with(self);
-        })*
-    };
+/// A body of one statement needs a block, so that there is room for the statement's counter.
+fn wrap_in_block(body: &mut Stmt) {
+    *body = block(vec![take(body)]);
 }
 
 impl VisitMut for Instrumenter<'_> {
-    loops!(visit_mut_for_stmt: ForStmt, visit_mut_for_of_stmt: ForOfStmt, visit_mut_for_in_stmt: ForInStmt);
-    loops!(visit_mut_while_stmt: WhileStmt, visit_mut_do_while_stmt: DoWhileStmt);
-
     fn visit_mut_stmts(&mut self, statements: &mut Vec<Stmt>) {
         self.count_each(statements, statement_span);
     }
 
     fn visit_mut_module_items(&mut self, items: &mut Vec<ModuleItem>) {
-        self.count_each(items, item_span);
+        self.count_each(items, module_item_span);
     }
 
-    /// Its members are constants that the TypeScript pass must still be able to read.
+    /// An enum gets no counters: the TypeScript pass must still be able to read its constants.
     fn visit_mut_ts_enum_decl(&mut self, _: &mut TsEnumDecl) {}
+
+    fn visit_mut_for_stmt(&mut self, node: &mut ForStmt) {
+        wrap_in_block(&mut node.body);
+        node.visit_mut_children_with(self);
+    }
+
+    fn visit_mut_for_of_stmt(&mut self, node: &mut ForOfStmt) {
+        wrap_in_block(&mut node.body);
+        node.visit_mut_children_with(self);
+    }
+
+    fn visit_mut_for_in_stmt(&mut self, node: &mut ForInStmt) {
+        wrap_in_block(&mut node.body);
+        node.visit_mut_children_with(self);
+    }
+
+    fn visit_mut_while_stmt(&mut self, node: &mut WhileStmt) {
+        wrap_in_block(&mut node.body);
+        node.visit_mut_children_with(self);
+    }
+
+    fn visit_mut_do_while_stmt(&mut self, node: &mut DoWhileStmt) {
+        wrap_in_block(&mut node.body);
+        node.visit_mut_children_with(self);
+    }
 
     fn visit_mut_if_stmt(&mut self, node: &mut IfStmt) {
         let test = node.test.span();
-        enclose(&mut node.cons);
-        enclose(node.alt.get_or_insert_default());
+        wrap_in_block(&mut node.cons);
+        // An `if` without an `else` gets an empty one, which counts how often the test was false.
+        wrap_in_block(node.alt.get_or_insert_default());
         node.visit_mut_children_with(self);
-        let way = self.decision();
-        for (body, never) in [
-            (&mut node.cons, NEVER_TRUE),
-            (node.alt.get_or_insert_default(), NEVER_FALSE),
-        ] {
-            **body = block(vec![self.statement(test, way(never)), std::mem::take(body)]);
-        }
+        let decision = self.next_decision();
+        self.count_body(&mut node.cons, test, branch(decision, NEVER_TRUE));
+        let otherwise = node.alt.get_or_insert_default();
+        self.count_body(otherwise, test, branch(decision, NEVER_FALSE));
     }
 
     fn visit_mut_cond_expr(&mut self, node: &mut CondExpr) {
         let test = node.test.span();
         node.visit_mut_children_with(self);
-        let way = self.decision();
-        self.count_in(&mut node.cons, test, way(NEVER_TRUE));
-        self.count_in(&mut node.alt, test, way(NEVER_FALSE));
+        let decision = self.next_decision();
+        self.count_expression(&mut node.cons, test, branch(decision, NEVER_TRUE));
+        self.count_expression(&mut node.alt, test, branch(decision, NEVER_FALSE));
     }
 
     fn visit_mut_bin_expr(&mut self, node: &mut BinExpr) {
         let right = node.right.span();
         node.visit_mut_children_with(self);
         if node.op.may_short_circuit() {
-            self.count_in(
-                &mut node.right,
-                right,
-                self.decision()("no test got as far as this operand"),
-            );
+            let branch = branch(self.next_decision(), OPERAND_NEVER_REACHED);
+            self.count_expression(&mut node.right, right, branch);
         }
     }
 
     fn visit_mut_switch_stmt(&mut self, node: &mut SwitchStmt) {
         node.visit_mut_children_with(self);
-        let way = self.decision();
+        let decision = self.next_decision();
         for case in &mut node.cases {
-            case.cons
-                .insert(0, self.statement(case.span, way("no test took this case")));
+            let counter = self.counter_statement(case.span, branch(decision, CASE_NEVER_TAKEN));
+            case.cons.insert(0, counter);
         }
     }
 
+    /// The body of `() => value` is an expression, but counts as a statement.
     fn visit_mut_arrow_expr(&mut self, node: &mut ArrowExpr) {
         let span = node.body.span();
         node.visit_mut_children_with(self);
         if let Some(body) = node.body.as_mut_expr() {
-            self.count_in(body, span, None);
+            self.count_expression(body, span, None);
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Which statements and branches of a principle's own detector code its tests reach.
 //!
-//! The counts come from a second run, on an instrumented twin with wider limits. The verdicts never do.
+//! The counts come from a second run of the tests, on a copy of the detector that has counters in
+//! it and wider limits. Whether a test passes is never taken from that run.
 
 mod instrument;
+mod lcov;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -18,6 +21,7 @@ use crate::TestOptions;
 use crate::gates::test_code;
 use instrument::Instrumenter;
 
+/// A statement or a branch, and how often the tests reached it.
 #[derive(Clone, Debug)]
 pub struct Point {
     pub place: Place,
@@ -26,11 +30,12 @@ pub struct Point {
     pub hits: u32,
 }
 
+/// One way out of a decision, such as the `else` of an `if`.
 #[derive(Clone, Copy, Debug)]
 pub struct Branch {
-    /// The same for all ways out of one decision.
+    /// A number that is the same for all ways out of one decision.
     pub decision: usize,
-    /// What it means that no test went this way.
+    /// What to tell the author if no test went this way.
     pub never: &'static str,
 }
 
@@ -41,6 +46,17 @@ pub struct Ratio {
 }
 
 impl Ratio {
+    fn of<'a>(points: impl Iterator<Item = &'a Point>) -> Self {
+        let mut ratio = Self::default();
+        for point in points {
+            ratio.total += 1;
+            if point.hits > 0 {
+                ratio.covered += 1;
+            }
+        }
+        ratio
+    }
+
     /// Rounded down, so that 100 means all.
     pub fn percent(self) -> usize {
         (self.covered * 100).checked_div(self.total).unwrap_or(100)
@@ -55,83 +71,45 @@ pub struct FileCoverage {
 
 impl FileCoverage {
     pub fn statements(&self) -> Ratio {
-        self.ratio(false)
+        Ratio::of(self.statement_points())
     }
 
     pub fn branches(&self) -> Ratio {
-        self.ratio(true)
+        Ratio::of(self.points.iter().filter(|point| point.branch.is_some()))
     }
 
-    fn ratio(&self, of_branches: bool) -> Ratio {
-        let points = || {
-            self.points
-                .iter()
-                .filter(|it| it.branch.is_some() == of_branches)
-        };
-        Ratio {
-            covered: points().filter(|it| it.hits > 0).count(),
-            total: points().count(),
-        }
+    fn statement_points(&self) -> impl Iterator<Item = &Point> {
+        self.points.iter().filter(|point| point.branch.is_none())
     }
 
-    /// For each line on which a statement starts, how often the rarest of them ran.
+    /// For each line on which a statement starts, how often the rarest of its statements ran.
     pub fn lines(&self) -> BTreeMap<usize, u32> {
         let mut lines = BTreeMap::new();
-        for Point { place, hits, .. } in self.points.iter().filter(|it| it.branch.is_none()) {
-            lines
-                .entry(place.line())
-                .and_modify(|least: &mut u32| *least = (*least).min(*hits))
-                .or_insert(*hits);
+        for point in self.statement_points() {
+            let fewest = lines.entry(point.place.line()).or_insert(point.hits);
+            *fewest = point.hits.min(*fewest);
         }
         lines
     }
 
-    /// The points that were never reached, without those inside another such point.
+    /// The points that were never reached, without those inside a statement that was not either.
     pub fn gaps(&self) -> Vec<&Point> {
-        let mut missed: Vec<_> = self.points.iter().filter(|it| it.hits == 0).collect();
-        missed.sort_by_key(|it| (it.place.bytes.start, std::cmp::Reverse(it.place.bytes.end)));
+        let mut missed: Vec<&Point> = self.points.iter().filter(|point| point.hits == 0).collect();
+        // This order puts every point before those that are inside it.
+        missed.sort_by_key(|point| (point.place.bytes.start, Reverse(point.place.bytes.end)));
         missed.dedup_by(|inner, outer| {
             outer.branch.is_none() && inner.place.bytes.end <= outer.place.bytes.end
         });
         missed
     }
 
-    /// One LCOV record. `path` is how readers find the file.
+    /// The file's record in the LCOV format. `path` is where readers of the record find the file.
     pub fn lcov(&self, path: &str) -> String {
-        let mut record = format!("SF:{}\n", path.replace(['\n', '\r'], " "));
-        let mut ways: BTreeMap<usize, usize> = BTreeMap::new();
-        for (point, Branch { decision, .. }) in
-            self.points.iter().filter_map(|it| Some((it, it.branch?)))
-        {
-            let way = ways.entry(decision).or_default();
-            record += &format!(
-                "BRDA:{},{decision},{way},{}\n",
-                point.place.line(),
-                point.hits
-            );
-            *way += 1;
-        }
-        record += &format!(
-            "BRF:{}\nBRH:{}\n",
-            self.branches().total,
-            self.branches().covered
-        );
-        let lines = self.lines();
-        record.extend(
-            lines
-                .iter()
-                .map(|(line, hits)| format!("DA:{line},{hits}\n")),
-        );
-        record
-            + &format!(
-                "LF:{}\nLH:{}\nend_of_record\n",
-                lines.len(),
-                lines.values().filter(|it| **it > 0).count()
-            )
+        lcov::record(self, path)
     }
 }
 
-/// Measures the own files that are `wanted`. Empty for advice without a detector.
+/// Measures the principle's own files that are `wanted`. Empty for advice without a detector.
 pub fn measure(
     principle: &Principle,
     options: &TestOptions,
@@ -140,32 +118,32 @@ pub fn measure(
     let Some(built) = &principle.built else {
         return Ok(Vec::new());
     };
-    let (mut files, mut modules, mut counters) = (Vec::new(), Vec::new(), 0);
-    for source in built.own_code().filter(|it| wanted(it)) {
-        let mut instrumenter = Instrumenter::new(source, counters);
-        modules.push(Arc::new(Module::rewritten(source, &mut |program| {
-            instrumenter.apply(program)
-        })?));
-        counters += instrumenter.points.len();
+    let mut files = Vec::new();
+    let mut modules = Vec::new();
+    let mut point_count = 0;
+    for source in built.own_code().filter(|source| wanted(source)) {
+        let mut instrumenter = Instrumenter::new(source, point_count);
+        let module = Module::rewritten(source, &mut |program| instrumenter.apply(program))?;
+        modules.push(Arc::new(module));
+        point_count += instrumenter.points.len();
         files.push(FileCoverage {
             source: source.clone(),
             points: instrumenter.points,
         });
     }
-    let counters: Arc<[AtomicU32]> = (0..counters).map(|_| AtomicU32::new(0)).collect();
-    let twin = built.variant(&modules, Some(counters.clone()))?;
-    // Listing the handlers is no test.
-    counters
-        .iter()
-        .for_each(|it| it.store(0, Ordering::Relaxed));
-    test_code(principle, &twin, options);
-    for (point, counter) in files
-        .iter_mut()
-        .flat_map(|it| &mut it.points)
-        .zip(counters.iter())
-    {
+
+    let counters: Arc<[AtomicU32]> = (0..point_count).map(|_| AtomicU32::new(0)).collect();
+    let instrumented = built.variant(&modules, Some(counters.clone()))?;
+    // Building ran the detector's top level to list its handlers, and that was not a test.
+    for counter in counters.iter() {
+        counter.store(0, Ordering::Relaxed);
+    }
+    test_code(principle, &instrumented, options);
+
+    let points = files.iter_mut().flat_map(|file| &mut file.points);
+    for (point, counter) in points.zip(counters.iter()) {
         point.hits = counter.load(Ordering::Relaxed);
     }
-    files.sort_by(|a, b| a.source.name.cmp(&b.source.name));
+    files.sort_by_key(|file| file.source.name.clone());
     Ok(files)
 }
