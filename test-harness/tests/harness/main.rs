@@ -11,34 +11,35 @@ use wa_test_harness::{TestOptions, TestRun, TestStatus};
 
 const ADVICE: &str =
     "# Title\n\nA summary.\n\nEnough advice below the summary to count as real advice.\n";
-const SDK: &str = r#"import { EVENTS, findUp, findWord, lineAt, matchesGlob, matchesGlobs, mentioned, onCommand, onDelete, onOutput, onPrompt, onRead, onTool, onWrite } from "@wellactually/sdk/v5"; import path from "node:path";"#;
-const TEST_API: &str = r#"import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, test } from "vitest"; import { command, deleted, detect, edit, output, prompt, read, source, tool, write } from "@wellactually/sdk/v5/test";"#;
+const SDK: &str = "import { EVENTS, findUp, findWord, lineAt, matchesGlob, matchesGlobs, \
+    mentioned, onCommand, onDelete, onOutput, onPrompt, onRead, onTool, onWrite } \
+    from '@wellactually/sdk/v5'; import path from 'node:path';";
+const TEST_API: &str = "import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, \
+    test } from 'vitest'; import { command, deleted, detect, edit, output, prompt, read, source, \
+    tool, write } from '@wellactually/sdk/v5/test';";
 const FIRES_ON_BAD: &str =
     r#"onWrite({ *detect(event) { if (event.text === "bad") yield { line: 1 }; } });"#;
 
-/// Everything is imported on line 1, so the code starts on line 2.
+/// Builds a principle, with `more` files as pairs of a path and a text. Everything is imported on
+/// line 1, so the detector and the tests start on line 2.
 #[track_caller]
 fn principle_with(detector: &str, tests: &str, more: &[(&str, &str)]) -> Principle {
-    let (detector, tests) = (
-        format!("{SDK} import fs from 'node:fs';\n{detector}"),
-        format!("{SDK}{TEST_API}\n{tests}"),
-    );
-    let files = [
+    let detector = format!("{SDK} import fs from 'node:fs';\n{detector}");
+    let tests = format!("{SDK}{TEST_API}\n{tests}");
+    let usual = [
         ("principle.md", ADVICE),
         ("detector.ts", &detector),
         ("detector.test.ts", &tests),
     ];
-    let build = Builder::default().build_upload(
-        "sample",
-        &files
-            .iter()
-            .chain(more)
-            .map(|(path, text)| (path.to_string(), (*text).into()))
-            .collect(),
-    );
-    build
-        .principle
-        .unwrap_or_else(|| panic!("{}", build.diagnostics[0]))
+    let mut files = wa_runtime::Files::new();
+    for &(path, text) in usual.iter().chain(more) {
+        files.insert(path.into(), text.into());
+    }
+    let build = Builder::default().build_upload("sample", &files);
+    match build.principle {
+        Some(principle) => principle,
+        None => panic!("{}", build.diagnostics[0]),
+    }
 }
 
 fn principle(detector: &str, tests: &str) -> Principle {
@@ -57,34 +58,31 @@ fn holds(detector: &str, body: &str) {
 
 #[track_caller]
 fn assert_all_pass(report: &TestRun) {
-    assert!(
-        !report.tests.is_empty() && report.count(TestStatus::Passed) == report.tests.len(),
-        "{:#?}",
-        report.failures()
-    );
+    assert!(!report.tests.is_empty(), "no test ran:\n{}", said(report));
+    let passed = report.count(TestStatus::Passed);
+    assert_eq!(passed, report.tests.len(), "{}", said(report));
 }
 
+/// The diagnostics and the tests' failures, as one text.
 fn said(report: &TestRun) -> String {
-    let failures = report
-        .tests
-        .iter()
-        .filter_map(|it| it.failure.as_ref())
-        .map(|it| format!("{it}\n"));
-    report
-        .diagnostics
-        .iter()
-        .map(|it| format!("{it}\n"))
-        .chain(failures)
-        .collect()
+    let mut text = String::new();
+    for diagnostic in &report.diagnostics {
+        text += &format!("{diagnostic}\n");
+    }
+    for test in &report.tests {
+        if let Some(failure) = &test.failure {
+            text += &format!("{failure}\n");
+        }
+    }
+    text
 }
 
 #[track_caller]
 fn assert_says(report: &TestRun, parts: &[&str]) {
     let said = said(report);
-    assert!(
-        parts.iter().all(|it| said.contains(it)),
-        "wanted {parts:?} in:\n{said}"
-    );
+    for part in parts {
+        assert!(said.contains(part), "wanted {part:?} in:\n{said}");
+    }
 }
 
 /// The same values on every run.

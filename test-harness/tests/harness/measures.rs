@@ -1,18 +1,19 @@
-//! Coverage, mutation and stress: each kind of weakness is planted and found, and sound code is left alone.
+//! Coverage, mutation and stress: each kind of weakness is planted and found, and sound code is
+//! left alone.
 
-use wa_test_harness::stress::{self, ProblemKind};
+use wa_test_harness::mutate::Mutation;
+use wa_test_harness::stress::{self, ProblemKind, Stress};
 use wa_test_harness::{TestOptions, coverage, mutate};
 
 use crate::*;
 
-/// A test for each case: the event, and the findings.
+/// A test for each case. A case is the code of an event, and the code of its findings.
 fn tests(cases: &[(&str, &str)]) -> String {
-    cases
-        .iter()
-        .map(|(event, found)| {
-            format!("test('case', () => expect(detect({event})).toEqual({found}));\n")
-        })
-        .collect()
+    let mut code = String::new();
+    for (event, findings) in cases {
+        code += &format!("test('case', () => expect(detect({event})).toEqual({findings}));\n");
+    }
+    code
 }
 
 #[test]
@@ -54,33 +55,35 @@ fn coverage_is_counted_across_isolates() {
         ]
     );
     assert_eq!((file.branches().covered, file.branches().total), (6, 9));
-    assert_eq!(
-        file.gaps()
-            .iter()
-            .map(|it| it.place.text())
-            .collect::<Vec<_>>(),
-        ["text === 'never'", "return;", "a ? 1 : 2"]
-    );
+    let gaps: Vec<&str> = file.gaps().iter().map(|gap| gap.place.text()).collect();
+    assert_eq!(gaps, ["text === 'never'", "return;", "a ? 1 : 2"]);
+    let lcov = file.lcov("x.ts");
+    assert!(lcov.starts_with("SF:x.ts\nBRDA:4,"), "{lcov}");
+    assert!(lcov.contains("\nBRF:9\nBRH:6\nDA:2,2\n"), "{lcov}");
     assert!(
-        file.lcov("x.ts").starts_with("SF:x.ts\n")
-            && file.lcov("x.ts").ends_with("LF:9\nLH:7\nend_of_record\n")
+        lcov.ends_with("DA:12,0\nLF:9\nLH:7\nend_of_record\n"),
+        "{lcov}"
     );
 }
 
-fn survivors(detector: &str, cases: &[(&str, &str)]) -> Vec<String> {
+fn mutated(detector: &str, cases: &[(&str, &str)]) -> Mutation {
     let principle = principle(detector, &tests(cases));
-    assert_all_pass(&wa_test_harness::test(&principle, &TestOptions::default()));
+    let report = wa_test_harness::test(&principle, &TestOptions::default());
+    // If a gate failed already, every mutant would count as killed.
+    assert!(report.passes(false), "{}", said(&report));
     let mutation = mutate::run(&principle, |_| true).unwrap();
     assert!(mutation.killed > 0);
     mutation
-        .survived
-        .iter()
-        .map(|it| {
-            format!("{} → {}", it.place.text(), it.replacement)
-                .trim_end()
-                .to_owned()
-        })
-        .collect()
+}
+
+/// Each surviving mutant as "original → replacement".
+fn survivors(mutation: &Mutation) -> Vec<String> {
+    let mut changes = Vec::new();
+    for mutant in &mutation.survived {
+        let change = format!("{} → {}", mutant.place.text(), mutant.replacement);
+        changes.push(change.trim_end().to_owned());
+    }
+    changes
 }
 
 const WEAKLY_TESTED: &str = r#"const GLOBS = ["*.ts", "*.js", "!*.d.ts"];
@@ -94,7 +97,7 @@ onWrite({ globs: GLOBS, *detect(event) {
 
 #[test]
 fn mutants_that_no_test_notices_survive() {
-    let found = survivors(
+    let mutation = mutated(
         WEAKLY_TESTED,
         &[
             ("write('a.ts', 'var x')", "[{ line: 1 }]"),
@@ -116,7 +119,7 @@ fn mutants_that_no_test_notices_survive() {
         "i →",
         r#"!text.includes("!") → true"#,
     ];
-    assert_eq!(found, wanted);
+    assert_eq!(survivors(&mutation), wanted);
 }
 
 #[test]
@@ -133,69 +136,114 @@ fn good_tests_kill_every_mutant() {
         ),
         ("edit('a.ts', 'var x\\ny', { written: 'y' })", "[]"),
     ];
-    assert_eq!(survivors(&detector, &cases), [""; 0]);
+    assert_eq!(survivors(&mutated(&detector, &cases)), [""; 0]);
+}
+
+const ON_BAD: &[(&str, &str)] = &[
+    ("write('a', 'bad')", "[{ line: 1 }]"),
+    ("write('a', 'good')", "[]"),
+];
+
+#[test]
+fn a_timeout_kills_a_mutant() {
+    let with_loop = |body: &str| {
+        let detector = format!(
+            "onWrite({{ *detect({{ text }}) {{
+                while (text === 'in no test') {body}
+                if (text === 'bad') yield {{ line: 1 }};
+            }} }});"
+        );
+        mutated(&detector, ON_BAD)
+    };
+    // The mutant enters the loop, and changes no finding. So only the time limit can kill it.
+    let ending = with_loop("break;");
+    assert_eq!(survivors(&ending), ["=== → !=="]);
+    let endless = with_loop("{}");
+    assert_eq!(survivors(&endless), [""; 0]);
+    assert_eq!(endless.killed, ending.killed + 1);
 }
 
 #[test]
-fn a_timeout_kills_and_a_comment_excuses() {
-    let detector = "onWrite({ *detect({ written }) {
-        for (let at = 0; ; at++) if (at === 1) break;
+fn a_comment_excuses_its_own_line_or_the_next() {
+    let detector = "onWrite({ *detect({ text }) {
         // wa-mutate-ignore: not worth a test
-        if (written.length === 9) return;
-        if (written.length === 8) return; // wa-mutate-ignore
-        if (new RegExp('^b\\\\b', 'i').test(written[0].text)) yield { line: 1 };
+        if (text === 'below a comment') return;
+        if (text === 'beside a comment') return; // wa-mutate-ignore
+        if (text === 'not excused') return;
+        if (text === 'bad') yield { line: 1 };
     } });";
-    let found = survivors(
-        detector,
-        &[
-            ("write('a', 'b')", "[{ line: 1 }]"),
-            ("write('a', 'ab')", "[]"),
-        ],
-    );
+    let mutation = mutated(detector, ON_BAD);
+    // Each line has two mutants of its condition, one of its operator and one of its `return`.
+    assert_eq!(mutation.excused, 8);
+    assert_eq!(survivors(&mutation), ["return; →"]);
+    assert_eq!(mutation.survived[0].place.line(), 6);
+}
+
+#[test]
+fn a_destructured_event_and_a_constructed_pattern_are_mutated() {
+    let detector = r"onWrite({ *detect({ written }) {
+        if (new RegExp('^b\\b', 'i').test(written[0].text)) yield { line: 1 };
+    } });";
+    let cases = [
+        ("write('a', 'b')", "[{ line: 1 }]"),
+        ("write('a', 'ab')", "[]"),
+    ];
     assert_eq!(
-        found,
+        survivors(&mutated(detector, &cases)),
+        ["written → lines", r"\\b →", "i →"]
+    );
+}
+
+#[test]
+fn each_count_of_a_pattern_is_mutated() {
+    let detector = on_lines("/xa{2,3}?b*c?d{0,4};/.test(text)");
+    let cases = [
+        ("write('a', 'xaabcd;')", "[{ line: 1 }]"),
+        ("write('a', 'y')", "[]"),
+    ];
+    assert_eq!(
+        survivors(&mutated(&detector, &cases)),
         [
-            "written → lines",
-            "at === 1 → !(at === 1)",
-            "at === 1 → true",
-            "=== → !==",
-            r"\\b →",
-            "i →"
+            "event.written → event.lines",
+            "a{2,3}? → a{1,3}?",
+            "a{2,3}? → a{2}",
+            "b* → b+",
+            "c? → c",
+            "d{0,4} → d{1,4}"
         ]
     );
 }
 
-/// The kinds of problem. Each one's test must fail when it is pasted in.
-fn stressed(detector: &str, cases: &[(&str, &str)]) -> (Vec<ProblemKind>, Option<usize>) {
+/// Stresses a detector, and checks that each problem's test runs it and fails when it is pasted in.
+fn stressed(detector: &str, cases: &[(&str, &str)]) -> Stress {
     let principle = principle(detector, &tests(cases));
-    let report = wa_test_harness::test(
-        &principle,
-        &TestOptions {
-            keep_events: true,
-            ..TestOptions::default()
-        },
-    );
+    let options = TestOptions {
+        keep_events: true,
+        ..TestOptions::default()
+    };
+    let report = wa_test_harness::test(&principle, &options);
     assert_all_pass(&report);
-    let result = stress::run(&principle, &report, 1);
-    for problem in &result.problems {
-        assert!(problem.test.len() < 600, "{}", problem.test);
-        assert_eq!(
-            run(detector, &problem.test).count(wa_test_harness::TestStatus::Failed),
-            1,
-            "{}\n{}",
-            problem.message,
-            problem.test
-        );
+    let stress = stress::run(&principle, &report, 1);
+    for problem in &stress.problems {
+        assert!(problem.test.len() < 600, "{problem:#?}");
+        let pasted = run(detector, &problem.test);
+        assert_eq!(pasted.calls().count(), 1, "{problem:#?}");
+        assert_eq!(pasted.count(TestStatus::Failed), 1, "{problem:#?}");
     }
-    (
-        result.problems.iter().map(|it| it.kind).collect(),
-        result.largest_bytes,
-    )
+    stress
 }
 
+fn problem_kinds(detector: &str, cases: &[(&str, &str)]) -> Vec<ProblemKind> {
+    let problems = stressed(detector, cases).problems;
+    problems.iter().map(|problem| problem.kind).collect()
+}
+
+/// A detector that fires on each written line for which `condition` holds.
 fn on_lines(condition: &str) -> String {
     format!(
-        "onWrite({{ *detect(event) {{ for (const {{ line, text }} of event.written) if ({condition}) yield {{ line }}; }} }});"
+        "onWrite({{ *detect(event) {{
+            for (const {{ line, text }} of event.written) if ({condition}) yield {{ line }};
+        }} }});"
     )
 }
 
@@ -206,65 +254,58 @@ const ON_LINES: &[(&str, &str)] = &[
 
 #[test]
 fn stress_finds_an_exponential_pattern() {
-    assert_eq!(
-        stressed(&on_lines(r"/^(\w+\s?)+:/.test(text)"), ON_LINES).0,
-        [ProblemKind::Slow]
-    );
+    let detector = on_lines(r"/^(\w+\s?)+:/.test(text)");
+    assert_eq!(problem_kinds(&detector, ON_LINES), [ProblemKind::Slow]);
 }
 
 #[test]
 fn stress_finds_a_pattern_that_is_quadratic_on_a_repeated_start() {
-    let detector = r#"onCommand({ *detect(event) { if (/git\s+commit\b[^\n;|&]*?(?:-m|--message)(?:\s+|=)["']/.test(event.command)) yield {}; } });"#;
-    assert_eq!(
-        stressed(
-            detector,
-            &[
-                ("command('git commit -m \"feat: x\"')", "[{}]"),
-                ("command('ls')", "[]")
-            ]
-        )
-        .0,
-        [ProblemKind::Slow]
-    );
+    let detector = r#"onCommand({ *detect(event) {
+        if (/git\s+commit\b[^\n;|&]*?(?:-m|--message)(?:\s+|=)["']/.test(event.command)) yield {};
+    } });"#;
+    let cases = [
+        ("command('git commit -m \"feat: x\"')", "[{}]"),
+        ("command('ls')", "[]"),
+    ];
+    assert_eq!(problem_kinds(detector, &cases), [ProblemKind::Slow]);
 }
 
 #[test]
 fn stress_finds_line_ends() {
-    assert_eq!(
-        stressed(&on_lines("/;$/.test(text)"), ON_LINES).0,
-        [ProblemKind::LineEnds]
-    );
+    let detector = on_lines("/;$/.test(text)");
+    assert_eq!(problem_kinds(&detector, ON_LINES), [ProblemKind::LineEnds]);
 }
 
 #[test]
-fn stress_finds_throws_memory_and_bad_findings() {
-    assert_eq!(
-        stressed(
-            &on_lines("event.text[0].trim() && text.includes(':')"),
-            ON_LINES
-        )
-        .0,
-        [ProblemKind::Throws]
-    );
-    let hungry = "onWrite({ *detect({ text }) { new ArrayBuffer(text.length > 2000 ? 4e7 : 0); if (text.includes(':')) yield { line: 1 }; } });";
-    assert_eq!(stressed(hungry, ON_LINES).0, [ProblemKind::Memory]);
-    let unbounded = "onTool({ *detect({ input }) { if (/^x\\w*$/.test(input.a[0])) yield { match: input.a[0] }; } });";
-    assert_eq!(
-        stressed(
-            unbounded,
-            &[
-                ("tool('s', 't', { a: ['x'] })", "[{ match: 'x' }]"),
-                ("tool('s', 't', { a: [''] })", "[]")
-            ]
-        )
-        .0,
-        [ProblemKind::Finding]
-    );
+fn stress_finds_a_throw() {
+    let detector = on_lines("event.text[0].trim() && text.includes(':')");
+    assert_eq!(problem_kinds(&detector, ON_LINES), [ProblemKind::Throws]);
+}
+
+#[test]
+fn stress_finds_too_much_memory() {
+    let detector = "onWrite({ *detect({ text }) {
+        new ArrayBuffer(text.length > 2000 ? 4e7 : 0);
+        if (text.includes(':')) yield { line: 1 };
+    } });";
+    assert_eq!(problem_kinds(detector, ON_LINES), [ProblemKind::Memory]);
+}
+
+#[test]
+fn stress_finds_a_match_that_grows_too_long() {
+    let detector = r"onTool({ *detect({ input }) {
+        if (/^x\w*$/.test(input.a[0])) yield { match: input.a[0] };
+    } });";
+    let cases = [
+        ("tool('s', 't', { a: ['x'] })", "[{ match: 'x' }]"),
+        ("tool('s', 't', { a: [''] })", "[]"),
+    ];
+    assert_eq!(problem_kinds(detector, &cases), [ProblemKind::Finding]);
 }
 
 #[test]
 fn stress_leaves_a_sound_detector_alone() {
-    let (problems, largest) = stressed(&on_lines("text.includes(':')"), ON_LINES);
-    assert_eq!(problems, []);
-    assert!(largest.unwrap() > 60_000);
+    let stress = stressed(&on_lines("text.includes(':')"), ON_LINES);
+    assert!(stress.problems.is_empty(), "{:#?}", stress.problems);
+    assert!(stress.largest_bytes.unwrap() > 60_000);
 }
