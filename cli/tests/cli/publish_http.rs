@@ -1,11 +1,17 @@
-//! The HTTP client, against the stand-in.
+//! The HTTP client, against the stand-in for the registry's server.
 
-use serde_json::{Value, json};
+use std::process::Command;
+
+use serde_json::Value;
 
 use crate::publish_folder::{assert_round_trip, with_packages};
-use crate::stand_in::{Fault, StandIn, TOKEN, answer};
+use crate::stand_in::{Reply, StandIn, TOKEN, answer, answer_with_header, error_answer};
 use crate::support::*;
 
+const CONFIG: &str = ".home/config.json";
+const PUBLISH: &[&str] = &["publish", "--yes"];
+
+/// A sandbox whose registry is a stand-in. No run in it may print the token.
 struct Setup {
     sandbox: Sandbox,
     server: StandIn,
@@ -25,34 +31,45 @@ impl Setup {
         setup
     }
 
-    fn command(&self, arguments: &[&str]) -> std::process::Command {
+    fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.sandbox.command(arguments);
         command.env("WELLACTUALLY_REGISTRY", &self.server.url);
         command
     }
 
     #[track_caller]
+    fn run(&self, command: &mut Command) -> Ran {
+        self.sandbox.run(command).never_says(TOKEN)
+    }
+
+    #[track_caller]
     fn wa(&self, arguments: &[&str]) -> Ran {
-        self.sandbox
-            .run(&mut self.command(arguments))
-            .never_says(TOKEN)
+        self.run(&mut self.command(arguments))
+    }
+
+    #[track_caller]
+    fn wa_with_token(&self, arguments: &[&str]) -> Ran {
+        self.run(self.command(arguments).env("WELLACTUALLY_TOKEN", TOKEN))
+    }
+
+    fn uploads(&self) -> usize {
+        self.server.requests("drafts").len()
     }
 
     fn config(&self) -> Value {
-        serde_json::from_str(&self.sandbox.read(".home/config.json")).unwrap()
+        parse(&self.sandbox.read(CONFIG))
     }
+}
+
+fn parse(json: &str) -> Value {
+    serde_json::from_str(json).unwrap()
 }
 
 #[test]
 fn round_trip() {
     let setup = Setup::new(with_packages());
-    assert_round_trip(&setup.sandbox, |it| {
-        setup
-            .sandbox
-            .run(setup.command(it).env("WELLACTUALLY_TOKEN", TOKEN))
-            .never_says(TOKEN)
-    });
-    assert_eq!(setup.server.requests("drafts").len(), 2);
+    assert_round_trip(&setup.sandbox, |arguments| setup.wa_with_token(arguments));
+    assert_eq!(setup.uploads(), 2);
     assert!(
         !setup.sandbox.path(".home").exists(),
         "a token from the environment is never stored"
@@ -63,7 +80,7 @@ fn round_trip() {
 fn nothing_is_sent_without_a_token_without_a_yes_or_in_a_dry_run() {
     let setup = Setup::new(Sandbox::with(&["first"]));
     setup
-        .wa(&["publish", "--yes"])
+        .wa(PUBLISH)
         .exits(1)
         .says("wa login")
         .says("--registry FOLDER");
@@ -71,61 +88,65 @@ fn nothing_is_sent_without_a_token_without_a_yes_or_in_a_dry_run() {
         .wa(&["publish", "--dry-run"])
         .exits(0)
         .says("detector.ts");
-    setup
-        .sandbox
-        .run(setup.command(&["publish"]).env("WELLACTUALLY_TOKEN", TOKEN))
-        .exits(2)
-        .says("--yes");
-    assert_eq!(setup.server.requests("").len(), 0);
+    setup.wa_with_token(&["publish", "--dry-run"]).exits(0);
+    setup.wa_with_token(&["publish"]).exits(2).says("--yes");
+    assert_eq!(setup.server.all_requests().len(), 0);
 }
+
+const REFUSAL: &str = r#"{
+    "id": null,
+    "report": {
+        "problems": ["too \u001bwide"],
+        "tests": [{ "file": "a.test.ts", "name": "x", "passed": false, "message": "no" }],
+        "unapproved": [{ "name": "a", "version": "1.0.0", "license": "MIT", "from": "$(x)" }]
+    }
+}"#;
 
 #[test]
 fn every_failure_gets_a_clear_message_and_no_second_upload() {
     let setup = Setup::signed_in();
+    let fails_saying = |reply: Reply, parts: &[&str]| {
+        let uploads_before = setup.uploads();
+        setup.server.reply_once("drafts", reply);
+        let mut ran = setup.wa(PUBLISH).exits(1).never_says("\u{1b}");
+        for part in parts {
+            ran = ran.says(part);
+        }
+        assert_eq!(setup.uploads(), uploads_before + 1);
+    };
+
+    fails_saying(answer(401, "{}"), &["signed out", "wa login"]);
+    fails_saying(
+        answer(422, REFUSAL),
+        &[r"too \u{1b}wide", "a.test.ts > x", "--approve 'a@$(x)'"],
+    );
+    fails_saying(
+        answer_with_header(429, "retry-after: 7"),
+        &["too many requests", "wait 7 s"],
+    );
+    fails_saying(
+        error_answer(500, &format!("bad {TOKEN}")),
+        &["500: bad [token]", "may have arrived", "wa log"],
+    );
+    fails_saying(
+        error_answer(504, "late"),
+        &["504: late", "may have arrived"],
+    );
+
+    let page = "<html>\u{1b}[2J</html>";
+    fails_saying(answer(403, page), &["403", "proxy"]);
+    fails_saying(answer(200, page), &["not with JSON", "proxy"]);
+
     let elsewhere = StandIn::start(&setup.sandbox.path(".elsewhere"));
-    let page = |status| Fault::Answer(status, String::new(), "<html>\u{1b}[2J</html>".into());
-    let report = json!({ "problems": ["too \u{1b}wide"], "tests": [{ "file": "a.test.ts", "name": "x", "passed": false, "message": "no" }], "unapproved": [{ "name": "a", "version": "1.0.0", "license": "MIT", "from": "$(x)" }] });
-    let cases = [
-        (answer(401, json!({})), vec!["signed out", "wa login"]),
-        (
-            answer(422, json!({ "id": null, "report": report })),
-            vec![r"too \u{1b}wide", "a.test.ts > x", "--approve 'a@$(x)'"],
-        ),
-        (
-            Fault::Answer(429, "retry-after: 7\r\n".into(), "{}".into()),
-            vec!["too many requests", "wait 7 s"],
-        ),
-        (
-            answer(500, json!({ "error": format!("bad {TOKEN}") })),
-            vec!["500: bad [token]", "may have arrived", "wa log"],
-        ),
-        (page(403), vec!["403", "proxy"]),
-        (page(200), vec!["not with JSON", "proxy"]),
-        (
-            Fault::Answer(
-                307,
-                format!("location: {}/api/drafts\r\n", elsewhere.url),
-                String::new(),
-            ),
-            vec!["redirect"],
-        ),
-        (Fault::Flood, vec!["too large"]),
-        (Fault::Cut, vec!["cut", "may have arrived", "wa log"]),
-    ];
-    for (sent, (fault, parts)) in cases.into_iter().enumerate() {
-        setup.server.fail("drafts", fault);
-        parts.into_iter().fold(
-            setup
-                .wa(&["publish", "--yes"])
-                .exits(1)
-                .never_says("\u{1b}"),
-            Ran::says,
-        );
-        assert_eq!(setup.server.requests("drafts").len(), sent + 1);
-    }
-    assert_eq!(elsewhere.requests("").len(), 0);
+    let location = format!("location: {}/api/drafts", elsewhere.url);
+    fails_saying(answer_with_header(307, &location), &["redirect"]);
+    assert_eq!(elsewhere.all_requests().len(), 0);
+
+    fails_saying(Reply::Flood, &["too large"]);
+    fails_saying(Reply::Cut, &["cut", "may have arrived", "wa log"]);
+    // The upload whose answer was cut did arrive.
     setup
-        .wa(&["publish", "--yes"])
+        .wa(PUBLISH)
         .exits(0)
         .says("unchanged since revision 1");
 }
@@ -133,205 +154,186 @@ fn every_failure_gets_a_clear_message_and_no_second_upload() {
 #[test]
 fn a_stall_times_out() {
     let setup = Setup::signed_in();
-    setup.server.fail("drafts", Fault::Stall);
-    setup
-        .sandbox
-        .run(
-            setup
-                .command(&["publish", "--yes"])
-                .env("WELLACTUALLY_TIMEOUT", "3"),
-        )
-        .exits(1)
+    setup.server.reply_once("drafts", Reply::Stall);
+    let ran = setup.run(setup.command(PUBLISH).env("WELLACTUALLY_TIMEOUT", "3"));
+    ran.exits(1)
         .says("timed out")
+        .says("in 3 s")
         .says("may have arrived");
-    assert_eq!(setup.server.requests("drafts").len(), 1);
+    assert_eq!(setup.uploads(), 1);
 }
 
 #[test]
-fn only_502_and_503_are_tried_again_and_only_three_times() {
+fn a_502_or_503_is_tried_again_up_to_three_times() {
     let setup = Setup::signed_in();
-    [502, 503, 503, 503, 502].into_iter().for_each(|it| {
+    for status in [502, 503, 503, 503] {
         setup
             .server
-            .fail("drafts", answer(it, json!({ "error": "busy" })))
-    });
+            .reply_once("drafts", error_answer(status, "busy"));
+    }
     setup
-        .wa(&["publish", "--yes"])
+        .wa(PUBLISH)
         .exits(1)
         .says("503: busy")
         .says("nothing was processed");
-    assert_eq!(setup.server.requests("drafts").len(), 4);
-    setup
-        .wa(&["publish", "--yes"])
-        .exits(0)
-        .says("published revision 1");
+    assert_eq!(setup.uploads(), 4);
+
+    setup.server.reply_once("drafts", error_answer(502, "busy"));
+    setup.wa(PUBLISH).exits(0).says("published revision 1");
+    assert_eq!(setup.uploads(), 6);
 }
 
 #[test]
 fn a_hold_is_shown_and_a_held_revision_is_not_unchanged() {
     let setup = Setup::signed_in();
-    setup.wa(&["publish", "--yes"]).exits(0);
-    setup.server.fail(
-        "history",
-        answer(
-            200,
-            json!({ "history": [{ "version": 1, "status": "draft" }] }),
-        ),
-    );
-    setup.server.fail(
-        "drafts",
-        answer(
-            201,
-            json!({ "version": 2, "held": "needs a look", "report": { "warnings": ["odd link"] } }),
-        ),
-    );
-    let ran = setup
-        .wa(&["publish", "--yes", "--json", "--approve", "unused@1"])
-        .exits(0)
-        .says("held: needs a look")
-        .says("odd link");
+    setup.wa(PUBLISH).exits(0);
+    let history = r#"{ "history": [{ "version": 1, "status": "draft" }] }"#;
+    let hold =
+        r#"{ "version": 2, "held": "needs a look", "report": { "warnings": ["odd link"] } }"#;
+    setup.server.reply_once("history", answer(200, history));
+    setup.server.reply_once("drafts", answer(201, hold));
+
+    let ran = setup.wa(&["publish", "--yes", "--json", "--approve", "unused@1"]);
+    let ran = ran.exits(0).says("held: needs a look").says("odd link");
     assert_eq!(ran.json()["principles"][0]["status"], "held");
-    assert_eq!(
-        setup.server.requests("drafts")[1].body["approved"],
-        json!(["unused@1"])
-    );
+    let upload = &setup.server.requests("drafts")[1];
+    assert_eq!(upload.body["approved"], parse(r#"["unused@1"]"#));
 }
 
 #[test]
-fn login_polls_through_trouble_and_keeps_the_plugins_keys() {
+fn login_polls_through_trouble() {
     let setup = Setup::new(Sandbox::new());
-    setup.sandbox.write(
-        ".home/config.json",
-        "\u{feff}{ \"board\": { \"a\": [1] } }\r\n",
-    );
-    for fault in [
-        answer(202, json!({})),
-        answer(500, json!({})),
-        Fault::Cut,
-        Fault::Answer(429, "retry-after: 0\r\n".into(), String::new()),
+    for reply in [
+        answer(202, "{}"),
+        answer(500, "{}"),
+        Reply::Cut,
+        answer_with_header(429, "retry-after: 0"),
     ] {
-        setup.server.fail("poll", fault);
+        setup.server.reply_once("poll", reply);
     }
     setup.wa(&["login"]).exits(0).says("AB-12").says("as local");
-    assert_eq!(
-        setup.config(),
-        json!({ "board": { "a": [1] }, "registry": setup.server.url, "token": TOKEN, "handle": "local" })
-    );
-    #[cfg(unix)]
-    assert_eq!(
-        std::os::unix::fs::MetadataExt::mode(
-            &setup.sandbox.path(".home/config.json").metadata().unwrap()
-        ) & 0o777,
-        0o600
-    );
-    assert_eq!(
+    assert_eq!(setup.server.requests("poll").len(), 5);
+
+    let ran = setup.run(
         setup
-            .sandbox
-            .run(
-                setup
-                    .command(&["whoami"])
-                    .env_remove("WELLACTUALLY_REGISTRY")
-            )
-            .exits(0)
-            .out,
-        "local\n"
+            .command(&["whoami"])
+            .env_remove("WELLACTUALLY_REGISTRY"),
     );
-    setup.server.fail("poll", answer(410, json!({})));
+    assert_eq!(ran.exits(0).out, "local\n");
+}
+
+#[test]
+fn login_sends_no_stored_token_and_ends_when_the_code_expires() {
+    let setup = Setup::signed_in();
+    setup.server.reply_once("poll", answer(410, "{}"));
     setup.wa(&["login"]).exits(1).says("expired");
-    assert!(
-        setup
-            .server
-            .requests("device")
-            .iter()
-            .all(|it| it.authorization.is_none())
-    );
+    let requests = setup.server.requests("device");
+    assert_eq!(requests.len(), 4, "each login starts once and polls once");
+    for request in requests {
+        assert_eq!(request.authorization, None);
+    }
+    assert_eq!(setup.config()["token"], TOKEN);
+}
+
+#[test]
+fn login_and_logout_keep_the_plugins_keys() {
+    let setup = Setup::new(Sandbox::new());
+    let plugins_config = r#"{ "board": { "a": [1] } }"#;
+    setup
+        .sandbox
+        .write(CONFIG, format!("\u{feff}{plugins_config}\r\n"));
+    let mut signed_out = parse(plugins_config);
+    signed_out["registry"] = setup.server.url.as_str().into();
+    let mut signed_in = signed_out.clone();
+    signed_in["token"] = TOKEN.into();
+    signed_in["handle"] = "local".into();
+
+    setup.wa(&["login"]).exits(0);
+    assert_eq!(setup.config(), signed_in);
     setup.wa(&["logout"]).exits(0);
-    assert_eq!(
-        setup.config(),
-        json!({ "board": { "a": [1] }, "registry": setup.server.url })
-    );
+    assert_eq!(setup.config(), signed_out);
+}
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_the_token() {
+    use std::os::unix::fs::MetadataExt;
+    let setup = Setup::new(Sandbox::new());
+    setup.sandbox.write(CONFIG, "{}");
+    setup.wa(&["login"]).exits(0);
+    let mode = setup.sandbox.path(CONFIG).metadata().unwrap().mode();
+    assert_eq!(mode & 0o777, 0o600);
 }
 
 #[test]
 fn a_config_that_does_not_parse_is_never_overwritten() {
-    let (setup, text) = (
-        Setup::new(Sandbox::new()),
-        format!("{{ \"token\": \"{TOKEN}\", }}"),
-    );
-    setup.sandbox.write(".home/config.json", &text);
+    let setup = Setup::new(Sandbox::new());
+    let text = format!(r#"{{ "token": "{TOKEN}", }}"#);
+    setup.sandbox.write(CONFIG, &text);
     for command in ["login", "logout", "whoami"] {
         setup
             .wa(&[command])
             .exits(1)
             .says("config.json does not parse");
     }
-    assert_eq!(setup.sandbox.read(".home/config.json"), text);
+    assert_eq!(setup.sandbox.read(CONFIG), text);
 }
 
 #[test]
 fn the_stored_token_reaches_no_other_registry() {
     let setup = Setup::signed_in();
     let other = StandIn::start(&setup.sandbox.path(".other"));
-    setup
-        .wa(&["publish", "--yes", "--registry", &other.url])
-        .exits(1)
-        .says("not signed in");
-    setup
-        .wa(&["log", "local/first", "--registry", &other.url])
+    let wa_on_other =
+        |arguments: &[&str]| setup.wa(&[arguments, &["--registry", &other.url]].concat());
+    wa_on_other(PUBLISH).exits(1).says("not signed in");
+    wa_on_other(&["log", "local/first"])
         .exits(1)
         .says("has no local/first");
-    setup.wa(&["logout", "--registry", &other.url]).exits(0);
-    assert_eq!(
-        other
-            .requests("")
-            .iter()
-            .map(|it| &it.authorization)
-            .collect::<Vec<_>>(),
-        [&None]
-    );
-    setup
-        .wa(&["whoami", "--registry", &format!("{}/", setup.server.url)])
-        .exits(0);
+    wa_on_other(&["logout"]).exits(0);
+    let requests = other.all_requests();
+    assert_eq!(requests.len(), 1);
+    assert_eq!(requests[0].authorization, None);
+
+    // The token is still stored, and goes to another spelling of its own registry.
+    let with_slash = format!("{}/", setup.server.url);
+    setup.wa(&["whoami", "--registry", &with_slash]).exits(0);
 }
 
 #[test]
 fn no_token_goes_over_plain_http_and_proxies_are_used_except_for_loopback() {
     let setup = Setup::new(Sandbox::with(&["first"]));
-    // With the stand-in as the proxy, the name is never looked up and nothing leaves this machine.
+    // With a stand-in as the proxy, the name is never looked up and nothing leaves this machine.
     let proxy = StandIn::start(&setup.sandbox.path(".proxy"));
-    let wa = |arguments: &[&str]| {
-        setup.sandbox.run(
-            setup
-                .command(arguments)
-                .env("WELLACTUALLY_TOKEN", TOKEN)
-                .env("HTTPS_PROXY", &proxy.url),
-        )
+    let wa_on = |registry: &str, arguments: &[&str]| {
+        let mut command = setup.command(arguments);
+        command.args(["--registry", registry]);
+        command.env("WELLACTUALLY_TOKEN", TOKEN);
+        setup.run(command.env("HTTPS_PROXY", &proxy.url))
     };
-    wa(&["whoami"]).exits(0);
-    for command in [&["publish", "--yes"][..], &["login"], &["whoami"]] {
-        wa(&[command, &["--registry", "http://registry.invalid"]].concat())
+    wa_on(&setup.server.url, &["whoami"]).exits(0);
+    for arguments in [PUBLISH, &["login"], &["whoami"]] {
+        wa_on("http://registry.invalid", arguments)
             .exits(1)
             .says("plain HTTP");
     }
-    assert_eq!(proxy.requests("").len(), 0);
-    proxy.fail("CONNECT", answer(403, json!({})));
-    wa(&["whoami", "--registry", "https://registry.invalid"])
+    assert_eq!(proxy.all_requests().len(), 0);
+
+    proxy.reply_once("CONNECT", answer(403, "{}"));
+    wa_on("https://registry.invalid", &["whoami"])
         .exits(1)
         .says("could not be reached");
-    let seen = proxy.requests("").remove(0);
-    assert_eq!(
-        (seen.line.as_str(), seen.authorization),
-        ("CONNECT registry.invalid:443", None)
-    );
+    let request = &proxy.all_requests()[0];
+    assert_eq!(request.line, "CONNECT registry.invalid:443");
+    assert_eq!(request.authorization, None);
 }
 
 #[test]
 fn pull_checks_every_path_before_it_writes_one() {
     let setup = Setup::signed_in();
-    let absolute = setup.sandbox.path("escaped");
+    let outside = setup.sandbox.path("escaped");
     let mut paths = vec![
         "../escaped",
-        absolute.to_str().unwrap(),
+        outside.to_str().unwrap(),
         "a/../../escaped",
         "..\\escaped",
         "C:escaped",
@@ -346,14 +348,16 @@ fn pull_checks_every_path_before_it_writes_one() {
         paths.push("link/escaped");
     }
     for path in paths {
-        setup.server.fail(
-            "source",
-            answer(200, json!({ "files": { "a.txt": "a", path: "x" } })),
+        let revision = format!(
+            r#"{{ "files": {{ "a.txt": "a", {}: "x" }} }}"#,
+            Value::from(path)
         );
+        setup.server.reply_once("source", answer(200, revision));
         setup
             .wa(&["pull", "first", "target", "--force"])
             .exits(1)
             .says("nothing was written");
-        assert!(!absolute.exists() && !setup.sandbox.path("target/a.txt").exists());
+        assert!(!outside.exists(), "{path}");
+        assert!(!setup.sandbox.path("target/a.txt").exists(), "{path}");
     }
 }
