@@ -1,36 +1,46 @@
-// The first script of every bundle's base. It starts the SDK's modules, and returns the function that links an
-// author's modules with a caching `require` and calls the SDK's `main`.
+// The first script of every bundle's prelude. It starts the SDK's modules, and returns the function
+// that links an author's modules with a caching `require` and calls the SDK's `main`.
 /**
- * A link is the index of a factory, or the name of a module of the SDK.
- * @typedef {{ main: string, entries: [string, number][], links: Record<string, number | string>[] }} Table
+ * @typedef {typeof import("../../sdk/ts/host")} Host
+ * @typedef {object} Table
+ * @property {string} main The SDK's module whose `main` is called.
+ * @property {[name: string, factory: number][]} entries
+ * @property {Record<string, number | string>[]} links For each factory, where its specifiers lead:
+ *   to the index of another factory, or to the name of a module of the SDK.
  * @param {[unknown, ...((sdk: Record<string, object>) => void)[]]} values
- * @param {(...values: unknown[]) => unknown} ask
+ * @param {Host["ask"]} ask
  */
 ([, ...sdkModules], ask) => {
   /** @type {{ value: unknown, stack: string | undefined } | undefined} */
-  let traced;
+  let lastThrown;
 
-  /** @param {unknown} value */
+  /**
+   * An author's `throw` passes its value through here, so that even a string gets a stack.
+   * @param {unknown} value
+   */
   function trace(value) {
-    traced = { value, stack: new Error().stack };
+    lastThrown = { value, stack: new Error().stack };
     return value;
   }
 
-  /** @param {any} thrown */
+  /** @type {Host["explain"]} */
   function explain(thrown) {
-    const stack = traced && Object.is(traced.value, thrown) ? traced.stack : "";
+    const stack = lastThrown && Object.is(lastThrown.value, thrown) ? lastThrown.stack : "";
     try {
-      if (thrown instanceof Error) return [String(thrown), String(thrown.stack)];
-      return [(typeof thrown === "function" ? undefined : JSON.stringify(thrown)) ?? String(thrown), stack];
+      if (thrown instanceof Error) return { message: String(thrown), stack: String(thrown.stack) };
+      const json = typeof thrown === "function" ? undefined : JSON.stringify(thrown);
+      return { message: json ?? String(thrown), stack };
     } catch {
-      return ["a value that cannot be shown", stack];
+      return { message: "a value that cannot be shown", stack };
     }
   }
 
   /** @type {{ name: string, load: () => void }[]} */
   const entries = [];
+  /** @type {Host} */
+  const host = { ask, entries, explain, fromJson: JSON.parse };
   /** @type {Record<string, any>} */
-  const sdk = { host: { ask, entries, explain } };
+  const sdk = { host };
   for (const start of sdkModules) start(sdk);
   const readOnly = { writable: false, configurable: false };
   for (const exports of Object.values(sdk)) {
@@ -47,13 +57,16 @@
     function load(index) {
       const loaded = modules[index];
       if (loaded) return loaded.exports;
-      const module = (modules[index] = { exports: {} });
+      const module = { exports: {} };
+      modules[index] = module;
       /** @param {string} specifier */
       const require = (specifier) => {
         const target = table.links[index]?.[specifier];
         if (typeof target === "number") return load(target);
         if (typeof target === "string") return sdk[target];
-        throw new Error(`${specifier} is not in the bundle. Import it by a name that is written out.`);
+        throw new Error(
+          `${specifier} is not in the bundle. Import it by a name that is written out.`,
+        );
       };
       try {
         factories[index]?.call(module.exports, module, module.exports, require, trace);
@@ -68,7 +81,8 @@
     try {
       return sdk[table.main].main(...input);
     } catch (thrown) {
-      return ask("threw", ...explain(thrown));
+      const { message, stack } = explain(thrown);
+      return ask("threw", message, stack);
     }
   };
 };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-/// Each version has the entry `vN.ts` in the SDK. In JSON it is its number.
+/// Each version has the entry `vN.ts` in the SDK. In JSON a version is its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ApiVersion {
     V3,
@@ -21,6 +21,11 @@ impl ApiVersion {
             Self::V4 => 4,
             Self::V5 => 5,
         }
+    }
+
+    /// Whether a detector of this version sees `event.removed`, and may point at those lines.
+    pub fn has_removed_lines(self) -> bool {
+        self >= Self::V4
     }
 }
 

@@ -1,11 +1,12 @@
-// Wraps a program whose code was instrumented for coverage.
+// Wraps a program whose code was instrumented for coverage, and tells the host what it reached.
 /**
- * @param {[unknown, Function, ...unknown[]]} values
- * @param {(...values: unknown[]) => unknown} ask
+ * @param {[unknown, Function, ...unknown[]]} values This script's value, then the program's.
+ * @param {typeof import("../../sdk/ts/host").ask} ask
  * @param {unknown[]} input
  */
 (values, ask, ...input) => {
-  const hits = new Uint32Array(Number("SIZE"));
+  // `Program::counting` puts the number in.
+  const hits = new Uint32Array(Number("COUNTERS"));
   Object.defineProperty(globalThis, "__waHits", { value: hits });
   try {
     return values[1](values.slice(1), ask, ...input);

@@ -1,30 +1,29 @@
 //! A built detector, and the one function from an event to a verdict.
 
-use crate::ApiVersion;
 use std::sync::Arc;
-use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Limits, Stop, Value};
-use crate::event::{Event, EventKind};
-use crate::findings::{self, Dropped, Finding, MOST_FINDINGS};
-use crate::globs::{Globs, LeftOut};
-use crate::isolate::{self, Host, Logs, Program, Values};
-use crate::project::{Project, View};
+use crate::detector_host::DetectorHost;
+use crate::globs::Globs;
+use crate::isolate::{self, Logs, Program};
+use crate::protocol::input;
+use crate::{
+    ApiVersion, Detail, Event, EventKind, Judgement, Limits, Project, Stop, Unselected, Verdict,
+};
 
-/// Matching takes time in proportion to this, on the host, where no isolate's limit applies.
+/// Matching takes time in proportion to the globs' length, on the host, where no limit stops it.
 const MOST_GLOB_BYTES: usize = 64 << 10;
 
+/// `ListedHandler` in `sdk/ts/detector/main.ts`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Handler {
     pub event: EventKind,
     pub globs: Vec<String>,
-    /// Where it was registered.
+    /// The stack trace of the call that registered the handler.
     #[serde(default, skip_serializing)]
     pub stack: String,
-    /// The keys of the object that it was registered with.
+    /// The keys of the object that the handler was registered with.
     #[serde(default, skip_serializing)]
     pub keys: Vec<String>,
 }
@@ -41,118 +40,55 @@ pub enum LoadError {
     LongGlobs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Fired,
-    /// It ran and found nothing.
-    Quiet,
-    /// No handler or glob wanted the event.
-    Unselected,
-    /// It threw or passed a limit.
-    Unknown,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        ["fired", "quiet", "unselected", "unknown"][self as usize]
-    }
-}
-
-/// Why no handler ran.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unselected {
-    #[error("the detector has no {} handler", .0.handler())]
-    NoHandler(EventKind),
-    #[error("version {api} has no {} event: import version {}", kind.name(), kind.since())]
-    OlderVersion { kind: EventKind, api: ApiVersion },
-    /// One reason for each handler of the event.
-    #[error("no handler wants the path: {}", .0.iter().map(LeftOut::to_string).collect::<Vec<_>>().join("; "))]
-    Globs(Vec<LeftOut>),
-}
-
-/// What one principle made of one event.
-#[derive(Clone, Debug)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    pub findings: Vec<Finding>,
-    pub dropped: Vec<Dropped>,
-    /// Set when the verdict is unknown.
-    pub stop: Option<Stop>,
-    /// The indexes of the handlers that yielded a finding.
-    pub fired: Vec<usize>,
-    pub time: Duration,
-    pub logs: Logs,
-    /// The detector asked for project files.
-    pub used_files: bool,
-}
-
-impl Judgement {
-    pub fn unselected() -> Self {
-        Self {
-            verdict: Verdict::Unselected,
-            findings: Vec::new(),
-            dropped: Vec::new(),
-            stop: None,
-            fired: Vec::new(),
-            time: Duration::ZERO,
-            logs: Logs::default(),
-            used_files: false,
-        }
-    }
-
-    /// The time in milliseconds, to the microsecond.
-    pub fn ms(&self) -> f64 {
-        self.time.as_micros() as f64 / 1000.0
-    }
-}
-
 #[derive(Clone)]
 pub struct Detector {
     program: Program,
     api: ApiVersion,
-    handlers: Arc<[(Handler, Globs)]>,
+    handlers: Arc<[LoadedHandler]>,
+}
+
+struct LoadedHandler {
+    /// The handler's position in the order of registration, by which the isolate knows it.
+    index: usize,
+    handler: Handler,
+    globs: Globs,
 }
 
 impl Detector {
     /// Loads the program once to learn its handlers. Also returns what it logged meanwhile.
     pub fn load(program: Program, api: ApiVersion) -> Result<(Self, Logs), LoadError> {
-        let nothing = Event {
+        // Top-level code may call `node:fs`. With this event it finds no project and no file.
+        let no_event = Arc::new(Event {
             text: "".into(),
             project: None,
-            detail: crate::Detail::Prompt { cwd: "/".into() },
-        };
-        let run = isolate::run(
-            &program,
-            Vec::new(),
-            Limits::LOAD,
-            Listener::new(api, &Project::Empty, &Arc::new(nothing)),
-        );
-        let handlers: Vec<Handler> = serde_json::from_str(run.result?.text().unwrap_or_default())?;
-        if handlers.is_empty() {
+            detail: Detail::Prompt { cwd: "/".into() },
+        });
+        let host = DetectorHost::new(api, &Project::Empty, &no_event);
+        let run = isolate::run(&program, Vec::new(), Limits::LOAD, host);
+        let listed: Vec<Handler> = serde_json::from_str(run.result?.text().unwrap_or_default())?;
+        if listed.is_empty() {
             return Err(LoadError::NoHandler);
         }
-        if handlers
-            .iter()
-            .flat_map(|it| &it.globs)
-            .map(String::len)
-            .sum::<usize>()
-            > MOST_GLOB_BYTES
-        {
+        let all_globs = listed.iter().flat_map(|handler| &handler.globs);
+        if all_globs.map(String::len).sum::<usize>() > MOST_GLOB_BYTES {
             return Err(LoadError::LongGlobs);
         }
-        let with_globs = |handler: Handler| {
+
+        let mut handlers = Vec::new();
+        for (index, handler) in listed.into_iter().enumerate() {
             let globs = Globs::new(&handler.globs);
-            (handler, globs)
+            handlers.push(LoadedHandler {
+                index,
+                handler,
+                globs,
+            });
+        }
+        let detector = Self {
+            program,
+            api,
+            handlers: handlers.into(),
         };
-        Ok((
-            Self {
-                program,
-                api,
-                handlers: handlers.into_iter().map(with_globs).collect(),
-            },
-            run.logs,
-        ))
+        Ok((detector, run.logs))
     }
 
     pub fn program(&self) -> &Program {
@@ -164,26 +100,29 @@ impl Detector {
     }
 
     pub fn handlers(&self) -> impl Iterator<Item = &Handler> {
-        self.handlers.iter().map(|(handler, _)| handler)
+        self.handlers.iter().map(|loaded| &loaded.handler)
     }
 
     pub fn handles(&self, kind: EventKind) -> bool {
         self.handlers_of(kind).next().is_some()
     }
 
-    fn handlers_of(&self, kind: EventKind) -> impl Iterator<Item = (usize, &Globs)> {
-        let wanted = move |handler: &Handler| handler.event == kind && kind.since() <= self.api;
+    fn handlers_of(&self, kind: EventKind) -> impl Iterator<Item = &LoadedHandler> {
+        let version_has_it = kind.since() <= self.api;
         self.handlers
             .iter()
-            .enumerate()
-            .filter(move |(_, it)| wanted(&it.0))
-            .map(|(index, it)| (index, &it.1))
+            .filter(move |loaded| version_has_it && loaded.handler.event == kind)
     }
 
-    fn chosen(&self, kind: EventKind, path: Option<&str>) -> impl Iterator<Item = usize> {
-        self.handlers_of(kind)
-            .filter(move |(_, globs)| path.is_none_or(|it| globs.selects(it)))
-            .map(|(index, _)| index)
+    /// The indexes of the handlers that want `event`.
+    fn choose_handlers(&self, event: &Event) -> Vec<usize> {
+        let mut chosen = Vec::new();
+        for loaded in self.handlers_of(event.kind()) {
+            if event.path().is_none_or(|path| loaded.globs.selects(path)) {
+                chosen.push(loaded.index);
+            }
+        }
+        chosen
     }
 
     /// None when some handler wants the event.
@@ -199,129 +138,43 @@ impl Detector {
             return Some(Unselected::NoHandler(kind));
         }
         let path = event.path()?;
-        self.handlers_of(kind)
-            .map(|(_, globs)| globs.why_not(path))
-            .collect::<Option<_>>()
-            .map(Unselected::Globs)
+        let mut reasons = Vec::new();
+        for loaded in self.handlers_of(kind) {
+            reasons.push(loaded.globs.why_not(path)?);
+        }
+        Some(Unselected::Globs(reasons))
     }
 
     /// Runs the handlers that want `event` in a fresh isolate, and checks what they yield.
     pub fn judge(&self, event: &Arc<Event>, project: &Project) -> Judgement {
-        let chosen: Vec<usize> = self.chosen(event.kind(), event.path()).collect();
+        let chosen = self.choose_handlers(event);
         if chosen.is_empty() {
             return Judgement::unselected();
         }
-        let (text, lines) = (
-            Value::Text(event.text.clone()),
-            Value::Lines(event.text.clone()),
-        );
-        let input = vec![
-            format!("{chosen:?}").into(),
-            event.facts(self.api).into(),
-            text,
-            lines,
-        ];
-        let run = isolate::run(
-            &self.program,
-            input,
-            Limits::EVENT,
-            Listener::new(self.api, project, event),
-        );
-        let Listener {
-            findings,
-            dropped,
-            fired,
-            view,
-            ..
-        } = run.host;
-        let ran = Judgement {
+        let input = input::for_detector(&chosen, event, self.api);
+        let host = DetectorHost::new(self.api, project, event);
+        let run = isolate::run(&self.program, input, Limits::EVENT, host);
+
+        let mut judgement = Judgement {
             time: run.time,
             logs: run.logs,
-            used_files: view.calls > 0,
+            used_files: run.host.view.was_used(),
             ..Judgement::unselected()
         };
-        match run.result {
-            Err(stop) => Judgement {
-                verdict: Verdict::Unknown,
-                stop: Some(stop),
-                ..ran
-            },
-            Ok(_) if findings.is_empty() => Judgement {
-                verdict: Verdict::Quiet,
-                dropped,
-                ..ran
-            },
-            Ok(_) => Judgement {
-                verdict: Verdict::Fired,
-                findings,
-                dropped,
-                fired,
-                ..ran
-            },
+        if let Err(stop) = run.result {
+            // What the detector yielded before it stopped does not count.
+            judgement.verdict = Verdict::Unknown;
+            judgement.stop = Some(stop);
+            return judgement;
         }
-    }
-}
-
-/// The host's side of one run.
-struct Listener {
-    api: ApiVersion,
-    view: View,
-    handler: usize,
-    yielded: usize,
-    findings: Vec<Finding>,
-    dropped: Vec<Dropped>,
-    fired: Vec<usize>,
-}
-
-impl Listener {
-    fn new(api: ApiVersion, project: &Project, event: &Arc<Event>) -> Self {
-        let view = View::new(project, event);
-        Self {
-            api,
-            view,
-            handler: 0,
-            yielded: 0,
-            findings: Vec::new(),
-            dropped: Vec::new(),
-            fired: Vec::new(),
-        }
-    }
-
-    /// Says whether the detector may yield more.
-    fn take(&mut self, values: &Values<'_>, is_object: bool) -> bool {
-        self.yielded += 1;
-        if self.yielded > MOST_FINDINGS {
-            self.dropped.push(Dropped::TooMany);
-            return false;
-        }
-        if is_object {
-            self.findings.push(findings::check(
-                values,
-                self.yielded,
-                self.api,
-                &self.view,
-                &mut self.dropped,
-            ));
-            self.fired.push(self.handler);
+        judgement.verdict = if run.host.findings.is_empty() {
+            Verdict::Quiet
         } else {
-            self.dropped
-                .push(Dropped::stray(self.yielded, values.at(0)));
-        }
-        true
-    }
-}
-
-impl Host for Listener {
-    fn answer(&mut self, request: &str, values: &Values<'_>) -> Value {
-        match request {
-            "finding" | "stray" => Value::Bool(self.take(values, request == "finding")),
-            "fs" => self.view.answer(values.text(0), values.text(1)),
-            "root" => self.view.root().into(),
-            "handler" => {
-                self.handler = values.at(0).whole().unwrap_or_default();
-                Value::Undefined
-            }
-            _ => Value::Undefined,
-        }
+            Verdict::Fired
+        };
+        judgement.findings = run.host.findings;
+        judgement.dropped = run.host.dropped;
+        judgement.fired = run.host.fired;
+        judgement
     }
 }

@@ -1,10 +1,14 @@
 //! The events that a detector can be run on, as the host knows them.
+//!
+//! A `match` on [`EventKind`] or [`Detail`] names every variant and has no `_` arm, so that the
+//! compiler points at each place that a new kind of event must be taught to.
 
-use crate::ApiVersion;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::ApiVersion;
 
 /// The project root and the working folder of every event in a test.
 pub const TEST_ROOT: &str = "/project";
@@ -25,36 +29,57 @@ pub enum EventKind {
 
 impl EventKind {
     pub fn name(self) -> &'static str {
-        [
-            "write", "read", "delete", "prompt", "command", "output", "tool",
-        ][self as usize]
-    }
-
-    /// The SDK's function that registers a handler for it.
-    pub fn handler(self) -> &'static str {
-        [
-            "onWrite",
-            "onRead",
-            "onDelete",
-            "onPrompt",
-            "onCommand",
-            "onOutput",
-            "onTool",
-        ][self as usize]
-    }
-
-    /// The first API version that has it.
-    pub fn since(self) -> ApiVersion {
         match self {
-            Self::Delete => ApiVersion::V4,
-            Self::Tool => ApiVersion::V5,
-            _ => ApiVersion::V3,
+            Self::Write => "write",
+            Self::Read => "read",
+            Self::Delete => "delete",
+            Self::Prompt => "prompt",
+            Self::Command => "command",
+            Self::Output => "output",
+            Self::Tool => "tool",
         }
     }
 
-    /// Whether a finding on it may name a line.
+    /// The SDK's function that registers a handler for this kind.
+    pub fn handler(self) -> &'static str {
+        match self {
+            Self::Write => "onWrite",
+            Self::Read => "onRead",
+            Self::Delete => "onDelete",
+            Self::Prompt => "onPrompt",
+            Self::Command => "onCommand",
+            Self::Output => "onOutput",
+            Self::Tool => "onTool",
+        }
+    }
+
+    /// The first API version that has this kind.
+    pub fn since(self) -> ApiVersion {
+        match self {
+            Self::Write | Self::Read | Self::Prompt | Self::Command | Self::Output => {
+                ApiVersion::V3
+            }
+            Self::Delete => ApiVersion::V4,
+            Self::Tool => ApiVersion::V5,
+        }
+    }
+
+    /// Whether a finding on such an event may name a line.
     pub fn has_lines(self) -> bool {
-        !matches!(self, Self::Prompt | Self::Command | Self::Tool)
+        match self {
+            Self::Write | Self::Read | Self::Delete | Self::Output => true,
+            Self::Prompt | Self::Command | Self::Tool => false,
+        }
+    }
+
+    /// Whether every line of such an event's text counts as a removed line.
+    pub(crate) fn removes_its_text(self) -> bool {
+        match self {
+            Self::Delete => true,
+            Self::Write | Self::Read | Self::Prompt | Self::Command | Self::Output | Self::Tool => {
+                false
+            }
+        }
     }
 }
 
@@ -81,7 +106,8 @@ impl EventFile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RemovedLine(pub usize, pub String);
 
-/// It serialises to the SDK's `Facts`, from which the isolate builds the event object.
+/// What is particular to each kind of event. It serialises to a part of the SDK's `Facts`, from
+/// which the isolate builds the event object.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Detail {
@@ -136,7 +162,10 @@ impl Event {
     pub fn file(&self) -> Option<&EventFile> {
         match &self.detail {
             Detail::Write { file, .. } | Detail::Read(file) | Detail::Delete(file) => Some(file),
-            _ => None,
+            Detail::Prompt { .. }
+            | Detail::Command { .. }
+            | Detail::Output { .. }
+            | Detail::Tool { .. } => None,
         }
     }
 
@@ -148,16 +177,23 @@ impl Event {
     /// "write src/a.ts", or "prompt".
     pub fn title(&self) -> String {
         let kind = self.kind().name();
-        self.path()
-            .map_or_else(|| kind.to_owned(), |path| format!("{kind} {path}"))
+        match self.path() {
+            Some(path) => format!("{kind} {path}"),
+            None => kind.to_owned(),
+        }
     }
 
-    /// The lines that a write removed. Every line of a deleted file counts as removed too, but is not listed here.
+    /// The lines that a write removed. Every line of a deleted file counts as removed too, but is
+    /// not listed here.
     pub fn removed(&self) -> &[RemovedLine] {
-        if let Detail::Write { removed, .. } = &self.detail {
-            removed
-        } else {
-            &[]
+        match &self.detail {
+            Detail::Write { removed, .. } => removed,
+            Detail::Read(_)
+            | Detail::Delete(_)
+            | Detail::Prompt { .. }
+            | Detail::Command { .. }
+            | Detail::Output { .. }
+            | Detail::Tool { .. } => &[],
         }
     }
 
@@ -167,12 +203,13 @@ impl Event {
 
     /// The text of line `number`, counted from 1, of the text or of what was removed.
     pub fn line(&self, number: usize, removed: bool) -> Option<&str> {
-        if removed && self.kind() != EventKind::Delete {
+        if removed && !self.kind().removes_its_text() {
             let lines = self.removed();
-            return lines
-                .binary_search_by_key(&number, |it| it.0)
-                .ok()
-                .map(|at| lines[at].1.as_str());
+            let index = lines
+                .binary_search_by_key(&number, |RemovedLine(line, _)| *line)
+                .ok()?;
+            let RemovedLine(_, text) = &lines[index];
+            return Some(text);
         }
         self.text.split('\n').nth(number.checked_sub(1)?)
     }
@@ -188,27 +225,21 @@ impl Event {
 
     /// The same event with every line end as CRLF, or as LF.
     pub fn with_line_ends(&self, crlf: bool) -> Self {
-        let lf = self.text.replace("\r\n", "\n");
-        let mut twin = self.with_text(if crlf { lf.replace('\n', "\r\n") } else { lf });
-        if let Detail::Write { removed, .. } = &mut twin.detail {
-            for RemovedLine(_, text) in removed {
-                *text = format!(
-                    "{}{}",
-                    text.strip_suffix('\r').unwrap_or(text),
-                    if crlf { "\r" } else { "" }
-                );
+        let mut text = self.text.replace("\r\n", "\n");
+        if crlf {
+            text = text.replace('\n', "\r\n");
+        }
+        let mut event = self.with_text(text);
+        if let Detail::Write { removed, .. } = &mut event.detail {
+            for RemovedLine(_, line) in removed {
+                if line.ends_with('\r') {
+                    line.pop();
+                }
+                if crlf {
+                    line.push('\r');
+                }
             }
         }
-        twin
-    }
-
-    /// The JSON from which a detector of version `api` builds its event.
-    pub(crate) fn facts(&self, api: ApiVersion) -> String {
-        let mut facts = serde_json::json!(self.detail);
-        facts["project"] = self.project.as_deref().into();
-        if api < EventKind::Delete.since() {
-            facts["removed"] = serde_json::Value::Null;
-        }
-        facts.to_string()
+        event
     }
 }

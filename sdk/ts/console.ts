@@ -3,7 +3,8 @@ import { ask } from "./host";
 import { oneLine } from "./vitest/format";
 
 function log(...values: unknown[]): void {
-  ask("log", values.map((value) => (typeof value === "string" ? value : oneLine(value))).join(" "), new Error().stack);
+  const texts = values.map((value) => (typeof value === "string" ? value : oneLine(value)));
+  ask("log", texts.join(" "), new Error().stack);
 }
 
 Object.assign(globalThis, {

@@ -1,20 +1,66 @@
-// Builds the event objects. Tests and detectors share it, so both see one shape.
+// Builds the event objects. Tests and detectors share this code, so both see one shape.
+import type { EventKind } from "./event-names";
 import type { AnyEvent, File, RemovedLine, WrittenLine } from "./types";
 
 /** What an event is made of, apart from its text. */
-export type Facts = { project: string | null } & (
-  | (FileFacts & { event: "write"; written: number[] | null; removed: [number, string][] | null })
-  | (FileFacts & { event: "read" })
-  | (FileFacts & { event: "delete" })
-  | { event: "prompt" | "command"; cwd: string }
-  | { event: "output"; cwd: string; command: string }
-  | { event: "tool"; cwd: string; server: string; tool: string }
-);
+export type Facts = {
+  [Kind in EventKind]: { event: Kind; project: string | null } & FactsByKind[Kind];
+}[EventKind];
+
+/** `Detail` in runtime/src/event.rs. */
+interface FactsByKind {
+  write: WriteFacts;
+  read: FileFacts;
+  delete: FileFacts;
+  prompt: { cwd: string };
+  command: { cwd: string };
+  output: { cwd: string; command: string };
+  tool: { cwd: string; server: string; tool: string };
+}
 
 export interface FileFacts {
   path: string;
   relativePath: string;
   isNew: boolean;
+}
+
+export type NumberedLine = [line: number, text: string];
+
+interface WriteFacts extends FileFacts {
+  /** Null stands for every line. */
+  written: number[] | null;
+  /** Absent for version 3, whose events have no such key. */
+  removed?: NumberedLine[];
+}
+
+export function eventOf(facts: Facts, text: string, lines: string[] = text.split("\n")): AnyEvent {
+  const common = { event: facts.event, text, lines, project: facts.project };
+  return Object.assign(common, keysOfKind(facts, text, lines)) as AnyEvent;
+}
+
+/** The keys that this kind of event has besides the common ones. */
+function keysOfKind(facts: Facts, text: string, lines: string[]): object {
+  switch (facts.event) {
+    case "write": {
+      const file = fileOf(facts, text, lines);
+      const written = facts.written ? someLines(lines, facts.written) : everyLine(lines);
+      if (!facts.removed) return { file, written };
+      const removed = facts.removed.map(removedLine);
+      return { file, written, removed };
+    }
+    case "read":
+      return { file: fileOf(facts, text, lines) };
+    case "delete":
+      return { file: fileOf(facts, text, lines), removed: everyLineRemoved(lines) };
+    case "prompt":
+      return { cwd: facts.cwd };
+    case "command":
+      return { cwd: facts.cwd, command: text };
+    case "output":
+      return { cwd: facts.cwd, command: facts.command };
+    case "tool":
+      return { cwd: facts.cwd, server: facts.server, tool: facts.tool, input: JSON.parse(text) };
+  }
 }
 
 function fileOf({ path, relativePath, isNew }: FileFacts, content: string, lines: string[]): File {
@@ -26,45 +72,29 @@ function fileOf({ path, relativePath, isNew }: FileFacts, content: string, lines
     name,
     ext: dot > 0 ? name.slice(dot).toLowerCase() : "",
     content,
-    // A copy. The engine makes this one in a single step, and that of `slice` line by line.
+    // The engine makes this copy in a single step, and that of `slice` line by line.
     lines: lines.toSpliced(0, 0),
     isNew,
   };
 }
 
-// A loop, since on a large file `map` and its calls would take a tenth of the detector's time.
+function someLines(lines: readonly string[], numbers: readonly number[]): WrittenLine[] {
+  return numbers.map((line) => ({ line, text: lines[line - 1] as string }));
+}
+
+// On a large file, `map` and its calls would take a tenth of the detector's time.
 function everyLine(lines: readonly string[]): WrittenLine[] {
   const written: WrittenLine[] = [];
-  for (let at = 0, count = lines.length; at < count; at++) written[at] = { line: at + 1, text: lines[at] as string };
+  for (let index = 0, count = lines.length; index < count; index++) {
+    written[index] = { line: index + 1, text: lines[index] as string };
+  }
   return written;
 }
 
-/** A `written` of null is every line. A `removed` of null leaves the key out, as version 3 does. */
-export function eventOf(facts: Facts, text: string, lines: string[] = text.split("\n")): AnyEvent {
-  const base = { event: facts.event, text, lines, project: facts.project };
-  const add = (more: object): AnyEvent => Object.assign(base, more) as AnyEvent;
-  switch (facts.event) {
-    case "write": {
-      const written: WrittenLine[] = facts.written
-        ? facts.written.map((line) => ({ line, text: lines[line - 1] as string }))
-        : everyLine(lines);
-      const removed = facts.removed?.map(([line, it]): RemovedLine => ({ line, text: it, removed: true }));
-      const file = fileOf(facts, text, lines);
-      return add(removed ? { file, written, removed } : { file, written });
-    }
-    case "read":
-      return add({ file: fileOf(facts, text, lines) });
-    case "delete": {
-      const removed = lines.map((it, at): RemovedLine => ({ line: at + 1, text: it, removed: true }));
-      return add({ file: fileOf(facts, text, lines), removed });
-    }
-    case "prompt":
-      return add({ cwd: facts.cwd });
-    case "command":
-      return add({ cwd: facts.cwd, command: text });
-    case "output":
-      return add({ cwd: facts.cwd, command: facts.command });
-    case "tool":
-      return add({ cwd: facts.cwd, server: facts.server, tool: facts.tool, input: JSON.parse(text) });
-  }
+function everyLineRemoved(lines: readonly string[]): RemovedLine[] {
+  return lines.map((text, index) => ({ line: index + 1, text, removed: true }));
+}
+
+function removedLine([line, text]: NumberedLine): RemovedLine {
+  return { line, text, removed: true };
 }

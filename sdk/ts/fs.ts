@@ -1,45 +1,19 @@
 // `node:fs` for detectors: reading only, answered by the host.
-import { ask } from "./host";
+import { ask, fromJson, type EntryKind, type FileError } from "./host";
 
-export interface Kinded {
+export interface EntryTests {
   isFile(): boolean;
   isDirectory(): boolean;
   isSymbolicLink(): boolean;
 }
 
-export interface Stats extends Kinded {
+export interface Stats extends EntryTests {
   /** In bytes. */
   size: number;
 }
 
-export interface Dirent extends Kinded {
+export interface Dirent extends EntryTests {
   name: string;
-}
-
-// The host answers a failed call with an index into this list.
-const FAILURES = [
-  ["ENOENT", "no such file or directory"],
-  ["ENOTDIR", "not a directory"],
-  ["EISDIR", "illegal operation on a directory"],
-  ["EMFILE", "more than 500 file calls in one run"],
-  ["EFBIG", "more than 4 MiB read in one run"],
-] as const;
-
-function failure(code: string, reason: string, call: string, path: string): Error {
-  return Object.assign(new Error(`${code}: ${reason}, ${call} '${path}'`), { code, path });
-}
-
-function answer(call: string, path: string, mayBeMissing: boolean): string | undefined {
-  if (typeof path !== "string") throw new TypeError(`The path must be a string, and it is ${typeof path}.`);
-  const answered = ask("fs", call, path);
-  if (typeof answered === "string") return answered;
-  const [code, reason] = FAILURES[Number(answered)] ?? FAILURES[0];
-  if (mayBeMissing && (code === "ENOENT" || code === "ENOTDIR")) return undefined;
-  throw failure(code, reason, call, path);
-}
-
-function kinded(kind: string): Kinded {
-  return { isFile: () => kind === "file", isDirectory: () => kind === "folder", isSymbolicLink: () => kind === "link" };
 }
 
 interface Stat {
@@ -47,22 +21,60 @@ interface Stat {
   (path: string, options: { throwIfNoEntry: boolean }): Stats | undefined;
 }
 
-function statBy(call: string): Stat {
-  return ((path: string, options?: { throwIfNoEntry?: boolean }): Stats | undefined => {
-    const answered = answer(call, path, options?.throwIfNoEntry === false);
-    if (answered === undefined) return undefined;
-    const [kind, size] = JSON.parse(answered) as [string, number];
-    return { size, ...kinded(kind) };
-  }) as Stat;
+function checked(path: string): string {
+  if (typeof path !== "string") {
+    throw new TypeError(`The path must be a string, and it is ${typeof path}.`);
+  }
+  return path;
+}
+
+/** An error as Node makes it, in which `call` is the system call that failed. */
+function nodeError(
+  [code, reason]: [code: string, reason: string],
+  call: string,
+  path: string,
+): Error {
+  return Object.assign(new Error(`${code}: ${reason}, ${call} '${path}'`), { code, path });
+}
+
+function isMissing([code]: FileError): boolean {
+  return code === "ENOENT" || code === "ENOTDIR";
+}
+
+function testsFor(kind: EntryKind): EntryTests {
+  return {
+    isFile: () => kind === "file",
+    isDirectory: () => kind === "folder",
+    isSymbolicLink: () => kind === "link",
+  };
+}
+
+function statBy(call: "stat" | "lstat"): Stat {
+  function stat(path: string, options?: { throwIfNoEntry?: boolean }): Stats | undefined {
+    const answer = ask("fs", call, checked(path));
+    if (typeof answer === "string") {
+      const { kind, size } = fromJson(answer);
+      return { size, ...testsFor(kind) };
+    }
+    if (options?.throwIfNoEntry === false && isMissing(answer)) return undefined;
+    throw nodeError(answer, call, path);
+  }
+  return stat as Stat;
 }
 
 /** The file's text, always as UTF-8. A relative path starts at the project root. */
 export function readFileSync(path: string, _encoding?: string | { encoding?: string }): string {
-  return answer("open", path, false) as string;
+  const answer = ask("fs", "open", checked(path));
+  if (typeof answer !== "string") throw nodeError(answer, "open", path);
+  return answer;
 }
 
 export function existsSync(path: string): boolean {
-  return typeof path === "string" && answer("stat", path, true) !== undefined;
+  if (typeof path !== "string") return false;
+  const answer = ask("fs", "stat", path);
+  if (typeof answer === "string") return true;
+  if (isMissing(answer)) return false;
+  throw nodeError(answer, "stat", path);
 }
 
 export const statSync: Stat = statBy("stat");
@@ -71,17 +83,24 @@ export const lstatSync: Stat = statBy("lstat");
 /** The folder's entries, sorted by name. */
 export function readdirSync(path: string, options: { withFileTypes: true }): Dirent[];
 export function readdirSync(path: string, options?: string | { withFileTypes?: false }): string[];
-export function readdirSync(path: string, options?: string | { withFileTypes?: boolean }): (string | Dirent)[] {
-  const entries = JSON.parse(answer("scandir", path, false) as string) as [string, string][];
-  const typed = typeof options === "object" && options?.withFileTypes;
-  return entries.map(([name, kind]) => (typed ? { name, ...kinded(kind) } : name));
+export function readdirSync(
+  path: string,
+  options?: string | { withFileTypes?: boolean },
+): (string | Dirent)[] {
+  const answer = ask("fs", "scandir", checked(path));
+  if (typeof answer !== "string") throw nodeError(answer, "scandir", path);
+  const entries = fromJson(answer);
+  if (typeof options === "object" && options?.withFileTypes) {
+    return entries.map(({ name, kind }) => ({ name, ...testsFor(kind) }));
+  }
+  return entries.map((entry) => entry.name);
 }
 
 /** Always throws `EROFS`. */
 type Refused = (path: string, ...rest: unknown[]) => never;
 
 const refuse: Refused = (path) => {
-  throw failure("EROFS", "a detector can only read", "write", path);
+  throw nodeError(["EROFS", "a detector can only read"], "write", path);
 };
 
 export const writeFileSync: Refused = refuse;
@@ -92,5 +111,17 @@ export const unlinkSync: Refused = refuse;
 export const renameSync: Refused = refuse;
 export const copyFileSync: Refused = refuse;
 
-const reading = { readFileSync, existsSync, statSync, lstatSync, readdirSync };
-export default { ...reading, writeFileSync, appendFileSync, mkdirSync, rmSync, unlinkSync, renameSync, copyFileSync };
+export default {
+  readFileSync,
+  existsSync,
+  statSync,
+  lstatSync,
+  readdirSync,
+  writeFileSync,
+  appendFileSync,
+  mkdirSync,
+  rmSync,
+  unlinkSync,
+  renameSync,
+  copyFileSync,
+};

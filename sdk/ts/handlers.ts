@@ -1,4 +1,5 @@
 // Registering handlers, and the types that keep their findings exact.
+import type { EventKind } from "./event-names";
 import type * as T from "./types";
 
 type KeysOf<Union> = Union extends unknown ? keyof Union : never;
@@ -25,36 +26,58 @@ type OnFile<Event, Found> = <Item extends Found = never>(
 ) => void;
 
 export interface Handler {
-  event: string;
+  event: EventKind;
   globs: readonly string[];
   detect: (event: unknown) => unknown;
   options: object;
-  /** Where it was registered. Only taken while the build lists the handlers. */
+  /** Where the handler was registered. It is only taken while the build lists the handlers. */
   stack: string | undefined;
 }
 
-export const registry: { handlers: Handler[]; phase: "listing" | "loading" | "running" } = {
-  handlers: [],
-  phase: "loading",
+interface Registered {
+  handlers: Handler[];
+  /** The detector's top level runs while "listing" or "loading", and its handlers afterwards. */
+  phase: "listing" | "loading" | "running";
+}
+
+export const registered: Registered = { handlers: [], phase: "loading" };
+
+/** For each kind of event, the function that registers a handler, and whether that takes globs. */
+const REGISTRARS: Record<EventKind, { name: string; hasFile: boolean }> = {
+  write: { name: "onWrite", hasFile: true },
+  read: { name: "onRead", hasFile: true },
+  delete: { name: "onDelete", hasFile: true },
+  prompt: { name: "onPrompt", hasFile: false },
+  command: { name: "onCommand", hasFile: false },
+  output: { name: "onOutput", hasFile: false },
+  tool: { name: "onTool", hasFile: false },
 };
 
-function on(event: string, name: string, hasFile: boolean): (options: object) => void {
+function on(event: EventKind): (options: object) => void {
+  const { name, hasFile } = REGISTRARS[event];
   return (options) => {
-    if (registry.phase === "running") {
-      throw new Error(`${name}() was called while a handler ran. Register handlers at the top level of the detector.`);
+    if (registered.phase === "running") {
+      throw new Error(
+        `${name}() was called while a handler ran. ` +
+          "Register handlers at the top level of the detector.",
+      );
     }
     const { globs, detect } = (options ?? {}) as Partial<Handler>;
     if (typeof detect !== "function") {
-      throw new TypeError(`${name}() needs a detect function, as in ${name}({ *detect(event) { … } }).`);
+      throw new TypeError(
+        `${name}() needs a detect function, as in ${name}({ *detect(event) { … } }).`,
+      );
     }
     if (globs !== undefined && !hasFile) {
       throw new TypeError(`${name}() takes no globs, because its event has no file. Remove them.`);
     }
     if (globs !== undefined && !(Array.isArray(globs) && Array.from(globs).every(isPattern))) {
-      throw new TypeError(`The globs of ${name}() must be a list of non-empty patterns, such as ["**/*.ts"].`);
+      throw new TypeError(
+        `The globs of ${name}() must be a list of non-empty patterns, such as ["**/*.ts"].`,
+      );
     }
-    const stack = registry.phase === "listing" ? new Error().stack : undefined;
-    registry.handlers.push({ event, globs: globs ?? [], detect, options, stack });
+    const stack = registered.phase === "listing" ? new Error().stack : undefined;
+    registered.handlers.push({ event, globs: globs ?? [], detect, options, stack });
   };
 }
 
@@ -63,19 +86,19 @@ function isPattern(glob: unknown): boolean {
 }
 
 /** Runs after the agent wrote or edited a file. */
-export const onWrite: OnFile<T.WriteEvent, T.Finding> = on("write", "onWrite", true);
+export const onWrite: OnFile<T.WriteEvent, T.Finding> = on("write");
 /** Runs after the agent read a file. */
-export const onRead: OnFile<T.ReadEvent, T.Finding> = on("read", "onRead", true);
+export const onRead: OnFile<T.ReadEvent, T.Finding> = on("read");
 /** Runs after the agent deleted a file. */
-export const onDelete: OnFile<T.DeleteEvent, T.Finding> = on("delete", "onDelete", true);
+export const onDelete: OnFile<T.DeleteEvent, T.Finding> = on("delete");
 /** Runs on a message to the agent, or its brief to a subagent. */
-export const onPrompt: OnText<T.PromptEvent, T.TextFinding> = on("prompt", "onPrompt", false);
+export const onPrompt: OnText<T.PromptEvent, T.TextFinding> = on("prompt");
 /** Runs before a shell command. */
-export const onCommand: OnText<T.CommandEvent, T.TextFinding> = on("command", "onCommand", false);
+export const onCommand: OnText<T.CommandEvent, T.TextFinding> = on("command");
 /** Runs on what a shell command printed. */
-export const onOutput: OnText<T.OutputEvent, T.FindingV3> = on("output", "onOutput", false);
+export const onOutput: OnText<T.OutputEvent, T.FindingV3> = on("output");
 /** Runs before a call of an MCP tool. */
-export const onTool: OnText<T.ToolEvent, T.TextFinding> = on("tool", "onTool", false);
+export const onTool: OnText<T.ToolEvent, T.TextFinding> = on("tool");
 
 /** Runs after the agent wrote or edited a file. */
 export const onWriteV3: OnFile<T.WriteEventV3, T.FindingV3> = onWrite as never;

@@ -1,12 +1,151 @@
-// The one module without a source: the bundle's linker supplies it.
+// The protocol between an isolate and its host, as the isolate sees it. This module has no source:
+// the bundle's linker supplies it. The host's side is runtime/src/protocol/, and a test there reads
+// the overloads of `ask` to check that the two agree.
+import type { Finding } from "./types";
 
-export type Primitive = string | number | boolean | null | undefined;
+/** JSON text that stands for a `T`. */
+export type Json<T> = string & { readonly parsed: T };
 
-/** Asks the host. Only primitives cross; any other value arrives as its kind alone. */
-export function ask(request: string, ...values: unknown[]): Primitive;
+export function fromJson<T>(json: Json<T>): T;
 
 /** The files to run, by their names in the principle. */
 export const entries: readonly { name: string; load: () => void }[];
 
+export interface Thrown {
+  message: string;
+  stack: string | undefined;
+}
+
 /** The message and the stack of anything that was thrown. */
-export function explain(thrown: unknown): [message: string, stack: string];
+export function explain(thrown: unknown): Thrown;
+
+/** Whole numbers joined by commas. */
+export type Numbers = string;
+
+/** The engine's stack trace, from which the host finds the author's line. */
+export type Stack = string | undefined;
+
+export type EntryKind = "file" | "folder" | "link" | "other";
+
+export interface FileStats {
+  kind: EntryKind;
+  size: number;
+}
+
+export interface FolderEntry {
+  name: string;
+  kind: EntryKind;
+}
+
+/** A failed file call. It is a list so that no file's content can be taken for one. */
+export type FileError = [
+  code: "ENOENT" | "ENOTDIR" | "EISDIR" | "EMFILE" | "EFBIG",
+  reason: string,
+];
+
+export type Detected = { findings: Finding[] } | { error: string };
+
+/** The parts of vitest that the registry lacks, grouped by what to write instead. */
+export type VitestFeature =
+  "to-match" | "list-rows" | "comparison" | "partial-match" | "hook" | "other";
+
+// `ask` waits for the host's answer. Only primitives cross: of any other value the host learns
+// just the kind. An `unknown` parameter is the author's own value, which the host checks.
+
+// From any isolate.
+export function ask(request: "log", message: string, stack: Stack): void;
+export function ask(request: "threw", message: string, stack: Stack): void;
+export function ask(request: "hits", counts: Numbers): void;
+/** The folder at which relative paths start. */
+export function ask(request: "root"): string;
+export function ask(request: "fs", call: "open", path: string): string | FileError;
+export function ask(
+  request: "fs",
+  call: "stat" | "lstat",
+  path: string,
+): Json<FileStats> | FileError;
+export function ask(request: "fs", call: "scandir", path: string): Json<FolderEntry[]> | FileError;
+
+// From a detector's isolate.
+export function ask(request: "handler", index: number): void;
+/** The answer says whether the host wants more findings. */
+export function ask(
+  request: "finding",
+  line: unknown,
+  endLine: unknown,
+  removed: unknown,
+  matched: unknown,
+  file: unknown,
+  depth: unknown,
+): boolean;
+/** The answer says whether the host wants more findings. */
+export function ask(request: "not-a-finding", value: unknown, isList: boolean): boolean;
+
+// From the tests' isolate.
+export function ask(request: "test-file-began", name: string): void;
+export function ask(request: "test-file-failed", message: string, stack: Stack): void;
+export function ask(request: "test-began", name: string, stack: Stack): void;
+export function ask(request: "test-skipped", name: string, stack: Stack): void;
+export function ask(request: "test-passed", calledExpect: boolean): void;
+/** The answer says whether the host wants more tests. */
+export function ask(
+  request: "test-failed",
+  calledExpect: boolean,
+  message: string,
+  stack: Stack,
+  expected: string | undefined,
+  received: string | undefined,
+): boolean;
+export function ask(request: "only", stack: Stack): void;
+export function ask(
+  request: "unportable",
+  feature: VitestFeature,
+  name: string,
+  stack: Stack,
+): void;
+export function ask(
+  request: "ambiguous-edit",
+  option: string,
+  piece: string,
+  line: number,
+  stack: Stack,
+): void;
+export function ask(
+  request: "detect",
+  project: unknown,
+  text: unknown,
+  detail: "write",
+  path: string,
+  isNew: boolean,
+  written: Numbers,
+  removed: Numbers,
+  removedText: string,
+): Json<Detected>;
+export function ask(
+  request: "detect",
+  project: unknown,
+  text: unknown,
+  detail: "read" | "delete",
+  path: string,
+): Json<Detected>;
+export function ask(
+  request: "detect",
+  project: unknown,
+  text: unknown,
+  detail: "prompt" | "command",
+): Json<Detected>;
+export function ask(
+  request: "detect",
+  project: unknown,
+  text: unknown,
+  detail: "output",
+  command: string,
+): Json<Detected>;
+export function ask(
+  request: "detect",
+  project: unknown,
+  text: unknown,
+  detail: "tool",
+  server: string,
+  tool: string,
+): Json<Detected>;

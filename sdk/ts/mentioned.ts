@@ -1,6 +1,7 @@
 import type { TextFinding } from "./types";
 
-// Kept out of the name's own pattern: folding the case of \p{L} takes milliseconds on every call.
+// These stay out of the name's own pattern, where folding the case of \p{L} would take milliseconds
+// on every call.
 const TOUCHES_BEFORE = /[-.$_\p{L}\p{N}]$/u;
 const TOUCHES_AFTER = /^[-$_\p{L}\p{N}]/u;
 const LONGEST_MATCH = 300;
@@ -13,18 +14,22 @@ export function mentioned(event: { text: string }, names: readonly string[]): Te
   for (const name of names) {
     const match = spellingOf(name, event.text);
     if (match === undefined) continue;
-    return match.includes("\n") || match.length > LONGEST_MATCH
-      ? [{ depth: "pointer" }]
-      : [{ match, depth: "pointer" }];
+    const canBeQuoted = !match.includes("\n") && match.length <= LONGEST_MATCH;
+    return canBeQuoted ? [{ match, depth: "pointer" }] : [{ depth: "pointer" }];
   }
   return [];
 }
 
+function patternFor(character: string): string {
+  if (character === " ") return "\\s+";
+  return "\\^$*+?()[]{}|/".includes(character) ? `\\${character}` : character;
+}
+
+/** The first mention of `name` in `text`, as it is spelled there. */
 function spellingOf(name: string, text: string): string | undefined {
   const characters = Array.from(name.replace(/[-_.]/g, "").trim().replace(/\s+/g, " "));
   if (characters.length === 0) return undefined;
-  const pieces = characters.map((it) => (it === " " ? "\\s+" : "\\^$*+?()[]{}|/".includes(it) ? `\\${it}` : it));
-  const pattern = new RegExp(pieces.join("[-_.]?"), "giu");
+  const pattern = new RegExp(characters.map(patternFor).join("[-_.]?"), "giu");
   for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
     const before = text.slice(Math.max(0, found.index - 2), found.index);
     const after = text.slice(pattern.lastIndex, pattern.lastIndex + 2);

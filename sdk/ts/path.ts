@@ -26,7 +26,8 @@ export function normalize(path: string): string {
     else if (kept.length > 0 && kept.at(-1) !== "..") kept.pop();
     else if (!absolute) kept.push(part);
   }
-  return (absolute ? "/" : "") + kept.join("/") || ".";
+  const normalized = (absolute ? "/" : "") + kept.join("/");
+  return normalized === "" ? "." : normalized;
 }
 
 export function join(...paths: string[]): string {
@@ -36,7 +37,7 @@ export function join(...paths: string[]): string {
 /** An absolute path. Relative ones start at the project root, or at `/` outside a project. */
 export function resolve(...paths: string[]): string {
   const start = paths.findLastIndex(isAbsolute);
-  return start === -1 ? join(String(ask("root")), ...paths) : join(...paths.slice(start));
+  return start === -1 ? join(ask("root"), ...paths) : join(...paths.slice(start));
 }
 
 /** Where the last name of the path starts and ends, trailing slashes aside. */
@@ -55,7 +56,8 @@ export function dirname(path: string): string {
 export function basename(path: string, suffix: string = ""): string {
   if (suffix === path) return "";
   const name = path.slice(...lastName(path));
-  return name !== suffix && name.endsWith(suffix) ? name.slice(0, name.length - suffix.length) : name;
+  if (name === suffix || !name.endsWith(suffix)) return name;
+  return name.slice(0, name.length - suffix.length);
 }
 
 export function extname(path: string): string {
@@ -66,7 +68,8 @@ export function extname(path: string): string {
 
 export function relative(from: string, to: string): string {
   const names = (path: string): string[] => resolve(path).split("/").filter(Boolean);
-  const [here, there] = [names(from), names(to)];
+  const here = names(from);
+  const there = names(to);
   let shared = 0;
   while (shared < here.length && here[shared] === there[shared]) shared++;
   return [...here.slice(shared).fill(".."), ...there.slice(shared)].join("/");
@@ -74,7 +77,9 @@ export function relative(from: string, to: string): string {
 
 export function parse(path: string): ParsedPath {
   const [start] = lastName(path);
-  const [root, base, ext] = [isAbsolute(path) ? "/" : "", basename(path), extname(path)];
+  const root = isAbsolute(path) ? "/" : "";
+  const base = basename(path);
+  const ext = extname(path);
   return {
     root,
     dir: start > 1 ? path.slice(0, start - 1) : root,
@@ -84,7 +89,19 @@ export function parse(path: string): ParsedPath {
   };
 }
 
-const members = { sep, delimiter, isAbsolute, normalize, join, resolve, dirname, basename, extname, relative, parse };
+const members = {
+  sep,
+  delimiter,
+  isAbsolute,
+  normalize,
+  join,
+  resolve,
+  dirname,
+  basename,
+  extname,
+  relative,
+  parse,
+};
 type Path = typeof members & { posix: Path };
 
 export const posix: Path = members as Path;

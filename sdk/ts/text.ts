@@ -1,9 +1,19 @@
 const WORD_CHARACTER = /[\w$]/;
 
-/** The first index from `from` on where `word` stands with no letter, digit, `_` or `$` touching it, or -1. */
+/**
+ * The first index from `from` on where `word` stands with no letter, digit, `_` or `$` touching it,
+ * or -1.
+ */
 export function findWord(text: string, word: string, from: number = 0): number {
-  for (let at = text.indexOf(word, from); at !== -1; at = at < text.length ? text.indexOf(word, at + 1) : -1) {
-    if (!WORD_CHARACTER.test(text.charAt(at - 1)) && !WORD_CHARACTER.test(text.charAt(at + word.length))) return at;
+  let at = text.indexOf(word, from);
+  while (at !== -1) {
+    const isTouched =
+      WORD_CHARACTER.test(text.charAt(at - 1)) ||
+      WORD_CHARACTER.test(text.charAt(at + word.length));
+    if (!isTouched) return at;
+    // An empty word would be found at the end of the text again and again.
+    if (at === text.length) break;
+    at = text.indexOf(word, at + 1);
   }
   return -1;
 }
@@ -11,6 +21,10 @@ export function findWord(text: string, word: string, from: number = 0): number {
 /** The line, counted from 1, that holds `offset`. */
 export function lineAt(text: string, offset: number): number {
   let line = 1;
-  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  let lineEnd = text.indexOf("\n");
+  while (lineEnd !== -1 && lineEnd < offset) {
+    line++;
+    lineEnd = text.indexOf("\n", lineEnd + 1);
+  }
   return line;
 }

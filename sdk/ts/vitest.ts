@@ -1,3 +1,11 @@
 // The part of vitest that wa runs.
-export { afterAll, afterEach, beforeAll, beforeEach, describe, test, test as it } from "./vitest/collect";
+export {
+  afterAll,
+  afterEach,
+  beforeAll,
+  beforeEach,
+  describe,
+  test,
+  test as it,
+} from "./vitest/collect";
 export { expect } from "./vitest/expect";

@@ -12,6 +12,8 @@ mod recorder;
 mod report;
 pub mod stress;
 mod test_event;
+mod test_options;
 
-pub use gates::{NameFilter, TestOptions, test};
+pub use gates::test;
 pub use report::{Call, TestFailure, TestResult, TestRun, TestStatus, outcome};
+pub use test_options::{BadPattern, NameFilter, TestOptions};

@@ -1,7 +1,6 @@
-//! The host's side of the tests' isolate. It runs the detector for `detect()` and keeps the record, so a test
-//! cannot fake either.
+//! The host's side of the tests' isolate. It runs the detector for `detect()` and keeps the record,
+//! so a test cannot fake either.
 
-use crate::codes;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,41 +8,128 @@ use std::time::{Duration, Instant};
 use wa_bundler::{Built, Bundle};
 use wa_common::text::{self, quoted};
 use wa_common::{Diagnostic, Place};
-use wa_runtime::isolate::{Host, Logs, Values};
-use wa_runtime::{Files, Judgement, Stop, Value};
+use wa_runtime::isolate::Logs;
+use wa_runtime::protocol::{Answer, FileError, Host, Request, SentDetail, Thrown, VitestFeature};
+use wa_runtime::{Dropped, Files, Finding, Judgement, Stop, TEST_ROOT, Value};
 
 use crate::report::{Call, TestFailure, TestResult, TestStatus, outcome};
-use crate::{TestOptions, test_event};
+use crate::{TestOptions, codes, test_event};
 
-/// The detector's time is not the tests' time, so an endless loop around `detect()` needs limits of its own.
+// The detector's time is not charged to the tests, so an endless loop around `detect()` needs
+// these two limits of its own.
 const MOST_CALLS: usize = 5_000;
 const MOST_DETECTOR_TIME: Duration = Duration::from_secs(30);
+
 const MOST_PLACES: usize = 5;
 const LONGEST_DIFF: usize = 50_000;
+const LONGEST_PIECE: usize = 60;
 
-pub struct Recorder {
-    built: Built,
-    bundle: Bundle,
+pub(crate) struct Recorder {
+    pub built: Built,
+    pub tests_bundle: Bundle,
     files: Arc<Files>,
     options: TestOptions,
+    /// The name of the test file that is running.
     file: String,
-    running: Option<(TestResult, Instant)>,
+    running: Option<RunningTest>,
     detector_time: Duration,
     pub tests: Vec<TestResult>,
     pub diagnostics: Vec<Diagnostic>,
-    /// What the registry lacks, with the first places that use it.
-    pub unportable: BTreeMap<String, Vec<Place>>,
+    /// The parts of vitest that the tests use and the registry lacks, by their names.
+    pub unportable: BTreeMap<String, UnportableUse>,
+    /// Where `.only` is used.
     pub only: Vec<Place>,
+    /// How often `detect()` was called.
     pub calls: usize,
     pub detector_logs: Logs,
 }
 
+struct RunningTest {
+    result: TestResult,
+    started: Instant,
+}
+
+pub(crate) struct UnportableUse {
+    pub feature: VitestFeature,
+    /// The first few places that use the feature.
+    pub places: Vec<Place>,
+}
+
+impl Host for Recorder {
+    fn answer(&mut self, request: Request<'_>) -> Answer {
+        match request {
+            Request::Detect {
+                project,
+                text,
+                detail,
+            } => {
+                return Answer::Detected(self.detect(project, text, detail));
+            }
+            Request::TestFileBegan { name } => self.file = name,
+            Request::TestFileFailed(thrown) => self.fail_file(&thrown),
+            Request::TestBegan { name, stack } => {
+                let result = self.new_result(name, stack, TestStatus::Passed);
+                self.running = Some(RunningTest {
+                    result,
+                    started: Instant::now(),
+                });
+            }
+            Request::TestSkipped { name, stack } => {
+                let result = self.new_result(name, stack, TestStatus::Skipped);
+                self.tests.push(result);
+            }
+            Request::TestPassed { called_expect } => self.pass_test(called_expect),
+            Request::TestFailed {
+                called_expect,
+                thrown,
+                expected,
+                received,
+            } => {
+                let problem = self.problem_of(&thrown);
+                self.fail_test(called_expect, problem, diff_of(expected, received));
+                return Answer::WantsMore(!self.options.bail);
+            }
+            Request::Only { stack } => {
+                if let Some(place) = self.own_place(stack) {
+                    self.only.push(place);
+                }
+            }
+            Request::Unportable {
+                feature,
+                name,
+                stack,
+            } => self.note_unportable(feature, name, stack),
+            Request::AmbiguousEdit {
+                option,
+                piece,
+                line,
+                stack,
+            } => self.warn_of_ambiguous_edit(option, piece, line, stack),
+            Request::ProjectRoot => return Answer::Text(TEST_ROOT.into()),
+            // The tests themselves have no files.
+            Request::File { .. } => return Answer::FileError(FileError::Missing),
+            // `isolate::run` takes the first three, and the rest come only from a detector.
+            Request::Log { .. }
+            | Request::Threw(_)
+            | Request::Hits { .. }
+            | Request::HandlerBegan { .. }
+            | Request::Finding(_)
+            | Request::NotAFinding { .. } => {}
+        }
+        Answer::Nothing
+    }
+}
+
 impl Recorder {
-    /// `bundle` is the tests'.
-    pub fn new(built: &Built, bundle: &Bundle, files: &Arc<Files>, options: &TestOptions) -> Self {
+    pub fn new(
+        built: &Built,
+        tests_bundle: &Bundle,
+        files: &Arc<Files>,
+        options: &TestOptions,
+    ) -> Self {
         Self {
             built: built.clone(),
-            bundle: bundle.clone(),
+            tests_bundle: tests_bundle.clone(),
             files: files.clone(),
             options: options.clone(),
             file: String::new(),
@@ -58,36 +144,30 @@ impl Recorder {
         }
     }
 
-    /// The isolate ended early.
+    /// Records that the tests' isolate ended early. The test that was running takes the blame.
     pub fn stopped(&mut self, stop: &Stop) {
-        let diagnostic = Diagnostic {
-            help: None,
-            ..self.bundle.stopped("the tests", stop)
-        };
-        let diagnostic = diagnostic
-            .help("all tests of a principle share 5 s and 64 MB; the ones after this did not run");
+        let help = "all tests of a principle share 5 s and 64 MB; the ones after this did not run";
+        let problem = self.tests_bundle.stopped("the tests", stop).help(help);
         if self.running.is_some() {
-            self.end(true, Some(diagnostic), None)
+            self.fail_test(true, problem, None);
         } else {
-            self.diagnostics.push(diagnostic)
+            self.diagnostics.push(problem);
         }
     }
 
-    fn place(&self, stack: &str) -> Option<Place> {
-        self.bundle.frames(stack).find(|it| it.source.is_own())
+    /// The innermost frame of `stack` in the principle's own files.
+    fn own_place(&self, stack: &str) -> Option<Place> {
+        self.tests_bundle
+            .frames(stack)
+            .find(|place| place.source.is_own())
     }
 
-    fn declared(&self, values: &Values<'_>, status: TestStatus) -> TestResult {
-        let (file, name, place) = (
-            self.file.clone(),
-            values.message(0),
-            self.place(values.text(1)),
-        );
+    fn new_result(&self, name: String, stack: &str, status: TestStatus) -> TestResult {
         TestResult {
-            file,
+            file: self.file.clone(),
             name,
             status,
-            place,
+            place: self.own_place(stack),
             failure: None,
             calls: Vec::new(),
             time: Duration::ZERO,
@@ -95,189 +175,164 @@ impl Recorder {
         }
     }
 
-    /// A message and a stack, from `index` on.
-    fn thrown(&self, values: &Values<'_>, index: usize) -> Diagnostic {
-        let (message, stack) = (values.message(index), values.text(index + 1));
-        let mut places = self.bundle.places(stack);
-        // When a helper failed, the line that called it says which case it was.
-        let outermost = self
-            .bundle
-            .frames(stack)
-            .find(|it| *it.source.name == self.file)
-            .filter(|it| !places.contains(it));
-        places.extend(outermost);
-        Diagnostic::new(
-            codes::TEST_FAILED,
-            message.strip_prefix("Error: ").unwrap_or(&message),
-        )
-        .at_all(places)
+    fn problem_of(&self, thrown: &Thrown<'_>) -> Diagnostic {
+        let mut places = self.tests_bundle.places(thrown.stack);
+        // When a helper failed, the test's line that called it says which case it was.
+        let mut frames = self.tests_bundle.frames(thrown.stack);
+        if let Some(caller) = frames.find(|place| *place.source.name == self.file)
+            && !places.contains(&caller)
+        {
+            places.push(caller);
+        }
+        let message = thrown.message.strip_prefix("Error: ");
+        Diagnostic::new(codes::TEST_FAILED, message.unwrap_or(&thrown.message)).at_all(places)
     }
 
-    fn end(
+    fn fail_file(&mut self, thrown: &Thrown<'_>) {
+        let mut problem = self.problem_of(thrown);
+        problem.message = format!("{} failed outside a test: {}", self.file, problem.message);
+        self.diagnostics.push(problem);
+    }
+
+    fn take_running(&mut self, called_expect: bool) -> Option<TestResult> {
+        let RunningTest {
+            mut result,
+            started,
+        } = self.running.take()?;
+        result.called_expect = called_expect;
+        result.time = started.elapsed();
+        Some(result)
+    }
+
+    fn pass_test(&mut self, called_expect: bool) {
+        if let Some(mut test) = self.take_running(called_expect) {
+            forget_last_event(&mut test, &self.options);
+            self.tests.push(test);
+        }
+    }
+
+    fn fail_test(
         &mut self,
         called_expect: bool,
-        problem: Option<Diagnostic>,
+        mut problem: Diagnostic,
         diff: Option<(String, String)>,
     ) {
-        let Some((mut test, started)) = self.running.take() else {
+        let Some(mut test) = self.take_running(called_expect) else {
             return;
         };
-        (test.called_expect, test.time) = (called_expect, started.elapsed());
-        let last = test.calls.last_mut();
-        if let Some(mut diagnostic) = problem {
-            if diagnostic.places.is_empty() {
-                diagnostic.places.extend(test.place.clone());
-            }
-            let last = last.and_then(|call| Some((call.event.as_ref()?, &call.judgement)));
-            let outcome = last.map(|(event, it)| {
-                format!(
-                    "{}: {}",
-                    event.title(),
-                    outcome(&self.built.detector, event, it)
-                )
-            });
-            let cause = last
-                .and_then(|(_, it)| it.stop.as_ref())
-                .map(|stop| self.built.bundle.stopped("the detector", stop));
-            (test.status, test.failure) = (
-                TestStatus::Failed,
-                Some(TestFailure {
-                    diagnostic,
-                    diff,
-                    outcome,
-                    cause,
-                }),
-            );
-        } else if let Some(call) = last.filter(|_| !self.options.keep_events) {
-            call.event = None;
+        if problem.places.is_empty() {
+            problem = problem.at_all(test.place.clone());
         }
+        let mut failure = TestFailure {
+            diagnostic: problem,
+            diff,
+            outcome: None,
+            cause: None,
+        };
+        if let Some(call) = test.calls.last()
+            && let Some(event) = &call.event
+        {
+            let verdict = outcome(&self.built.detector, event, &call.judgement);
+            failure.outcome = Some(format!("{}: {verdict}", event.title()));
+            if let Some(stop) = &call.judgement.stop {
+                failure.cause = Some(self.built.bundle.stopped("the detector", stop));
+            }
+        }
+        test.status = TestStatus::Failed;
+        test.failure = Some(failure);
         self.tests.push(test);
     }
 
-    /// The findings as JSON, or what to throw.
-    fn detect(&mut self, values: &Values<'_>) -> Result<serde_json::Value, String> {
+    /// The findings that `detect()` returns, or the message that it throws.
+    fn detect(
+        &mut self,
+        project: &Value,
+        text: &Value,
+        detail: SentDetail<'_>,
+    ) -> Result<Vec<Finding>, String> {
         self.calls += 1;
         if self.calls > MOST_CALLS || self.detector_time > MOST_DETECTOR_TIME {
             return Err(format!(
-                "detect(): the tests have used up their {MOST_CALLS} calls or 30 s of the detector's time"
+                "detect(): the tests have used up their {MOST_CALLS} calls or {} s of the \
+                 detector's time",
+                MOST_DETECTOR_TIME.as_secs()
             ));
         }
-        if !matches!(values.at(0), Value::Text(_) | Value::Undefined) {
-            return Err(format!(
-                "detect(): project is {}, and it must be the name of a folder",
-                values.at(0)
-            ));
-        }
-        let (event, fixture) = (Arc::new(test_event::event(values)?), values.at(0).text());
-        let mut judgement = self
-            .built
-            .detector
-            .judge(&event, &test_event::project(&self.files, fixture)?);
+        let fixture = test_event::fixture_name(project)?;
+        let event = Arc::new(test_event::event(text, detail)?);
+        let project = test_event::project(&self.files, fixture)?;
+
+        let mut judgement = self.built.detector.judge(&event, &project);
         self.detector_time += judgement.time;
         self.detector_logs
             .append(&std::mem::take(&mut judgement.logs));
-        let answer = self.answer_for(&judgement);
-        if let Some((test, _)) = &mut self.running {
-            if let Some(earlier) = test.calls.last_mut().filter(|_| !self.options.keep_events) {
-                earlier.event = None;
-            }
-            let (kind, path) = (event.kind(), event.path().map(str::to_owned));
+        let findings = self.findings_of(&judgement);
+        if let Some(RunningTest { result: test, .. }) = &mut self.running {
+            forget_last_event(test, &self.options);
             test.calls.push(Call {
-                kind,
-                path,
+                kind: event.kind(),
+                path: event.path().map(str::to_owned),
                 judgement,
                 event: Some(event),
                 fixture: fixture.map(str::to_owned),
             });
         }
-        answer
+        findings
     }
 
-    fn answer_for(&self, judgement: &Judgement) -> Result<serde_json::Value, String> {
+    /// The plugin passes over a detector that stops and a detail that is wrong. A test must not.
+    fn findings_of(&self, judgement: &Judgement) -> Result<Vec<Finding>, String> {
         if let Some(stop) = &judgement.stop {
             return Err(self.built.failure(stop));
         }
-        if judgement.dropped.is_empty() {
-            return Ok(serde_json::json!(judgement.findings));
+        if !judgement.dropped.is_empty() {
+            let reasons: Vec<String> = judgement.dropped.iter().map(Dropped::to_string).collect();
+            return Err(reasons.join("\n"));
         }
-        Err(judgement
-            .dropped
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .join("\n"))
+        Ok(judgement.findings.clone())
     }
 
-    fn ambiguous(&mut self, values: &Values<'_>) {
-        let piece = quoted(&text::shorten(values.text(1), 60));
+    fn note_unportable(&mut self, feature: VitestFeature, name: String, stack: &str) {
+        let place = self.own_place(stack);
+        let used = self.unportable.entry(name).or_insert(UnportableUse {
+            feature,
+            places: Vec::new(),
+        });
+        if let Some(place) = place
+            && used.places.len() < MOST_PLACES
+            && !used.places.contains(&place)
+        {
+            used.places.push(place);
+        }
+    }
+
+    fn warn_of_ambiguous_edit(&mut self, option: &str, piece: &str, line: usize, stack: &str) {
+        let piece = quoted(&text::shorten(piece, LONGEST_PIECE));
         let message = format!(
-            "the {} text {piece} occurs more than once, and only line {} was marked",
-            values.text(0),
-            values.at(2)
+            "the {option} text {piece} occurs more than once, and only line {line} was marked"
         );
         let warning = Diagnostic::new(codes::AMBIGUOUS_EDIT, message)
-            .at_all(self.place(values.text(3)))
+            .at_all(self.own_place(stack))
             .help("pass more of the text around it");
-        if self
-            .diagnostics
-            .iter()
-            .all(|it| it.places != warning.places)
-        {
+        // An `edit()` in a loop is warned of once.
+        let mut earlier = self.diagnostics.iter();
+        if !earlier.any(|diagnostic| diagnostic.places == warning.places) {
             self.diagnostics.push(warning);
         }
     }
 }
 
-impl Host for Recorder {
-    fn answer(&mut self, request: &str, values: &Values<'_>) -> Value {
-        match request {
-            "detect" => {
-                return self
-                    .detect(values)
-                    .unwrap_or_else(Into::into)
-                    .to_string()
-                    .into();
-            }
-            "file" => self.file = values.message(0),
-            "begin" => {
-                self.running = Some((self.declared(values, TestStatus::Passed), Instant::now()))
-            }
-            "end" => {
-                let problem = values.at(1).text().map(|_| self.thrown(values, 1));
-                let side = |index| {
-                    values
-                        .at(index)
-                        .text()
-                        .map(|it| text::shorten(it, LONGEST_DIFF))
-                };
-                let go_on = problem.is_none() || !self.options.bail;
-                self.end(
-                    *values.at(0) == Value::Bool(true),
-                    problem,
-                    side(3).zip(side(4)),
-                );
-                return Value::Bool(go_on);
-            }
-            "skipped" => self.tests.push(self.declared(values, TestStatus::Skipped)),
-            "broken" => {
-                let mut problem = self.thrown(values, 0);
-                problem.message =
-                    format!("{} failed outside a test: {}", self.file, problem.message);
-                self.diagnostics.push(problem);
-            }
-            "only" => self.only.extend(self.place(values.text(0))),
-            "unportable" => {
-                let place = self.place(values.text(1));
-                let places = self.unportable.entry(values.message(0)).or_default();
-                places
-                    .extend(place.filter(|it| places.len() < MOST_PLACES && !places.contains(it)));
-            }
-            "ambiguous" => self.ambiguous(values),
-            // Tests have no files: the answer 0 is ENOENT.
-            "fs" => return Value::Number(0.0),
-            "root" => return wa_runtime::TEST_ROOT.into(),
-            _ => {}
-        }
-        Value::Undefined
+/// Events can be large, and only a failed test's last one is shown.
+fn forget_last_event(test: &mut TestResult, options: &TestOptions) {
+    if !options.keep_events
+        && let Some(call) = test.calls.last_mut()
+    {
+        call.event = None;
     }
+}
+
+fn diff_of(expected: Option<&str>, received: Option<&str>) -> Option<(String, String)> {
+    let expected = text::shorten(expected?, LONGEST_DIFF);
+    let received = text::shorten(received?, LONGEST_DIFF);
+    Some((expected, received))
 }

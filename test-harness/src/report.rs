@@ -23,9 +23,10 @@ pub struct Call {
     pub kind: EventKind,
     pub path: Option<String>,
     pub judgement: Judgement,
-    /// Events can be large, so only a failed test's last one is kept, unless the options ask for all.
+    /// Events can be large, so only a failed test's last one is kept, unless the options ask for
+    /// all.
     pub event: Option<Arc<Event>>,
-    /// The `project` option.
+    /// The `project` option of `detect()`.
     pub fixture: Option<String>,
 }
 
@@ -38,9 +39,9 @@ impl Call {
 
 #[derive(Clone, Debug)]
 pub struct TestFailure {
-    /// With the test's own line.
+    /// What the test threw, with the test's own line.
     pub diagnostic: Diagnostic,
-    /// Expected, then received.
+    /// The expected value, then the received one.
     pub diff: Option<(String, String)>,
     /// The verdict on the test's last event, and why.
     pub outcome: Option<String>,
@@ -51,19 +52,20 @@ pub struct TestFailure {
 impl std::fmt::Display for TestFailure {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.diagnostic.fmt(out)?;
-        self.outcome
-            .iter()
-            .try_for_each(|outcome| write!(out, "\n{outcome}"))
+        if let Some(outcome) = &self.outcome {
+            write!(out, "\n{outcome}")?;
+        }
+        Ok(())
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct TestResult {
     pub file: String,
-    /// With the names of its describe blocks, joined by " > ".
+    /// The test's name after the names of its describe blocks, joined by " > ".
     pub name: String,
     pub status: TestStatus,
-    /// Where it is declared.
+    /// Where the test is declared.
     pub place: Option<Place>,
     pub failure: Option<TestFailure>,
     pub calls: Vec<Call>,
@@ -79,67 +81,70 @@ pub struct TestRun {
 
 impl TestRun {
     pub fn passes(&self, strict: bool) -> bool {
-        self.count(TestStatus::Failed) == 0 && !self.diagnostics.iter().any(|it| it.fails(strict))
+        let mut diagnostics = self.diagnostics.iter();
+        self.count(TestStatus::Failed) == 0
+            && !diagnostics.any(|diagnostic| diagnostic.fails(strict))
     }
 
     pub fn count(&self, status: TestStatus) -> usize {
-        self.tests.iter().filter(|it| it.status == status).count()
+        self.tests
+            .iter()
+            .filter(|test| test.status == status)
+            .count()
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
-        self.tests.iter().flat_map(|it| &it.calls)
+        self.tests.iter().flat_map(|test| &test.calls)
     }
 
     /// The detector's slowest run, and the test that made it.
     pub fn slowest(&self) -> Option<(&TestResult, &Judgement)> {
-        let runs = self
-            .tests
-            .iter()
-            .flat_map(|test| test.calls.iter().map(move |call| (test, &call.judgement)));
-        runs.filter(|(_, it)| it.verdict != Verdict::Unselected)
-            .max_by_key(|(_, it)| it.time)
+        let mut slowest: Option<(&TestResult, &Judgement)> = None;
+        for test in &self.tests {
+            for Call { judgement, .. } in &test.calls {
+                let has_run = judgement.verdict != Verdict::Unselected;
+                if has_run && slowest.is_none_or(|(_, so_far)| judgement.time >= so_far.time) {
+                    slowest = Some((test, judgement));
+                }
+            }
+        }
+        slowest
     }
 
     /// The `wanted` diagnostics, a text each.
     pub fn texts(&self, wanted: fn(&Diagnostic) -> bool) -> Vec<String> {
         self.diagnostics
             .iter()
-            .filter(|it| wanted(it))
+            .filter(|diagnostic| wanted(diagnostic))
             .map(Diagnostic::to_string)
             .collect()
     }
 
     /// The problems and the failed tests, a text each.
     pub fn failures(&self) -> Vec<String> {
-        let tests = self.tests.iter().filter_map(|test| {
-            Some(format!(
-                "the test \"{}\" failed: {}",
-                test.name,
-                test.failure.as_ref()?
-            ))
-        });
-        self.texts(Diagnostic::is_problem)
-            .into_iter()
-            .chain(tests)
-            .collect()
+        let mut texts = self.texts(Diagnostic::is_problem);
+        for test in &self.tests {
+            if let Some(failure) = &test.failure {
+                texts.push(format!("the test \"{}\" failed: {failure}", test.name));
+            }
+        }
+        texts
     }
 }
 
 /// A verdict with its reason: "quiet: the detector ran and found nothing".
 pub fn outcome(detector: &Detector, event: &Event, judgement: &Judgement) -> String {
+    let findings = counted(judgement.findings.len(), "finding");
     let why = match judgement.verdict {
         Verdict::Fired | Verdict::Quiet if !judgement.dropped.is_empty() => {
-            format!(
-                "{}, after the checks left something out",
-                counted(judgement.findings.len(), "finding")
-            )
+            format!("{findings}, after the checks left something out")
         }
-        Verdict::Fired => counted(judgement.findings.len(), "finding"),
+        Verdict::Fired => findings,
         Verdict::Quiet => "the detector ran and found nothing".to_owned(),
-        Verdict::Unselected => detector
-            .why_unselected(event)
-            .map(|it| it.to_string())
-            .unwrap_or_default(),
+        Verdict::Unselected => match detector.why_unselected(event) {
+            Some(reason) => reason.to_string(),
+            None => String::new(),
+        },
         Verdict::Unknown => "the detector did not finish".to_owned(),
     };
     format!("{}: {why}", judgement.verdict.name())

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use wa_runtime::isolate::{self, Host, Program, Run, Values};
+use wa_runtime::isolate::{self, Program, Run};
+use wa_runtime::protocol::{Answer, Host, Request};
 use wa_runtime::{Limits, Script, Stop, Value};
 
 /// For tests that are not about time, so that a slow machine cannot fail them.
@@ -139,7 +140,9 @@ fn promise_jobs_never_run() {
 #[test]
 fn lines_arrive_as_split_would_make_them() {
     let same = program(
-        "return Array.isArray(input[1]) && JSON.stringify(input[0].split('\\n')) === JSON.stringify(input[1])",
+        "const [text, lines] = input;
+         return Array.isArray(lines) &&
+            JSON.stringify(text.split('\\n')) === JSON.stringify(lines)",
     );
     for text in ["", "\n", "one", "\u{feff}a\r\n\r\né\n€😀\0\u{2028}\rb\n"] {
         let run = isolate::run(
@@ -251,39 +254,51 @@ fn a_kind_enters_as_undefined() {
     assert_eq!(run.result, Ok("undefined".into()));
 }
 
-/// Answers with the first argument, and keeps the first two.
+/// Answers a file call with its path, and keeps what is yielded.
 #[derive(Default)]
-struct Echo(Vec<(String, Value, Value)>);
+struct Echo {
+    yielded: Vec<Value>,
+}
 
 impl Host for Echo {
-    fn answer(&mut self, request: &str, values: &Values<'_>) -> Value {
-        self.0.push((
-            request.to_owned(),
-            values.at(0).clone(),
-            values.at(1).clone(),
-        ));
-        values.at(0).clone()
+    fn answer(&mut self, request: Request<'_>) -> Answer {
+        match request {
+            Request::File { path, .. } => Answer::Text(path.into()),
+            Request::NotAFinding { value, .. } => {
+                self.yielded.push(value.clone());
+                Answer::WantsMore(true)
+            }
+            _ => Answer::Nothing,
+        }
     }
 }
 
 #[test]
 fn the_host_is_asked_and_answers() {
-    let program = program(r"return ask('one', 'a\0\ud83d', []) + ask('two', 2)");
+    let program = program(
+        r"return [
+            ask('fs', 'open', 'a\0\ud83d'),
+            ask('not-a-finding', []),
+            ask('not-a-finding', 2),
+            ask('not-a-finding'),
+            typeof ask('unheard-of'),
+        ].join()",
+    );
     let run = isolate::run(&program, vec![], PATIENT, Echo::default());
-    assert_eq!(run.result, Ok("a\0\u{fffd}2".into()));
     assert_eq!(
-        run.host.0,
-        [
-            ("one".into(), "a\0\u{fffd}".into(), Value::Other("a list")),
-            ("two".into(), Value::Number(2.0), Value::Undefined)
-        ]
+        run.result,
+        Ok("a\0\u{fffd},true,true,true,undefined".into())
+    );
+    assert_eq!(
+        run.host.yielded,
+        [Value::Other("a list"), Value::Number(2.0), Value::Undefined]
     );
 }
 
 #[test]
 fn the_host_keeps_what_it_was_told_before_a_limit() {
     let run = isolate::run(
-        &program("ask('before'); for (;;);"),
+        &program("ask('not-a-finding', 'before'); for (;;);"),
         vec![],
         Limits::EVENT,
         Echo::default(),
@@ -293,21 +308,27 @@ fn the_host_keeps_what_it_was_told_before_a_limit() {
         "{:?}",
         run.result
     );
-    assert_eq!(run.host.0.len(), 1);
+    assert_eq!(run.host.yielded, ["before".into()]);
 }
 
-/// Runs its argument in an isolate of its own, with more time than the asking one has.
+/// Runs the path of a file call as code, in an isolate with more time than the asking one has.
 #[derive(Default)]
 struct Nesting(Vec<Run<()>>);
 
 impl Host for Nesting {
-    fn answer(&mut self, _: &str, values: &Values<'_>) -> Value {
+    fn answer(&mut self, request: Request<'_>) -> Answer {
+        let Request::File { path: body, .. } = request else {
+            return Answer::Nothing;
+        };
         let limits = Limits {
             time: Limits::EVENT.time * 7,
             ..Limits::EVENT
         };
-        let run = isolate::run(&program(values.text(0)), vec![], limits, ());
-        let answer = run.result.clone().unwrap_or(Value::Null);
+        let run = isolate::run(&program(body), vec![], limits, ());
+        let answer = match &run.result {
+            Ok(Value::Text(text)) => Answer::Text(text.clone()),
+            _ => Answer::Nothing,
+        };
         self.0.push(run);
         answer
     }
@@ -315,8 +336,10 @@ impl Host for Nesting {
 
 #[test]
 fn a_host_may_run_another_isolate() {
-    let program =
-        program("globalThis.mark = 'outer'; return ask('run', 'return typeof mark') + ' ' + mark");
+    let program = program(
+        "globalThis.mark = 'outer';
+         return ask('fs', 'open', 'return typeof mark') + ' ' + mark",
+    );
     assert_eq!(
         isolate::run(&program, vec![], PATIENT, Nesting::default()).result,
         Ok("undefined outer".into())
@@ -325,7 +348,10 @@ fn a_host_may_run_another_isolate() {
 
 #[test]
 fn an_inner_run_is_not_charged_to_the_outer() {
-    let program = program("ask('run', 'for (;;);'); for (let i = 0; i < 5e4; i++); return 'done'");
+    let program = program(
+        "ask('fs', 'open', 'for (;;);');
+         for (let i = 0; i < 5e4; i++); return 'done'",
+    );
     let outer = isolate::run(&program, vec![], Limits::EVENT, Nesting::default());
     assert_eq!(outer.result, Ok("done".into()));
     assert!(matches!(outer.host.0[0].result, Err(Stop::Time { .. })));
@@ -335,7 +361,7 @@ fn an_inner_run_is_not_charged_to_the_outer() {
 #[test]
 fn an_endless_loop_is_interrupted() {
     assert_interrupted("for (;;);");
-    assert_interrupted("for (;;) ask('anything');");
+    assert_interrupted("for (;;) ask('root');");
 }
 
 #[test]
@@ -494,14 +520,15 @@ fn the_call_limit_is_the_runs_own() {
 
 #[test]
 fn a_stack_overflow_can_be_caught() {
-    let body = "const down = () => 1 + down(); try { down() } catch (error) { return error instanceof Error }";
+    let body = "const down = () => 1 + down();
+        try { down() } catch (error) { return error instanceof Error }";
     assert_eq!(run(body, PATIENT), Ok(Value::Bool(true)));
 }
 
 #[test]
 fn a_stack_overflow_in_a_built_in_is_thrown_too() {
     let (message, _) = thrown(run(
-        "const it = { toString: () => `${it}` }; return `${it}`",
+        "const loop = { toString: () => `${loop}` }; return `${loop}`",
         PATIENT,
     ));
     assert!(message.contains("stack"), "{message}");

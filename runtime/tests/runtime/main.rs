@@ -4,3 +4,4 @@ mod builtins;
 mod change;
 mod fresh;
 mod isolate;
+mod protocol;

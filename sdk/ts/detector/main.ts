@@ -1,35 +1,57 @@
 // Where a detector's isolate starts: it lists the handlers, or runs the chosen ones on one event.
 import { eventOf, type Facts } from "../events";
-import { registry, type Handler } from "../handlers";
-import { ask, entries } from "../host";
+import { registered, type Handler } from "../handlers";
+import { ask, entries, fromJson, type Json } from "../host";
 import type { AnyEvent } from "../types";
 
-// Held until the isolate ends, which is quicker than freeing its lines one by one.
+/** `Handler` in runtime/src/detector.rs. */
+interface ListedHandler extends Pick<Handler, "event" | "globs" | "stack"> {
+  keys: string[];
+}
+
+// The event is held until the isolate ends, which is quicker than freeing its lines one by one.
 let event: AnyEvent;
 
-/** Without an event it lists the handlers. `chosen` has the indexes of those that the host selected. */
-export function main(chosen?: string, facts?: string, text?: string, lines?: string[]): string | undefined {
-  if (chosen === undefined) registry.phase = "listing";
+/**
+ * Runs the handlers whose indexes are `chosen`. Without arguments it returns the list of all
+ * handlers as JSON. The arguments are made in runtime/src/protocol/input.rs.
+ */
+export function main(
+  chosen?: Json<number[]>,
+  facts?: Json<Facts>,
+  text?: string,
+  lines?: string[],
+): string | undefined {
+  const isListing = chosen === undefined || facts === undefined || text === undefined;
+  if (isListing) registered.phase = "listing";
   for (const entry of entries) entry.load();
-  registry.phase = "running";
-  if (chosen === undefined || facts === undefined || text === undefined) {
-    const listed = registry.handlers.map(({ event, globs, stack, options }) => ({
-      event,
-      globs,
-      stack,
-      keys: Object.keys(options),
-    }));
-    return JSON.stringify(listed);
-  }
-  event = eventOf(JSON.parse(facts) as Facts, text, lines);
-  const kind = event.event;
-  for (const index of JSON.parse(chosen) as number[]) {
-    const handler = registry.handlers[index];
-    if (handler?.event !== kind) throw new Error("The detector registered other handlers than when it was built.");
-    ask("handler", index);
-    for (const found of findingsOf(handler)) if (!report(found)) return undefined;
-  }
+  registered.phase = "running";
+  if (isListing) return JSON.stringify(registered.handlers.map(listed));
+
+  event = eventOf(fromJson(facts), text, lines);
+  runHandlers(fromJson(chosen));
   return undefined;
+}
+
+function listed(handler: Handler): ListedHandler {
+  const { globs, stack, options } = handler;
+  return { event: handler.event, globs, stack, keys: Object.keys(options) };
+}
+
+function runHandlers(chosen: readonly number[]): void {
+  // A handler may change the event object, so its kind is read first.
+  const kind = event.event;
+  for (const index of chosen) {
+    const handler = registered.handlers[index];
+    if (handler?.event !== kind) {
+      throw new Error("The detector registered other handlers than when it was built.");
+    }
+    ask("handler", index);
+    for (const found of findingsOf(handler)) {
+      const wantsMore = report(found);
+      if (!wantsMore) return;
+    }
+  }
 }
 
 function findingsOf(handler: Handler): Iterable<unknown> {
@@ -38,16 +60,23 @@ function findingsOf(handler: Handler): Iterable<unknown> {
   if (typeof result === "object") {
     if (Symbol.iterator in result) return result as Iterable<unknown>;
     if ("then" in result || Symbol.asyncIterator in result) {
-      throw new TypeError("Detectors cannot be async. Remove `async` from detect: node:fs reads synchronously.");
+      throw new TypeError(
+        "Detectors cannot be async. Remove `async` from detect: node:fs reads synchronously.",
+      );
     }
   }
   const kind = typeof result === "object" ? "an object" : `a ${typeof result}`;
-  throw new TypeError(`detect returned ${kind}. Yield findings from *detect, or return a list of them, or nothing.`);
+  throw new TypeError(
+    `detect returned ${kind}. Yield findings from *detect, or return a list of them, or nothing.`,
+  );
 }
 
 /** Hands one yielded value to the host, which says whether it wants more. */
 function report(found: unknown): boolean {
-  if (typeof found !== "object" || found === null || Array.isArray(found)) return ask("stray", found) === true;
+  const isList = Array.isArray(found);
+  if (typeof found !== "object" || found === null || isList) {
+    return ask("not-a-finding", found, isList);
+  }
   const { line, endLine, removed, match, file, depth } = found as Record<string, unknown>;
-  return ask("finding", line, endLine, removed, match, file, depth) === true;
+  return ask("finding", line, endLine, removed, match, file, depth);
 }

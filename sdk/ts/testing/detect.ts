@@ -1,4 +1,4 @@
-import { ask } from "../host";
+import { ask, fromJson, type Detected, type Json, type Numbers } from "../host";
 import type { AnyEvent, Finding, WriteEventV3, WrittenLine } from "../types";
 
 export interface DetectOptions {
@@ -11,42 +11,52 @@ export interface DetectOptions {
  * It throws when the detector fails, or yields something that the plugin would leave out.
  */
 export function detect(event: AnyEvent | WriteEventV3, options: DetectOptions = {}): Finding[] {
-  const answer = JSON.parse(String(ask("detect", options.project, ...partsOf(event)))) as Finding[] | string;
-  if (typeof answer === "string") throw new Error(answer);
-  return answer;
+  const detected = fromJson(send(event, options.project));
+  if ("error" in detected) throw new Error(detected.error);
+  return detected.findings;
 }
 
-function numbers(lines: readonly WrittenLine[]): string {
-  return lines.map((it) => it.line).join();
-}
-
-/** The little from which the host derives the event again. */
-function partsOf(event: AnyEvent | WriteEventV3): unknown[] {
+/** Sends the little from which the host derives the event again. */
+function send(event: AnyEvent | WriteEventV3, project: string | undefined): Json<Detected> {
   switch (event?.event) {
     case "write": {
-      const removed = "removed" in event ? (event.removed ?? []) : [];
       const { relativePath, content, isNew } = event.file;
-      return [
-        "write",
+      const removed = "removed" in event ? (event.removed ?? []) : [];
+      const removedText = removed.map(({ text }) => text).join("\n");
+      return ask(
+        "detect",
+        project,
         content,
+        "write",
         relativePath,
         isNew,
-        numbers(event.written),
-        numbers(removed),
-        removed.map((it) => it.text).join("\n"),
-      ];
+        numbersOf(event.written),
+        numbersOf(removed),
+        removedText,
+      );
     }
     case "read":
     case "delete":
-      return [event.event, event.file.content, event.file.relativePath];
+      return ask("detect", project, event.file.content, event.event, event.file.relativePath);
     case "prompt":
     case "command":
-      return [event.event, event.text];
+      return ask("detect", project, event.text, event.event);
     case "output":
-      return ["output", event.text, event.command];
-    case "tool":
-      return ["tool", JSON.stringify(event.input, null, 2), event.server, event.tool];
+      return ask("detect", project, event.text, "output", event.command);
+    case "tool": {
+      const text = JSON.stringify(event.input, null, 2);
+      return ask("detect", project, text, "tool", event.server, event.tool);
+    }
     default:
-      throw new TypeError('detect() takes an event, such as write("a.ts", "…") or prompt("…").');
+      throw notAnEvent(event);
   }
+}
+
+/** The parameter's type makes the compiler ask for a `case` for every kind of event. */
+function notAnEvent(_value: never): Error {
+  return new TypeError('detect() takes an event, such as write("a.ts", "…") or prompt("…").');
+}
+
+function numbersOf(lines: readonly WrittenLine[]): Numbers {
+  return lines.map((written) => written.line).join();
 }

@@ -1,5 +1,5 @@
 // The events that a test can make.
-import { eventOf, type Facts, type FileFacts } from "../events";
+import { eventOf, type Facts, type FileFacts, type NumberedLine } from "../events";
 import type * as T from "../types";
 import { locate, type Pieces } from "./locate";
 
@@ -15,7 +15,9 @@ export interface Change {
 }
 
 function checked(value: string, name: string): string {
-  if (typeof value !== "string") throw new TypeError(`The ${name} must be a string, and it is ${typeof value}.`);
+  if (typeof value !== "string") {
+    throw new TypeError(`The ${name} must be a string, and it is ${typeof value}.`);
+  }
   return value;
 }
 
@@ -31,24 +33,34 @@ function fileAt(path: string, isNew: boolean = false): FileFacts & { project: st
 }
 
 /** The agent wrote every line of a file. */
-export function write(path: string, content: string, options: { isNew?: boolean } = {}): T.WriteEvent {
-  return make({ event: "write", ...fileAt(path, options.isNew === true), written: null, removed: [] }, content);
+export function write(
+  path: string,
+  content: string,
+  options: { isNew?: boolean } = {},
+): T.WriteEvent {
+  const file = fileAt(path, options.isNew === true);
+  return make({ event: "write", ...file, written: null, removed: [] }, content);
 }
 
 /** The agent changed part of a file. `content` is the file afterwards. */
 export function edit(path: string, content: string, change: Change): T.WriteEvent {
-  const { written: put, removed: taken, before } = change ?? {};
-  if (before === undefined && taken !== undefined && taken.length > 0) {
-    throw new Error("edit(): to locate the removed text, pass the file as it was before the edit as before.");
+  const { written: writtenPieces, removed: removedPieces, before } = change ?? {};
+  if (before === undefined && removedPieces !== undefined && removedPieces.length > 0) {
+    throw new Error(
+      "edit(): to locate the removed text, pass the file as it was before the edit as before.",
+    );
   }
-  const written = locate(checked(content, "content"), put, "written", "the content");
-  const earlier = before?.split("\n") ?? [];
-  const removed = locate(before ?? "", taken, "removed", "before").map((line): [number, string] => [
-    line,
-    earlier[line - 1] ?? "",
-  ]);
+  const written = locate(checked(content, "content"), writtenPieces, "written");
+  const linesBefore = before?.split("\n") ?? [];
+  const removed: NumberedLine[] = [];
+  for (const line of locate(before ?? "", removedPieces, "removed")) {
+    removed.push([line, linesBefore[line - 1] ?? ""]);
+  }
   if (written.length + removed.length === 0) {
-    throw new Error("edit(): nothing was written or removed. Pass { written } or { removed, before }, or use write().");
+    throw new Error(
+      "edit(): nothing was written or removed. " +
+        "Pass { written } or { removed, before }, or use write().",
+    );
   }
   return make({ event: "write", ...fileAt(path), written, removed }, content);
 }
@@ -75,11 +87,13 @@ export function command(text: string): T.CommandEvent {
 
 /** A command printed `text`. */
 export function output(commandLine: string, text: string): T.OutputEvent {
-  return make({ event: "output", project, cwd: project, command: checked(commandLine, "command") }, text);
+  checked(commandLine, "command");
+  return make({ event: "output", project, cwd: project, command: commandLine }, text);
 }
 
 /** The agent is about to call an MCP tool. Only version 5 detectors run on it. */
 export function tool(server: string, name: string, input: object = {}): T.ToolEvent {
   const names = { server: checked(server, "server"), tool: checked(name, "tool's name") };
-  return make({ event: "tool", project, cwd: project, ...names }, JSON.stringify(input, null, 2));
+  const text = JSON.stringify(input, null, 2);
+  return make({ event: "tool", project, cwd: project, ...names }, text);
 }

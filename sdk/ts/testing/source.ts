@@ -8,6 +8,8 @@ export function source(template: TemplateStringsArray, ...values: unknown[]): st
   if (lines.length > 1 && lines[0]?.trim() === "") lines.shift();
   if (lines.length > 1 && lines.at(-1)?.trim() === "") lines.pop();
   let margin = Infinity;
-  for (const line of lines) if (line.trim() !== "") margin = Math.min(margin, line.search(/[^ \t]/));
+  for (const line of lines) {
+    if (line.trim() !== "") margin = Math.min(margin, line.search(/[^ \t]/));
+  }
   return lines.map((line) => line.slice(margin)).join("\n");
 }

@@ -1,28 +1,32 @@
-// `describe`, `test` and the hooks: they only collect a tree, which `main.ts` then walks.
+// `describe`, `test` and the hooks: they only collect a tree, which `main.ts` then runs.
 import { callSync, lacking, namingMissing, unportable } from "./support";
 import { titleFor } from "./titles";
 
-export type Mode = "run" | "skip" | "only" | "todo";
+export type RunMode = "run" | "skip" | "only" | "todo";
 export type Body = () => unknown;
+type RowBody = (...row: unknown[]) => void;
 export type Hook = "beforeAll" | "afterAll" | "beforeEach" | "afterEach";
 
-interface Node {
+interface TreeNode {
   name: string;
-  mode: Mode;
+  mode: RunMode;
   stack: string | undefined;
 }
 
-export interface Test extends Node {
+export interface Test extends TreeNode {
   body: Body;
 }
 
-export interface Suite extends Node {
+export interface Suite extends TreeNode {
   children: (Test | Suite)[];
   hooks: Record<Hook, Body[]>;
 }
 
 interface Each {
-  /** Rows that are lists are spread, as in vitest. That is unportable: the registry passes a row whole. */
+  /**
+   * Rows that are lists are spread, as in vitest. That is unportable: the registry passes a row
+   * whole.
+   */
   <Row extends readonly unknown[] | readonly []>(
     rows: readonly Row[],
   ): (title: string, body: (...row: Row) => void, timeout?: number) => void;
@@ -45,10 +49,15 @@ export interface Declarer extends Declare {
 
 const CONTEXT = namingMissing("the test's context", {});
 
+/** The suite whose body is running. There is none while the tests run. */
 let current: Suite | undefined;
 
-function suiteOf(node: Node): Suite {
-  return { ...node, children: [], hooks: { beforeAll: [], afterAll: [], beforeEach: [], afterEach: [] } };
+function suiteOf(node: TreeNode): Suite {
+  return {
+    ...node,
+    children: [],
+    hooks: { beforeAll: [], afterAll: [], beforeEach: [], afterEach: [] },
+  };
 }
 
 function fill(suite: Suite, body: Body): Suite {
@@ -67,47 +76,67 @@ export function collect(load: Body): Suite {
   return fill(suiteOf({ name: "", mode: "run", stack: undefined }), load);
 }
 
-function openSuite(caller: string): Suite {
-  if (!current)
-    throw new Error(`${caller}() was called inside a test. Move it to the top level, or into a describe block.`);
+function currentSuite(caller: string): Suite {
+  if (!current) {
+    throw new Error(
+      `${caller}() was called inside a test. Move it to the top level, or into a describe block.`,
+    );
+  }
   return current;
 }
 
-function declare(kind: "test" | "describe", mode: Mode): Declare {
+/** Makes one of `test`, `test.skip`, `describe.only` and so on, with its `each`. */
+function declare(kind: "test" | "describe", mode: RunMode): Declare {
   const label = mode === "run" ? kind : `${kind}.${mode}`;
-  const add = (title: string | Body, body: ((context?: object) => unknown) | undefined): void => {
-    if (mode !== "run") unportable(label);
+
+  function add(title: string | Body, body: ((context?: object) => unknown) | undefined): void {
+    if (mode !== "run") unportable("other", label);
     if (typeof body === "object") throw lacking(`${label}() with options`);
-    if (body === undefined && mode === "run") unportable(`${kind}() without a body`);
+    if (body === undefined && mode === "run") unportable("other", `${kind}() without a body`);
     const name = typeof title === "function" ? title.name : String(title);
-    const node: Node = { name, mode: body ? mode : "todo", stack: new Error().stack };
+    const node: TreeNode = { name, mode: body ? mode : "todo", stack: new Error().stack };
     const run = body ?? ((): void => {});
-    openSuite(label).children.push(kind === "test" ? { ...node, body: () => run(CONTEXT) } : fill(suiteOf(node), run));
-  };
-  const each = (rows: readonly unknown[]) => (title: string, body: (...row: unknown[]) => void) => {
+    const { children } = currentSuite(label);
+    if (kind === "test") children.push({ ...node, body: () => run(CONTEXT) });
+    else children.push(fill(suiteOf(node), run));
+  }
+
+  function addRows(rows: readonly unknown[], title: string, body: RowBody): void {
     if (!Array.isArray(rows)) throw new TypeError(`${label}.each() takes a list of rows.`);
     if ("raw" in rows) throw lacking(`${label}.each with a template table`);
-    if (typeof body !== "function") throw lacking(`${label}.each() with options, or without a body,`);
-    if (kind === "describe") unportable("describe.each");
-    const spread = rows.length > 0 && rows.every(Array.isArray);
-    if (spread) unportable(`${label}.each with rows that are lists`);
+    if (typeof body !== "function") {
+      throw lacking(`${label}.each() with options, or without a body,`);
+    }
+    if (kind === "describe") unportable("other", "describe.each");
+    const areLists = rows.length > 0 && rows.every(Array.isArray);
+    if (areLists) unportable("list-rows", `${label}.each with rows that are lists`);
     for (const [index, row] of rows.entries()) {
       const items: unknown[] = Array.isArray(row) ? row : [row];
-      add(titleFor(String(title), items, index), () => (spread ? body(...items) : body(row)));
+      add(titleFor(String(title), items, index), () => (areLists ? body(...items) : body(row)));
     }
-  };
-  return Object.setPrototypeOf(Object.assign(add, { each }), namingMissing(label, Function.prototype)) as Declare;
+  }
+
+  function each(rows: readonly unknown[]): (title: string, body: RowBody) => void {
+    return (title, body) => addRows(rows, title, body);
+  }
+
+  const prototype = namingMissing(label, Function.prototype);
+  return Object.setPrototypeOf(Object.assign(add, { each }), prototype) as Declare;
 }
 
 function declarer(kind: "test" | "describe"): Declarer {
-  const modes = { skip: declare(kind, "skip"), only: declare(kind, "only"), todo: declare(kind, "todo") };
+  const modes = {
+    skip: declare(kind, "skip"),
+    only: declare(kind, "only"),
+    todo: declare(kind, "todo"),
+  };
   return Object.assign(declare(kind, "run"), modes) as unknown as Declarer;
 }
 
 function hook(name: Hook): (body: Body) => void {
   return (body) => {
-    unportable(name);
-    openSuite(name).hooks[name].push(body);
+    unportable("hook", name);
+    currentSuite(name).hooks[name].push(body);
   };
 }
 

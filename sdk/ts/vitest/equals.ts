@@ -2,54 +2,80 @@
 import { Asymmetric } from "./format";
 
 /** `loose` is toEqual, `strict` is toStrictEqual, and `subset` is toMatchObject. */
-export type Mode = "loose" | "strict" | "subset";
+export type Equality = "loose" | "strict" | "subset";
 
 type Bag = Record<PropertyKey, unknown>;
+type Compare = (received: unknown, expected: unknown) => boolean;
 
-export function equals(received: unknown, expected: unknown, mode: Mode, open: [object, object][] = []): boolean {
+/** `open` has the pairs of objects that are being compared further up, so that a cycle ends. */
+export function equals(
+  received: unknown,
+  expected: unknown,
+  equality: Equality,
+  open: [received: object, expected: object][] = [],
+): boolean {
   if (expected instanceof Asymmetric) return expected.accepts(received);
   if (received instanceof Asymmetric) return received.accepts(expected);
   if (Object.is(received, expected)) return true;
-  if (typeof received !== "object" || typeof expected !== "object" || !received || !expected) return false;
+  if (typeof received !== "object" || received === null) return false;
+  if (typeof expected !== "object" || expected === null) return false;
   if (open.some((pair) => pair[0] === received && pair[1] === expected)) return true;
   open.push([received, expected]);
-  const same = sameObjects(received, expected, mode, (a, b) => equals(a, b, mode, open));
+  const same: Compare = (left, right) => equals(left, right, equality, open);
+  const areEqual = sameObjects(received, expected, equality, same);
   open.pop();
-  return same;
+  return areEqual;
 }
 
 function sameObjects(
   received: object,
   expected: object,
-  mode: Mode,
-  same: (a: unknown, b: unknown) => boolean,
+  equality: Equality,
+  same: Compare,
 ): boolean {
   const have = received as Bag;
   const want = expected as Bag;
   const tag = Object.prototype.toString.call(expected);
-  if (mode === "subset" && tag === "[object Object]")
+  const isPlain = tag === "[object Object]";
+  if (equality === "subset" && isPlain) {
     return keysOf(want, true).every((key) => key in have && same(have[key], want[key]));
+  }
   if (tag !== Object.prototype.toString.call(received)) return false;
-  if (mode === "strict" && received.constructor !== expected.constructor) return false;
+  const isStrict = equality === "strict";
+  if (isStrict && received.constructor !== expected.constructor) return false;
 
   if (Array.isArray(expected)) {
     if (have["length"] !== expected.length) return false;
-  } else if (tag !== "[object Object]") {
-    if (expected instanceof RegExp) return String(received) === String(expected);
-    if (expected instanceof Error && (have["name"] !== expected.name || have["message"] !== expected.message))
-      return false;
-    if (expected instanceof Set || expected instanceof Map)
-      return sameMembers([...(received as Iterable<unknown>)], [...expected], same);
-    if (expected instanceof ArrayBuffer) return same(new Uint8Array(received as ArrayBuffer), new Uint8Array(expected));
-    if (typeof expected.valueOf() !== "object") return Object.is(received.valueOf(), expected.valueOf());
-    if (Symbol.iterator in expected)
-      return same([...(received as Iterable<unknown>)], [...(expected as Iterable<unknown>)]);
+  } else if (!isPlain) {
+    const areEqual = sameBuiltIns(received, expected, same);
+    if (areEqual !== undefined) return areEqual;
   }
-  const wantKeys = keysOf(want, mode === "strict");
-  return (
-    keysOf(have, mode === "strict").length === wantKeys.length &&
-    wantKeys.every((key) => Object.hasOwn(have, key) && same(have[key], want[key]))
-  );
+  const wantKeys = keysOf(want, isStrict);
+  if (keysOf(have, isStrict).length !== wantKeys.length) return false;
+  return wantKeys.every((key) => Object.hasOwn(have, key) && same(have[key], want[key]));
+}
+
+/** Compares what two objects of one built-in class hold. Undefined leaves it to their keys. */
+function sameBuiltIns(received: object, expected: object, same: Compare): boolean | undefined {
+  if (expected instanceof RegExp) return String(received) === String(expected);
+  if (expected instanceof Error) {
+    const { name, message } = received as Error;
+    if (name !== expected.name || message !== expected.message) return false;
+  }
+  if (expected instanceof Set || expected instanceof Map) {
+    return sameMembers([...(received as Iterable<unknown>)], [...expected], same);
+  }
+  if (expected instanceof ArrayBuffer) {
+    return same(new Uint8Array(received as ArrayBuffer), new Uint8Array(expected));
+  }
+  // A date, or a primitive in its wrapper.
+  if (typeof expected.valueOf() !== "object") {
+    return Object.is(received.valueOf(), expected.valueOf());
+  }
+  if (Symbol.iterator in expected) {
+    return same([...(received as Iterable<unknown>)], [...(expected as Iterable<unknown>)]);
+  }
+  return undefined;
 }
 
 function keysOf(bag: Bag, withUndefined: boolean): PropertyKey[] {
@@ -57,10 +83,13 @@ function keysOf(bag: Bag, withUndefined: boolean): PropertyKey[] {
   return withUndefined ? keys : keys.filter((key) => bag[key] !== undefined);
 }
 
-function sameMembers(have: unknown[], want: unknown[], same: (a: unknown, b: unknown) => boolean): boolean {
+/** Whether the lists have the same members in any order. It empties `have` on the way. */
+function sameMembers(have: unknown[], want: unknown[], same: Compare): boolean {
   if (have.length !== want.length) return false;
-  return want.every((member) => {
-    const at = have.findIndex((it) => same(it, member));
-    return at !== -1 && have.splice(at, 1).length === 1;
-  });
+  for (const wanted of want) {
+    const index = have.findIndex((member) => same(member, wanted));
+    if (index === -1) return false;
+    have.splice(index, 1);
+  }
+  return true;
 }

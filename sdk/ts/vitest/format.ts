@@ -1,6 +1,6 @@
 // Values as text, for messages, diffs and the console.
 
-/** What `expect.any` and its kin return. */
+/** What `expect.any` and the like return. */
 export class Asymmetric {
   readonly label: string;
   readonly accepts: (value: unknown) => boolean;
@@ -19,39 +19,66 @@ export function oneLine(value: unknown): string {
   return show(value, [], undefined);
 }
 
-/** The value with one item a line where that helps a diff. Keys are sorted, since their order never matters. */
+/** The value with one item a line where that helps a diff. Keys are sorted. */
 export function forDiff(value: unknown): string {
-  return typeof value === "string" && value.includes("\n") ? value.replaceAll("\r", "\\r") : show(value, [], "");
+  if (typeof value === "string" && value.includes("\n")) return value.replaceAll("\r", "\\r");
+  return show(value, [], "");
 }
 
+/** `parents` are the objects around `value`. Without an `indent`, all stays on one line. */
 function show(value: unknown, parents: readonly object[], indent: string | undefined): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return `[Function ${value.name || "anonymous"}]`;
-  if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
+  if (Object.is(value, -0)) return "-0";
+  if (typeof value !== "object" || value === null) return String(value);
   if (value instanceof Asymmetric) return value.label;
   if (value instanceof RegExp) return String(value);
   if (value instanceof Error) return `[${String(value)}]`;
   if (value instanceof Date) return String(value.toJSON());
   if (parents.includes(value)) return "[Circular]";
   if (parents.length >= DEEPEST) return "…";
+  return showMembers(value, parents, indent);
+}
 
-  const inner = (item: unknown): string =>
-    show(item, [...parents, value], indent === undefined ? indent : `${indent}  `);
+function showMembers(
+  value: object,
+  parents: readonly object[],
+  indent: string | undefined,
+): string {
+  const innerParents = [...parents, value];
+  const innerIndent = indent === undefined ? undefined : `${indent}  `;
   const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;
-  const members: unknown[] = isList ? Array.from(value as Iterable<unknown>) : Object.keys(value).sort();
-  const items = members.slice(0, MOST_ITEMS).map((member) => {
-    if (isList) return inner(member);
+  const members: unknown[] = isList
+    ? Array.from(value as Iterable<unknown>)
+    : Object.keys(value).sort();
+  const items: string[] = [];
+  for (const member of members.slice(0, MOST_ITEMS)) {
+    if (isList) {
+      items.push(show(member, innerParents, innerIndent));
+      continue;
+    }
     const key = member as string;
-    return `${/^[\w$]+$/.test(key) ? key : JSON.stringify(key)}: ${inner((value as Record<string, unknown>)[key])}`;
-  });
+    const label = /^[\w$]+$/.test(key) ? key : JSON.stringify(key);
+    const item = (value as Record<string, unknown>)[key];
+    items.push(`${label}: ${show(item, innerParents, innerIndent)}`);
+  }
   if (members.length > MOST_ITEMS) items.push(`… ${members.length - MOST_ITEMS} more`);
 
-  const name = (Object.getPrototypeOf(value) as object | null)?.constructor?.name ?? "Object";
-  const open = (name === "Object" || name === "Array" ? "" : `${name} `) + (isList ? "[" : "{");
+  const open = classLabel(value) + (isList ? "[" : "{");
   const close = isList ? "]" : "}";
   if (items.length === 0) return open + close;
-  const flat = isList ? `${open}${items.join(", ")}${close}` : `${open} ${items.join(", ")} ${close}`;
-  if (indent === undefined || (flat.length <= WIDTH && !(isList && indent === ""))) return flat;
-  return `${open}\n${items.map((item) => `${indent}  ${item},\n`).join("")}${indent}${close}`;
+  const padding = isList ? "" : " ";
+  const flat = open + padding + items.join(", ") + padding + close;
+  // The outermost list is usually the findings, and a diff reads best with one on each line.
+  const isOutermostList = isList && indent === "";
+  if (indent === undefined || (flat.length <= WIDTH && !isOutermostList)) return flat;
+  const lines = items.map((item) => `${innerIndent}${item},\n`);
+  return `${open}\n${lines.join("")}${indent}${close}`;
+}
+
+/** "Set " for a set, and nothing for a plain object or list. */
+function classLabel(value: object): string {
+  const name = (Object.getPrototypeOf(value) as object | null)?.constructor?.name ?? "Object";
+  return name === "Object" || name === "Array" ? "" : `${name} `;
 }

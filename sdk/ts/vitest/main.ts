@@ -1,50 +1,94 @@
-// Where the tests' isolate starts: it runs each file's tree, and tells the host every step as it happens.
-import { ask, entries, explain } from "../host";
-import { collect, type Body, type Suite, type Test } from "./collect";
-import { AssertionError, tally } from "./expect";
-import { callSync } from "./support";
+// Where the tests' isolate starts: it runs each file's tests, and tells the host every step as it
+// happens.
+import { ask, entries, explain, type Thrown } from "../host";
+import { collect, type Body, type Suite } from "./collect";
+import { AssertionError, tally, type Diff } from "./expect";
+import { planOf, type PlannedTest } from "./plan";
+import { callSync, type BodyKind } from "./support";
 
-/** A test with the suites around it, outermost first. */
-interface Planned {
-  test: Test;
-  suites: Suite[];
-  names: string[];
-  skip: boolean;
+interface Failure extends Thrown {
+  diff?: Diff | undefined;
+}
+
+/** A suite whose `beforeAll` hooks have run, and whose `afterAll` hooks have not. */
+interface OpenSuite {
+  suite: Suite;
+  cleanups: Body[];
+  /** What a `beforeAll` hook of this suite or an outer one threw. It fails every test inside. */
+  failure: Failure | undefined;
 }
 
 /** `filter` is a regular expression for the names of the tests to run. */
 export function main(filter?: string): void {
   const pattern = filter === undefined ? undefined : new RegExp(filter);
   for (const { name, load } of entries) {
-    ask("file", name);
-    let plan: Planned[] = [];
-    const broken = attempt([() => void (plan = planOf(collect(load), [], pattern, false))]);
-    if (broken) ask("broken", ...broken);
-    if (!runAll(plan)) return;
+    ask("test-file-began", name);
+    let plan: PlannedTest[] = [];
+    try {
+      plan = planOf(collect(load), pattern);
+    } catch (thrown) {
+      failFile(failureOf(thrown));
+    }
+    const wantsMore = runPlan(plan);
+    if (!wantsMore) return;
   }
 }
 
-function hasOnly(node: Test | Suite): boolean {
-  return node.mode === "only" || ("children" in node && node.children.some(hasOnly));
+/** False when the host wants no more tests. */
+function runPlan(plan: readonly PlannedTest[]): boolean {
+  const open: OpenSuite[] = [];
+  for (const planned of plan) {
+    const { test, name, suites } = planned;
+    if (planned.isSkipped) {
+      ask("test-skipped", name, test.stack);
+      continue;
+    }
+    closeSuitesExcept(open, suites);
+    ask("test-began", name, test.stack);
+    const expectsBefore = tally.expects;
+    openSuites(open, suites);
+    const failure = open.at(-1)?.failure ?? runTest(planned);
+    const wantsMore = endTest(tally.expects > expectsBefore, failure);
+    if (!wantsMore) return false;
+  }
+  closeSuitesExcept(open, []);
+  return true;
 }
 
-function planOf(suite: Suite, outer: Suite[], pattern: RegExp | undefined, skipped: boolean): Planned[] {
-  const suites = [...outer, suite];
-  const narrowed = suite.children.some(hasOnly);
-  return suite.children.flatMap((node) => {
-    if (node.mode === "only") ask("only", node.stack);
-    const skip = skipped || node.mode === "skip" || node.mode === "todo" || (narrowed && !hasOnly(node));
-    if ("children" in node) return planOf(node, suites, pattern, skip);
-    const names = [...suites.slice(1), node].map((it) => it.name);
-    const chosen = !pattern || pattern.test(names.join(" ")) || pattern.test(names.join(" > "));
-    return [{ test: node, suites, names, skip: skip || !chosen }];
-  });
+function openSuites(open: OpenSuite[], suites: readonly Suite[]): void {
+  for (const suite of suites.slice(open.length)) {
+    const cleanups: Body[] = [];
+    const failure = open.at(-1)?.failure ?? attempt(suite.hooks.beforeAll, "hook", cleanups);
+    open.push({ suite, cleanups, failure });
+  }
 }
 
-type Failure = [message: string, stack: string, expected?: string, received?: string];
+function closeSuitesExcept(open: OpenSuite[], kept: readonly Suite[]): void {
+  for (;;) {
+    const innermost = open.at(-1);
+    if (!innermost || kept.includes(innermost.suite)) return;
+    open.pop();
+    const afterAll = innermost.suite.hooks.afterAll.toReversed();
+    const failure = attempt([...afterAll, ...innermost.cleanups], "hook");
+    if (failure) failFile(failure);
+  }
+}
+
+function runTest({ test, suites }: PlannedTest): Failure | undefined {
+  const cleanups: Body[] = [];
+  const beforeEach = suites.flatMap((suite) => suite.hooks.beforeEach);
+  const failure = attempt(beforeEach, "hook", cleanups) ?? attempt([test.body], "test");
+  const afterEach = suites.flatMap((suite) => suite.hooks.afterEach).reverse();
+  const laterFailure = attempt([...afterEach, ...cleanups], "hook");
+  return failure ?? laterFailure;
+}
 
 /** Runs the bodies until one throws. A function that one returns is put in `cleanups`. */
-function attempt(bodies: readonly Body[], kind: string = "hook", cleanups: Body[] = []): Failure | undefined {
+function attempt(
+  bodies: readonly Body[],
+  kind: BodyKind,
+  cleanups: Body[] = [],
+): Failure | undefined {
   try {
     for (const body of bodies) {
       const cleanup = callSync(body, kind);
@@ -52,49 +96,25 @@ function attempt(bodies: readonly Body[], kind: string = "hook", cleanups: Body[
     }
     return undefined;
   } catch (thrown) {
-    if (!(thrown instanceof AssertionError)) return explain(thrown);
-    const failure: Failure = [thrown.message, thrown.stack ?? ""];
-    return thrown.diff ? [failure[0], failure[1], ...thrown.diff] : failure;
+    return failureOf(thrown);
   }
+}
+
+function failureOf(thrown: unknown): Failure {
+  if (!(thrown instanceof AssertionError)) return explain(thrown);
+  return { message: thrown.message, stack: thrown.stack, diff: thrown.diff };
 }
 
 /** False when the host wants no more tests. */
-function runAll(plan: readonly Planned[]): boolean {
-  const open: { suite: Suite; cleanups: Body[]; failure: Failure | undefined }[] = [];
-  const closeOutside = (suites: readonly Suite[]): void => {
-    for (let last = open.at(-1); last && !suites.includes(last.suite); last = open.at(-1)) {
-      open.pop();
-      const failure = attempt([...last.suite.hooks.afterAll.toReversed(), ...last.cleanups]);
-      if (failure) ask("broken", ...failure);
-    }
-  };
-  for (const { test, suites, names, skip } of plan) {
-    if (skip) {
-      ask("skipped", names.join(" > "), test.stack);
-      continue;
-    }
-    closeOutside(suites);
-    ask("begin", names.join(" > "), test.stack);
-    const expectsBefore = tally.expects;
-    for (const suite of suites.slice(open.length)) {
-      const cleanups: Body[] = [];
-      open.push({ suite, cleanups, failure: open.at(-1)?.failure ?? attempt(suite.hooks.beforeAll, "hook", cleanups) });
-    }
-    const failure = open.at(-1)?.failure ?? runOne(test, suites);
-    if (ask("end", tally.expects > expectsBefore, ...(failure ?? [])) !== true) return false;
+function endTest(calledExpect: boolean, failure: Failure | undefined): boolean {
+  if (!failure) {
+    ask("test-passed", calledExpect);
+    return true;
   }
-  closeOutside([]);
-  return true;
+  const { message, stack, diff } = failure;
+  return ask("test-failed", calledExpect, message, stack, diff?.expected, diff?.received);
 }
 
-function runOne(test: Test, suites: readonly Suite[]): Failure | undefined {
-  const cleanups: Body[] = [];
-  const failure =
-    attempt(
-      suites.flatMap((it) => it.hooks.beforeEach),
-      "hook",
-      cleanups,
-    ) ?? attempt([test.body], "test");
-  const afterwards = attempt([...suites.flatMap((it) => it.hooks.afterEach).reverse(), ...cleanups]);
-  return failure ?? afterwards;
+function failFile({ message, stack }: Failure): void {
+  ask("test-file-failed", message, stack);
 }

@@ -32,7 +32,7 @@ export interface Matchers {
   toHaveProperty(path: string | readonly (string | number)[], value?: unknown): void;
 }
 
-/** Whether it holds. A matcher that looks at something else than the received value says what it saw. */
+/** Whether the claim holds. A matcher that calls the received function also says what it saw. */
 export type Outcome = boolean | { holds: boolean; saw: string };
 type Check = (received: unknown, ...values: unknown[]) => Outcome;
 
@@ -51,44 +51,59 @@ function textMatches(text: string, expected: string | RegExp): boolean {
 
 function comparison(name: string, holds: (received: number, bound: number) => boolean): Check {
   return (received, bound) => {
-    unportable(name);
-    for (const it of [received, bound]) need(typeof it === "number" || typeof it === "bigint", name, "a number", it);
+    unportable("comparison", name);
+    for (const value of [received, bound]) {
+      need(typeof value === "number" || typeof value === "bigint", name, "a number", value);
+    }
     return holds(received as number, bound as number);
   };
 }
 
 function toThrow(received: unknown, expected?: unknown): Outcome {
-  need(typeof received === "function", "toThrow", "a function, as in expect(() => detect(event))", received);
-  if (expected !== undefined && typeof expected !== "string") unportable("toThrow with anything but a text");
+  need(
+    typeof received === "function",
+    "toThrow",
+    "a function, as in expect(() => detect(event))",
+    received,
+  );
+  if (expected !== undefined && typeof expected !== "string") {
+    unportable("other", "toThrow with anything but a text");
+  }
   try {
     (received as () => unknown)();
   } catch (thrown) {
     const message = String((thrown as Partial<Error> | null)?.message ?? thrown);
-    const saw = `it threw ${oneLine(message)}`;
-    if (expected === undefined) return { holds: true, saw };
-    if (expected === "") return { holds: message === "", saw };
-    if (typeof expected === "string" || expected instanceof RegExp)
-      return { holds: textMatches(message, expected), saw };
     return {
-      holds: typeof expected === "function" ? thrown instanceof expected : equals(thrown, expected, "loose"),
-      saw,
+      holds: isExpectedError(thrown, message, expected),
+      saw: `it threw ${oneLine(message)}`,
     };
   }
   return { holds: false, saw: "it did not throw" };
 }
 
+function isExpectedError(thrown: unknown, message: string, expected: unknown): boolean {
+  if (expected === undefined) return true;
+  if (expected === "") return message === "";
+  if (typeof expected === "string" || expected instanceof RegExp) {
+    return textMatches(message, expected);
+  }
+  if (typeof expected === "function") return thrown instanceof expected;
+  return equals(thrown, expected, "loose");
+}
+
+/** The keys of a path such as "a[0].b". A key that the object itself has is never split. */
+function keysOfPath(object: object, path: unknown): unknown[] {
+  if (Array.isArray(path)) return path;
+  if (Object.hasOwn(object, String(path))) return [path];
+  const dotted = String(path).replace(/\[(\d+)\]/g, ".$1");
+  return dotted.split(".").filter((key) => key !== "");
+}
+
 function toHaveProperty(received: unknown, path: unknown, ...value: unknown[]): Outcome {
-  unportable("toHaveProperty");
+  unportable("partial-match", "toHaveProperty");
   need(received !== null && received !== undefined, "toHaveProperty", "an object", received);
-  const whole = Array.isArray(path) || Object.hasOwn(received as object, String(path));
-  const keys = whole
-    ? [path].flat()
-    : String(path)
-        .replace(/\[(\d+)\]/g, ".$1")
-        .split(".")
-        .filter(Boolean);
   let found = received;
-  for (const key of keys as string[]) {
+  for (const key of keysOfPath(received as object, path) as string[]) {
     if (found === null || found === undefined || !(key in Object(found))) return false;
     found = (found as Record<string, unknown>)[key];
   }
@@ -102,7 +117,7 @@ export const CHECKS: Record<keyof Matchers, Check> = {
   toHaveLength(received, wanted) {
     const sized = received as { length?: unknown; size?: unknown } | null | undefined;
     const isCollection = received instanceof Set || received instanceof Map;
-    if (isCollection) unportable("toHaveLength on a Set or a Map");
+    if (isCollection) unportable("other", "toHaveLength on a Set or a Map");
     const length = isCollection ? sized?.size : sized?.length;
     need(typeof length === "number", "toHaveLength", "something with a length", received);
     return length === wanted;
@@ -112,10 +127,12 @@ export const CHECKS: Record<keyof Matchers, Check> = {
       ? received.includes(String(item))
       : itemsOf(received, "toContain").includes(item);
   },
-  toContainEqual: (received, item) => itemsOf(received, "toContainEqual").some((it) => equals(it, item, "loose")),
+  toContainEqual: (received, item) =>
+    itemsOf(received, "toContainEqual").some((member) => equals(member, item, "loose")),
   toMatchObject(received, expected) {
-    for (const it of [received, expected])
-      need(typeof it === "object" && it !== null, "toMatchObject", "an object", it);
+    for (const value of [received, expected]) {
+      need(typeof value === "object" && value !== null, "toMatchObject", "an object", value);
+    }
     return equals(received, expected, "subset");
   },
   toBeTruthy: (received) => Boolean(received),
@@ -125,7 +142,7 @@ export const CHECKS: Record<keyof Matchers, Check> = {
   toBeDefined: (received) => received !== undefined,
   toThrow,
   toMatch(received, expected) {
-    unportable("toMatch");
+    unportable("to-match", "toMatch");
     need(typeof received === "string", "toMatch", "a string", received);
     need(
       typeof expected === "string" || expected instanceof RegExp,

@@ -1,28 +1,33 @@
-// Says when a test leaves what the registry has, or what wa has.
-import { ask } from "../host";
+// Says when a test uses a part of vitest that the registry lacks, or that wa lacks too.
+import { ask, type VitestFeature } from "../host";
 
-/** Notes the use of something that the registry's test runner lacks. */
-export function unportable(what: string): void {
-  ask("unportable", what, new Error().stack);
+/** Notes the use of something that the registry's test runner lacks. `feature` picks the advice. */
+export function unportable(feature: VitestFeature, name: string): void {
+  ask("unportable", feature, name, new Error().stack);
 }
 
-export function lacking(what: string): Error {
-  return new Error(`${what} is a part of vitest that wa and the registry lack. Write the test without it.`);
+export function lacking(name: string): Error {
+  return new Error(
+    `${name} is a part of vitest that wa and the registry lack. Write the test without it.`,
+  );
 }
 
-/** A prototype that names any member that is asked for and does not exist. */
-export function namingMissing(owner: string, base: object): object {
-  return new Proxy(base, {
+/** A prototype with the members of `known`. Reading any other member throws, and names it. */
+export function namingMissing(owner: string, known: object): object {
+  return new Proxy(known, {
     get(target, key, receiver): unknown {
-      if (typeof key === "symbol" || key in target || key === "then" || key === "toJSON")
-        return Reflect.get(target, key, receiver);
+      // The language itself looks for these on any value.
+      const isLookedFor = typeof key === "symbol" || key === "then" || key === "toJSON";
+      if (isLookedFor || key in target) return Reflect.get(target, key, receiver);
       throw lacking(`${owner}.${key}`);
     },
   });
 }
 
-/** Calls the body of a test, suite or hook, which must finish before it returns. */
-export function callSync(body: () => unknown, kind: string): unknown {
+export type BodyKind = "test" | "describe block" | "hook";
+
+/** Calls a body, which must finish before it returns. */
+export function callSync(body: () => unknown, kind: BodyKind): unknown {
   const result = body();
   if (typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then === "function") {
     throw new Error(

@@ -1,0 +1,85 @@
+//! What one principle made of one event.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::globs::LeftOut;
+use crate::isolate::Logs;
+use crate::{ApiVersion, Dropped, EventKind, Finding, Stop};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Fired,
+    /// The detector ran and found nothing.
+    Quiet,
+    /// No handler or glob wanted the event.
+    Unselected,
+    /// The detector threw or passed a limit.
+    Unknown,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fired => "fired",
+            Self::Quiet => "quiet",
+            Self::Unselected => "unselected",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// Why no handler ran.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unselected {
+    #[error("the detector has no {} handler", .0.handler())]
+    NoHandler(EventKind),
+    #[error("version {api} has no {} event: import version {}", kind.name(), kind.since())]
+    OlderVersion { kind: EventKind, api: ApiVersion },
+    /// One reason for each handler of the event.
+    #[error("no handler wants the path: {}", joined(.0))]
+    Globs(Vec<LeftOut>),
+}
+
+fn joined(reasons: &[LeftOut]) -> String {
+    let reasons: Vec<String> = reasons.iter().map(LeftOut::to_string).collect();
+    reasons.join("; ")
+}
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    pub dropped: Vec<Dropped>,
+    /// Set when the verdict is unknown.
+    pub stop: Option<Stop>,
+    /// The indexes of the handlers that yielded a finding.
+    pub fired: Vec<usize>,
+    pub time: Duration,
+    pub logs: Logs,
+    /// The detector asked for project files.
+    pub used_files: bool,
+}
+
+impl Judgement {
+    pub fn unselected() -> Self {
+        Self {
+            verdict: Verdict::Unselected,
+            findings: Vec::new(),
+            dropped: Vec::new(),
+            stop: None,
+            fired: Vec::new(),
+            time: Duration::ZERO,
+            logs: Logs::default(),
+            used_files: false,
+        }
+    }
+
+    /// The time in milliseconds, to the microsecond.
+    pub fn ms(&self) -> f64 {
+        self.time.as_micros() as f64 / 1000.0
+    }
+}

@@ -1,0 +1,57 @@
+//! The scripts that an isolate runs.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use crate::engine::{Script, Scripts};
+use crate::worker::Stuck;
+
+const COUNTING: &str = include_str!("counting.js");
+
+/// Scripts that make a whole: the first is called with the values of all.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) prelude: Option<Scripts>,
+    pub(crate) scripts: Scripts,
+    /// How often each place that coverage counts was reached, across all the program's isolates.
+    pub(crate) counters: Option<Arc<[AtomicU32]>>,
+    pub(crate) has_run: Arc<AtomicBool>,
+    pub(crate) stuck: Arc<Stuck>,
+}
+
+impl Program {
+    pub fn new(scripts: impl IntoIterator<Item = Arc<Script>>) -> Self {
+        Self {
+            prelude: None,
+            scripts: scripts.into_iter().collect(),
+            counters: None,
+            has_run: Arc::default(),
+            stuck: Arc::default(),
+        }
+    }
+
+    /// A program whose first input is what `prelude` returns.
+    ///
+    /// An engine may run a prelude once, outside the limits, and start every isolate from a copy of
+    /// what it left. So a prelude is `wa`'s own code, and depends on nothing: it may keep `ask` for
+    /// later, but not call it.
+    pub fn on(prelude: Scripts, scripts: impl IntoIterator<Item = Arc<Script>>) -> Self {
+        Self {
+            prelude: Some(prelude),
+            ..Self::new(scripts)
+        }
+    }
+
+    /// The same program with a global `__waHits`, whose entries are added to `counters` after
+    /// every run.
+    pub fn counting(&self, counters: Arc<[AtomicU32]>) -> Self {
+        let source = COUNTING.replace("COUNTERS", &counters.len().to_string());
+        let mut scripts = vec![Script::internal("counting", source)];
+        scripts.extend_from_slice(&self.scripts);
+        Self {
+            prelude: self.prelude.clone(),
+            counters: Some(counters),
+            ..Self::new(scripts)
+        }
+    }
+}

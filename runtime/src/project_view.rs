@@ -1,0 +1,232 @@
+//! Answers the `node:fs` calls of one run. Files in memory, which are the event's own file and a
+//! test's fixture, hide those on disk.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use wa_common::files::{absolute, slashed};
+
+use crate::project::{MOST_BYTES_READ, MOST_FILE_CALLS, paths_below};
+use crate::protocol::{Answer, EntryKind, FileCall, FileError, FileStats, FolderEntry};
+use crate::{Detail, Event, Files, Project, TEST_ROOT, disk};
+
+/// A detector chooses its paths, so the search for a file among a path's folders must end early.
+const MOST_PARENTS: usize = 64;
+
+pub(crate) struct ProjectView {
+    project: Project,
+    pub event: Arc<Event>,
+    calls: usize,
+    bytes_read: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Symlinks {
+    Follow,
+    Keep,
+}
+
+impl ProjectView {
+    pub fn new(project: &Project, event: &Arc<Event>) -> Self {
+        Self {
+            project: project.clone(),
+            event: event.clone(),
+            calls: 0,
+            bytes_read: 0,
+        }
+    }
+
+    pub fn was_used(&self) -> bool {
+        self.calls > 0
+    }
+
+    pub fn root(&self) -> &str {
+        self.event.project.as_deref().unwrap_or("/")
+    }
+
+    pub fn resolve(&self, path: &str) -> String {
+        slashed(&absolute(Path::new(self.root()), Path::new(path)))
+    }
+
+    /// For the host's own checks, so the call counts against no limit.
+    pub fn exists(&self, resolved: &str) -> bool {
+        self.stat(resolved, Symlinks::Follow).is_ok()
+    }
+
+    pub fn answer(&mut self, call: FileCall, path: &str) -> Result<Answer, FileError> {
+        self.calls += 1;
+        if self.calls > MOST_FILE_CALLS {
+            return Err(FileError::TooManyCalls);
+        }
+        if path.is_empty() {
+            return Err(FileError::Missing);
+        }
+        let path = self.resolve(path);
+        match call {
+            FileCall::Open => {
+                let text = self.read(&path)?;
+                self.bytes_read += text.len();
+                if self.bytes_read > MOST_BYTES_READ {
+                    return Err(FileError::TooMuchRead);
+                }
+                Ok(Answer::Text(text))
+            }
+            FileCall::Scandir => self.list(&path).map(Answer::FolderEntries),
+            FileCall::Stat => self.stat(&path, Symlinks::Follow).map(Answer::FileStats),
+            FileCall::Lstat => self.stat(&path, Symlinks::Keep).map(Answer::FileStats),
+        }
+    }
+
+    fn is_on_disk(&self) -> bool {
+        matches!(self.project, Project::Disk)
+    }
+
+    /// The path of the file whose content is the event's text.
+    fn event_file(&self) -> Option<&str> {
+        match &self.event.detail {
+            Detail::Write { file, .. } | Detail::Read(file) => Some(&file.path),
+            Detail::Delete(_)
+            | Detail::Prompt { .. }
+            | Detail::Command { .. }
+            | Detail::Output { .. }
+            | Detail::Tool { .. } => None,
+        }
+    }
+
+    /// The fixture's files, and the key that `path` has among them.
+    fn in_fixture(&self, path: &str) -> Option<(&Files, String)> {
+        let Project::Fixture { files, folder } = &self.project else {
+            return None;
+        };
+        let inner = if path == TEST_ROOT {
+            ""
+        } else {
+            inside(TEST_ROOT, path)?
+        };
+        let key = format!("{folder}/{inner}").trim_matches('/').to_owned();
+        Some((files, key))
+    }
+
+    fn text_in_memory(&self, path: &str) -> Option<Arc<str>> {
+        if self.event_file() == Some(path) {
+            return Some(self.event.text.clone());
+        }
+        let (files, key) = self.in_fixture(path)?;
+        files.get(&key).cloned()
+    }
+
+    /// The paths of the files in memory inside `folder`, relative to it.
+    fn paths_in_memory(&self, folder: &str) -> Vec<&str> {
+        let mut paths = Vec::new();
+        if let Some((files, key)) = self.in_fixture(folder) {
+            paths.extend(paths_below(files, &key));
+        }
+        // As in the registry, what lies above the tests' root does not exist.
+        let is_visible = self.is_on_disk() || folder.starts_with(TEST_ROOT);
+        if is_visible
+            && let Some(file) = self.event_file()
+            && let Some(path) = inside(folder, file)
+        {
+            paths.push(path);
+        }
+        paths
+    }
+
+    fn stat(&self, path: &str, symlinks: Symlinks) -> Result<FileStats, FileError> {
+        if let Some(text) = self.text_in_memory(path) {
+            return Ok(FileStats {
+                kind: EntryKind::File,
+                size: text.len() as u64,
+            });
+        }
+        if self.is_on_disk() {
+            let metadata = match symlinks {
+                Symlinks::Follow => fs::metadata(path),
+                Symlinks::Keep => fs::symlink_metadata(path),
+            };
+            match metadata {
+                Ok(metadata) => {
+                    return Ok(FileStats {
+                        kind: kind_of(metadata.file_type()),
+                        size: metadata.len(),
+                    });
+                }
+                Err(error) if error.kind() == ErrorKind::NotADirectory => {
+                    return Err(FileError::NotFolder);
+                }
+                // The event's file may lie in a folder that is not on disk yet.
+                Err(_) => {}
+            }
+        }
+        let is_root = self.event.project.as_deref() == Some(path);
+        if is_root || !self.paths_in_memory(path).is_empty() {
+            return Ok(FileStats {
+                kind: EntryKind::Folder,
+                size: 0,
+            });
+        }
+        for (slash, _) in path.match_indices('/').take(MOST_PARENTS) {
+            if self.text_in_memory(&path[..slash]).is_some() {
+                return Err(FileError::NotFolder);
+            }
+        }
+        Err(FileError::Missing)
+    }
+
+    fn read(&self, path: &str) -> Result<Arc<str>, FileError> {
+        if let Some(text) = self.text_in_memory(path) {
+            return Ok(text);
+        }
+        if self.stat(path, Symlinks::Follow)?.kind == EntryKind::Folder {
+            return Err(FileError::IsFolder);
+        }
+        let text = disk::read_text(Path::new(path)).map_err(|_| FileError::Missing)?;
+        Ok(text.into())
+    }
+
+    /// The entries of `folder`, sorted by name.
+    fn list(&self, folder: &str) -> Result<Vec<FolderEntry>, FileError> {
+        if self.stat(folder, Symlinks::Follow)?.kind != EntryKind::Folder {
+            return Err(FileError::NotFolder);
+        }
+        let mut kinds = BTreeMap::new();
+        for path in self.paths_in_memory(folder) {
+            match path.split_once('/') {
+                Some((subfolder, _)) => kinds.insert(subfolder.to_owned(), EntryKind::Folder),
+                None => kinds.insert(path.to_owned(), EntryKind::File),
+            };
+        }
+        if self.is_on_disk()
+            && let Ok(entries) = fs::read_dir(folder)
+        {
+            for entry in entries.flatten() {
+                let kind = entry.file_type().map_or(EntryKind::Other, kind_of);
+                kinds.insert(entry.file_name().to_string_lossy().into_owned(), kind);
+            }
+        }
+        let entries = kinds
+            .into_iter()
+            .map(|(name, kind)| FolderEntry { name, kind });
+        Ok(entries.collect())
+    }
+}
+
+/// `path` relative to `folder`, if it lies inside.
+pub(crate) fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    path.strip_prefix(folder)?.strip_prefix('/')
+}
+
+fn kind_of(file_type: fs::FileType) -> EntryKind {
+    if file_type.is_file() {
+        EntryKind::File
+    } else if file_type.is_dir() {
+        EntryKind::Folder
+    } else if file_type.is_symlink() {
+        EntryKind::Link
+    } else {
+        EntryKind::Other
+    }
+}

@@ -1,0 +1,85 @@
+//! Whether the plugin and the registry can run what `wa` has just run.
+
+use wa_bundler::Bundle;
+use wa_common::text::counted;
+use wa_common::{Code, Diagnostic};
+use wa_runtime::isolate::Logs;
+use wa_runtime::protocol::VitestFeature;
+
+use crate::codes;
+use crate::recorder::Recorder;
+
+pub(super) const REGISTRY_TESTS: usize = 100;
+const REGISTRY_CALLS: usize = 300;
+
+pub(super) fn check(recorder: &Recorder, test_logs: &Logs) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for (name, used) in &recorder.unportable {
+        let why = format!("the registry's test runner lacks {name}");
+        let warning = unportable(codes::UNPORTABLE_TEST, &why)
+            .at_all(used.places.clone())
+            .help(what_to_write_instead(used.feature));
+        diagnostics.push(warning);
+    }
+    if recorder.tests.len() > REGISTRY_TESTS {
+        diagnostics.push(too_many(recorder.tests.len(), "test", REGISTRY_TESTS));
+    }
+    if recorder.calls > REGISTRY_CALLS {
+        diagnostics.push(too_many(recorder.calls, "detect() call", REGISTRY_CALLS));
+    }
+
+    let detector_bundle = &recorder.built.bundle;
+    if recorder.detector_logs.calls > 0 {
+        diagnostics.push(uses_console(
+            "the detector",
+            &recorder.detector_logs,
+            detector_bundle,
+        ));
+    } else if let Some(place) = detector_bundle.console() {
+        let message =
+            format!("{place} names console, which the plugin lacks; no test reaches a call of it");
+        diagnostics.push(Diagnostic::new(codes::NAMES_CONSOLE, message));
+    }
+    if test_logs.calls > 0 {
+        diagnostics.push(uses_console("the tests", test_logs, &recorder.tests_bundle));
+    }
+    diagnostics
+}
+
+fn unportable(code: &'static Code, why: &str) -> Diagnostic {
+    Diagnostic::new(code, format!("unportable: {why}"))
+}
+
+fn what_to_write_instead(feature: VitestFeature) -> &'static str {
+    match feature {
+        VitestFeature::ToMatch => "use toContain, or expect(pattern.test(text)).toBe(true)",
+        VitestFeature::ListRows => "make each row an object: the registry passes a row whole",
+        VitestFeature::Comparison => "compare in the test: expect(a > b).toBe(true)",
+        VitestFeature::PartialMatch => "use toMatchObject, or spell the value out",
+        VitestFeature::Hook => "call a plain function in each test",
+        VitestFeature::Other => "it runs here, but must go before `wa publish`",
+    }
+}
+
+fn too_many(count: usize, noun: &str, most: usize) -> Diagnostic {
+    let why = format!(
+        "{}, and the registry runs at most {most}",
+        counted(count, noun)
+    );
+    unportable(codes::TOO_MANY_TESTS, &why).help("drop the cases that show the same thing")
+}
+
+fn uses_console(who: &str, logs: &Logs, bundle: &Bundle) -> Diagnostic {
+    let mut why =
+        format!("{who} called console, which the plugin and the registry lack. It logged:");
+    for line in &logs.lines {
+        why += &format!("\n  {line}");
+    }
+    let hidden = logs.calls - logs.lines.len();
+    if hidden > 0 {
+        why += &format!("\n  … and {hidden} more");
+    }
+    unportable(codes::USES_CONSOLE, &why)
+        .at_all(bundle.places(&logs.stack))
+        .help("remove the call when you are done debugging")
+}
