@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use serde_json::{Value, json};
-use wa_runtime::message::{Advice, Conversation, MOST_BYTES, Said};
+use wa_runtime::message::{Advice, Conversation, Said};
 use wa_runtime::{Detail, Event, EventFile, Judgement, Project, RemovedLine, TEST_ROOT, Verdict};
 
 use crate::*;
 
-/// It yields what its script says, which no part of the event's text shows.
+/// A detector that yields what the script in the file's path says, so that no part of the event's
+/// text shows the yielded words.
 const PUPPET: &str = "onWrite({ detect: (event) => eval(event.file.path.slice(1)) });";
 
 fn judge(principle: &wa_bundler::Principle, text: &str, script: &str) -> (Arc<Event>, Judgement) {
@@ -74,14 +74,12 @@ fn no_yielded_value_puts_words_of_its_own_into_the_message() {
         ),
         0..4,
     );
-    let finding = pairs.prop_map(|it| {
-        format!(
-            "{{ {} }}",
-            it.iter()
-                .map(|(key, value)| format!("{key}: {value}"))
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
+    let finding = pairs.prop_map(|pairs| {
+        let members: Vec<String> = pairs
+            .iter()
+            .map(|(key, value)| format!("{key}: {value}"))
+            .collect();
+        format!("{{ {} }}", members.join(", "))
     });
     let principle = principle(PUPPET, "");
     for findings in samples(proptest::collection::vec(finding, 20), 40) {
@@ -109,46 +107,40 @@ fn a_wrong_detail_is_left_out_and_named() {
     for (yielded, kept, why) in [
         (
             "{ line: 99, match: 'two' }",
-            json!({ "match": "two" }),
+            r#"{"match":"two"}"#,
             "line 99, and the file has 3 lines",
         ),
         (
             "{ line: 2, endLine: 4 }",
-            json!({ "line": 2 }),
+            r#"{"line":2}"#,
             "endLine 4, and the file has 3 lines",
         ),
         (
             "{ line: 1, match: 'two' }",
-            json!({ "line": 1 }),
+            r#"{"line":1}"#,
             r#"match "two", and that does not occur on line 1"#,
         ),
-        (
-            "{ line: 1, removed: true }",
-            json!({}),
-            "not in event.removed",
-        ),
+        ("{ line: 1, removed: true }", "{}", "not in event.removed"),
         (
             "{ line: 7, endLine: 8, removed: true }",
-            json!({ "line": 7, "removed": true }),
+            r#"{"line":7,"removed":true}"#,
             "line 8 is not in event.removed",
         ),
         (
             "{ match: 'gone', depth: null }",
-            json!({ "match": "gone" }),
+            r#"{"match":"gone"}"#,
             "depth null",
         ),
-        ("{ match: '😀'.repeat(151) }", json!({}), "302 characters"),
+        ("{ match: '😀'.repeat(151) }", "{}", "302 characters"),
     ] {
         let (_, judgement) = judge(
             &principle,
             &format!("one\ntwo\n{}", "😀".repeat(200)),
             &format!("[{yielded}]"),
         );
-        assert_eq!(
-            (judgement.verdict, json!(judgement.findings)),
-            (Verdict::Fired, Value::from([kept])),
-            "{yielded}"
-        );
+        assert_eq!(judgement.verdict, Verdict::Fired, "{yielded}");
+        let findings = serde_json::to_string(&judgement.findings).unwrap();
+        assert_eq!(findings, format!("[{kept}]"), "{yielded}");
         assert!(
             judgement.dropped[0].to_string().contains(why),
             "{}",
@@ -161,7 +153,7 @@ fn a_wrong_detail_is_left_out_and_named() {
 fn a_message_holds_9000_bytes() {
     let principle = principle(PUPPET, "");
     let text = (0..20)
-        .map(|it| format!("{it}{}\n", "é".repeat(400)))
+        .map(|line| format!("{line}{}\n", "é".repeat(400)))
         .collect::<String>();
     let (event, many) = judge(
         &principle,
@@ -173,7 +165,8 @@ fn a_message_holds_9000_bytes() {
         text: "w".repeat(bytes),
         ..principle.advice.clone()
     };
-    let (long, mut conversation) = (advice(5_000), Conversation::default());
+    let long = advice(5_000);
+    let mut conversation = Conversation::default();
     let mut told = |judgement: &Judgement, ids: &[&str]| {
         let said: Vec<_> = ids
             .iter()
@@ -184,7 +177,7 @@ fn a_message_holds_9000_bytes() {
             })
             .collect();
         let message = conversation.message(None, &event, &said).unwrap();
-        assert!(message.len() <= MOST_BYTES && message.ends_with("</wellactually>"));
+        assert!(message.len() <= 9_000 && message.ends_with("</wellactually>"));
         (
             message.matches(&long.text).count(),
             message.matches("A summary.").count(),

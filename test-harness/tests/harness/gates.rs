@@ -1,5 +1,7 @@
 //! Whether passing tests are enough.
 
+use wa_test_harness::codes;
+
 use crate::*;
 
 const FIRES: &str = "test('fires', () => expect(detect(write('a', 'bad'))).toHaveLength(1));\n";
@@ -42,7 +44,9 @@ fn only_what_a_passing_test_got_back_counts() {
 fn warnings_fail_only_under_strict() {
     let calls = |count: usize| {
         format!(
-            "test('many', () => {{ for (let i = 0; i < {count}; i++) expect(detect(prompt(''))).toEqual([]); }});"
+            "test('many', () => {{
+                for (let i = 0; i < {count}; i++) expect(detect(prompt(''))).toEqual([]);
+            }});"
         )
     };
     let tests = |count: usize| {
@@ -55,20 +59,38 @@ fn warnings_fail_only_under_strict() {
         )
         .passes(true)
     );
-    for (more, warning) in [
+    for (more, code, warning) in [
         (
             "test('idle', () => { detect(write('a', '')); });",
+            codes::NO_ASSERTION,
             "detector.test.ts:4:1: the test \"idle\" never called expect",
         ),
         (
             "test('twice', () => expect(edit('a', 'x\\nx', { written: 'x' })).toBeDefined());",
+            codes::AMBIGUOUS_EDIT,
             "occurs more than once",
         ),
-        (&calls(299), "301 detect() calls"),
-        (&tests(99), "101 tests"),
+        (&calls(299), codes::TOO_MANY_TESTS, "301 detect() calls"),
+        (&tests(99), codes::TOO_MANY_TESTS, "101 tests"),
+        (
+            "console.log('hello');",
+            codes::USES_CONSOLE,
+            "the tests called console",
+        ),
+        (
+            "beforeEach(() => {});",
+            codes::UNPORTABLE_TEST,
+            "lacks beforeEach",
+        ),
     ] {
         let report = run(FIRES_ON_BAD, &[FIRES, QUIET, more].concat());
         assert_says(&report, &[warning]);
+        let found: Vec<_> = report
+            .diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic.code)
+            .collect();
+        assert_eq!(found, [code]);
         assert!(report.passes(false) && !report.passes(true));
     }
 }
@@ -81,6 +103,21 @@ fn a_console_call_that_no_test_reaches_gets_a_note() {
     );
     assert_says(&report, &["detector.ts:3:28 names console"]);
     assert!(report.passes(true));
+}
+
+#[test]
+fn a_console_call_in_the_detector_is_unportable() {
+    let detector = format!("{FIRES_ON_BAD}\nonWrite({{ detect() {{ console.log('seen'); }} }});");
+    let report = run(&detector, &[FIRES, QUIET].concat());
+    let mut diagnostics = report.diagnostics.iter();
+    let warning = diagnostics
+        .find(|diagnostic| diagnostic.code == codes::USES_CONSOLE)
+        .unwrap();
+    assert_eq!(warning.places[0].line(), 3);
+    assert!(
+        warning.message.ends_with("It logged:\n  seen\n  seen"),
+        "{warning}"
+    );
 }
 
 #[test]
@@ -99,10 +136,12 @@ fn the_tests_have_a_memory_limit_and_earlier_results_survive_it() {
     let report = run(
         FIRES_ON_BAD,
         &format!(
-            "{FIRES}test('a', () => {{ for (const all = []; ; ) all.push(new Uint8Array(1e6)); }});"
+            "{FIRES}test('a', () => {{
+                for (const all = []; ; ) all.push(new Uint8Array(1e6));
+            }});"
         ),
     );
-    assert_says(&report, &["64 MB"]);
+    assert_says(&report, &["passed the memory limit of 64 MB"]);
     assert_eq!(report.tests[0].status, wa_test_harness::TestStatus::Passed);
 }
 
@@ -131,6 +170,6 @@ fn any_thrown_value_is_told_with_its_line() {
             "onWrite({ detect() { throw { toJSON() { for (;;); } }; } });",
             FIRES,
         ),
-        &["100 ms"],
+        &["passed the time limit of 100 ms"],
     );
 }

@@ -1,7 +1,6 @@
 //! The SDK's behaviour inside the isolates.
 
 use proptest::collection::vec;
-use serde_json::json;
 use wa_runtime::globs::Globs;
 use wa_test_harness::TestOptions;
 
@@ -9,18 +8,21 @@ use crate::*;
 
 #[test]
 fn the_hosts_globs_and_the_sdks_agree() {
-    let glob = r"!?(\./|/)?(\*\*/|\*\*|\*|\?|\{|\}|,|\{a,b/\}|\.\{a,ts\}|\{,\*\}|/|a|b|\.ts|é|😀|\[a\]|\\){1,5}";
+    let glob = concat!(
+        r"!?(\./|/)?",
+        r"(\*\*/|\*\*|\*|\?|\{|\}|,|\{a,b/\}|\.\{a,ts\}|\{,\*\}|/|a|b|\.ts|é|😀|\[a\]|\\){1,5}",
+    );
     let path = r"(a|b|a/|b/|\.ts|\.a|é|😀|\[a\]|\{|,|\\|\n){1,4}";
-    let cases = samples((vec(glob, 1..3), vec(path, 12)), 400)
-        .into_iter()
-        .flat_map(|(globs, paths)| {
-            let host = Globs::new(&globs);
-            paths
-                .into_iter()
-                .map(move |path| json!([path, globs, host.selects(&path)]))
-        });
-    let cases: Vec<_> = cases.collect();
-    let selected = cases.iter().filter(|it| it[2] == true).count();
+    let mut cases = Vec::new();
+    let mut selected = 0;
+    for (globs, paths) in samples((vec(glob, 1..3), vec(path, 12)), 400) {
+        let host = Globs::new(&globs);
+        for path in paths {
+            let is_selected = host.selects(&path);
+            selected += usize::from(is_selected);
+            cases.push((path, globs.clone(), is_selected));
+        }
+    }
     assert!(
         selected > cases.len() / 10 && selected < cases.len() * 9 / 10,
         "{selected} is too one-sided to show agreement"
@@ -28,8 +30,9 @@ fn the_hosts_globs_and_the_sdks_agree() {
     holds(
         FIRES_ON_BAD,
         &format!(
-            "for (const [path, globs, host] of {}) expect([path, globs, matchesGlobs(path, globs)]).toEqual([path, globs, host]);",
-            json!(cases)
+            "for (const [path, globs, host] of {})
+                expect([path, globs, matchesGlobs(path, globs)]).toEqual([path, globs, host]);",
+            serde_json::to_string(&cases).unwrap()
         ),
     );
 }
@@ -59,10 +62,20 @@ fn globs_mean_what_the_plugins_do() {
 
 #[test]
 fn hostile_globs_are_matched_without_backtracking() {
-    let detector = "onRead({ globs: ['*a'.repeat(40) + 'b', '{a,a}'.repeat(40) + 'b', '{'.repeat(9000) + '}'.repeat(9000)], *detect() { yield {}; } });";
+    let detector = "onRead({
+        globs: [
+            '*a'.repeat(40) + 'b',
+            '{a,a}'.repeat(40) + 'b',
+            '{'.repeat(9000) + '}'.repeat(9000),
+        ],
+        *detect() { yield {}; },
+    });";
     holds(
         detector,
-        "const name = 'a'.repeat(200); expect([detect(read(name, '')), detect(read(name + 'b', '')), matchesGlob(name, '*a'.repeat(40) + 'b')]).toEqual([[], [{}], false]);",
+        "const name = 'a'.repeat(200);
+        expect(detect(read(name, ''))).toEqual([]);
+        expect(detect(read(name + 'b', ''))).toEqual([{}]);
+        expect(matchesGlob(name, '*a'.repeat(40) + 'b')).toBe(false);",
     );
 }
 
@@ -72,44 +85,50 @@ fn path_agrees_with_node() {
     holds(
         FIRES_ON_BAD,
         &format!(
-            "for (const [name, given, node] of {cases}) expect([name, given, path[name](...given)]).toEqual([name, given, node]);"
+            "const cases = {cases};
+            expect(cases.length > 100).toBe(true);
+            for (const [name, given, node] of cases)
+                expect([name, given, path[name](...given)]).toEqual([name, given, node]);"
         ),
     );
 }
 
 #[test]
 fn an_edit_marks_the_lines_of_its_first_occurrence() {
-    let cases = samples(("[abé \n]{1,30}", 0..30_usize, 1..9_usize), 300)
-        .into_iter()
-        .filter_map(|(text, start, length)| {
-            let piece: String = text.chars().skip(start).take(length).collect();
-            let first = text[..text.find(&piece)?].matches('\n').count() + 1;
-            (!piece.trim().is_empty()).then(|| {
-                json!([
-                    text,
-                    piece,
-                    Vec::from_iter(first..=first + piece.matches('\n').count())
-                ])
-            })
-        });
-    let body = "const event = edit('a', text, { written: piece, removed: [piece, ' '], before: text });
-        expect([event.written.map((it) => it.line), event.removed.map((it) => it.line)]).toEqual([lines, lines]);";
+    let mut cases = Vec::new();
+    for (text, start, length) in samples(("[abé \n]{1,30}", 0..30_usize, 1..9_usize), 300) {
+        let piece: String = text.chars().skip(start).take(length).collect();
+        if piece.trim().is_empty() {
+            continue;
+        }
+        let first = text[..text.find(&piece).unwrap()].matches('\n').count() + 1;
+        let lines: Vec<usize> = (first..=first + piece.matches('\n').count()).collect();
+        cases.push((text, piece, lines));
+    }
+    assert!(cases.len() > 50, "only {} cases", cases.len());
+    let body = "
+        const event = edit('a', text, { written: piece, removed: [piece, ' '], before: text });
+        expect(event.written.map(({ line }) => line)).toEqual(lines);
+        expect(event.removed.map(({ line }) => line)).toEqual(lines);";
     holds(
         FIRES_ON_BAD,
         &format!(
             "for (const [text, piece, lines] of {}) {{ {body} }}",
-            json!(cases.collect::<Vec<_>>())
+            serde_json::to_string(&cases).unwrap()
         ),
     );
     holds(
         FIRES_ON_BAD,
-        r"expect(edit('a', 'x\r\n y\r\nx', { written: '  x\n\nx ' }).written.map((it) => it.line)).toEqual([1, 3]);",
+        r"const event = edit('a', 'x\r\n y\r\nx', { written: '  x\n\nx ' });
+        expect(event.written.map(({ line }) => line)).toEqual([1, 3]);",
     );
 }
 
 #[test]
 fn any_text_reaches_the_detector() {
-    let detector = r"onPrompt({ *detect({ text }) { if (text.replace('\ufffd', '\ud800') === 'a\0\ud800😀\r\n\ufeff') yield {}; } });";
+    let detector = r"onPrompt({ *detect({ text }) {
+        if (text.replace('\ufffd', '\ud800') === 'a\0\ud800😀\r\n\ufeff') yield {};
+    } });";
     holds(
         detector,
         r"expect(detect(prompt('a\0\ud800😀\r\n\ufeff'))).toEqual([{}]);",
@@ -118,17 +137,24 @@ fn any_text_reaches_the_detector() {
 
 #[test]
 fn the_host_trusts_only_kind_path_content_and_line_numbers() {
-    let detector = "onWrite({ detect(event) { throw [event.text, event.file.ext, event.project, event.written]; } });";
-    let forged = "const event = write('.gitignore', 'a\\nb'); Object.assign(event, { text: 'x', project: '/', written: [{ line: 2, text: 'x' }] }); event.file.ext = '.x';";
+    let detector = "onWrite({ detect(event) {
+        throw [event.text, event.file.ext, event.project, event.written];
+    } });";
+    let forged = "const event = write('.gitignore', 'a\\nb');
+        Object.assign(event, { text: 'x', project: '/', written: [{ line: 2, text: 'x' }] });
+        event.file.ext = '.x';";
     holds(
         detector,
         &format!(
-            r#"{forged} expect(() => detect(event)).toThrow('["a\\nb","","/project",[{{"line":2,"text":"b"}}]]');"#
+            r#"{forged}
+            expect(() => detect(event))
+                .toThrow('["a\\nb","","/project",[{{"line":2,"text":"b"}}]]');"#
         ),
     );
     holds(
         detector,
-        "expect(() => detect({ ...write('a', ''), written: [{ line: 2 }] })).toThrow('a line that the content lacks');",
+        "expect(() => detect({ ...write('a', ''), written: [{ line: 2 }] }))
+            .toThrow('a line that the content lacks');",
     );
 }
 
@@ -153,7 +179,8 @@ fn what_a_handler_may_return() {
         "onWrite({ detect: () => new Set([{ line: undefined }]) });",
         "expect(detect(write('a', ''))).toStrictEqual([{}]);",
     );
-    let two_handlers = "onWrite({ detect: () => Array(20).fill({}) }); onWrite({ *detect() { yield {}; throw 1; } });";
+    let two_handlers = "onWrite({ detect: () => Array(20).fill({}) });
+        onWrite({ *detect() { yield {}; throw 1; } });";
     holds(
         two_handlers,
         "expect(() => detect(write('a', ''))).toThrow('more than 20');",
@@ -162,13 +189,24 @@ fn what_a_handler_may_return() {
 
 #[test]
 fn project_files_have_limits_and_nodes_codes() {
-    let detector = r#"const code = (call) => { try { call(); } catch (error) { return error.code; } };
+    let detector = r#"
+        const code = (call) => { try { call(); } catch (error) { return error.code; } };
+        const writers = ["appendFile", "mkdir", "rm", "unlink", "rename", "copyFile", "writeFile"];
         onPrompt({ detect() { throw [
-            code(() => fs.statSync("big/x")), code(() => fs.readFileSync("../detector.ts")), fs.existsSync("/"), findUp("dir", "/project/dir/a"),
-            ...["appendFileSync", "mkdirSync", "rmSync", "unlinkSync", "renameSync", "copyFileSync"].map((it) => code(() => fs[it]("x"))).filter((it) => it !== "EROFS"),
-            code(() => { for (let i = 0; i < 16; i++) fs.readFileSync("big"); }), code(() => fs.readFileSync("big")), fs.lstatSync("dir").isDirectory(),
+            code(() => fs.statSync("big/x")),
+            code(() => fs.readFileSync("../detector.ts")),
+            code(() => fs.readFileSync("dir")),
+            fs.existsSync("/"),
+            findUp("dir", "/project/dir/a"),
+            writers.every((name) => code(() => fs[name + "Sync"]("x")) === "EROFS"),
+            code(() => { for (let i = 0; i < 16; i++) fs.readFileSync("big"); }),
+            code(() => fs.readFileSync("big")),
+            fs.lstatSync("dir").isDirectory(),
+            code(() => { for (let i = 0; i < 500; i++) fs.existsSync("big"); }),
         ]; } });"#;
-    let test = r#"test("it", () => expect(() => detect(prompt(""), { project: "./fixtures/" })).toThrow('["ENOTDIR","ENOENT",false,"/project/dir",null,"EFBIG",true]'));"#;
+    let test = r#"test("it", () => expect(() => detect(prompt(""), { project: "./fixtures/" }))
+        .toThrow('["ENOTDIR","ENOENT","EISDIR",false,"/project/dir",true,' +
+            'null,"EFBIG",true,"EMFILE"]'));"#;
     let principle = principle_with(
         detector,
         test,
@@ -186,9 +224,18 @@ fn helpers_at_their_edges() {
         FIRES_ON_BAD,
         r"
         const said = (text, name) => mentioned({ text }, [name])[0]?.match;
-        expect([said('a 𝒳push push!', 'push'), said('ÉCOLE', 'école'), said('a_b.c', 'abc'), said('a__b', 'ab'), said('x\t y', 'x y'), said('push.', 'push'), said('a', '')])
-            .toEqual(['push', 'ÉCOLE', 'a_b.c', undefined, 'x\t y', 'push', undefined]);
-        expect([findWord('a.b', '.b'), findWord('é_a éa', 'a'), findWord('aa', ''), lineAt('\n\n', -1)]).toEqual([-1, 5, -1, 1]);
+        expect(said('a 𝒳push push!', 'push')).toBe('push');
+        expect(said('a 𝒳push', 'push')).toBe(undefined);
+        expect(said('ÉCOLE', 'école')).toBe('ÉCOLE');
+        expect(said('a_b.c', 'abc')).toBe('a_b.c');
+        expect(said('a__b', 'ab')).toBe(undefined);
+        expect(said('x\t y', 'x y')).toBe('x\t y');
+        expect(said('push.', 'push')).toBe('push');
+        expect(said('a', '')).toBe(undefined);
+        expect(findWord('a.b', '.b')).toBe(-1);
+        expect(findWord('é_a éa', 'a')).toBe(5);
+        expect(findWord('aa', '')).toBe(-1);
+        expect(lineAt('\n\n', -1)).toBe(1);
         expect(source`
 
             a\\n
@@ -201,6 +248,7 @@ fn helpers_at_their_edges() {
 #[test]
 fn large_events_do_not_use_up_the_tests_own_limits() {
     let body = r"const text = 'const value = compute(1, 2);  // é\n'.repeat(10_000) + 'last';
-        for (let round = 0; round < 60; round++) expect(detect(edit('a', text, { written: 'last' }))).toEqual([{ line: 10_001 }]);";
+        for (let round = 0; round < 60; round++)
+            expect(detect(edit('a', text, { written: 'last' }))).toEqual([{ line: 10_001 }]);";
     holds("onWrite({ detect: (event) => event.written });", body);
 }

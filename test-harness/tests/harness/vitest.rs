@@ -76,20 +76,20 @@ fn each_matcher_passes_and_fails_and_is_reversed_by_not() {
             "toEqual(expect.arrayContaining([4]))",
         ),
     ];
-    for (value, true_of_it, false_of_it) in cases {
+    for (value, holding, failing) in cases {
         let calls = [
-            true_of_it.to_owned(),
-            format!("not.{false_of_it}"),
-            false_of_it.to_owned(),
-            format!("not.{true_of_it}"),
+            holding.to_owned(),
+            format!("not.{failing}"),
+            failing.to_owned(),
+            format!("not.{holding}"),
         ];
         let report = run(
             FIRES_ON_BAD,
             &calls
-                .map(|it| format!("test('it', () => expect({value}).{it});\n"))
+                .map(|call| format!("test('it', () => expect({value}).{call});\n"))
                 .concat(),
         );
-        let statuses: Vec<_> = report.tests.iter().map(|it| it.status).collect();
+        let statuses: Vec<_> = report.tests.iter().map(|test| test.status).collect();
         assert_eq!(
             statuses,
             [
@@ -119,7 +119,7 @@ fn titles_are_filled_in_as_vitest_does() {
     let names: Vec<_> = report
         .tests
         .iter()
-        .map(|it| it.name.strip_prefix("group > ").unwrap())
+        .map(|test| test.name.strip_prefix("group > ").unwrap())
         .collect();
     assert_eq!(
         names,
@@ -138,11 +138,16 @@ fn hooks_run_in_vitests_order() {
         FIRES_ON_BAD,
         r#"const log = []; const say = (word) => () => void log.push(word);
         describe("a", () => {
-            beforeAll(say("all")); afterAll(say("/all")); beforeEach(() => (log.push("each"), say("undo"))); afterEach(say("/each"));
-            describe("b", () => { beforeEach(say("inner")); afterEach(say("/inner")); test("one", say("one")); });
+            beforeAll(say("all")); afterAll(say("/all"));
+            beforeEach(() => (log.push("each"), say("undo"))); afterEach(say("/each"));
+            describe("b", () => {
+                beforeEach(say("inner")); afterEach(say("/inner"));
+                test("one", say("one"));
+            });
             test("two", say("two"));
         });
-        test("log", () => expect(log.join(" ")).toBe("all each inner one /inner /each undo each two /each undo /all"));"#,
+        test("log", () => expect(log.join(" "))
+            .toBe("all each inner one /inner /each undo each two /each undo /all"));"#,
     ));
     assert_says(
         &run(
@@ -162,63 +167,101 @@ fn hooks_run_in_vitests_order() {
 
 #[test]
 fn skip_only_todo_and_the_name_filter() {
-    let tests = "test('a', () => {}); describe('b', () => { test.only('c', () => {}); test('d', () => {}); }); describe.only('e', () => { test('f', () => {}); test.skip('g', () => {}); test.todo('h'); });";
-    let passed = |options: &TestOptions| {
-        let report = wa_test_harness::test(&principle(FIRES_ON_BAD, tests), options);
-        (
-            report
-                .tests
-                .iter()
-                .filter(|it| it.status == TestStatus::Passed)
-                .map(|it| it.name.clone())
-                .collect::<Vec<_>>(),
-            report.passes(false),
-        )
-    };
-    assert_eq!(passed(&TestOptions::default()).0, ["b > c", "e > f"]);
-    let filtered = TestOptions {
-        filter: NameFilter::new("^(?!b)e f$").ok(),
+    let tests = "test('a', () => {});
+        describe('b', () => { test.only('c', () => {}); test('d', () => {}); });
+        describe.only('e', () => {
+            test('f', () => {}); test.skip('g', () => {}); test.todo('h');
+        });";
+    let principle = principle(FIRES_ON_BAD, tests);
+    let unfiltered = wa_test_harness::test(&principle, &TestOptions::default());
+    assert_eq!(passed_names(&unfiltered), ["b > c", "e > f"]);
+    assert_eq!(unfiltered.count(TestStatus::Skipped), 4);
+    assert!(!unfiltered.passes(false), "no test makes the detector fire");
+
+    let mut options = TestOptions {
+        filter: Some(NameFilter::new("^(?!b)e f$").unwrap()),
         ..TestOptions::default()
     };
-    assert_eq!(
-        passed(&filtered),
-        (vec!["e > f".to_owned()], true),
+    let filtered = wa_test_harness::test(&principle, &options);
+    assert_eq!(passed_names(&filtered), ["e > f"]);
+    assert!(
+        filtered.passes(false),
         "with a filter the gates do not apply"
     );
-    assert!(
-        !passed(&TestOptions {
-            forbid_only: true,
-            ..filtered
-        })
-        .1
-    );
+
+    options.forbid_only = true;
+    let in_ci = wa_test_harness::test(&principle, &options);
+    assert_says(&in_ci, &[".only hides the other tests"]);
+    assert!(!in_ci.passes(false));
+}
+
+fn passed_names(report: &wa_test_harness::TestRun) -> Vec<&str> {
+    let passed = report
+        .tests
+        .iter()
+        .filter(|test| test.status == TestStatus::Passed);
+    passed.map(|test| test.name.as_str()).collect()
 }
 
 #[test]
-fn what_the_registry_lacks_is_unportable_and_located() {
-    for (code, name) in [
-        ("test.skip('a', () => {})", "test.skip"),
-        ("describe.each([1])('a', () => {})", "describe.each"),
-        ("test.each([[1]])('a', () => {})", "rows that are lists"),
-        ("beforeEach(() => {})", "beforeEach"),
+fn a_bad_name_filter_gives_the_engines_reason_alone() {
+    let reason = NameFilter::new("(").unwrap_err().to_string();
+    let source = "(pattern) => new RegExp(pattern).source";
+    let thrown = wa_runtime::isolate::apply(source, "(").unwrap_err();
+    assert_eq!(format!("threw SyntaxError: {reason}"), thrown.to_string());
+}
+
+#[test]
+fn what_the_registry_lacks_is_unportable_and_located_and_has_its_own_help() {
+    let no_substitute = "must go before `wa publish`";
+    for (code, name, help) in [
+        ("test.skip('a', () => {})", "test.skip", no_substitute),
         (
-            "test('a', () => expect(() => {}).not.toThrow(/a/))",
-            "toThrow",
+            "describe.each([1])('a', () => {})",
+            "describe.each",
+            no_substitute,
         ),
-        ("expect.anything()", "expect.anything"),
-        ("console.log({ a: 1 })", "{ a: 1 }"),
+        (
+            "test.each([[1]])('a', () => {})",
+            "rows that are lists",
+            "make each row an object",
+        ),
+        (
+            "beforeEach(() => {})",
+            "beforeEach",
+            "call a plain function",
+        ),
+        ("afterAll(() => {})", "afterAll", "call a plain function"),
+        (
+            "expect(() => {}).not.toThrow(/a/)",
+            "toThrow",
+            no_substitute,
+        ),
+        ("expect('a').toMatch('a')", "toMatch", "use toContain"),
+        (
+            "expect(1).toBeLessThan(2)",
+            "toBeLessThan",
+            "compare in the test",
+        ),
+        (
+            "expect([]).toHaveProperty('length')",
+            "toHaveProperty",
+            "use toMatchObject",
+        ),
+        ("expect.anything()", "expect.anything", "use toMatchObject"),
+        ("console.log({ a: 1 })", "{ a: 1 }", "remove the call"),
     ] {
         let report = run(FIRES_ON_BAD, code);
-        let found = report
-            .diagnostics
-            .iter()
-            .find(|it| it.severity == Severity::Unportable)
-            .unwrap()
-            .to_string();
+        let mut diagnostics = report.diagnostics.iter();
+        let found = diagnostics
+            .find(|diagnostic| diagnostic.severity == Severity::Unportable)
+            .unwrap();
         assert!(
-            found.starts_with("detector.test.ts:2:") && found.contains(name),
+            found.to_string().starts_with("detector.test.ts:2:"),
             "{found}"
         );
+        assert!(found.message.contains(name), "{found}");
+        assert!(found.help.as_ref().unwrap().contains(help), "{found}");
     }
 }
 
@@ -233,9 +276,12 @@ fn what_wa_lacks_is_named() {
         ("test('a', () => expect.soft(1))", "expect.soft"),
         ("test.concurrent('a', () => {})", "test.concurrent"),
         ("test('a', { retry: 2 }, () => {})", "options"),
-        ("test('a', async () => {})", "async"),
+        ("test('a', async () => {})", "This test is async"),
         ("test('a', ({ expect }) => {})", "context.expect"),
-        ("describe('a', async () => {})", "async"),
+        (
+            "describe('a', async () => {})",
+            "This describe block is async",
+        ),
         ("test('a', () => test('b', () => {}))", "inside a test"),
     ] {
         let report = run(FIRES_ON_BAD, code);
