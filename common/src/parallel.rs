@@ -2,56 +2,61 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 
 /// The stack is roomy, so that the bundler rarely has to switch to one of its own. Only the pages
 /// that are touched cost memory.
 pub const STACK_BYTES: usize = 48 << 20;
 
+/// How many results may wait for `take`. Beyond that the work waits, so memory stays flat.
+const MOST_WAITING: usize = 64;
+
 /// Runs `work` on every item, and gives each result to `take` on this thread, in the items' order.
-/// Once `take` breaks, no more items are started.
-pub fn for_each<T: Sync, R: Send>(
-    items: &[T],
-    work: impl Fn(&T) -> R + Sync,
+/// Items are drawn only as they are needed. Once `take` breaks, no more results are taken.
+pub fn for_each<Items, R: Send>(
+    items: Items,
+    work: impl Fn(Items::Item) -> R + Sync,
     mut take: impl FnMut(R) -> ControlFlow<()>,
-) {
+) where
+    Items: IntoIterator<IntoIter: Send>,
+{
+    let items = items.into_iter().enumerate();
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let next_to_start = AtomicUsize::new(0);
-    let (sender, results) = mpsc::channel();
-    let serve = |sender: mpsc::Sender<(usize, R)>| {
-        loop {
-            let index = next_to_start.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { return };
+    let threads = cores.min(items.size_hint().1.unwrap_or(cores));
+    let items = Mutex::new(items);
+    let next_item = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let serve = |sender: mpsc::SyncSender<(usize, R)>| {
+        while let Some((index, item)) = next_item() {
             if sender.send((index, work(item))).is_err() {
                 return;
             }
         }
     };
     thread::scope(|scope| {
-        let mut has_thread = false;
-        for _ in 0..cores.min(items.len()) {
+        let (sender, results) = mpsc::sync_channel(MOST_WAITING);
+        for _ in 0..threads {
             let sender = sender.clone();
             let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            has_thread |= builder.spawn_scoped(scope, || serve(sender)).is_ok();
+            // If the system gives no thread, the last loop below does the work.
+            let _ = builder.spawn_scoped(scope, || serve(sender));
         }
-        if has_thread {
-            drop(sender);
-        } else {
-            serve(sender);
-        }
+        drop(sender);
 
-        let mut waiting = BTreeMap::new();
+        let mut early = BTreeMap::new();
         let mut next_to_take = 0;
         for (index, result) in results {
-            waiting.insert(index, result);
-            while let Some(result) = waiting.remove(&next_to_take) {
+            early.insert(index, result);
+            while let Some(result) = early.remove(&next_to_take) {
                 next_to_take += 1;
                 if take(result).is_break() {
-                    next_to_start.store(items.len(), Ordering::Relaxed);
                     return;
                 }
+            }
+        }
+        while let Some((_, item)) = next_item() {
+            if take(work(item)).is_break() {
+                return;
             }
         }
     });
