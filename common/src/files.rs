@@ -84,3 +84,16 @@ pub fn slashed(path: &Path) -> String {
     path.to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/")
 }
+
+/// An absolute `path` as a user in `cwd` would type it: the way from there, unless that is far.
+pub fn shown(cwd: &Path, path: &Path) -> String {
+    const MOST_STEPS_UP: usize = 2;
+    for (steps_up, ancestor) in cwd.ancestors().take(MOST_STEPS_UP + 1).enumerate() {
+        let is_root = ancestor.parent().is_none();
+        if !is_root && let Ok(rest) = path.strip_prefix(ancestor) {
+            let way = "../".repeat(steps_up) + &slashed(rest);
+            return if way.is_empty() { ".".to_owned() } else { way };
+        }
+    }
+    slashed(path)
+}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A file that a diagnostic can point into.
@@ -27,6 +27,14 @@ impl Source {
     /// Whether the file is the principle's own, and not a package's.
     pub fn is_own(&self) -> bool {
         !self.name.starts_with("node_modules/")
+    }
+
+    /// Where the file is on the disk, for a principle in `folder`.
+    pub fn path(&self, folder: &Path) -> PathBuf {
+        match &self.on_disk {
+            Some(path) => path.to_path_buf(),
+            None => folder.join(&*self.name),
+        }
     }
 
     /// The place of these bytes, widened to whole characters.

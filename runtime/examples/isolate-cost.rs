@@ -1,5 +1,9 @@
 //! Prints what a fresh isolate costs on this build's engine, and how long an endless loop takes to
 //! stop.
+#![allow(
+    clippy::print_stdout,
+    reason = "this program exists to print its figures"
+)]
 
 use std::time::Instant;
 

@@ -3,6 +3,10 @@
 //!
 //! It writes two Rust lists, which `src/lib.rs` includes: the SDK's files as they are, and its
 //! modules as JavaScript and bytecode.
+#![allow(
+    clippy::print_stdout,
+    reason = "a build script talks to cargo this way"
+)]
 
 mod lower;
 mod syntax;

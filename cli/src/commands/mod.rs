@@ -1,31 +1,20 @@
-//! The commands, one module each.
+//! The command line. Each command turns its arguments into a request, and chooses its reporters.
 
-mod account;
-mod add;
-mod build;
-mod check;
-mod init;
-mod mcp;
+mod authoring;
 mod measure;
-mod mutate;
-mod new;
 mod probe;
-mod publish;
-mod remote;
-mod revisions;
-mod stress;
+mod registry;
 mod test;
 mod try_event;
-mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
+use wa_operations::Result;
 
-use crate::error::{Exit, Result};
-use crate::ui::{Ui, terminal};
-use remote::Remote;
+use crate::exit::Exit;
+use crate::ui::Ui;
 
 /// Write, test and publish principles for Well Actually.
 #[derive(Parser)]
@@ -35,44 +24,37 @@ use remote::Remote;
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: WaCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
-    New(new::Args),
-    Init(init::Args),
-    Add(add::Args),
-    Test(test::Args),
-    Check(check::Args),
-    Build(build::Args),
-    Try(try_event::Args),
-    Probe(probe::Args),
-    Mutate(mutate::Args),
-    Stress(stress::Args),
-    Publish(publish::Args),
+enum WaCommand {
+    New(authoring::NewArgs),
+    Init(authoring::InitArgs),
+    Add(authoring::AddArgs),
+    Test(test::TestArgs),
+    Check(authoring::CheckArgs),
+    Build(authoring::BuildArgs),
+    Try(try_event::TryArgs),
+    Probe(probe::ProbeArgs),
+    Mutate(measure::MutateArgs),
+    Stress(measure::StressArgs),
+    Publish(registry::PublishArgs),
     /// Sign in to a registry, with a code that you confirm in the browser
     #[command(after_help = "Example:\n  wa login")]
-    Login(Remote),
+    Login(registry::RegistryArgs),
     /// Forget the stored token
     #[command(after_help = "Example:\n  wa logout")]
-    Logout(Remote),
+    Logout(registry::RegistryArgs),
     /// Print your handle in the registry
     #[command(after_help = "Example:\n  wa whoami")]
-    Whoami(Remote),
-    /// List a principle's revisions
-    #[command(after_help = "Example:\n  wa log use-clock --registry ../registry")]
-    Log(revisions::LogArgs),
-    /// Write a revision's own files into a folder
-    #[command(after_help = "Example:\n  wa pull use-clock@2 old/use-clock")]
-    Pull(revisions::PullArgs),
-    /// Release a revision that was held
-    #[command(after_help = "Example:\n  wa release use-clock")]
-    Release(revisions::Named),
+    Whoami(registry::RegistryArgs),
+    Log(registry::LogArgs),
+    Pull(registry::PullArgs),
+    Release(registry::ReleaseArgs),
     /// Serve the authoring commands as MCP tools on standard input and output
-    #[command(
-        after_help = "Example, in an agent's MCP settings:\n  { \"command\": \"wa\", \"args\": [\"mcp\"] }"
-    )]
+    #[command(after_help = "Example, in an agent's MCP settings:\n  \
+        { \"command\": \"wa\", \"args\": [\"mcp\"] }")]
     Mcp,
     /// Print a shell's completions
     #[command(after_help = "Example:\n  wa completions zsh > ~/.zfunc/_wa")]
@@ -81,71 +63,66 @@ enum Command {
     },
 }
 
-/// The principles that a command works on.
 #[derive(clap::Args)]
-struct Chosen {
-    /// A principle's folder, anything inside one, or a folder above many [default: the working folder]
+struct ChosenPaths {
+    /// A principle's id or folder, anything inside one, or a folder above many
+    /// [default: the working folder]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
+#[derive(clap::Args)]
+struct ChosenByFlag {
+    /// The principles to run, by id or path. Repeatable [default: the working folder]
+    #[arg(short = 'p', long = "principle", value_name = "PATH")]
+    principles: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+struct AllowArgs {
+    /// Silence the warnings or notes with this code, such as advice-length. Repeatable
+    #[arg(long = "allow", value_name = "CODE", value_delimiter = ',')]
+    codes: Vec<String>,
+}
+
 fn definition() -> clap::Command {
-    Cli::command().version(format!(
-        "{} (engine: {})",
-        env!("CARGO_PKG_VERSION"),
-        wa_runtime::ENGINE
-    ))
+    let version = env!("CARGO_PKG_VERSION");
+    Cli::command().version(format!("{version} (engine: {})", wa_runtime::ENGINE))
 }
 
-pub fn run() -> Exit {
-    terminal::exit_on_signals();
-    let ui = Ui::new(std::env::current_dir().unwrap_or_default());
-    dispatch(&ui).unwrap_or_else(|error| {
-        ui.tell(ui.err.diagnostic(&error.diagnostic, Path::new("")));
-        error.exit
-    })
-}
-
-fn dispatch(ui: &Ui) -> Result {
-    // Not a subcommand, so that neither the help nor the completions show it.
-    if std::env::args_os()
-        .nth(1)
-        .is_some_and(|it| it == watch::ROUND_ARGUMENT)
-    {
-        return watch::serve_round(ui);
-    }
-    match Cli::from_arg_matches(&definition().get_matches())
-        .unwrap_or_else(|error| error.exit())
-        .command
-    {
-        Command::New(args) => new::run(ui, &args),
-        Command::Init(args) => init::run(ui, &args),
-        Command::Add(args) => add::run(ui, &args),
-        Command::Test(args) => test::run(ui, &args),
-        Command::Check(args) => check::run(ui, &args),
-        Command::Build(args) => build::run(ui, &args),
-        Command::Try(args) => try_event::run(ui, &args),
-        Command::Probe(args) => probe::run(ui, &args),
-        Command::Mutate(args) => mutate::run(ui, &args),
-        Command::Stress(args) => stress::run(ui, &args),
-        Command::Publish(args) => publish::run(ui, &args),
-        Command::Login(remote) => account::login(ui, &remote),
-        Command::Logout(remote) => account::logout(ui, &remote),
-        Command::Whoami(remote) => account::whoami(ui, &remote),
-        Command::Log(args) => revisions::log(ui, &args),
-        Command::Pull(args) => revisions::pull(ui, &args),
-        Command::Release(named) => revisions::release(ui, &named),
-        Command::Mcp => mcp::run(),
-        Command::Completions { shell } => {
+pub fn run(ui: &Ui) -> Result<Exit> {
+    let cli = Cli::from_arg_matches(&definition().get_matches());
+    match cli.unwrap_or_else(|error| error.exit()).command {
+        WaCommand::New(args) => args.run(ui),
+        WaCommand::Init(args) => args.run(ui),
+        WaCommand::Add(args) => args.run(ui),
+        WaCommand::Test(args) => args.run(ui),
+        WaCommand::Check(args) => args.run(ui),
+        WaCommand::Build(args) => args.run(ui),
+        WaCommand::Try(args) => args.run(ui),
+        WaCommand::Probe(args) => args.run(ui),
+        WaCommand::Mutate(args) => args.run(ui),
+        WaCommand::Stress(args) => args.run(ui),
+        WaCommand::Publish(args) => args.run(ui),
+        WaCommand::Login(args) => args.login(ui),
+        WaCommand::Logout(args) => args.logout(ui),
+        WaCommand::Whoami(args) => args.whoami(ui),
+        WaCommand::Log(args) => args.run(ui),
+        WaCommand::Pull(args) => args.run(ui),
+        WaCommand::Release(args) => args.run(ui),
+        WaCommand::Mcp => crate::mcp::serve(),
+        WaCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut definition(), "wa", &mut script);
-            ui.say(String::from_utf8_lossy(&script));
+            ui.write(&script);
             Ok(Exit::Ok)
         }
     }
 }
 
-/// This very program, to be run as a child. A detector that is stuck in a built-in call ends with its process.
-fn own_program() -> PathBuf {
-    std::env::current_exe().unwrap_or_else(|_| "wa".into())
+fn percent(text: &str) -> std::result::Result<f64, &'static str> {
+    match text.trim_end_matches('%').parse() {
+        Ok(number) if (0.0..=100.0).contains(&number) => Ok(number),
+        _ => Err("it must be a number from 0 to 100"),
+    }
 }

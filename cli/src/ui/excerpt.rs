@@ -1,14 +1,13 @@
-//! Lines of a text with marks under them, drawn by `miette`. Long lines are cut, and control characters escaped.
+//! Lines of a text with marks under them, drawn by `miette`. Long lines are cut, and control
+//! characters escaped.
 
 use std::ops::Range;
 
-use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report,
-};
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
 use wa_common::text::{shorten, without_bom};
 use wa_runtime::{Event, EventKind, Finding};
 
-use super::paint::{safe, safe_line};
+use super::escape::{safe, safe_line};
 
 /// The most bytes of one line that are shown.
 const WIDTH: usize = 200;
@@ -19,104 +18,112 @@ pub struct Mark {
     pub label: String,
 }
 
+/// The text as it is shown, with the marks moved to where their bytes then are.
+#[derive(Default)]
+struct ShownText {
+    text: String,
+    labels: Vec<LabeledSpan>,
+}
+
+impl ShownText {
+    /// `start` is where the line begins in the original text, and `marks` begin on this line.
+    fn add_line(&mut self, line: &str, start: usize, marks: &[&Mark]) {
+        // A mark far to the right moves the window, so that it stays in view.
+        let first_mark = marks.iter().map(|mark| mark.bytes.start - start).min();
+        let from = match first_mark {
+            Some(column) if column > WIDTH - 20 => line.floor_char_boundary(column - WIDTH / 4),
+            _ => 0,
+        };
+        let to = line.floor_char_boundary(from + WIDTH);
+        if from > 0 {
+            self.text.push('…');
+        }
+        let moved = |offset: usize| {
+            let column = line.floor_char_boundary((offset - start).clamp(from, to));
+            self.text.len() + safe(without_bom(&line[from..column])).len()
+        };
+        for mark in marks {
+            let label =
+                Some(safe_line(&shorten(&mark.label, WIDTH))).filter(|text| !text.is_empty());
+            let bytes = moved(mark.bytes.start)..moved(mark.bytes.end);
+            self.labels.push(LabeledSpan::new_with_span(label, bytes));
+        }
+        self.text += &safe(without_bom(&line[from..to]));
+        self.text += if to < line.len() { "…\n" } else { "\n" };
+    }
+}
+
 /// A mark that spans lines is drawn on its first.
 pub fn render(name: &str, text: &str, marks: &[Mark], colour: bool) -> String {
-    let (mut shown, mut labels, mut start) = (String::new(), Vec::new(), 0);
-    for whole in text.split('\n') {
-        let line = whole.strip_suffix('\r').unwrap_or(whole);
+    let mut shown = ShownText::default();
+    let mut start = 0;
+    for line in text.split('\n') {
+        let bytes = start..=start + line.len();
         let here: Vec<&Mark> = marks
             .iter()
-            .filter(|it| (start..=start + whole.len()).contains(&it.bytes.start))
+            .filter(|mark| bytes.contains(&mark.bytes.start))
             .collect();
-        let focus = here
-            .iter()
-            .map(|it| it.bytes.start - start)
-            .min()
-            .filter(|it| *it > WIDTH - 20);
-        let from = line.floor_char_boundary(focus.map_or(0, |it| it - WIDTH / 4));
-        let to = line.floor_char_boundary(from + WIDTH);
-        shown += if from > 0 { "…" } else { "" };
-        for mark in here {
-            let offset = |at: usize| {
-                shown.len()
-                    + safe(without_bom(
-                        &line[from..line.floor_char_boundary((at - start).clamp(from, to))],
-                    ))
-                    .len()
-            };
-            let label = (!mark.label.is_empty()).then(|| safe_line(&shorten(&mark.label, WIDTH)));
-            labels.push(LabeledSpan::new_with_span(
-                label,
-                offset(mark.bytes.start)..offset(mark.bytes.end),
-            ));
-        }
-        shown += &safe(without_bom(&line[from..to]));
-        shown += if to < line.len() { "…\n" } else { "\n" };
-        start += whole.len() + 1;
+        shown.add_line(line.strip_suffix('\r').unwrap_or(line), start, &here);
+        start += line.len() + 1;
     }
     // No line is drawn for what follows a final newline, unless a mark is there.
-    if shown.ends_with("\n\n") && labels.iter().all(|it| it.offset() + 1 < shown.len()) {
-        shown.pop();
+    let ShownText { mut text, labels } = shown;
+    if text.ends_with("\n\n") && labels.iter().all(|label| label.offset() + 1 < text.len()) {
+        text.pop();
     }
-    let report = Report::new(MietteDiagnostic::new("").with_labels(labels))
-        .with_source_code(NamedSource::new(safe_line(name), shown));
+    draw(NamedSource::new(safe_line(name), text), labels, colour)
+}
+
+fn draw(source: NamedSource<String>, labels: Vec<LabeledSpan>, colour: bool) -> String {
+    let diagnostic = MietteDiagnostic::new("").with_labels(labels);
+    let report = miette::Report::new(diagnostic).with_source_code(source);
     let theme = if colour {
         GraphicalTheme::unicode()
     } else {
         GraphicalTheme::unicode_nocolor()
     };
+    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let mut drawn = String::new();
     // The marks lie inside the text, so drawing into a string cannot fail.
-    let _ = GraphicalReportHandler::new_themed(theme)
-        .with_wrap_lines(false)
-        .render_report(&mut drawn, &*report);
-    drawn
-        .lines()
-        .skip_while(|it| !it.contains('╭'))
-        .map(str::trim_end)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let _ = handler.render_report(&mut drawn, &*report);
+    let frame = drawn.lines().skip_while(|line| !line.contains('╭'));
+    frame.map(str::trim_end).collect::<Vec<_>>().join("\n")
 }
 
 /// The first lines of a text that has no mark.
 pub fn opening(text: &str) -> String {
-    let numbered = text.lines().take(OPENING_LINES).enumerate();
-    let mut lines: Vec<_> = numbered
-        .map(|(at, it)| {
-            format!(" {} │ {}", at + 1, safe(&shorten(it, WIDTH)))
-                .trim_end()
-                .to_owned()
-        })
-        .collect();
-    match text.lines().count() {
-        0 => lines.push("   (no text)".to_owned()),
-        count if count > OPENING_LINES => lines.push(format!("   … {count} lines in all")),
-        _ => {}
+    let mut lines = Vec::new();
+    for (index, line) in text.lines().take(OPENING_LINES).enumerate() {
+        let numbered = format!(" {} │ {}", index + 1, safe(&shorten(line, WIDTH)));
+        lines.push(numbered.trim_end().to_owned());
+    }
+    let count = text.lines().count();
+    if count == 0 {
+        lines.push("   (no text)".to_owned());
+    } else if count > OPENING_LINES {
+        lines.push(format!("   … {count} lines in all"));
     }
     lines.join("\n")
 }
 
-/// Where a finding lies in the event's text. None for the file itself, and for lines that a write removed.
+/// Where a finding lies in the event's text. None for the file itself, and for lines that a write
+/// removed.
 pub fn bytes_of(event: &Event, finding: &Finding) -> Option<Range<usize>> {
     if finding.removed && event.kind() == EventKind::Write {
         return None;
     }
-    let start: usize = event
+    let lines_before = event
         .text
         .split_inclusive('\n')
-        .take(finding.line.unwrap_or(1) - 1)
-        .map(str::len)
-        .sum();
-    let rest = &event.text[start..];
-    let (at, length) = match &finding.matched {
-        Some(matched) => (rest.find(matched)?, matched.len()),
-        None => {
-            let line = finding.line.and(rest.split('\n').next())?.trim_end();
-            (
-                line.len() - line.trim_start().len(),
-                line.trim_start().len(),
-            )
-        }
-    };
-    Some(start + at..start + at + length)
+        .take(finding.line.unwrap_or(1) - 1);
+    let line_start: usize = lines_before.map(str::len).sum();
+    let rest = &event.text[line_start..];
+    if let Some(matched) = &finding.matched {
+        let start = line_start + rest.find(matched)?;
+        return Some(start..start + matched.len());
+    }
+    finding.line?;
+    let line = rest.split('\n').next()?.trim_end();
+    let indent = line.len() - line.trim_start().len();
+    Some(line_start + indent..line_start + line.len())
 }

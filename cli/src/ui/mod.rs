@@ -1,5 +1,12 @@
-//! Where text goes, and how it looks there. Results go to standard output, and all else to standard error.
+//! Where text goes, and how it looks there. Results go to standard output, and all else to standard
+//! error.
+#![expect(
+    clippy::disallowed_methods,
+    reason = "this is the one module that prints"
+)]
 
+mod bar;
+mod escape;
 mod excerpt;
 mod paint;
 pub mod terminal;
@@ -7,68 +14,62 @@ pub mod terminal;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use wa_common::files::{absolute, slashed};
+use serde::Serialize;
 
-pub use paint::{Painter, indented, safe, safe_line};
-
-/// A run that is over sooner than this shows no progress bar.
-const QUICK: Duration = Duration::from_millis(300);
+pub use bar::DelayedBar;
+pub use escape::{safe, safe_json, safe_line};
+pub use paint::{Painter, indented};
 
 pub struct Ui {
-    /// Absolute.
+    /// The absolute working folder.
     pub cwd: PathBuf,
-    /// For text that goes to standard output.
+    /// The painter for text that goes to standard output.
     pub out: Painter,
-    /// For text that goes to standard error.
+    /// The painter for text that goes to standard error.
     pub err: Painter,
-    closed: AtomicBool,
+    is_closed: AtomicBool,
 }
 
 impl Ui {
     pub fn new(cwd: PathBuf) -> Self {
-        let allowed = std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let painter = |is_terminal: bool| Painter {
-            colour: allowed && is_terminal,
+            colour: wants_colour && is_terminal,
             cwd: cwd.clone(),
         };
         Self {
             out: painter(io::stdout().is_terminal()),
             err: painter(io::stderr().is_terminal()),
             cwd,
-            closed: AtomicBool::new(false),
+            is_closed: AtomicBool::new(false),
+        }
+    }
+
+    /// Writes to standard output, with no newline added.
+    pub fn write(&self, bytes: &[u8]) {
+        let mut out = io::stdout().lock();
+        if out.write_all(bytes).and_then(|()| out.flush()).is_err() {
+            self.is_closed.store(true, Ordering::Relaxed);
         }
     }
 
     /// Prints a result and a newline. Text of users and servers must have been through [`safe`].
     pub fn say(&self, text: impl AsRef<str>) {
-        let mut out = io::stdout().lock();
-        if out
-            .write_all(format!("{}\n", text.as_ref()).as_bytes())
-            .and_then(|()| out.flush())
-            .is_err()
-        {
-            self.closed.store(true, Ordering::Relaxed);
-        }
+        self.write(format!("{}\n", text.as_ref()).as_bytes());
     }
 
-    /// Prints a result that must reach a pipe or a file byte for byte. Only a terminal gets it escaped.
+    /// Prints a result that must reach a pipe or a file byte for byte. A terminal gets it escaped.
     pub fn say_exactly(&self, text: &str) {
         if io::stdout().is_terminal() {
-            self.say(safe(text))
+            self.say(safe(text));
         } else {
-            self.say(text)
+            self.say(text);
         }
     }
 
-    /// Prints JSON on one line.
-    pub fn say_json(&self, value: &serde_json::Value) {
-        // JSON escapes only the first 32 control characters by itself.
-        self.say(paint::escape_hidden(&value.to_string(), |it| {
-            format!("\\u{:04x}", it as u32)
-        }));
+    pub fn say_json(&self, value: &impl Serialize) {
+        self.say(safe_json(value));
     }
 
     /// Prints progress, a warning or an error.
@@ -79,69 +80,21 @@ impl Ui {
 
     /// Whether the reader of standard output has gone.
     pub fn is_closed(&self) -> bool {
-        self.closed.load(Ordering::Relaxed)
+        self.is_closed.load(Ordering::Relaxed)
     }
 
-    /// A path that the user typed, made absolute.
-    pub fn resolve(&self, path: &Path) -> PathBuf {
-        absolute(&self.cwd, path)
+    /// Whether a person can be asked a question on standard error.
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    /// Whether a screen can be drawn and keys can be read.
+    pub fn is_interactive(&self) -> bool {
+        io::stdin().is_terminal() && io::stdout().is_terminal()
     }
 
     /// An absolute path as the user would type it.
     pub fn shown(&self, path: &Path) -> String {
         self.out.shown(path)
-    }
-}
-
-/// The way from `base` to `path`, or `path` itself when that is far.
-fn relative(base: &Path, path: &Path) -> String {
-    let found = base.ancestors().take(3).enumerate().find_map(|(up, it)| {
-        Some((
-            up,
-            path.strip_prefix(it)
-                .ok()
-                .filter(|_| it.parent().is_some())?,
-        ))
-    });
-    let way = found.map_or_else(
-        || slashed(path),
-        |(up, rest)| "../".repeat(up) + &slashed(rest),
-    );
-    if way.is_empty() { ".".to_owned() } else { way }
-}
-
-/// A bar on standard error, if that is a terminal and the work turns out to be long.
-pub struct Progress {
-    bar: ProgressBar,
-    started: Option<Instant>,
-}
-
-impl Progress {
-    pub fn new(total: usize, noun: &'static str) -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-        Self {
-            bar: bar.with_style(style).with_message(noun),
-            started: Some(Instant::now()),
-        }
-    }
-
-    pub fn step(&mut self) {
-        if self.started.take_if(|it| it.elapsed() > QUICK).is_some() {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        self.bar.inc(1);
-    }
-
-    /// Takes the bar away while `print` runs.
-    pub fn above(&self, print: impl FnOnce()) {
-        self.bar.suspend(print);
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

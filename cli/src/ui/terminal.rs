@@ -2,7 +2,7 @@
 
 use crossterm::terminal;
 
-use crate::error::Exit;
+use crate::exit::Exit;
 
 /// Keys arrive one by one until this is dropped.
 pub struct RawMode;
@@ -19,15 +19,12 @@ impl Drop for RawMode {
     }
 }
 
-fn restore() {
-    // It does nothing outside raw mode, and a terminal that has gone needs no restoring.
+pub fn restore() {
+    // This does nothing outside raw mode, and a terminal that has gone needs no restoring.
     let _ = terminal::disable_raw_mode();
 }
 
 pub fn exit_on_signals() {
-    // Without the handler, the signal still ends the process.
-    let _ = ctrlc::set_handler(|| {
-        restore();
-        std::process::exit(Exit::Interrupted as i32);
-    });
+    // If the handler cannot be set, a signal still ends the process.
+    let _ = ctrlc::set_handler(|| Exit::Interrupted.now());
 }

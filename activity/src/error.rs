@@ -1,0 +1,59 @@
+//! Every way in which a source of events can fail, each with its fix.
+
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T> = std::result::Result<T, ActivityError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ActivityError {
+    #[error("{name} cannot be read: {cause}")]
+    Unreadable { name: String, cause: io::Error },
+    #[error("{name} is UTF-16")]
+    Utf16 { name: String },
+    #[error("{name} is larger than {} MiB", most >> 20)]
+    TooLarge { name: String, most: usize },
+    #[error("{name} has no event")]
+    NoEvents { name: String },
+    /// One text for each line, with its number.
+    #[error("{}", .0.join("\n"))]
+    BadLines(Vec<String>),
+    #[error("{} is not in a git repository", .0.display())]
+    NoRepository(PathBuf),
+    #[error("git knows no commit {0}")]
+    NoCommit(String),
+    #[error("git could not be run: {0}")]
+    GitMissing(io::Error),
+    #[error("git failed: {0}")]
+    GitFailed(String),
+    #[error("{} cannot be written: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+}
+
+impl ActivityError {
+    pub fn help(&self) -> &'static str {
+        match self {
+            Self::Unreadable { .. } => "name a file, or - for standard input",
+            Self::Utf16 { .. } => "save it as UTF-8",
+            Self::TooLarge { .. } => "pass less of it",
+            Self::NoEvents { .. } | Self::BadLines(_) => {
+                "each line is one event, such as \
+                 {\"event\": \"write\", \"path\": \"a.ts\", \"content\": \"…\"} or \
+                 {\"event\": \"prompt\", \"text\": \"…\"}"
+            }
+            Self::NoRepository(_) => "run this in one, or `git init` first",
+            Self::NoCommit(_) => "name a branch, a tag or a commit, as `git log` shows them",
+            Self::GitMissing(_) => "install git, and put it on the PATH",
+            Self::GitFailed(_) => "see whether `git status` works there",
+            Self::Unwritable { .. } => "check the path, its permissions and the free space",
+        }
+    }
+
+    /// Whether the user named something wrong, as opposed to the system failing.
+    pub fn is_wrong_call(&self) -> bool {
+        !matches!(
+            self,
+            Self::GitMissing(_) | Self::GitFailed(_) | Self::Unwritable { .. }
+        )
+    }
+}

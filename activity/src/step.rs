@@ -1,0 +1,103 @@
+//! The stream that every source of events gives.
+
+use std::sync::Arc;
+
+use wa_runtime::Event;
+use wa_runtime::disk::NoEvent;
+
+/// An event, with what its source knows about it.
+#[derive(Clone)]
+pub struct Occurrence {
+    pub event: Arc<Event>,
+    /// The file's text before an edit.
+    pub before: Option<String>,
+    /// The name of the subagent that acted. The main agent has none.
+    pub agent: Option<String>,
+    /// The id of the commit that made the change.
+    pub commit: Option<Arc<str>>,
+}
+
+impl Occurrence {
+    pub fn new(event: Event) -> Self {
+        Self {
+            event: Arc::new(event),
+            before: None,
+            agent: None,
+            commit: None,
+        }
+    }
+}
+
+/// A file or an output that gives no event.
+pub struct Skipped {
+    /// What was skipped, in words for people.
+    pub what: String,
+    pub why: NoEvent,
+}
+
+pub enum Step {
+    Event(Occurrence),
+    /// The agent's context was compacted, so it forgets the advice that it was shown.
+    Compact {
+        agent: Option<String>,
+    },
+    Skipped(Skipped),
+}
+
+impl Step {
+    /// The event that was `made`, or why `what` gives none.
+    pub fn of(what: impl FnOnce() -> String, made: Result<Occurrence, NoEvent>) -> Self {
+        match made {
+            Ok(occurrence) => Self::Event(occurrence),
+            Err(why) => Self::Skipped(Skipped { what: what(), why }),
+        }
+    }
+}
+
+/// A step whose file has not been read yet. Reading is put off so that it can happen on any
+/// thread, and so that only a few texts are in memory at a time.
+pub struct PendingStep(Box<dyn FnOnce() -> Option<Step> + Send>);
+
+impl PendingStep {
+    pub fn new(load: impl FnOnce() -> Option<Step> + Send + 'static) -> Self {
+        Self(Box::new(load))
+    }
+
+    pub fn ready(step: Step) -> Self {
+        Self::new(|| Some(step))
+    }
+
+    /// None when the file turns out not to have changed.
+    pub fn load(self) -> Option<Step> {
+        (self.0)()
+    }
+}
+
+/// The steps of one source, in order.
+pub struct Activity {
+    steps: Box<dyn Iterator<Item = PendingStep> + Send>,
+}
+
+impl Activity {
+    pub fn new(steps: impl Iterator<Item = PendingStep> + Send + 'static) -> Self {
+        Self {
+            steps: Box::new(steps),
+        }
+    }
+
+    pub fn single(step: Step) -> Self {
+        Self::new(std::iter::once(PendingStep::ready(step)))
+    }
+}
+
+impl Iterator for Activity {
+    type Item = PendingStep;
+
+    fn next(&mut self) -> Option<PendingStep> {
+        self.steps.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.steps.size_hint()
+    }
+}

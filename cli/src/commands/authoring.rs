@@ -1,0 +1,135 @@
+//! The arguments of `wa new`, `init`, `add`, `check` and `build`.
+
+use std::path::PathBuf;
+
+use wa_operations::Result;
+use wa_operations::authoring::add::AddRequest;
+use wa_operations::authoring::check::CheckRequest;
+use wa_operations::authoring::init::InitRequest;
+use wa_operations::authoring::new::NewRequest;
+use wa_operations::build::BuildRequest;
+use wa_templates::{TEMPLATES, helpers};
+
+use super::ChosenPaths;
+use crate::exit::Exit;
+use crate::perform::{perform, perform_with};
+use crate::reporters::{ForPeople, json_or};
+use crate::ui::Ui;
+
+/// Make a principle whose tests pass at once
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wa new principles/no-force-push --template command")]
+pub struct NewArgs {
+    /// The new folder. Its name is the principle's id
+    dir: PathBuf,
+    /// The event that it starts with; `project` reads other files, and `advice` has no detector
+    #[arg(long, default_value = TEMPLATES[0], value_parser = TEMPLATES)]
+    template: String,
+    /// Print what was made as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl NewArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let request = NewRequest {
+            dir: self.dir,
+            template: Some(self.template),
+        };
+        perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
+    }
+}
+
+/// Set a repository up for an editor and CI. It is safe to run again
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wa init my-principles")]
+pub struct InitArgs {
+    /// [default: the working folder]
+    dir: Option<PathBuf>,
+}
+
+impl InitArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        perform(
+            ui,
+            &InitRequest {
+                dir: self.dir.unwrap_or_default(),
+            },
+            ForPeople,
+        )
+    }
+}
+
+/// Copy a helper module into a principle or a package. Without a name, list them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wa add shell principles/no-force-push")]
+pub struct AddArgs {
+    #[arg(value_parser = helpers().map(|helper| helper.name).collect::<Vec<_>>())]
+    helper: Option<String>,
+    /// The principle or the workspace package [default: the working folder]
+    path: Option<PathBuf>,
+}
+
+impl AddArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let Some(helper) = self.helper else {
+            for helper in helpers() {
+                let name = ui.out.strong(&format!("{:9}", helper.name));
+                ui.say(format!("{name}  {}", helper.purpose()));
+            }
+            return Ok(Exit::Ok);
+        };
+        perform(
+            ui,
+            &AddRequest {
+                helper,
+                path: self.path,
+            },
+            ForPeople,
+        )
+    }
+}
+
+/// Type-check principles with your own tsc
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  npm install --save-dev typescript && wa check")]
+pub struct CheckArgs {
+    #[command(flatten)]
+    chosen: ChosenPaths,
+}
+
+impl CheckArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        perform(
+            ui,
+            &CheckRequest {
+                paths: self.chosen.paths,
+            },
+            ForPeople,
+        )
+    }
+}
+
+/// Show what principles build to, and write their bundles
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wa build --out dist")]
+pub struct BuildArgs {
+    #[command(flatten)]
+    chosen: ChosenPaths,
+    /// Write DIR/<id>/ with the bundle, its source map and the manifest
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the manifests as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl BuildArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let request = BuildRequest {
+            paths: self.chosen.paths,
+            out: self.out,
+        };
+        perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
+    }
+}

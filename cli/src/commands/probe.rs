@@ -1,0 +1,62 @@
+//! The arguments of `wa probe`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use wa_operations::Result;
+use wa_operations::probe::ProbeRequest;
+
+use super::ChosenByFlag;
+use crate::exit::Exit;
+use crate::perform::perform_with;
+use crate::reporters::probe::HtmlPage;
+use crate::reporters::{ForPeople, Reporter, json_or};
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "Examples:
+  wa probe ../app -p use-clock
+  wa probe ../app --commits 200 --against HEAD --html probe.html";
+
+/// Measure how often and where principles fire in a real repository
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct ProbeArgs {
+    /// Every file below it that git does not ignore becomes an event
+    dir: PathBuf,
+    #[command(flatten)]
+    chosen: ChosenByFlag,
+    /// Use its last N commits as edits, in place of whole files
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    commits: Option<NonZeroUsize>,
+    /// Also run the detectors as they were at this revision of their own repository, and list what
+    /// changed
+    #[arg(long, value_name = "REV")]
+    against: Option<String>,
+    /// Write one self-contained page with the fire rates and the findings
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn at_least_one(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "it must be 1 or more")
+}
+
+impl ProbeArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let request = ProbeRequest {
+            dir: self.dir,
+            principles: self.chosen.principles,
+            commits: self.commits,
+            against: self.against,
+        };
+        let mut reporters: Vec<Box<dyn Reporter<ProbeRequest>>> = Vec::new();
+        if let Some(file) = self.html {
+            reporters.push(Box::new(HtmlPage { file }));
+        }
+        reporters.push(json_or(self.json, ForPeople));
+        perform_with(ui, &request, reporters)
+    }
+}

@@ -1,0 +1,137 @@
+//! The arguments of `wa try`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ArgGroup;
+use wa_activity::Input;
+use wa_operations::try_event::{LARGEST_TEXT, TryRequest};
+use wa_operations::{OperationError, Result};
+use wa_runtime::disk::LONGEST_OUTPUT;
+
+use super::ChosenByFlag;
+use crate::exit::Exit;
+use crate::perform::perform;
+use crate::reporters::try_event::{StreamedJson, TryText};
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "Examples:
+  wa try src/main.ts -p use-clock
+  wa try --command 'git push --force'
+  npm test 2>&1 | wa try --command 'npm test' --output -
+  wa try --git main
+  wa try src/main.ts --as-test > principles/use-clock/main.test.ts";
+
+const NOT_FILES: [&str; 5] = ["prompt", "command", "tool", "git", "events"];
+
+/// Print what the agent would read after an event
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("event").required(true))]
+#[command(group = ArgGroup::new("how").conflicts_with_all(NOT_FILES))]
+pub struct TryArgs {
+    /// Files that the agent wrote, every line of them
+    #[arg(value_name = "FILE", group = "event")]
+    files: Vec<PathBuf>,
+    /// The files are new
+    #[arg(long, group = "how")]
+    new: bool,
+    /// The agent read the files
+    #[arg(long, group = "how")]
+    read: bool,
+    /// The agent deleted the files
+    #[arg(long, group = "how")]
+    deleted: bool,
+    /// The agent edited the one file, which was this before
+    #[arg(long, value_name = "OLD_FILE", group = "how")]
+    before: Option<PathBuf>,
+    /// A message to the agent; - is standard input
+    #[arg(long, value_name = "TEXT", group = "event", allow_hyphen_values = true)]
+    prompt: Option<String>,
+    /// A command that is about to run; - is standard input
+    #[arg(long, value_name = "TEXT", group = "event", allow_hyphen_values = true)]
+    command: Option<String>,
+    /// What that command printed; - is standard input
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["files", "prompt", "tool", "git", "events"])]
+    output: Option<PathBuf>,
+    /// A call of an MCP tool
+    #[arg(long, value_name = "SERVER/NAME", group = "event")]
+    tool: Option<String>,
+    /// That call's input; - is standard input
+    #[arg(long, value_name = "JSON")]
+    #[arg(conflicts_with_all = ["files", "prompt", "command", "git", "events"])]
+    input: Option<String>,
+    /// The work tree's changes since REV [default: HEAD]
+    #[arg(long, value_name = "REV", group = "event", num_args = 0..=1)]
+    #[arg(default_missing_value = "HEAD")]
+    git: Option<String>,
+    /// A conversation, one JSON event a line; - is standard input
+    #[arg(long, value_name = "FILE", group = "event")]
+    events: Option<PathBuf>,
+    #[command(flatten)]
+    chosen: ChosenByFlag,
+    /// Print the event and its findings as a test to paste in
+    #[arg(long, conflicts_with = "json")]
+    as_test: bool,
+    /// Print the messages and the verdicts as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl TryArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let json = self.json;
+        let request = self.into_request()?;
+        if json {
+            return perform(ui, &request, StreamedJson::default());
+        }
+        perform(
+            ui,
+            &request,
+            TryText {
+                as_test: request.as_test,
+            },
+        )
+    }
+
+    fn into_request(self) -> Result<TryRequest> {
+        if self.command.as_deref() == Some("-") && self.output.as_deref() == Some(Path::new("-")) {
+            return Err(OperationError::wrong_call(
+                "--command and --output cannot both be standard input",
+                "write one of them out",
+            ));
+        }
+        let mut request = TryRequest {
+            principles: self.chosen.principles,
+            files: self.files,
+            new: self.new,
+            read: self.read,
+            deleted: self.deleted,
+            before: self.before.as_deref().map(Input::named),
+            prompt: text_or_input(self.prompt)?,
+            command: text_or_input(self.command)?,
+            tool: self.tool,
+            git: self.git,
+            events_file: self.events.as_deref().map(Input::named),
+            as_test: self.as_test,
+            is_streamed: true,
+            ..TryRequest::default()
+        };
+        if let Some(file) = self.output {
+            // Only the start of an output counts, and no unit of text takes more than three bytes.
+            request.output = Some(Input::named(&file).start(LONGEST_OUTPUT * 3 + 3)?);
+        }
+        if let Some(json) = text_or_input(self.input)? {
+            request.input = Some(TryRequest::parse_input(&json)?);
+        }
+        Ok(request)
+    }
+}
+
+/// The argument itself, or standard input for `-`.
+fn text_or_input(argument: Option<String>) -> Result<Option<String>> {
+    if argument.as_deref() == Some("-") {
+        return Ok(Some(Input::StandardInput.whole(LARGEST_TEXT)?));
+    }
+    Ok(argument)
+}

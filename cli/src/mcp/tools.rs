@@ -1,0 +1,174 @@
+//! The tools. Each is an operation: its arguments are the request, its result is the report, and
+//! the description and both schemas are derived from those two types. No tool publishes.
+
+use std::path::Path;
+
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use schemars::{JsonSchema, schema_for};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use wa_common::text::shorten;
+use wa_operations::authoring::new::NewRequest;
+use wa_operations::mutate::MutateRequest;
+use wa_operations::probe::ProbeRequest;
+use wa_operations::stress::StressRequest;
+use wa_operations::test::TestRequest;
+use wa_operations::try_event::TryRequest;
+use wa_operations::{Operation, Report, Unobserved};
+
+use super::shrink;
+use super::summary::{Summarise, Summary};
+
+pub(super) const GUIDE: &str = "guide";
+const LONGEST_ERROR: usize = 4_000;
+
+const TOOLS: &[OperationTool] = &[
+    tool::<NewRequest>("new", Effect::WritesFiles),
+    tool::<TestRequest>("test", Effect::OnlyReads),
+    tool::<TryRequest>("try", Effect::OnlyReads),
+    tool::<ProbeRequest>("probe", Effect::OnlyReads),
+    tool::<MutateRequest>("mutate", Effect::OnlyReads),
+    tool::<StressRequest>("stress", Effect::OnlyReads),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    OnlyReads,
+    WritesFiles,
+}
+
+struct OperationTool {
+    name: &'static str,
+    effect: Effect,
+    describe: fn(&'static str) -> Tool,
+    answer: fn(ToolCall, &Path) -> Result<ToolAnswer, String>,
+}
+
+/// What an operation needs to be a tool.
+trait ToolRequest:
+    Operation<Report: Serialize + JsonSchema + Summarise + 'static>
+    + DeserializeOwned
+    + JsonSchema
+    + 'static
+{
+}
+
+impl<O> ToolRequest for O where
+    O: Operation<Report: Serialize + JsonSchema + Summarise + 'static>
+        + DeserializeOwned
+        + JsonSchema
+        + 'static
+{
+}
+
+const fn tool<O: ToolRequest>(name: &'static str, effect: Effect) -> OperationTool {
+    OperationTool {
+        name,
+        effect,
+        describe: describe::<O>,
+        answer: answer::<O>,
+    }
+}
+
+/// The guide is text, and takes no argument.
+#[derive(JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct GuideRequest {}
+
+pub(super) fn exists(name: &str) -> bool {
+    TOOLS.iter().any(|tool| tool.name == name)
+}
+
+pub(super) fn descriptions() -> Vec<Tool> {
+    let about = "The authoring guide: how to write a principle. Read it first.";
+    let guide = Tool::new(GUIDE, about, JsonObject::new()).with_input_schema::<GuideRequest>();
+    let mut descriptions = vec![annotated(guide, Effect::OnlyReads)];
+    for tool in TOOLS {
+        descriptions.push(annotated((tool.describe)(tool.name), tool.effect));
+    }
+    descriptions
+}
+
+fn annotated(tool: Tool, effect: Effect) -> Tool {
+    let annotations = ToolAnnotations::new().read_only(effect == Effect::OnlyReads);
+    tool.with_annotations(annotations.destructive(false).open_world(false))
+}
+
+fn describe<O: ToolRequest>(name: &'static str) -> Tool {
+    let schema = schema_for!(O);
+    let about = schema
+        .get("description")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    Tool::new(name, about.replace('\n', " "), JsonObject::new())
+        .with_input_schema::<O>()
+        .with_output_schema::<O::Report>()
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ToolCall {
+    pub(super) name: String,
+    pub(super) arguments: JsonObject,
+}
+
+/// A failed test is a report. Only a call that was wrong, or gave no report, is an error.
+#[derive(Serialize, Deserialize)]
+pub enum ToolAnswer {
+    Report { json: Value, summary: String },
+    Error(String),
+}
+
+impl ToolCall {
+    /// Runs the operation in this process.
+    pub fn answer(self, cwd: &Path) -> ToolAnswer {
+        let answer = match TOOLS.iter().find(|tool| tool.name == self.name) {
+            Some(tool) => (tool.answer)(self, cwd),
+            None => Err(format!("there is no tool {}", self.name)),
+        };
+        answer.unwrap_or_else(|why| ToolAnswer::Error(shorten(&why, LONGEST_ERROR)))
+    }
+
+    fn into_request<O: ToolRequest>(mut self) -> Result<O, String> {
+        // Models often pass null for an argument that they do not mean to give.
+        self.arguments.retain(|_, value| !value.is_null());
+        let schema = schema_for!(O);
+        let properties = schema.get("properties").and_then(Value::as_object);
+        let known: Vec<&str> = properties
+            .into_iter()
+            .flat_map(JsonObject::keys)
+            .map(String::as_str)
+            .collect();
+        if let Some(unknown) = self
+            .arguments
+            .keys()
+            .find(|name| !known.contains(&name.as_str()))
+        {
+            let known = known.join(", ");
+            return Err(format!(
+                "{} has no argument {unknown}. It has: {known}",
+                self.name
+            ));
+        }
+        serde_path_to_error::deserialize(Value::Object(self.arguments))
+            .map_err(|error| format!("the arguments are wrong: {error}"))
+    }
+}
+
+fn answer<O: ToolRequest>(call: ToolCall, cwd: &Path) -> Result<ToolAnswer, String> {
+    let request: O = call.into_request()?;
+    let report = request
+        .run(cwd, &mut Unobserved)
+        .map_err(|error| error.diagnostic.to_string())?;
+    if let Some(error) = report.error() {
+        return Err(error.diagnostic.to_string());
+    }
+    let mut json = serde_json::to_value(&report).map_err(|error| error.to_string())?;
+    let mut summary = Summary::default();
+    report.summarise(&mut summary);
+    let mut summary = summary.text();
+    if shrink::cut_to_size(&mut json) {
+        summary += &format!("\n{}", shrink::CUT);
+    }
+    Ok(ToolAnswer::Report { json, summary })
+}

@@ -1,0 +1,122 @@
+//! The text of `wa new`, `init`, `add`, `check` and `build`.
+
+use wa_common::text::{counted, first_units, size};
+use wa_operations::Result;
+use wa_operations::authoring::add::{AddReport, AddRequest};
+use wa_operations::authoring::check::{CheckReport, CheckRequest};
+use wa_operations::authoring::init::{InitReport, InitRequest, SetupChange};
+use wa_operations::authoring::new::{NewReport, NewRequest};
+use wa_operations::build::{BuildReport, BuildRequest, BuiltPrinciple};
+
+use super::{ForPeople, Reporter};
+use crate::ui::{Ui, safe, safe_line};
+
+impl Reporter<NewRequest> for ForPeople {
+    fn finish(&mut self, ui: &Ui, report: &NewReport) -> Result<()> {
+        ui.say(ui.out.status(true, &report.path, &report.files.join(", ")));
+        let mut argument = safe_line(&report.path);
+        if argument.contains(' ') {
+            argument = format!("\"{argument}\"");
+        }
+        ui.say("\nMake the advice and the detector your own, with the tests running:");
+        ui.say(format!("  wa test --watch {argument}"));
+        Ok(())
+    }
+}
+
+impl Reporter<InitRequest> for ForPeople {
+    fn finish(&mut self, ui: &Ui, report: &InitReport) -> Result<()> {
+        for (path, change) in &report.files {
+            let what = match change {
+                SetupChange::TypesWritten => "the SDK's types".to_owned(),
+                SetupChange::Written => "written".to_owned(),
+                SetupChange::Kept => "kept as it is".to_owned(),
+                SetupChange::RulesAdded(rules) => format!("added {}", rules.join(" and ")),
+            };
+            ui.say(ui.out.status(true, &ui.shown(path), &what));
+        }
+        if let Some(config) = &report.missing_extends {
+            ui.tell("\nFor completion in the editor, add this to your tsconfig.json:");
+            ui.tell(format!("  \"extends\": \"{config}\""));
+        }
+        ui.say("\nNext, in that folder:\n  wa new my-principle");
+        Ok(())
+    }
+}
+
+impl Reporter<AddRequest> for ForPeople {
+    fn finish(&mut self, ui: &Ui, report: &AddReport) -> Result<()> {
+        let detail = if report.was_there {
+            "is there already".to_owned()
+        } else {
+            format!("import from \"{}\"", report.import)
+        };
+        ui.say(ui.out.status(true, &report.path, &detail));
+        Ok(())
+    }
+}
+
+impl Reporter<CheckRequest> for ForPeople {
+    fn finish(&mut self, ui: &Ui, report: &CheckReport) -> Result<()> {
+        if !report.output.is_empty() {
+            ui.say(safe(&report.output));
+        }
+        let detail = match report.files {
+            0 => "no TypeScript to check".to_owned(),
+            files => format!("{} checked", counted(files, "file")),
+        };
+        ui.say(
+            ui.out
+                .status(report.ok, &counted(report.principles, "principle"), &detail),
+        );
+        Ok(())
+    }
+}
+
+impl Reporter<BuildRequest> for ForPeople {
+    fn finish(&mut self, ui: &Ui, report: &BuildReport) -> Result<()> {
+        for built in &report.principles {
+            ui.say(ui.out.status(true, &built.id, first_units(&built.hash, 12)));
+            say_manifest(ui, built);
+        }
+        Ok(())
+    }
+}
+
+fn say_manifest(ui: &Ui, built: &BuiltPrinciple) {
+    let row = |name: &str, value: &str| {
+        if !value.is_empty() {
+            ui.say(format!("  {name:9} {}", safe_line(value.trim_end())));
+        }
+    };
+    let manifest = built.loaded.principle.manifest();
+    row("title", manifest.title);
+    row("summary", manifest.summary);
+    row("tags", &manifest.tags.join(", "));
+    match manifest.api {
+        Some(api) => row(
+            "detector",
+            &format!("API version {api}, {}", size(built.bytes)),
+        ),
+        None => row("detector", "none: advice only"),
+    }
+    for handler in &manifest.handlers {
+        row(
+            "handler",
+            &format!("{} {}", handler.event.handler(), handler.globs.join(" ")),
+        );
+    }
+    for package in &manifest.packages {
+        row(
+            "package",
+            &format!(
+                "{}@{}",
+                package.name,
+                package.from.unwrap_or(package.version)
+            ),
+        );
+    }
+    if let Some(folder) = &built.written_to {
+        row("written", &ui.shown(folder));
+    }
+}

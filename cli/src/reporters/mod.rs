@@ -1,0 +1,48 @@
+//! The forms in which a report is shown: text for people, JSON, and files for other tools.
+
+mod authoring;
+mod measure;
+pub mod probe;
+pub mod publish;
+mod registry;
+pub mod test;
+pub mod try_event;
+
+use serde::Serialize;
+use wa_operations::{Operation, Result};
+
+use crate::ui::Ui;
+
+/// One way to show the results of the operation `O`.
+pub trait Reporter<O: Operation> {
+    /// Shows a piece of the result while the operation still runs.
+    fn part(&mut self, _ui: &Ui, _part: &O::Part) {}
+
+    fn finish(&mut self, _ui: &Ui, _report: &O::Report) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The usual text of an operation. Each module here implements it for its own operations.
+pub struct ForPeople;
+
+/// The report itself, on one line.
+pub struct Json;
+
+impl<O: Operation<Report: Serialize>> Reporter<O> for Json {
+    fn finish(&mut self, ui: &Ui, report: &O::Report) -> Result<()> {
+        ui.say_json(report);
+        Ok(())
+    }
+}
+
+pub fn json_or<O: Operation<Report: Serialize>>(
+    wants_json: bool,
+    otherwise: impl Reporter<O> + 'static,
+) -> Box<dyn Reporter<O>> {
+    if wants_json {
+        Box::new(Json)
+    } else {
+        Box::new(otherwise)
+    }
+}

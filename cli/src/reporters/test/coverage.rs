@@ -1,0 +1,64 @@
+//! Coverage for people, and as an LCOV file.
+
+use std::path::{Path, PathBuf};
+
+use wa_common::files::absolute;
+use wa_operations::test::{TestReport, TestRequest};
+use wa_operations::{Result, write_file};
+use wa_test_harness::coverage::{FileCoverage, Ratio};
+
+use crate::reporters::Reporter;
+use crate::ui::{Painter, Ui, safe_line};
+
+const MOST_GAPS: usize = 30;
+
+pub(super) fn describe(painter: &Painter, file: &FileCoverage, folder: &Path) -> String {
+    let share = |ratio: Ratio, noun: &str| {
+        let text = format!(
+            "{}% of {noun} ({}/{})",
+            ratio.percent(),
+            ratio.covered,
+            ratio.total
+        );
+        if ratio.covered == ratio.total {
+            painter.good(&text)
+        } else {
+            painter.wary(&text)
+        }
+    };
+    let headline = format!(
+        "coverage of {}: {}, {}",
+        safe_line(&file.source.name),
+        share(file.statements(), "statements"),
+        share(file.branches(), "branches")
+    );
+    let gaps = file.gaps();
+    let mut marks = Vec::new();
+    for gap in gaps.iter().take(MOST_GAPS) {
+        marks.push((
+            &gap.place,
+            gap.branch.map_or("this never ran", |branch| branch.never),
+        ));
+    }
+    let mut text = format!("{headline}\n{}", painter.places(marks, folder));
+    if gaps.len() > MOST_GAPS {
+        text += &format!("\n… and {} more", gaps.len() - MOST_GAPS);
+    }
+    text
+}
+
+pub struct Lcov {
+    pub file: PathBuf,
+}
+
+impl Reporter<TestRequest> for Lcov {
+    fn finish(&mut self, ui: &Ui, report: &TestReport) -> Result<()> {
+        let mut records = String::new();
+        for tested in &report.principles {
+            for covered in &tested.coverage {
+                records += &covered.lcov(&ui.shown(&covered.source.path(&tested.folder)));
+            }
+        }
+        write_file(&absolute(&ui.cwd, &self.file), records)
+    }
+}

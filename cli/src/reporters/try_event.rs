@@ -1,0 +1,151 @@
+//! The forms of `wa try`. The agent's message goes to standard output, and what only the author
+//! needs to know goes to standard error.
+
+use wa_common::text::counted;
+use wa_operations::Result;
+use wa_operations::try_event::{TriedEvent, TriedPrinciple, TryPart, TryReport, TryRequest};
+use wa_runtime::{Event, Limits, Verdict};
+
+use super::Reporter;
+use crate::ui::{Painter, Ui, indented, safe, safe_json, safe_line};
+
+/// With more unselected principles than this, they are only counted.
+const MOST_UNSELECTED: usize = 8;
+
+fn tell_skipped(ui: &Ui, part: &TryPart) {
+    if let TryPart::Skipped(skipped) = part {
+        let text = format!("{} gives no event: {}", skipped.path, skipped.reason);
+        ui.tell(format!("{} {}", ui.err.wary("skipped:"), safe_line(&text)));
+    }
+}
+
+/// The same text as the JSON reporter's, but each event is printed as it comes, since a long
+/// conversation's report would not fit into memory.
+#[derive(Default)]
+pub struct StreamedJson {
+    has_begun: bool,
+}
+
+const JSON_START: &str = r#"{"events":["#;
+
+impl Reporter<TryRequest> for StreamedJson {
+    fn part(&mut self, ui: &Ui, part: &TryPart) {
+        tell_skipped(ui, part);
+        if let TryPart::Event(tried) = part {
+            let before = if self.has_begun { "," } else { JSON_START };
+            self.has_begun = true;
+            ui.write(format!("{before}{}", safe_json(tried)).as_bytes());
+        }
+    }
+
+    fn finish(&mut self, ui: &Ui, report: &TryReport) -> Result<()> {
+        // The events are the report's first key, and their list is empty in a streamed report.
+        let json = safe_json(report);
+        let printed = if self.has_begun { JSON_START.len() } else { 0 };
+        ui.say(&json[printed..]);
+        Ok(())
+    }
+}
+
+pub struct TryText {
+    /// Tests take the place of the agent's message.
+    pub as_test: bool,
+}
+
+impl Reporter<TryRequest> for TryText {
+    fn part(&mut self, ui: &Ui, part: &TryPart) {
+        tell_skipped(ui, part);
+        let TryPart::Event(tried) = part else { return };
+        ui.tell(notes(&ui.err, tried));
+        if !self.as_test
+            && let Some(message) = &tried.message
+        {
+            ui.say_exactly(message);
+        }
+    }
+
+    fn finish(&mut self, ui: &Ui, report: &TryReport) -> Result<()> {
+        if report.steps == 0 {
+            ui.tell("Nothing has changed, so there is no event.");
+        }
+        for tests in &report.tests {
+            if report.tests.len() > 1 {
+                ui.say(format!("// For {}", tests.id));
+            }
+            ui.say_exactly(tests.code.trim_end());
+            for why in &tests.differences {
+                let text = format!(
+                    "{}: this test cannot give the same findings: {why}",
+                    tests.id
+                );
+                ui.tell(format!("{} {}", ui.err.bad("error:"), safe_line(&text)));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn notes(painter: &Painter, tried: &TriedEvent) -> String {
+    let is_unselected = |result: &&TriedPrinciple| result.verdict == Verdict::Unselected;
+    let unselected = tried.results.iter().filter(is_unselected).count();
+    let mut lines = Vec::new();
+    for result in &tried.results {
+        if !is_unselected(&result) || unselected <= MOST_UNSELECTED {
+            lines.push(describe(painter, &tried.event, result));
+        }
+    }
+    if unselected > MOST_UNSELECTED {
+        let count = counted(unselected, "principle");
+        lines.push(painter.faint(&format!(
+            "{count} unselected; try one of them alone to see why"
+        )));
+    }
+    let title = painter.strong(&safe_line(&tried.event.title()));
+    format!("{title}\n{}", indented(&lines.join("\n"), 2))
+}
+
+fn describe(painter: &Painter, event: &Event, result: &TriedPrinciple) -> String {
+    let mut text = format!(
+        "{}  {}",
+        painter.strong(&result.id),
+        safe_line(&result.outcome)
+    );
+    if result.verdict != Verdict::Unselected {
+        let limit = Limits::EVENT.time.as_millis();
+        text += &painter.faint(&format!(" ({:.1} ms of {limit} ms)", result.ms));
+    }
+    let mut add = |part: String| text += &format!("\n{}", indented(&part, 2));
+    let judgement = &result.judgement;
+    if result.verdict == Verdict::Fired {
+        add(painter.event(event, &result.findings));
+    }
+    if let (Some(stop), Some(built)) = (&judgement.stop, &result.loaded.principle.built) {
+        let stopped = built.bundle.stopped("the detector", stop);
+        add(painter.diagnostic(&stopped, &result.loaded.folder));
+    }
+    for dropped in &result.dropped {
+        add(format!(
+            "{} {}",
+            painter.wary("left out:"),
+            safe_line(dropped)
+        ));
+    }
+    for logged in &result.detector_logged {
+        add(format!(
+            "{} {}",
+            painter.faint("the detector logged:"),
+            safe(logged)
+        ));
+    }
+    let warning = painter.wary("warning:");
+    if judgement.logs.calls > 0 {
+        let calls = counted(judgement.logs.calls, "call");
+        add(format!(
+            "{warning} {calls} of console, which the plugin lacks: there the detector would throw"
+        ));
+    }
+    if let Some(line_ends) = &result.line_ends {
+        add(format!("{warning} {}", safe_line(line_ends)));
+    }
+    text
+}

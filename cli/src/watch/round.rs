@@ -1,0 +1,98 @@
+//! One round of watch mode, which runs in a child process.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use wa_bundler::inputs::Inputs;
+use wa_common::Diagnostic;
+use wa_operations::test::{TestRequest, TestedPrinciple, Totals};
+use wa_operations::{Result, codes};
+
+use crate::child::{ChildRequest, RunningChild};
+use crate::reporters::test;
+use crate::ui::Painter;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Round {
+    pub(super) request: TestRequest,
+    pub(super) folders: Vec<PathBuf>,
+    pub(super) colour: bool,
+    pub(super) json: bool,
+}
+
+/// All that the watcher keeps of one principle's run. Its text is made in the child, so the sources
+/// that it quotes never reach the watcher's memory.
+#[derive(Serialize, Deserialize)]
+pub struct RoundResult {
+    pub(super) folder: PathBuf,
+    /// The report for people. It is empty when a name filter passed the principle over.
+    pub(super) text: String,
+    /// The report as JSON, if the round asked for that.
+    pub(super) json: Value,
+    pub(super) totals: Totals,
+    /// The stamp of the principle's own files, as the round read them.
+    pub(super) stamp: u64,
+    pub(super) inputs: Inputs,
+}
+
+impl Round {
+    /// The child's side.
+    pub fn run(&self, cwd: &Path, mut answer: impl FnMut(RoundResult)) -> Result<()> {
+        self.request.run_on(cwd, &self.folders, |tested| {
+            answer(self.result(cwd, tested));
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// The watcher's side. Every folder gets a result, even if the child dies.
+    pub(super) fn run_in_child(&self, cwd: &Path) -> Vec<RoundResult> {
+        let mut results = Vec::new();
+        let ending = match self.ask_child(&mut results) {
+            Ok(status) => status.to_string(),
+            Err(cause) => cause.to_string(),
+        };
+        for folder in &self.folders[results.len()..] {
+            let message = format!("its run gave no result: {ending}");
+            let problem = Diagnostic::new(codes::SYSTEM_FAILED, message);
+            results.push(self.result(cwd, TestedPrinciple::lost(cwd, folder, problem)));
+        }
+        results
+    }
+
+    fn ask_child(&self, results: &mut Vec<RoundResult>) -> io::Result<ExitStatus> {
+        let (mut child, lifeline) = RunningChild::start(&ChildRequest::Round(self.clone()))?;
+        *results = child.answers(self.folders.len());
+        drop(lifeline);
+        child.wait()
+    }
+
+    fn result(&self, cwd: &Path, tested: TestedPrinciple) -> RoundResult {
+        let painter = Painter {
+            colour: self.colour,
+            cwd: cwd.to_owned(),
+        };
+        let mut text = String::new();
+        if !tested.is_passed_over() {
+            text = test::result(&painter, &tested);
+            if let Some(warnings) = test::warnings(&painter, &tested) {
+                text += &format!("\n{warnings}");
+            }
+        }
+        let mut json = Value::Null;
+        if self.json {
+            json = serde_json::to_value(&tested).unwrap_or_default();
+        }
+        RoundResult {
+            text,
+            json,
+            totals: Totals::of(&tested),
+            folder: tested.folder,
+            stamp: tested.stamp,
+            inputs: tested.inputs,
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Silences the warnings and notes that an author has allowed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wa_bundler::Build;
+use wa_bundler::inputs::{self, Inputs};
+use wa_common::text::{quoted, without_bom};
+use wa_common::{Diagnostic, Source};
+use wa_runtime::disk;
+
+use crate::{OperationError, Result, codes};
+
+/// What the `package.json` files above a principle allow.
+#[derive(Default)]
+struct RepositoryAllowance {
+    names: Vec<String>,
+    /// Warnings about lists that cannot be read.
+    diagnostics: Vec<Diagnostic>,
+    inputs: Inputs,
+}
+
+impl RepositoryAllowance {
+    /// Reads `folder` and the folders above it, up to the top of its git repository.
+    fn read(folder: &Path) -> Self {
+        let mut allowance = Self::default();
+        for above in folder.ancestors() {
+            allowance.add(above.join("package.json"));
+            if above.join(".git").exists() {
+                break;
+            }
+        }
+        allowance
+    }
+
+    fn add(&mut self, path: PathBuf) {
+        let Ok(text) = disk::read_text(&path) else {
+            return;
+        };
+        self.inputs.insert(path.clone(), inputs::stamp(&path));
+        let source = Source {
+            on_disk: Some(Arc::new(path)),
+            ..Source::new("package.json", &without_bom(&text).into())
+        };
+        match wa_bundler::allowed_codes(&source) {
+            Ok(names) => self.names.extend(names),
+            Err(diagnostic) if diagnostic.is_warning() => self.diagnostics.push(diagnostic),
+            // A file that is no JSON is not the principle's fault, and npm will report it.
+            Err(_) => {}
+        }
+    }
+}
+
+/// The codes that one request allows, on the command line and in `package.json` files.
+pub(crate) struct Allowance {
+    requested: Vec<String>,
+    /// Most principles share their parent folder, so each is read once.
+    by_parent: Mutex<HashMap<PathBuf, Arc<RepositoryAllowance>>>,
+}
+
+impl Allowance {
+    pub(crate) fn new(requested: &[String]) -> Result<Self> {
+        if let Some(unknown) = requested.iter().find(|name| codes::named(name).is_none()) {
+            return Err(OperationError::wrong_call(
+                format!("no diagnostic has the code {unknown}"),
+                "use the code that a warning shows in brackets, such as advice-length",
+            ));
+        }
+        Ok(Self {
+            requested: requested.to_vec(),
+            by_parent: Mutex::default(),
+        })
+    }
+
+    /// Removes what is allowed from the `diagnostics` of the principle that was built from `folder`.
+    /// The files that said so become inputs of the `build`.
+    pub(crate) fn silence(
+        &self,
+        folder: &Path,
+        build: &mut Build,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
+        let repository = self.of_repository(folder.parent().unwrap_or(folder));
+        build.inputs.extend(repository.inputs.clone());
+        diagnostics.extend(repository.diagnostics.iter().cloned());
+
+        let mut allowed = [&self.requested[..], &build.allow, &repository.names].concat();
+        allowed.sort();
+        allowed.dedup();
+        for name in &allowed {
+            let why = match codes::named(name) {
+                Some(code) if code.can_be_allowed() => continue,
+                Some(_) => "it is a problem or unportable, which the registry refuses",
+                None => "no diagnostic has that code",
+            };
+            let message = format!("{} cannot be allowed: {why}", quoted(name));
+            diagnostics.push(Diagnostic::new(codes::ALLOW_IGNORED, message));
+        }
+        diagnostics.retain(|diagnostic| {
+            let is_named = allowed.iter().any(|name| name == diagnostic.code.name);
+            !(is_named && diagnostic.code.can_be_allowed())
+        });
+    }
+
+    fn of_repository(&self, parent: &Path) -> Arc<RepositoryAllowance> {
+        let mut known = self
+            .by_parent
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let entry = known.entry(parent.to_owned());
+        entry
+            .or_insert_with(|| Arc::new(RepositoryAllowance::read(parent)))
+            .clone()
+    }
+}

@@ -1,0 +1,126 @@
+//! The SDK as files for an editor and for `tsc`. They are the very sources that run in the isolate.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use wa_common::files::slashed;
+use wa_runtime::ApiVersion;
+
+use super::pretty_json;
+use crate::{Result, write_file};
+
+/// Where `wa init` puts the types.
+pub(super) const DOT_FOLDER: &str = ".wa";
+/// Where a principle has the types when no folder above it does.
+pub(super) const IN_NODE_MODULES: &str = "node_modules/@wellactually/sdk";
+
+/// A `tsconfig.json`.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct TsConfig {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) extends: Option<String>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub(super) compiler_options: Map<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) files: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) include: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) exclude: Vec<&'static str>,
+}
+
+/// The `package.json` of the folder with the types.
+#[derive(Serialize)]
+struct TypesPackage {
+    private: bool,
+    r#type: &'static str,
+    exports: Map<String, Value>,
+}
+
+/// Each subpath of the SDK's packages, with its file.
+fn subpaths() -> Vec<(String, String)> {
+    let mut subpaths = Vec::new();
+    for version in ApiVersion::ALL {
+        subpaths.push((format!("v{version}"), format!("./v{version}.ts")));
+        subpaths.push((format!("v{version}/test"), "./test.ts".to_owned()));
+    }
+    subpaths
+}
+
+/// The `paths` option of a `tsconfig.json`: each import that `wa` supplies, and `packages`.
+fn import_paths(packages: &BTreeMap<String, PathBuf>) -> Map<String, Value> {
+    let mut paths = Map::new();
+    let mut add = |import: String, file: String| paths.insert(import, vec![file].into());
+    for package in wa_sdk::PACKAGE_NAMES {
+        for (subpath, file) in subpaths() {
+            add(format!("{package}/{subpath}"), file);
+        }
+    }
+    for module in wa_sdk::NODE_MODULES {
+        add(module.to_owned(), format!("./{module}.ts"));
+        add(format!("node:{module}"), format!("./{module}.ts"));
+    }
+    add("vitest".to_owned(), "./vitest.ts".to_owned());
+    for (import, file) in packages {
+        add(import.clone(), slashed(file));
+    }
+    paths
+}
+
+/// Writes the SDK into `folder`, with a `tsconfig.json` to extend. `packages` maps more imports to
+/// their files.
+pub(super) fn write_types(folder: &Path, packages: &BTreeMap<String, PathBuf>) -> Result<()> {
+    for (path, text) in wa_sdk::FILES {
+        write_file(&folder.join(path), text)?;
+    }
+    let mut config = TsConfig {
+        compiler_options: serde_json::from_str(wa_templates::COMPILER_OPTIONS).unwrap_or_default(),
+        files: vec!["./globals.d.ts".to_owned()],
+        ..TsConfig::default()
+    };
+    config
+        .compiler_options
+        .insert("paths".to_owned(), import_paths(packages).into());
+    write_file(&folder.join("tsconfig.json"), pretty_json(&config))?;
+
+    let mut exports = Map::new();
+    for (subpath, file) in subpaths() {
+        exports.insert(format!("./{subpath}"), file.into());
+    }
+    exports.insert("./tsconfig.json".to_owned(), "./tsconfig.json".into());
+    let package = TypesPackage {
+        private: true,
+        r#type: "module",
+        exports,
+    };
+    write_file(&folder.join("package.json"), pretty_json(&package))
+}
+
+/// Writes the types into a principle's own `node_modules`.
+pub(super) fn write_own_types(principle: &Path) -> Result<()> {
+    let folder = principle.join(IN_NODE_MODULES);
+    write_types(&folder, &BTreeMap::new())?;
+    // The types are generated, so they stay out of git even without an ignore file above.
+    write_file(&folder.join(".gitignore"), "*\n")
+}
+
+/// A `tsconfig.json` for the folder that has the types at `types`.
+pub(super) fn tsconfig(types: &str) -> String {
+    pretty_json(&TsConfig {
+        extends: Some(format!("./{types}/tsconfig.json")),
+        include: vec!["**/*.ts"],
+        exclude: vec!["**/node_modules", "**/fixtures"],
+        ..TsConfig::default()
+    })
+}
+
+/// Whether `folder` or one above it has the types.
+pub(super) fn provides_types(folder: &Path) -> bool {
+    folder.ancestors().any(|above| {
+        above.join(DOT_FOLDER).join("tsconfig.json").is_file()
+            || above.join(IN_NODE_MODULES).is_dir()
+    })
+}

@@ -1,0 +1,23 @@
+//! The operations that write files for an author, or check their types.
+
+pub mod add;
+pub mod check;
+mod editor_types;
+pub mod guide;
+pub mod init;
+pub mod new;
+
+use serde::Serialize;
+use wa_common::Source;
+
+/// Whether the author wrote `source`. A helper is tested where it comes from, so it is measured
+/// only once it has been edited.
+pub(crate) fn is_authors(source: &Source) -> bool {
+    !wa_templates::helpers().any(|helper| helper.is_unedited(&source.text))
+}
+
+/// The text of a JSON file.
+pub(crate) fn pretty_json(value: &impl Serialize) -> String {
+    // Only a map whose keys are not texts could fail, and none is passed.
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}

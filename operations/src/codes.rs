@@ -1,0 +1,35 @@
+//! The codes of the operations' own diagnostics, and the list of all codes.
+
+use wa_common::Code;
+
+wa_common::codes! {
+    WRONG_CALL = Problem "wrong-call": "The call was wrong, or it selected nothing.";
+    CANNOT_WRITE = Problem "cannot-write": "A file or the output cannot be written.";
+    SYSTEM_FAILED = Problem "system-failed":
+        "A program that `wa` needs, such as git or `tsc`, could not be run or failed.";
+    HELPER_EDITED = Problem "helper-edited": "`wa add` found a file that differs from the helper.";
+    NOT_CONFIRMED = Problem "not-confirmed": "The question of `wa publish` was not answered with y.";
+    SERVER_PROBLEM = Problem "server-problem": "The registry gave this reason for its refusal.";
+    SERVER_WARNING = Warning "server-warning": "The registry gave this warning.";
+    HELD = Warning "held": "The registry took the upload, and did not release it.";
+    TOKEN_OVERRIDDEN = Warning "token-overridden":
+        "`WELLACTUALLY_TOKEN` is set, so the stored token is not used.";
+    STRESS_PROBLEM = Problem "stress-problem":
+        "`wa stress` found an input that makes the detector slow, fail or change its mind.";
+    NO_COVERAGE = Note "no-coverage": "Coverage could not be measured.";
+    NEW_PRINCIPLE = Note "new-principle": "The principle did not exist at the `--against` revision.";
+    ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";
+}
+
+/// Every code of `wa`, by the part of the work that gives it.
+pub const GROUPS: [(&str, &[&Code]); 4] = [
+    ("Building", wa_bundler::codes::ALL),
+    ("Testing", wa_test_harness::codes::ALL),
+    ("The registry", wa_registry::codes::ALL),
+    ("The commands", ALL),
+];
+
+pub fn named(name: &str) -> Option<&'static Code> {
+    let mut all = GROUPS.into_iter().flat_map(|(_, codes)| codes);
+    all.find(|code| code.name == name).copied()
+}

@@ -1,0 +1,27 @@
+//! What `wa` does: it finds principles, and then tests, tries, probes, mutates, stresses or
+//! publishes them. Each [`Operation`] leads from a typed request to a typed report. None of them
+//! prints, and none knows the command line.
+//!
+//! This crate is internal to `wa`, and its API may change in any release.
+
+pub mod account;
+mod allow;
+pub mod authoring;
+pub mod build;
+pub mod codes;
+pub mod discover;
+mod error;
+mod load;
+pub mod measure;
+pub mod mutate;
+mod operation;
+pub mod probe;
+pub mod publish;
+pub mod revisions;
+pub mod stress;
+pub mod test;
+pub mod try_event;
+
+pub use error::{OperationError, Result, write_file};
+pub use load::{BrokenPrinciple, LoadedPrinciple};
+pub use operation::{Observer, Operation, Progress, Report, Unobserved};

@@ -1,0 +1,102 @@
+//! Builds the chosen principles for the operations that run them without their tests.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use wa_bundler::{Build, Builder, Principle, Scope};
+use wa_common::{Diagnostic, parallel};
+use wa_runtime::{Event, EventKind, Judgement, Project};
+
+use crate::discover::{distinct_principles, id_of};
+use crate::{Observer, Progress, Result};
+
+pub struct LoadedPrinciple {
+    pub folder: PathBuf,
+    pub principle: Principle,
+}
+
+impl LoadedPrinciple {
+    pub fn handles(&self, kind: EventKind) -> bool {
+        let built = self.principle.built.as_ref();
+        built.is_some_and(|built| built.detector.handles(kind))
+    }
+
+    /// The verdict on a real event, with the real disk around it.
+    pub(crate) fn judge(&self, event: &Arc<Event>) -> Judgement {
+        match &self.principle.built {
+            Some(built) => built.detector.judge(event, &Project::Disk),
+            None => Judgement::unselected(),
+        }
+    }
+}
+
+/// A principle that does not build.
+#[derive(Serialize, JsonSchema)]
+pub struct BrokenPrinciple {
+    pub id: String,
+    pub problems: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    #[serde(skip)]
+    pub folder: PathBuf,
+    /// The earlier revision at which it was built, if it is not today's code that is broken.
+    #[serde(skip)]
+    pub revision: Option<String>,
+}
+
+impl LoadedPrinciple {
+    /// The principle that was built from `folder`, or why there is none.
+    pub(crate) fn of(folder: &Path, build: Build) -> std::result::Result<Self, BrokenPrinciple> {
+        let folder = folder.to_owned();
+        if let Some(principle) = build.principle {
+            return Ok(Self { folder, principle });
+        }
+        Err(BrokenPrinciple {
+            id: id_of(&folder),
+            problems: texts(&build.diagnostics, Diagnostic::is_problem),
+            diagnostics: build.diagnostics,
+            folder,
+            revision: None,
+        })
+    }
+}
+
+/// The `wanted` diagnostics as the texts of a JSON report.
+pub(crate) fn texts(diagnostics: &[Diagnostic], wanted: fn(&Diagnostic) -> bool) -> Vec<String> {
+    let chosen = diagnostics.iter().filter(|diagnostic| wanted(diagnostic));
+    chosen.map(Diagnostic::to_string).collect()
+}
+
+/// The chosen principles that build, and those that do not.
+pub(crate) struct Selection {
+    pub(crate) principles: Vec<Arc<LoadedPrinciple>>,
+    pub(crate) broken: Vec<BrokenPrinciple>,
+}
+
+impl Selection {
+    pub(crate) fn load<Part>(
+        cwd: &Path,
+        chosen: &[PathBuf],
+        scope: Scope,
+        observer: &mut dyn Observer<Part>,
+    ) -> Result<Self> {
+        let folders = distinct_principles(cwd, chosen)?;
+        let builder = Builder::default();
+        let builds = parallel::map(&folders, |folder| builder.build(folder, scope));
+        let mut selection = Self {
+            principles: Vec::new(),
+            broken: Vec::new(),
+        };
+        for (folder, build) in folders.iter().zip(builds) {
+            match LoadedPrinciple::of(folder, build) {
+                Ok(loaded) => selection.principles.push(Arc::new(loaded)),
+                Err(broken) => {
+                    observer.progress(Progress::Broken(&broken));
+                    selection.broken.push(broken);
+                }
+            }
+        }
+        Ok(selection)
+    }
+}

@@ -1,0 +1,84 @@
+//! What `wa mutate` and `wa stress` share: they measure principles whose tests pass.
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use wa_bundler::Principle;
+use wa_test_harness::TestRun;
+
+use crate::test::{TestRequest, TestedPrinciple, Tester};
+use crate::{Observer, Progress, Report, Result, discover};
+
+/// What was found out about one principle. The default stands for one that was not measured.
+pub trait Measurement: Default {
+    fn is_ok(&self) -> bool;
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MeasuredPrinciple<M> {
+    pub id: String,
+    /// Why the principle could not be measured.
+    pub errors: Vec<String>,
+    #[serde(flatten)]
+    pub measurement: M,
+    #[serde(skip)]
+    pub tested: TestedPrinciple,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MeasureReport<M> {
+    pub ok: bool,
+    pub principles: Vec<MeasuredPrinciple<M>>,
+}
+
+impl<M> Report for MeasureReport<M> {
+    fn is_ok(&self) -> bool {
+        self.ok
+    }
+}
+
+/// Tests and measures one principle after another, so each measurement has the cores to itself.
+pub(crate) fn measure_each<M: Measurement>(
+    cwd: &Path,
+    chosen: &[PathBuf],
+    observer: &mut dyn Observer<MeasuredPrinciple<M>>,
+    measure: impl Fn(&Principle, &TestRun) -> Result<M>,
+) -> Result<MeasureReport<M>> {
+    let folders = discover::principles(cwd, chosen)?;
+    let mut tester = Tester::new(&TestRequest::default(), cwd)?;
+    tester.options.keep_events = true;
+    observer.progress(Progress::Started {
+        total: folders.len(),
+        noun: "principles",
+    });
+
+    let mut report = MeasureReport {
+        ok: true,
+        principles: Vec::new(),
+    };
+    for folder in &folders {
+        let (mut tested, principle) = tester.test(folder);
+        let measurement = match principle {
+            Some(principle) if tested.ok && !tested.is_advice_only => {
+                measure(&principle, &tested.run)?
+            }
+            _ => M::default(),
+        };
+        report.ok &= tested.ok && measurement.is_ok();
+        if tested.ok {
+            // The tests' events can be large, and only a failure is shown.
+            tested.run.tests.clear();
+        }
+        let measured = MeasuredPrinciple {
+            id: tested.id.clone(),
+            errors: tested.run.failures(),
+            measurement,
+            tested,
+        };
+        observer.part(&measured);
+        observer.progress(Progress::Advanced);
+        report.principles.push(measured);
+    }
+    Ok(report)
+}

@@ -1,0 +1,169 @@
+//! `wa publish`: proves each principle, shows what would go, asks, and uploads.
+
+mod plan;
+mod result;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+use wa_bundler::Visibility;
+use wa_common::parallel;
+use wa_common::text::counted;
+use wa_registry::{Address, Registry};
+
+use crate::account::RegistryChoice;
+use crate::test::{TestRequest, Tester};
+use crate::{Observer, Operation, OperationError, Report, Result, codes, discover};
+pub use plan::{Comparison, Intent, LastRevision, Plan};
+pub use result::{Publication, PublishStatus};
+
+pub struct PublishRequest {
+    pub paths: Vec<PathBuf>,
+    pub registry: RegistryChoice,
+    /// Show what would go, and send nothing.
+    pub dry_run: bool,
+    pub consent: Consent,
+    pub visibility: Option<Visibility>,
+    /// The keys of the packages whose licences the author approves.
+    pub approve: Vec<String>,
+    /// The codes of warnings and notes to silence.
+    pub allow: Vec<String>,
+}
+
+/// How the author agrees to an upload.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Consent {
+    Given,
+    /// The observer is asked.
+    Ask,
+    /// It was not given, and there is nobody to ask.
+    Impossible,
+}
+
+pub enum PublishPart {
+    /// What would be done with a principle. All plans come before the question.
+    Planned(Arc<Plan>),
+    /// What the registry made of a principle.
+    Sent(Publication),
+}
+
+/// Why nothing was sent, although there was something to send.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Withheld {
+    DryRun,
+    Declined,
+    NobodyToAsk,
+}
+
+#[derive(Serialize)]
+pub struct PublishReport {
+    pub principles: Vec<Publication>,
+    #[serde(skip)]
+    pub withheld: Option<Withheld>,
+    /// What there was to send: "2 principles to ../registry".
+    #[serde(skip)]
+    pub shipment: String,
+}
+
+impl Report for PublishReport {
+    fn is_ok(&self) -> bool {
+        let is_refused = |publication: &Publication| publication.status == PublishStatus::Refused;
+        !self.principles.iter().any(is_refused)
+    }
+
+    fn error(&self) -> Option<OperationError> {
+        match self.withheld? {
+            Withheld::DryRun => None,
+            Withheld::Declined => Some(OperationError::failed(
+                codes::NOT_CONFIRMED,
+                "nothing was sent",
+                "answer y to publish",
+            )),
+            Withheld::NobodyToAsk => Some(OperationError::wrong_call(
+                "nothing was sent, since there is no terminal to ask on",
+                format!("add --yes to publish {}", self.shipment),
+            )),
+        }
+    }
+}
+
+impl Operation for PublishRequest {
+    type Part = PublishPart;
+    type Report = PublishReport;
+
+    fn run(&self, cwd: &Path, observer: &mut dyn Observer<PublishPart>) -> Result<PublishReport> {
+        let folders = discover::distinct_principles(cwd, &self.paths)?;
+        let address = self.registry.settings().address()?;
+        let registry = self.open_registry(&address)?;
+
+        let test_request = TestRequest {
+            allow: self.allow.clone(),
+            ..TestRequest::default()
+        };
+        let tester = Tester::new(&test_request, cwd)?;
+        let mut plans = Vec::new();
+        for mut plan in parallel::map(&folders, |folder| Plan::prove(folder, &tester, self)) {
+            if let Some(registry) = &registry {
+                plan.compare(&**registry);
+            }
+            let plan = Arc::new(plan);
+            observer.part(&PublishPart::Planned(plan.clone()));
+            plans.push(plan);
+        }
+
+        let to_send = plans.iter().filter(|plan| plan.intent.sends()).count();
+        let shipment = format!("{} to {address}", counted(to_send, "principle"));
+        let withheld = if to_send == 0 {
+            None
+        } else {
+            self.ask(&shipment, observer)
+        };
+
+        let mut principles = Vec::new();
+        for plan in &plans {
+            match &registry {
+                Some(registry) if withheld.is_none() && plan.intent.sends() => {
+                    let publication = Publication::send(plan, &**registry);
+                    observer.part(&PublishPart::Sent(publication.clone()));
+                    principles.push(publication);
+                }
+                _ => principles.push(Publication::unsent(plan)),
+            }
+        }
+        Ok(PublishReport {
+            principles,
+            withheld,
+            shipment,
+        })
+    }
+}
+
+impl PublishRequest {
+    /// A run that cannot upload asks a server nothing either. A folder can always be read.
+    fn open_registry(&self, address: &Address) -> Result<Option<Box<dyn Registry>>> {
+        let is_server = matches!(address, Address::Http(_));
+        if is_server && self.dry_run {
+            return Ok(None);
+        }
+        let registry = self.registry.open_to_write()?;
+        if is_server && self.consent == Consent::Impossible {
+            return Ok(None);
+        }
+        Ok(Some(registry))
+    }
+
+    /// None when the upload may go ahead.
+    fn ask(&self, shipment: &str, observer: &mut dyn Observer<PublishPart>) -> Option<Withheld> {
+        if self.dry_run {
+            return Some(Withheld::DryRun);
+        }
+        let question = format!("Publish {shipment}? An accepted upload is released at once.");
+        match self.consent {
+            Consent::Given => None,
+            Consent::Ask if observer.confirm(&question) => None,
+            Consent::Ask => Some(Withheld::Declined),
+            Consent::Impossible => Some(Withheld::NobodyToAsk),
+        }
+    }
+}

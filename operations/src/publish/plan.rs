@@ -1,0 +1,186 @@
+//! What `wa publish` would do with one principle, worked out before anything is sent.
+
+use std::path::{Path, PathBuf};
+
+use wa_bundler::Visibility;
+use wa_common::Diagnostic;
+use wa_registry::review::Review;
+use wa_registry::wire::{self, ChangedFile, Draft, RevisionStatus};
+use wa_registry::{PrincipleName, Registry, RegistryError};
+use wa_runtime::{ApiVersion, Files};
+use wa_test_harness::TestRun;
+
+use super::PublishRequest;
+use crate::discover::id_of;
+use crate::test::Tester;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Intent {
+    Refuse,
+    Upload,
+    /// The files are unchanged, and only the visibility is to change.
+    SetVisibility(Visibility),
+    Nothing,
+}
+
+impl Intent {
+    pub fn sends(self) -> bool {
+        matches!(self, Self::Upload | Self::SetVisibility(_))
+    }
+}
+
+/// How an upload compares with what the registry has.
+pub enum Comparison {
+    NotAsked,
+    FirstRevision,
+    Follows(LastRevision),
+}
+
+pub struct LastRevision {
+    pub version: u64,
+    pub visibility: Option<String>,
+    /// What the upload changes in it.
+    pub changes: Vec<ChangedFile>,
+}
+
+pub struct Plan {
+    pub folder: PathBuf,
+    pub draft: Draft,
+    pub intent: Intent,
+    /// The tests of the upload, with all that is wrong with it.
+    pub run: TestRun,
+    /// None for a principle without a detector.
+    pub api: Option<ApiVersion>,
+    /// The visibility that its `package.json` sets.
+    fixed_visibility: Option<Visibility>,
+    pub comparison: Comparison,
+}
+
+impl Plan {
+    /// Gathers the upload, and builds and tests it from that alone.
+    pub(super) fn prove(folder: &Path, tester: &Tester, request: &PublishRequest) -> Self {
+        let mut draft = Draft {
+            slug: id_of(folder),
+            files: Files::new(),
+            approved: request.approve.clone(),
+            visibility: request.visibility,
+        };
+        let (tested, principle) = tester.test_with(folder, |principle| {
+            draft.files = principle.upload();
+            Review::of(&draft, &tester.builder).report
+        });
+
+        // The folder's own diagnostics count too. Some, such as a dot file among the fixtures,
+        // leave no trace in the upload.
+        let mut run = tested.run;
+        for diagnostic in std::mem::take(&mut run.diagnostics) {
+            let diagnostic = diagnostic.for_upload();
+            if !diagnostic.is_note() && !run.diagnostics.contains(&diagnostic) {
+                run.diagnostics.push(diagnostic);
+            }
+        }
+        let fixed_visibility = principle
+            .as_ref()
+            .and_then(|principle| principle.settings.visibility);
+        if let (Some(fixed), Some(asked)) = (fixed_visibility, request.visibility)
+            && fixed != asked
+        {
+            run.diagnostics
+                .push(RegistryError::VisibilityIsSet.diagnostic());
+        }
+        Self {
+            folder: folder.to_owned(),
+            draft,
+            intent: if run.passes(false) {
+                Intent::Upload
+            } else {
+                Intent::Refuse
+            },
+            run,
+            api: principle.and_then(|principle| principle.api()),
+            fixed_visibility,
+            comparison: Comparison::NotAsked,
+        }
+    }
+
+    /// Asks the registry for the last revision. If the registry cannot tell, nothing is sent, since
+    /// the upload might be there already.
+    pub(super) fn compare(&mut self, registry: &dyn Registry) {
+        if self.intent != Intent::Upload {
+            return;
+        }
+        if let Err(error) = self.compare_with_last(registry) {
+            self.run.diagnostics.push(error.diagnostic());
+            self.intent = Intent::Refuse;
+        }
+    }
+
+    fn compare_with_last(&mut self, registry: &dyn Registry) -> wa_registry::Result<()> {
+        let name = PrincipleName::new(&registry.handle()?, &self.draft.slug)?;
+        self.comparison = Comparison::FirstRevision;
+        let revisions = match registry.history(&name) {
+            Ok(revisions) => revisions,
+            Err(RegistryError::NotFound(_)) => return Ok(()),
+            Err(error) => return Err(error),
+        };
+        let Some(newest) = revisions.history.first() else {
+            return Ok(());
+        };
+        let stored = registry.source(&name, Some(newest.version))?;
+        let changes = wire::changes(&stored.files, &self.draft.files);
+        if changes.is_empty() && newest.status == RevisionStatus::Released {
+            self.intent = self.intent_when_unchanged(revisions.visibility.as_deref());
+        }
+        self.comparison = Comparison::Follows(LastRevision {
+            version: newest.version,
+            visibility: revisions.visibility,
+            changes,
+        });
+        Ok(())
+    }
+
+    fn intent_when_unchanged(&self, current_visibility: Option<&str>) -> Intent {
+        if let Some(wanted) = self.draft.visibility
+            && self.fixed_visibility.is_none()
+            && current_visibility != Some(wanted.name())
+        {
+            return Intent::SetVisibility(wanted);
+        }
+        Intent::Nothing
+    }
+
+    pub fn last_version(&self) -> Option<u64> {
+        match &self.comparison {
+            Comparison::Follows(last) => Some(last.version),
+            Comparison::NotAsked | Comparison::FirstRevision => None,
+        }
+    }
+
+    /// Who will see the principle after the upload. None when only the registry could tell.
+    pub fn visibility(&self) -> Option<&str> {
+        if let Some(chosen) = self.fixed_visibility.or(self.draft.visibility) {
+            return Some(chosen.name());
+        }
+        let private = Visibility::Private.name();
+        match &self.comparison {
+            Comparison::NotAsked => None,
+            Comparison::FirstRevision => Some(private),
+            Comparison::Follows(last) => Some(last.visibility.as_deref().unwrap_or(private)),
+        }
+    }
+
+    /// The problems, the failed tests and the warnings.
+    pub(super) fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut diagnostics = self.run.diagnostics.clone();
+        for test in &self.run.tests {
+            if let Some(failure) = &test.failure {
+                let message = format!("the test \"{}\" failed: {failure}", test.name);
+                diagnostics.push(Diagnostic::new(
+                    wa_test_harness::codes::TEST_FAILED,
+                    message,
+                ));
+            }
+        }
+        diagnostics
+    }
+}

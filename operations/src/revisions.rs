@@ -1,0 +1,140 @@
+//! `wa log`, `wa release` and `wa pull`.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use wa_common::files::{absolute, shown};
+use wa_registry::wire::History;
+use wa_registry::{Reference, RegistryError, unpack};
+
+use crate::account::RegistryChoice;
+use crate::{Observer, Operation, OperationError, Report, Result};
+
+pub struct LogRequest {
+    /// `slug` or `handle/slug`, with `@N` for one revision.
+    pub id: String,
+    pub registry: RegistryChoice,
+}
+
+#[derive(Serialize)]
+pub struct LogReport {
+    /// The principle as `handle/slug`.
+    #[serde(skip)]
+    pub name: String,
+    #[serde(flatten)]
+    pub revisions: History,
+}
+
+impl Report for LogReport {}
+
+impl Operation for LogRequest {
+    type Part = ();
+    type Report = LogReport;
+
+    fn run(&self, _: &Path, _: &mut dyn Observer<()>) -> Result<LogReport> {
+        let reference: Reference = self.id.parse()?;
+        let registry = self.registry.open_to_read()?;
+        let name = reference.name(&*registry)?;
+        let mut revisions = registry.history(&name)?;
+        if let Some(version) = reference.version {
+            revisions.history.retain(|entry| entry.version == version);
+            if revisions.history.is_empty() {
+                return Err(RegistryError::NotFound(format!("{name}@{version}")).into());
+            }
+        }
+        Ok(LogReport {
+            name: name.to_string(),
+            revisions,
+        })
+    }
+}
+
+pub struct ReleaseRequest {
+    pub id: String,
+    pub registry: RegistryChoice,
+}
+
+pub struct ReleaseReport {
+    pub name: String,
+    pub version: Option<u64>,
+    pub url: Option<String>,
+}
+
+impl Report for ReleaseReport {}
+
+impl Operation for ReleaseRequest {
+    type Part = ();
+    type Report = ReleaseReport;
+
+    fn run(&self, _: &Path, _: &mut dyn Observer<()>) -> Result<ReleaseReport> {
+        let reference: Reference = self.id.parse()?;
+        if reference.version.is_some() {
+            return Err(OperationError::wrong_call(
+                "only the latest revision can be released",
+                "leave out @N; to go back, pull that revision and publish it",
+            ));
+        }
+        let registry = self.registry.open_to_write()?;
+        let name = reference.name(&*registry)?;
+        let released = registry.release(&name)?;
+        Ok(ReleaseReport {
+            name: name.to_string(),
+            version: released.version,
+            url: released.url,
+        })
+    }
+}
+
+pub struct PullRequest {
+    pub id: String,
+    /// The default is a folder that is named as the slug.
+    pub dir: Option<PathBuf>,
+    /// Write into a folder that has files already.
+    pub force: bool,
+    pub registry: RegistryChoice,
+}
+
+pub struct PullReport {
+    pub name: String,
+    pub version: Option<u64>,
+    pub path: String,
+    pub files_written: usize,
+    /// The revision holds packages, which were not written.
+    pub needs_install: bool,
+}
+
+impl Report for PullReport {}
+
+impl Operation for PullRequest {
+    type Part = ();
+    type Report = PullReport;
+
+    fn run(&self, cwd: &Path, _: &mut dyn Observer<()>) -> Result<PullReport> {
+        let reference: Reference = self.id.parse()?;
+        let folder = absolute(
+            cwd,
+            self.dir.as_deref().unwrap_or(Path::new(&reference.slug)),
+        );
+        let path = shown(cwd, &folder);
+        let has_files = folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_some());
+        if has_files && !self.force {
+            return Err(OperationError::wrong_call(
+                format!("{path} has files already"),
+                "name another folder, or add --force to write over them",
+            ));
+        }
+        let registry = self.registry.open_to_read()?;
+        let name = reference.name(&*registry)?;
+        let revision = registry.source(&name, reference.version)?;
+        let files_written = unpack::own_files(&revision.files, &folder)?.len();
+        Ok(PullReport {
+            name: name.to_string(),
+            version: revision.version,
+            path,
+            files_written,
+            needs_install: files_written < revision.files.len(),
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! `wa test`: builds principles, runs their tests and applies the gates.
+
+mod report;
+pub mod stamp;
+mod tester;
+mod totals;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wa_common::parallel;
+
+use crate::operation::one_or_many;
+use crate::{Observer, Operation, Progress, Result, discover};
+pub use report::{PrincipleEntry, TestReport, TestedPrinciple};
+pub(crate) use tester::Tester;
+pub use totals::{SlowestTest, Totals};
+
+/// Build principles, run their tests in the real isolate, and apply the gates.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TestRequest {
+    /// Principles' ids or folders, or folders above many. The default is the working folder.
+    #[serde(deserialize_with = "one_or_many")]
+    pub paths: Vec<PathBuf>,
+    /// Run only the tests whose names match this regular expression.
+    #[serde(rename = "name")]
+    pub name_filter: Option<String>,
+    /// Fail on warnings too. What passes then passes in the registry.
+    pub strict: bool,
+    /// Stop at the first failure.
+    pub bail: bool,
+    /// Measure statements and branches.
+    pub coverage: bool,
+    /// The codes of warnings and notes to silence.
+    pub allow: Vec<String>,
+}
+
+impl TestRequest {
+    /// Checks the filter and the allowed codes, without running anything.
+    pub fn validate(&self) -> Result<()> {
+        Tester::new(self, Path::new("")).map(drop)
+    }
+
+    /// Tests exactly these `folders` in parallel, and hands them to `take` in order.
+    pub fn run_on(
+        &self,
+        cwd: &Path,
+        folders: &[PathBuf],
+        mut take: impl FnMut(TestedPrinciple) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let tester = Tester::new(self, cwd)?;
+        wa_bundler::warm_up();
+        // The built code is large and no report needs it, so it is dropped at once.
+        let test = |folder: &PathBuf| tester.test(folder).0;
+        parallel::for_each(folders, test, &mut take);
+        Ok(())
+    }
+}
+
+impl Operation for TestRequest {
+    type Part = TestedPrinciple;
+    type Report = TestReport;
+
+    fn run(&self, cwd: &Path, observer: &mut dyn Observer<TestedPrinciple>) -> Result<TestReport> {
+        let started = Instant::now();
+        let folders = discover::principles(cwd, &self.paths)?;
+        observer.progress(Progress::Started {
+            total: folders.len(),
+            noun: "principles",
+        });
+        let mut principles = Vec::new();
+        self.run_on(cwd, &folders, |tested| {
+            observer.part(&tested);
+            observer.progress(Progress::Advanced);
+            let stops = self.bail && !tested.ok;
+            principles.push(tested);
+            if stops {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        Ok(TestReport::new(
+            principles,
+            self.name_filter.as_deref(),
+            started.elapsed(),
+        ))
+    }
+}

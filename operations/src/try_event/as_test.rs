@@ -1,0 +1,75 @@
+//! `wa try --as-test`: each event, with the findings that it gave, as a test to paste in.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use wa_activity::Occurrence;
+use wa_runtime::{ApiVersion, Verdict};
+use wa_test_harness::as_test::{self, Pasted};
+
+use super::TriedEvent;
+use crate::{OperationError, Result};
+
+/// The tests for one principle.
+pub struct WrittenTests {
+    pub id: String,
+    /// A whole test file, with its imports.
+    pub code: String,
+    /// For each test that cannot give the findings of the real event, why not.
+    pub differences: Vec<String>,
+}
+
+struct TestsSoFar {
+    id: String,
+    api: ApiVersion,
+    tests: Vec<Pasted>,
+}
+
+/// Gathers the tests by the folder of their principle.
+#[derive(Default)]
+pub(super) struct TestWriter(BTreeMap<PathBuf, TestsSoFar>);
+
+impl TestWriter {
+    pub(super) fn add(&mut self, occurrence: &Occurrence, tried: &TriedEvent) {
+        for result in &tried.results {
+            let principle = &result.loaded.principle;
+            let Some(api) = principle.api() else { continue };
+            if result.verdict == Verdict::Unselected {
+                continue;
+            }
+            let before = occurrence.before.as_deref();
+            let test = as_test::paste(principle, &occurrence.event, before, &result.judgement);
+            let entry = self.0.entry(result.loaded.folder.clone());
+            let so_far = entry.or_insert_with(|| TestsSoFar {
+                id: result.id.clone(),
+                api,
+                tests: Vec::new(),
+            });
+            so_far.tests.push(test);
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<Vec<WrittenTests>> {
+        if self.0.is_empty() {
+            return Err(OperationError::wrong_call(
+                "no detector ran on the event, so there is no test to write",
+                "choose a principle with a handler for it: -p PATH",
+            ));
+        }
+        let mut files = Vec::new();
+        for TestsSoFar { id, api, tests } in self.0.into_values() {
+            let mut code = as_test::imports(api, tests.iter().map(|test| test.maker));
+            let mut differences = Vec::new();
+            for test in tests {
+                code += &format!("\n{}", test.test);
+                differences.extend(test.differs);
+            }
+            files.push(WrittenTests {
+                id,
+                code,
+                differences,
+            });
+        }
+        Ok(files)
+    }
+}
