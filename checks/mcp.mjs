@@ -2,7 +2,16 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { check } from "./harness.mjs";
-import { ENVIRONMENT, readFiles, run, temporaryFolder, WA, waJson, writeFiles, writePrinciple } from "./support.mjs";
+import {
+  ENVIRONMENT,
+  readFiles,
+  run,
+  temporaryFolder,
+  WA,
+  waJson,
+  writeFiles,
+  writePrinciple,
+} from "./support.mjs";
 
 // Imported late, because the harness installs its packages.
 const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
@@ -11,7 +20,9 @@ const { CallToolResultSchema } = await import("@modelcontextprotocol/sdk/types.j
 
 const cwd = temporaryFolder();
 const client = new Client({ name: "wa-checks", version: "1.0.0" });
-await client.connect(new StdioClientTransport({ command: WA, args: ["mcp"], cwd, env: ENVIRONMENT }));
+await client.connect(
+  new StdioClientTransport({ command: WA, args: ["mcp"], cwd, env: ENVIRONMENT }),
+);
 
 /**
  * @param {string} name
@@ -20,7 +31,7 @@ await client.connect(new StdioClientTransport({ command: WA, args: ["mcp"], cwd,
  */
 async function callTool(name, args) {
   const result = CallToolResultSchema.parse(await client.callTool({ name, arguments: args }));
-  const text = result.content.map((it) => (it.type === "text" ? it.text : "")).join("\n");
+  const text = result.content.map((block) => (block.type === "text" ? block.text : "")).join("\n");
   return { text, json: result.structuredContent, isError: result.isError === true };
 }
 
@@ -28,7 +39,8 @@ async function callTool(name, args) {
 const TIMINGS = new Set(["ms", "slowest", "notes", "largestBytes"]);
 
 /** @param {unknown} json */
-const untimed = (json) => JSON.parse(JSON.stringify(json), (key, value) => (TIMINGS.has(key) ? undefined : value));
+const untimed = (json) =>
+  JSON.parse(JSON.stringify(json), (key, value) => (TIMINGS.has(key) ? undefined : value));
 
 /**
  * Calls a tool and the command of the same name, and returns the result on which they agree.
@@ -37,15 +49,35 @@ const untimed = (json) => JSON.parse(JSON.stringify(json), (key, value) => (TIMI
 const asTheCommand = async (name, args, ...flags) => {
   const { text, json, isError } = await callTool(name, args);
   assert(!isError, text);
-  assert(text.length > 0 && text.length < 1000, `the text beside the result is not a short one: ${text}`);
+  assert(
+    text.length > 0 && text.length < 1000,
+    `the text beside the result is not a short one: ${text}`,
+  );
   assert.deepEqual(untimed(json), untimed(waJson(cwd, name, ...flags)));
   return json;
 };
 
 await check("mcp: the tools are the authoring ones, and none publishes", async () => {
-  const names = (await client.listTools()).tools.map((it) => it.name);
+  const names = (await client.listTools()).tools.map((tool) => tool.name);
   assert.deepEqual(names.sort(), ["guide", "mutate", "new", "probe", "stress", "test", "try"]);
-  await assert.rejects(callTool("publish", { registry: temporaryFolder() }), /there is no tool publish/);
+  await assert.rejects(
+    callTool("publish", { registry: temporaryFolder() }),
+    /there is no tool publish/,
+  );
+});
+
+// From here on, the client also checks every result against its tool's output schema.
+await check("mcp: each operation has its description and both schemas", async () => {
+  const tools = (await client.listTools()).tools.filter((tool) => tool.name !== "guide");
+  for (const { name, description, inputSchema, outputSchema } of tools) {
+    assert(description, `${name} has no description`);
+    assert(outputSchema?.properties, `${name} has no output schema`);
+    for (const [argument, schema] of Object.entries(inputSchema.properties ?? {})) {
+      assert("description" in schema, `${argument} of ${name} has no description`);
+    }
+  }
+  const probe = tools.find((tool) => tool.name === "probe");
+  assert.deepEqual(probe?.inputSchema.required, ["dir"]);
 });
 
 await check("mcp: guide has the types and a whole principle", async () => {
@@ -69,15 +101,29 @@ await check("mcp: test without arguments tests the working folder", async () => 
 });
 
 await check("mcp: try gives the command's result", async () => {
-  const { events } = await asTheCommand("try", { command: "chmod 777 a" }, "--command", "chmod 777 a");
+  const { events } = await asTheCommand(
+    "try",
+    { command: "chmod 777 a" },
+    "--command",
+    "chmod 777 a",
+  );
   assert.deepEqual(events[0].results[0].findings, [{ match: "chmod 777" }]);
 });
 
 await check("mcp: probe gives the command's result", async () => {
   const principle = path.join(temporaryFolder(), "copies");
   waJson(cwd, "new", principle);
-  const dir = writeFiles(temporaryFolder(), { "a.ts": "JSON.parse(JSON.stringify(a));\n", "b.ts": "b();\n" });
-  const { principles } = await asTheCommand("probe", { dir, principles: [principle] }, dir, "-p", principle);
+  const dir = writeFiles(temporaryFolder(), {
+    "a.ts": "JSON.parse(JSON.stringify(a));\n",
+    "b.ts": "b();\n",
+  });
+  const { principles } = await asTheCommand(
+    "probe",
+    { dir, principles: [principle] },
+    dir,
+    "-p",
+    principle,
+  );
   assert.deepEqual([principles[0].selected, principles[0].fired], [2, 1]);
 });
 
@@ -87,7 +133,13 @@ await check("mcp: mutate gives the command's result", async () => {
 });
 
 await check("mcp: stress gives the command's result", async () => {
-  const { principles } = await asTheCommand("stress", { paths: ["modes"], seed: 7 }, "modes", "--seed", "7");
+  const { principles } = await asTheCommand(
+    "stress",
+    { paths: ["modes"], seed: 7 },
+    "modes",
+    "--seed",
+    "7",
+  );
   assert.equal(principles[0].id, "modes");
 });
 
@@ -126,6 +178,7 @@ await check("mcp: a wrong argument is an error that names it, and the server goe
   const calls = [
     ["test", { folder: "modes" }, /no argument folder.*paths/],
     ["test", { strict: "yes" }, /strict.*boolean/],
+    ["try", { prompt: "a", command: "b" }, /exactly one/],
     ["test", { paths: ["missing"] }, /missing/],
     ["new", { dir: "other", template: "unheard-of" }, /unheard-of/],
   ];
