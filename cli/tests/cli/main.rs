@@ -3,6 +3,8 @@
 mod acceptance;
 mod authoring;
 #[cfg(unix)]
+mod choosing;
+mod diagnostics;
 mod limits;
 mod probe;
 mod publish_folder;

@@ -73,7 +73,8 @@ fn json_has_every_call() {
         "ok": true,
         "problems": [],
         "warnings": [],
-        "notes": [], "diagnostics": [],
+        "notes": [],
+        "diagnostics": [],
         "tests": [passed, skipped],
     });
     assert_eq!(report, json!({ "ok": true, "principles": [principle] }));

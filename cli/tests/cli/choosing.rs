@@ -1,0 +1,45 @@
+//! Choosing principles by their ids.
+
+use serde_json::json;
+
+use crate::support::{Sandbox, each};
+
+#[test]
+fn a_name_that_is_no_path_is_an_id() {
+    let sandbox = Sandbox::with(&["principles/one", "principles/two", "old/two"]);
+    let paths = |name: &str| {
+        each(
+            &sandbox.wa(&["test", name, "--json"]).exits(0).json()["principles"],
+            "path",
+        )
+    };
+    assert_eq!(paths("one"), json!(["principles/one"]));
+    assert_eq!(paths("two"), json!(["old/two", "principles/two"]));
+
+    sandbox.write("a.ts", "bad");
+    sandbox
+        .wa(&["try", "a.ts", "-p", "one"])
+        .exits(0)
+        .says("local/one");
+    sandbox
+        .wa(&["add", "shell", "one"])
+        .exits(0)
+        .says("principles/one/shell.ts");
+    sandbox
+        .wa(&["add", "shell", "two"])
+        .exits(2)
+        .says("more than one");
+
+    // A path beats an id.
+    sandbox.principle("one");
+    assert_eq!(paths("one"), json!(["one"]));
+}
+
+#[test]
+fn an_unknown_id_lists_the_known_ones() {
+    let sandbox = Sandbox::with(&["principles/one", "principles/two"]);
+    sandbox
+        .wa(&["test", "three"])
+        .exits(2)
+        .says("the principles here are one, two");
+}
