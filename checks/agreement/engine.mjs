@@ -3,7 +3,7 @@ import { Scope } from "quickjs-emscripten-core";
 import { withIsolate } from "../oracle/engine.mjs";
 
 /** @import { QuickJSContext } from "quickjs-emscripten-core" */
-/** @typedef {(request: string, ...values: any[]) => string | number | boolean | undefined} Ask */
+/** @typedef {(request: string, ...values: any[]) => string | string[] | boolean | undefined} Ask */
 
 /** Speed is not what is compared, so the limit only ends a hang. */
 const LIMIT_MS = 10_000;
@@ -14,7 +14,7 @@ const LIMIT_MS = 10_000;
  */
 function handleOf(isolate, value) {
   if (typeof value === "string") return isolate.newString(value);
-  if (typeof value === "number") return isolate.newNumber(value);
+  if (Array.isArray(value)) return isolate.unwrapResult(isolate.evalCode(JSON.stringify(value)));
   if (value === undefined) return isolate.undefined;
   return value ? isolate.true : isolate.false;
 }

@@ -5,14 +5,14 @@ import { call } from "./engine.mjs";
 
 /** @import { DetectorEvent, Finding, ProjectFiles } from "../oracle/types.js" */
 
-/** In the order of sdk/ts/fs.ts. */
-const FAILURES = ["ENOENT", "ENOTDIR", "EISDIR", "EMFILE"];
+/** The `FileError` of sdk/ts/host.d.ts. @param {{ code: string }} failure */
+const fileError = ({ code }) => [code, "the oracle gives no reason"];
 
 /** @param {{ isFolder: boolean }} entry */
 const kindOf = (entry) => (entry.isFolder ? "folder" : "file");
 
 /**
- * A text, or the number of a failure.
+ * A text, or a `FileError`.
  * @param {ProjectFiles} files
  * @param {string} operation
  * @param {string} file
@@ -20,16 +20,17 @@ const kindOf = (entry) => (entry.isFolder ? "folder" : "file");
 function answerFs(files, operation, file) {
   if (operation === "open") {
     const answer = files.read(file);
-    return "code" in answer ? FAILURES.indexOf(answer.code) : answer.value;
+    return "code" in answer ? fileError(answer) : answer.value;
   }
   if (operation === "scandir") {
     const answer = files.list(file);
-    if ("code" in answer) return FAILURES.indexOf(answer.code);
-    return JSON.stringify(answer.value.map((entry) => [entry.name, kindOf(entry)]));
+    if ("code" in answer) return fileError(answer);
+    const entries = answer.value.map((entry) => ({ name: entry.name, kind: kindOf(entry) }));
+    return JSON.stringify(entries);
   }
   const answer = files.stat(file);
-  if ("code" in answer) return FAILURES.indexOf(answer.code);
-  return JSON.stringify([kindOf(answer.value), answer.value.size]);
+  if ("code" in answer) return fileError(answer);
+  return JSON.stringify({ kind: kindOf(answer.value), size: answer.value.size });
 }
 
 /**
@@ -42,7 +43,7 @@ function factsOf({ file, written, removed, ...rest }, api) {
     ...rest,
     ...file,
     written: written?.map(({ line }) => line),
-    removed: api === 3 ? null : removed?.map(({ line, text }) => [line, text]),
+    removed: api === 3 ? undefined : removed?.map(({ line, text }) => [line, text]),
   });
 }
 
