@@ -35,7 +35,7 @@ pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, ho
         counters: program.counters.clone(),
     })));
     let job = Job {
-        base: program.prelude.clone(),
+        prelude: program.prelude.clone(),
         scripts: program.scripts.clone(),
         is_repeat: program.has_run.swap(true, Ordering::Relaxed),
         input,

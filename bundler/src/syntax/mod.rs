@@ -18,7 +18,7 @@ use wa_common::{Diagnostic, Place, Source};
 use wa_runtime::isolate;
 
 pub(crate) use imports::{Import, ImportStyle, ImportedName};
-pub use module::{CompiledModule, CompiledModule as Module};
+pub use module::CompiledModule;
 use parse::with_survey;
 
 /// The bytes of the source that `span` covers. swc counts from 1.

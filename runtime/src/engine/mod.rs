@@ -52,7 +52,7 @@ pub(crate) type Ask = Arc<dyn Fn(&[Value]) -> Value + Send + Sync>;
 /// One run in a fresh isolate.
 pub(crate) struct Job {
     /// The prelude. What it returns is passed to `scripts` ahead of `input`.
-    pub base: Option<Scripts>,
+    pub prelude: Option<Scripts>,
     /// One list of scripts always comes with the same prelude, so an engine may know a program by
     /// this list alone.
     pub scripts: Scripts,

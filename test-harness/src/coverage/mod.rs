@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use schemars::JsonSchema;
 use serde::Serialize;
 use wa_bundler::Principle;
-use wa_bundler::syntax::Module;
+use wa_bundler::syntax::CompiledModule;
 use wa_common::{Diagnostic, Place, Source};
 
 use crate::TestOptions;
@@ -123,7 +123,7 @@ pub fn measure(
     let mut point_count = 0;
     for source in built.own_code().filter(|source| wanted(source)) {
         let mut instrumenter = Instrumenter::new(source, point_count);
-        let module = Module::rewritten(source, &mut |program| instrumenter.apply(program))?;
+        let module = CompiledModule::rewritten(source, &mut |program| instrumenter.apply(program))?;
         modules.push(Arc::new(module));
         point_count += instrumenter.points.len();
         files.push(FileCoverage {

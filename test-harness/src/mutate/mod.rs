@@ -9,7 +9,7 @@ mod sites;
 
 use std::sync::Arc;
 
-use wa_bundler::syntax::Module;
+use wa_bundler::syntax::CompiledModule;
 use wa_bundler::{Built, Principle};
 use wa_common::{Diagnostic, Source, parallel};
 
@@ -71,7 +71,7 @@ fn try_mutant(mutant: &Mutant, principle: &Principle, built: &Built) -> MutantFa
     if mutant.is_excused() {
         return MutantFate::Excused;
     }
-    let Ok(module) = Module::new(&mutant.changed_source()) else {
+    let Ok(module) = CompiledModule::new(&mutant.changed_source()) else {
         return MutantFate::DoesNotCompile;
     };
     // A detector that no longer loads would fail every test.

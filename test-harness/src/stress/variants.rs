@@ -98,7 +98,7 @@ pub(super) fn compare_line_ends(trial: &mut Trial<'_>, input: &TestInput) {
         size: None,
         event_code: event_code(&crlf_event, &literal),
         assertion: format!(
-            "expect({}.map((it) => it.line ?? 0)).toEqual({lf_lines:?})",
+            "expect({}.map((finding) => finding.line ?? 0)).toEqual({lf_lines:?})",
             input.detect_call()
         ),
     };

@@ -11,7 +11,7 @@ use crate::engine::{Ask, Job, Script, Value};
 /// Runs the job's prelude, and then its scripts.
 pub(super) fn call_job(scope: &mut v8::PinScope<'_, '_>, job: &Job) -> Option<Value> {
     let mut input = Vec::new();
-    if let Some(prelude) = &job.base {
+    if let Some(prelude) = &job.prelude {
         input.push(call_scripts(scope, prelude, Vec::new())?);
     }
     for value in &job.input {

@@ -101,7 +101,7 @@ impl ThreadEngine {
             return Ok(cached.values.clone());
         }
         let compiled = self.compile(&job.scripts)?;
-        let prelude_value = self.prepare_prelude(job.base.as_ref())?;
+        let prelude_value = self.prepare_prelude(job.prelude.as_ref())?;
         let program = LoadedProgram {
             prelude_value,
             scripts: self.load(&compiled)?,
