@@ -4,6 +4,8 @@
 use std::path::Path;
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RestrictFormats;
 use schemars::{JsonSchema, schema_for};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -47,18 +49,12 @@ struct OperationTool {
 
 /// What an operation needs to be a tool.
 trait ToolRequest:
-    Operation<Report: Serialize + JsonSchema + Summarise + 'static>
-    + DeserializeOwned
-    + JsonSchema
-    + 'static
+    Operation<Report: Serialize + JsonSchema + Summarise> + DeserializeOwned + JsonSchema
 {
 }
 
 impl<O> ToolRequest for O where
-    O: Operation<Report: Serialize + JsonSchema + Summarise + 'static>
-        + DeserializeOwned
-        + JsonSchema
-        + 'static
+    O: Operation<Report: Serialize + JsonSchema + Summarise> + DeserializeOwned + JsonSchema
 {
 }
 
@@ -74,6 +70,7 @@ const fn tool<O: ToolRequest>(name: &'static str, effect: Effect) -> OperationTo
 /// The guide is text, and takes no argument.
 #[derive(JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("properties" = {}))]
 struct GuideRequest {}
 
 pub(super) fn exists(name: &str) -> bool {
@@ -82,7 +79,11 @@ pub(super) fn exists(name: &str) -> bool {
 
 pub(super) fn descriptions() -> Vec<Tool> {
     let about = "The authoring guide: how to write a principle. Read it first.";
-    let guide = Tool::new(GUIDE, about, JsonObject::new()).with_input_schema::<GuideRequest>();
+    let guide = Tool::new(
+        GUIDE,
+        about,
+        schema_object::<GuideRequest>(SchemaSettings::draft2020_12()),
+    );
     let mut descriptions = vec![annotated(guide, Effect::OnlyReads)];
     for tool in TOOLS {
         descriptions.push(annotated((tool.describe)(tool.name), tool.effect));
@@ -101,9 +102,21 @@ fn describe<O: ToolRequest>(name: &'static str) -> Tool {
         .get("description")
         .and_then(Value::as_str)
         .unwrap_or_default();
-    Tool::new(name, about.replace('\n', " "), JsonObject::new())
-        .with_input_schema::<O>()
-        .with_output_schema::<O::Report>()
+    let inputs = schema_object::<O>(SchemaSettings::draft2020_12());
+    let outputs = schema_object::<O::Report>(SchemaSettings::draft2020_12().for_serialize());
+    Tool::new(name, about.replace('\n', " "), inputs).with_raw_output_schema(outputs.into())
+}
+
+fn schema_object<T: JsonSchema>(settings: SchemaSettings) -> JsonObject {
+    // Clients warn about formats that JSON Schema does not define, such as `uint`.
+    let generator = settings
+        .with_transform(RestrictFormats::default())
+        .into_generator();
+    let mut schema = generator.into_root_schema_for::<T>();
+    // These two are the Rust type's name and the tool's description once more.
+    schema.remove("title");
+    schema.remove("description");
+    std::mem::take(schema.ensure_object())
 }
 
 #[derive(Serialize, Deserialize)]
