@@ -25,6 +25,13 @@ fn project_root(start: &Path) -> Option<PathBuf> {
     Some(root.to_owned())
 }
 
+/// The lines that an agent's own tool marks as written, whether they changed or not.
+pub enum WrittenLines {
+    Every,
+    /// Sorted line numbers.
+    These(Vec<usize>),
+}
+
 pub struct EventMaker {
     cwd: PathBuf,
     /// The project root of each folder so far. Finding one looks into every folder above, twice.
@@ -45,6 +52,25 @@ impl EventMaker {
         self.on_file(path, text, |file| {
             change::write(EventFile { is_new, ..file }, before, text)
         })
+    }
+
+    /// A write of the given `lines`. Only the removed lines come from comparing with `before`.
+    pub fn write_lines(
+        &self,
+        path: &Path,
+        text: &str,
+        lines: WrittenLines,
+        before: Option<&str>,
+        is_new: bool,
+    ) -> Event {
+        let mut event = self.write(path, text, before, is_new);
+        if let Detail::Write { written, .. } = &mut event.detail {
+            *written = match lines {
+                WrittenLines::Every => None,
+                WrittenLines::These(numbers) => Some(numbers),
+            };
+        }
+        event
     }
 
     pub fn read(&self, path: &Path, text: &str) -> Event {
