@@ -33,6 +33,8 @@ pub struct Build {
     pub diagnostics: Vec<Diagnostic>,
     /// The files as they were read, if they could be.
     pub files: Option<Arc<Files>>,
+    /// Those of the diagnostics that come from reading the folder.
+    pub folder_warnings: Vec<Diagnostic>,
     /// What the build read outside the principle's folder.
     pub inputs: Inputs,
     /// The file on the disk that each import of a package led to.
@@ -103,6 +105,7 @@ impl Builder {
         let mut build = Build {
             diagnostics: folder.warnings.clone(),
             files: Some(folder.files.clone()),
+            folder_warnings: folder.warnings.clone(),
             allow: allowed_by(folder.files.get(SETTINGS_FILE)),
             ..Build::default()
         };

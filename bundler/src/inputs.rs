@@ -20,7 +20,7 @@ pub type Inputs = BTreeMap<PathBuf, u64>;
 
 /// A number that changes when what a build would find at `path` does.
 pub fn stamp(path: &Path) -> u64 {
-    stamp_of(&PathContent::read(path))
+    StampedContent::read(path).stamp
 }
 
 pub fn stamp_of(value: &impl Hash) -> u64 {
@@ -70,6 +70,19 @@ struct StampedContent {
     stamp: u64,
 }
 
+impl StampedContent {
+    fn read(path: &Path) -> Self {
+        let content = PathContent::read(path);
+        // A link that is pointed at a file of the same text still leads to other files beside it.
+        let real_path = match content {
+            PathContent::Nothing => None,
+            _ => path.canonicalize().ok(),
+        };
+        let stamp = stamp_of(&(&content, real_path));
+        Self { content, stamp }
+    }
+}
+
 /// Reads each path once for all the principles of a run.
 #[derive(Default)]
 pub(crate) struct DiskCache(Memo<PathBuf, StampedContent>);
@@ -77,11 +90,7 @@ pub(crate) struct DiskCache(Memo<PathBuf, StampedContent>);
 impl DiskCache {
     /// What is at `path`, which is added to `inputs`.
     pub fn look(&self, path: &Path, inputs: &mut Inputs) -> PathContent {
-        let cached = self.0.get(path.to_owned(), || {
-            let content = PathContent::read(path);
-            let stamp = stamp_of(&content);
-            StampedContent { content, stamp }
-        });
+        let cached = self.0.get(path.to_owned(), || StampedContent::read(path));
         inputs.insert(path.to_owned(), cached.stamp);
         cached.content
     }

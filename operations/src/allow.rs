@@ -35,10 +35,10 @@ impl RepositoryAllowance {
     }
 
     fn add(&mut self, path: PathBuf) {
+        self.inputs.insert(path.clone(), inputs::stamp(&path));
         let Ok(text) = disk::read_text(&path) else {
             return;
         };
-        self.inputs.insert(path.clone(), inputs::stamp(&path));
         let source = Source {
             on_disk: Some(Arc::new(path)),
             ..Source::new("package.json", &without_bom(&text).into())

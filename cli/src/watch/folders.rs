@@ -91,6 +91,15 @@ impl WatchedFolders {
         false
     }
 
+    /// The same as `add`, for a path that may be a file, a link or missing.
+    pub(super) fn add_if_folder(&mut self, path: &Path) -> bool {
+        let is_folder = || {
+            path.symlink_metadata()
+                .is_ok_and(|metadata| metadata.is_dir())
+        };
+        !self.watched.contains(path) && is_folder() && self.add(path)
+    }
+
     /// Watches where `path` is, or where it would appear. It returns the same as `add`.
     pub(super) fn add_around(&mut self, path: &Path) -> bool {
         for folder in path.ancestors() {

@@ -8,6 +8,7 @@ mod folders;
 mod keys;
 mod pending;
 mod round;
+mod route;
 mod screen;
 mod session;
 mod tracker;

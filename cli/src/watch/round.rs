@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wa_bundler::inputs::Inputs;
 use wa_common::Diagnostic;
-use wa_operations::test::{TestRequest, TestedPrinciple, Totals};
+use wa_operations::test::{Stamp, TestRequest, TestedPrinciple, Totals};
 use wa_operations::{Result, codes};
 
 use crate::child::{ChildRequest, RunningChild};
@@ -35,7 +35,7 @@ pub struct RoundResult {
     pub(super) json: Value,
     pub(super) totals: Totals,
     /// The stamp of the principle's own files, as the round read them.
-    pub(super) stamp: u64,
+    pub(super) stamp: Stamp,
     pub(super) inputs: Inputs,
 }
 

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use wa_bundler::inputs;
 use wa_operations::discover::{Search, is_principle};
-use wa_operations::test::{Totals, stamp};
+use wa_operations::test::Totals;
 
 use super::folders::WatchedFolders;
 use super::pending::PendingChanges;
 use super::round::RoundResult;
+use super::route::route;
 
 /// What some changes did to the principles.
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub(super) struct Tracker {
     pub(super) folders: WatchedFolders,
     /// Every principle, with the result of its last run if it has had one.
     pub(super) principles: BTreeMap<PathBuf, Option<RoundResult>>,
+    /// The [`route`] to each path that a build read outside its principle.
+    routes: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
 /// Whether one path lies at or below the other.
@@ -37,12 +40,13 @@ impl Tracker {
             roots,
             folders,
             principles: BTreeMap::new(),
+            routes: HashMap::new(),
         }
     }
 
     /// A folder above the roots is watched for one name, and what else happens there is ignored.
     pub(super) fn may_matter(&self, path: &Path) -> bool {
-        let inputs = self.results().flat_map(|result| result.inputs.keys());
+        let inputs = self.routes.values().flatten();
         let mut known = self
             .roots
             .iter()
@@ -61,8 +65,7 @@ impl Tracker {
         {
             update.gone = self.search();
         }
-        // Many principles read the same package, so each input is stamped once.
-        let mut stamps_now: HashMap<&Path, u64> = HashMap::new();
+        let stamps_now = self.restamp_inputs(pending);
         for (folder, last_run) in &self.principles {
             let may_have_changed = last_run.is_none() || pending.concern(folder);
             if may_have_changed {
@@ -72,22 +75,46 @@ impl Tracker {
                 update.changed.insert(folder.clone());
                 continue;
             };
-            let mut has_changed = may_have_changed && last_run.stamp != stamp::of_folder(folder);
-            for (input, stamp_then) in &last_run.inputs {
-                if !has_changed && pending.concern(input) {
-                    let stamp_now = stamps_now.entry(input).or_insert_with(|| {
-                        // A folder on the way to the input may be new.
-                        self.folders.add_around(input);
-                        inputs::stamp(input)
-                    });
-                    has_changed = stamp_now != stamp_then;
-                }
-            }
-            if has_changed {
+            let differs = |(input, then)| stamps_now.get(input).is_some_and(|now| now != then);
+            if last_run.inputs.iter().any(differs)
+                || (may_have_changed && !last_run.stamp.is_current(folder))
+            {
                 update.changed.insert(folder.clone());
             }
         }
         update
+    }
+
+    /// The present stamp of each input that the changes may concern.
+    fn restamp_inputs(&mut self, pending: &PendingChanges) -> HashMap<PathBuf, u64> {
+        let mut concerned = Vec::new();
+        for (input, places) in &self.routes {
+            if pending.paths.contains(input) || places.iter().any(|place| pending.concern(place)) {
+                concerned.push(input.clone());
+            }
+        }
+        let mut stamps = HashMap::new();
+        for input in concerned {
+            // A folder or a link on the way to the input may be new.
+            self.watch_input(&input);
+            let stamp = inputs::stamp(&input);
+            stamps.insert(input, stamp);
+        }
+        stamps
+    }
+
+    /// Watches every folder on the way to `input`. Returns whether one was not watched before.
+    fn watch_input(&mut self, input: &Path) -> bool {
+        let places = route(input);
+        let mut has_new = false;
+        for place in &places {
+            for folder in place.ancestors() {
+                has_new |= self.folders.add_if_folder(folder);
+            }
+        }
+        let is_new_route = self.routes.get(input) != Some(&places);
+        self.routes.insert(input.to_owned(), places);
+        has_new || is_new_route
     }
 
     /// Whether a change at `path` can make a principle appear or go.
@@ -134,12 +161,10 @@ impl Tracker {
             .iter()
             .flat_map(|result| result.inputs.keys())
             .collect();
-        let mut has_new_watch = false;
-        for input in &inputs {
-            has_new_watch |= self.folders.add_around(input);
-        }
-        if has_new_watch {
-            pending.paths.extend(inputs.into_iter().cloned());
+        for input in inputs {
+            if self.watch_input(input) {
+                pending.paths.insert(input.clone());
+            }
         }
         for result in results {
             self.principles.insert(result.folder.clone(), Some(result));

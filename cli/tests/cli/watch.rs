@@ -157,6 +157,74 @@ fn a_fixture_reruns_its_principle() {
 }
 
 #[test]
+fn a_file_that_looks_like_an_editors_reruns_when_the_run_reads_it() {
+    let sandbox = Sandbox::with(&["one"]);
+    let with_project = |project: &str| {
+        let call = format!("detect(write('a.ts', 'x'), {{ project: '{project}' }})");
+        format!("{IMPORTS}test('p', () => expect({call}).toEqual([]));")
+    };
+    sandbox.write("one/fixtures/app/db.bak", "x");
+    sandbox.write("one/project.test.ts", with_project("fixtures/app"));
+    let mut watcher =
+        Watcher::spawn(&mut sandbox.command(&["test", "--watch", "--json", "--strict"]));
+    for (path, contents) in [
+        ("one/no.tmp.test.ts", &b"("[..]),
+        ("one/fixtures/.env", b"x"),
+        ("one/notes.bak", b"\xff"),
+    ] {
+        sandbox.write(path, contents);
+        watcher.settles_on(&[("one", false)]);
+        fs::remove_file(sandbox.path(path)).unwrap();
+        watcher.settles_on(&[("one", true)]);
+    }
+    fs::remove_file(sandbox.path("one/fixtures/app/db.bak")).unwrap();
+    watcher.settles_on(&[("one", false)]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_package_that_is_linked_elsewhere_or_moved_away_reruns() {
+    let sandbox = Sandbox::with(&["one"]);
+    for (copy, code) in [("good", "export {};"), ("bad", "(")] {
+        sandbox.write(
+            &format!(".store/{copy}/package.json"),
+            r#"{ "name": "kit", "version": "1.0.0" }"#,
+        );
+        sandbox.write(&format!(".store/{copy}/index.js"), code);
+    }
+    let link = |path: &str, target: &str| {
+        std::os::unix::fs::symlink(target, sandbox.path("../linking")).unwrap();
+        fs::rename(sandbox.path("../linking"), sandbox.path(path)).unwrap();
+    };
+    fs::create_dir(sandbox.path("node_modules")).unwrap();
+    link(".store/current", "good");
+    link("node_modules/kit", "../.store/current");
+    sandbox.write("one/package.json", r#"{ "dependencies": { "kit": "*" } }"#);
+    sandbox.write("one/detector.ts", format!("import 'kit';\n{DETECTOR}"));
+    let mut watcher = Watcher::start(&sandbox);
+    link(".store/current", "bad");
+    watcher.settles_on(&[("one", false)]);
+    link("node_modules/kit", "../.store/good");
+    watcher.settles_on(&[("one", true)]);
+    fs::rename(sandbox.path("node_modules"), sandbox.path(".away")).unwrap();
+    watcher.settles_on(&[("one", false)]);
+}
+
+#[test]
+fn allowing_a_warning_in_the_repository_reruns() {
+    let sandbox = Sandbox::with(&["one"]);
+    sandbox.write("one/fixtures/.env", "x");
+    let mut watcher =
+        Watcher::spawn(&mut sandbox.command(&["test", "--watch", "--json", "--strict"]));
+    save(
+        &sandbox,
+        "package.json",
+        r#"{ "wa": { "allow": ["hidden-fixture"] } }"#,
+    );
+    watcher.settles_on(&[("one", true)]);
+}
+
+#[test]
 fn deleted_and_renamed_principles() {
     let sandbox = Sandbox::with(&["one", "two"]);
     let mut watcher = Watcher::start(&sandbox);

@@ -1,7 +1,7 @@
 //! `wa test`: builds principles, runs their tests and applies the gates.
 
 mod report;
-pub mod stamp;
+mod stamp;
 mod tester;
 mod totals;
 
@@ -16,6 +16,7 @@ use wa_common::parallel;
 use crate::operation::one_or_many;
 use crate::{Observer, Operation, Progress, Result, discover};
 pub use report::{PrincipleEntry, TestReport, TestedPrinciple};
+pub use stamp::Stamp;
 pub(crate) use tester::Tester;
 pub use totals::{SlowestTest, Totals};
 

@@ -12,7 +12,7 @@ use wa_runtime::{EventKind, Finding, Verdict};
 use wa_test_harness::coverage::{FileCoverage, Ratio};
 use wa_test_harness::{Call, TestResult, TestRun, TestStatus};
 
-use super::{Totals, stamp};
+use super::{Stamp, Totals};
 use crate::discover::id_of;
 use crate::load::texts;
 use crate::{OperationError, Report};
@@ -80,8 +80,8 @@ pub struct TestedPrinciple {
     /// The tests, with the diagnostics of both the build and the gates.
     pub run: TestRun,
     pub coverage: Vec<FileCoverage>,
-    /// The [`stamp`] of its own files as they were read.
-    pub stamp: u64,
+    /// Its own files as they were read.
+    pub stamp: Stamp,
     /// What the build read outside its folder.
     pub inputs: Inputs,
 }
@@ -102,7 +102,7 @@ impl TestedPrinciple {
                 ..TestRun::default()
             },
             coverage: Vec::new(),
-            stamp: stamp::of_folder(folder),
+            stamp: Stamp::of_folder(folder),
             inputs: Inputs::new(),
         }
     }

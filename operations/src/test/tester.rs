@@ -7,7 +7,7 @@ use wa_common::Diagnostic;
 use wa_common::files::shown;
 use wa_test_harness::{NameFilter, TestOptions, TestRun, coverage};
 
-use super::{TestRequest, TestedPrinciple, stamp};
+use super::{Stamp, TestRequest, TestedPrinciple};
 use crate::allow::Allowance;
 use crate::authoring::is_authors;
 use crate::discover::id_of;
@@ -58,7 +58,7 @@ impl Tester {
         run_tests: impl FnOnce(&Principle) -> TestRun,
     ) -> (TestedPrinciple, Option<Principle>) {
         let mut build = self.builder.build(folder, Scope::Whole);
-        let stamp = stamp::of_build(&build);
+        let stamp = Stamp::of_build(&build);
         let principle = build.principle.take();
         let mut run = principle.as_ref().map(run_tests).unwrap_or_default();
 
@@ -96,9 +96,9 @@ impl Tester {
             is_advice_only: principle
                 .as_ref()
                 .is_some_and(|principle| principle.built.is_none()),
+            stamp: stamp.after(&run),
             run,
             coverage: files_covered,
-            stamp,
             inputs: build.inputs,
         };
         (tested, principle)
