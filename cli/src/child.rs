@@ -8,6 +8,7 @@
 //! interest or was killed, the child exits at once.
 
 use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 
 use serde::de::DeserializeOwned;
@@ -61,6 +62,16 @@ fn read_request() -> io::Result<ChildRequest> {
     Ok(serde_json::from_str(&line)?)
 }
 
+/// The program of this process. On Linux that holds even after its file was replaced or removed,
+/// as an upgrade does, so a child always speaks its parent's protocol.
+fn own_program() -> io::Result<PathBuf> {
+    let running = Path::new("/proc/self/exe");
+    if running.exists() {
+        return Ok(running.to_owned());
+    }
+    std::env::current_exe()
+}
+
 /// The child runs for as long as the parent holds this.
 pub struct Lifeline {
     _input: ChildStdin,
@@ -73,7 +84,7 @@ impl RunningChild {
     pub fn start(request: &ChildRequest) -> io::Result<(Self, Lifeline)> {
         let mut line = serde_json::to_vec(request)?;
         line.push(b'\n');
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = Command::new(own_program()?);
         command
             .arg(CHILD_ARGUMENT)
             .stdin(Stdio::piped())

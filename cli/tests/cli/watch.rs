@@ -338,6 +338,28 @@ fn a_save_during_a_run_is_not_lost_and_a_stuck_detector_ends_with_its_round() {
     assert_eq!(children(&watcher), 0);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn it_goes_on_when_its_binary_is_replaced() {
+    let sandbox = Sandbox::with(&["one"]);
+    // Another process copies it, so that no thread of this one holds it open for writing.
+    sandbox
+        .run(&mut sandbox.program("cp", &[WA, "../wa"]))
+        .exits(0);
+    let copy = sandbox.path("../wa");
+    let mut watcher = Watcher::spawn(
+        &mut sandbox.program(copy.to_str().unwrap(), &["test", "--watch", "--json"]),
+    );
+    save(&sandbox, "../wa", "no program");
+    save(
+        &sandbox,
+        "one/detector.ts",
+        &format!("// changed\n{DETECTOR}"),
+    );
+    assert_eq!(watcher.round(), json!(["one"]));
+    assert!(watcher.state["one"]);
+}
+
 #[test]
 fn polling_sees_changes_too() {
     let sandbox = Sandbox::with(&["one", "two"]);
