@@ -1,8 +1,15 @@
-//! Leaves the terminal as it was found, on every way out.
+//! Reads keys from the terminal, and leaves it as it was found on every way out.
 
+use std::io::{self, IsTerminal};
+use std::thread;
+use std::time::Duration;
+
+use crossterm::event::{self, KeyEvent};
 use crossterm::terminal;
 
 use crate::exit::Exit;
+
+const LOOK_FOR_TERMINAL_EVERY: Duration = Duration::from_millis(200);
 
 /// Keys arrive one by one until this is dropped.
 pub struct RawMode;
@@ -17,6 +24,26 @@ impl Drop for RawMode {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// Hands each key to `take`, on a thread of its own. When the terminal goes away, the process ends
+/// as if it were interrupted.
+pub fn listen_for_keys(take: impl Fn(KeyEvent) + Send + 'static) {
+    thread::spawn(move || {
+        while let Ok(event) = event::read() {
+            if let Some(key) = event.as_key_press_event() {
+                take(key);
+            }
+        }
+        Exit::Interrupted.now()
+    });
+    // A terminal can go without a signal, and crossterm then reads for ever without an error.
+    thread::spawn(|| {
+        while io::stdin().is_terminal() {
+            thread::sleep(LOOK_FOR_TERMINAL_EVERY);
+        }
+        Exit::Interrupted.now()
+    });
 }
 
 pub fn restore() {

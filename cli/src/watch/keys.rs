@@ -1,10 +1,6 @@
 //! The keys that vitest users know, and the line on which a filter is typed.
 
-use std::sync::mpsc::Sender;
-
-use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
-
-use super::Signal;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 pub(super) const HELP: &str = "\
   a      run all, without filters
@@ -80,21 +76,6 @@ impl Keyboard {
             Some((filter, text)) => KeyAction::SetFilter(filter, Some(text)),
         }
     }
-}
-
-/// Forwards the terminal's keys from a thread of its own.
-pub(super) fn listen(signals: Sender<Signal>) {
-    std::thread::spawn(move || {
-        while let Ok(event) = event::read() {
-            if let Some(key) = event.as_key_press_event()
-                && signals.send(Signal::Key(key)).is_err()
-            {
-                return;
-            }
-        }
-        // Nobody listens once the session has ended.
-        let _ = signals.send(Signal::TerminalGone);
-    });
 }
 
 #[cfg(test)]

@@ -42,7 +42,6 @@ enum Signal {
     EventsLost,
     Key(crossterm::event::KeyEvent),
     RoundDone(Vec<RoundResult>),
-    TerminalGone,
 }
 
 pub fn run(ui: &Ui, request: TestRequest, options: WatchOptions) -> Result<Exit> {

@@ -9,14 +9,14 @@ use wa_operations::discover::id_of;
 use wa_operations::test::TestRequest;
 
 use super::folders::WatchedFolders;
-use super::keys::{self, Filter, KeyAction, Keyboard};
+use super::keys::{Filter, KeyAction, Keyboard};
 use super::pending::PendingChanges;
 use super::round::{Round, RoundResult};
 use super::tracker::Tracker;
 use super::{Signal, WatchOptions};
 use crate::exit::Exit;
 use crate::ui::Ui;
-use crate::ui::terminal::RawMode;
+use crate::ui::terminal::{self, RawMode};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -61,7 +61,11 @@ impl<'a> WatchSession<'a> {
             raw_mode = RawMode::enter();
         }
         if raw_mode.is_some() {
-            keys::listen(signals.clone());
+            let signals = signals.clone();
+            terminal::listen_for_keys(move |key| {
+                // Nobody listens once the session has ended.
+                let _ = signals.send(Signal::Key(key));
+            });
         }
         Self {
             ui,
@@ -135,7 +139,6 @@ impl<'a> WatchSession<'a> {
             }
             Signal::EventsLost => self.pending.anything = true,
             Signal::RoundDone(results) => self.finish_round(results),
-            Signal::TerminalGone => return Some(Exit::Interrupted),
             Signal::Key(key) => {
                 let action = self.keyboard.press(key);
                 return self.act(action);
