@@ -29,6 +29,7 @@ fn main() -> ExitCode {
     } else {
         commands::run(&ui)
     };
+    let result = result.and_then(|exit| ui.check_output().map(|()| exit));
     let exit = result.unwrap_or_else(|error| {
         ui.tell(ui.err.diagnostic(&error.diagnostic, Path::new("")));
         Exit::from(&error)

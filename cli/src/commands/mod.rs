@@ -91,8 +91,23 @@ fn definition() -> clap::Command {
 }
 
 pub fn run(ui: &Ui) -> Result<Exit> {
-    let cli = Cli::from_arg_matches(&definition().get_matches());
-    match cli.unwrap_or_else(|error| error.exit()).command {
+    let matches = definition().try_get_matches();
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => error.exit(),
+        // The help and the version are results, so a failure to write them counts.
+        Err(help) => {
+            let text = help.render();
+            let text = if ui.out.colour {
+                text.ansi().to_string()
+            } else {
+                text.to_string()
+            };
+            ui.write(text.as_bytes());
+            return Ok(Exit::Ok);
+        }
+    };
+    match cli.command {
         WaCommand::New(args) => args.run(ui),
         WaCommand::Init(args) => args.run(ui),
         WaCommand::Add(args) => args.run(ui),

@@ -13,9 +13,10 @@ pub mod terminal;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 
 use serde::Serialize;
+use wa_operations::{OperationError, Result};
 
 pub use bar::DelayedBar;
 pub use escape::{safe, safe_json, safe_line};
@@ -28,7 +29,8 @@ pub struct Ui {
     pub out: Painter,
     /// The painter for text that goes to standard error.
     pub err: Painter,
-    is_closed: AtomicBool,
+    /// Why standard output took no more text.
+    write_error: OnceLock<io::Error>,
 }
 
 impl Ui {
@@ -42,15 +44,17 @@ impl Ui {
             out: painter(io::stdout().is_terminal()),
             err: painter(io::stderr().is_terminal()),
             cwd,
-            is_closed: AtomicBool::new(false),
+            write_error: OnceLock::new(),
         }
     }
 
     /// Writes to standard output, with no newline added.
     pub fn write(&self, bytes: &[u8]) {
         let mut out = io::stdout().lock();
-        if out.write_all(bytes).and_then(|()| out.flush()).is_err() {
-            self.is_closed.store(true, Ordering::Relaxed);
+        if !self.is_closed()
+            && let Err(error) = out.write_all(bytes).and_then(|()| out.flush())
+        {
+            self.write_error.get_or_init(|| error);
         }
     }
 
@@ -78,9 +82,20 @@ impl Ui {
         let _ = io::stderr().write_all(format!("{}\n", text.as_ref()).as_bytes());
     }
 
-    /// Whether the reader of standard output has gone.
+    /// Fails if a result was lost. A reader that has closed its pipe, as `head` does, has all that
+    /// it wants.
+    pub fn check_output(&self) -> Result<()> {
+        match self.write_error.get() {
+            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(OperationError::cannot_write(Path::new("the output"), error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether standard output takes no more text.
     pub fn is_closed(&self) -> bool {
-        self.is_closed.load(Ordering::Relaxed)
+        self.write_error.get().is_some()
     }
 
     /// Whether a person can be asked a question on standard error.
