@@ -3,6 +3,7 @@
 mod shrink;
 mod summary;
 mod tools;
+mod transport;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -26,12 +27,12 @@ pub fn serve() -> wa_operations::Result<Exit> {
     let runtime = builder.enable_all().build().map_err(session_failed)?;
     let served = runtime.block_on(async {
         let session = Server
-            .serve(rmcp::transport::stdio())
+            .serve(transport::StandardStreams::open())
             .await
             .map_err(session_failed)?;
         session.waiting().await.map_err(session_failed)
     });
-    // Standard input is read by a thread that cannot be woken.
+    // A thread that waits for a child cannot be woken.
     runtime.shutdown_background();
     served?;
     Ok(Exit::Ok)
