@@ -1,6 +1,9 @@
 //! The text for people, with annotations for GitHub Actions at the failing lines.
 
+use std::path::{Path, PathBuf};
+
 use wa_common::Diagnostic;
+use wa_common::files::slashed;
 use wa_operations::Result;
 use wa_operations::test::{TestReport, TestRequest, TestedPrinciple};
 
@@ -50,12 +53,12 @@ fn annotation(
     };
     let place = match diagnostic.main_place() {
         Some(place) => {
-            let file = property(&ui.shown(&place.source.path(&tested.folder)));
+            let file = property(&path_for_github(ui, &place.source.path(&tested.folder)));
             format!("file={file},line={},col={}", place.line(), place.column())
         }
         None => {
             let advice = tested.folder.join(wa_bundler::ADVICE_FILE);
-            format!("file={}", property(&ui.shown(&advice)))
+            format!("file={}", property(&path_for_github(ui, &advice)))
         }
     };
     let mut message = diagnostic.message.clone();
@@ -67,6 +70,24 @@ fn annotation(
         property(title),
         data(&message)
     )
+}
+
+/// GitHub places an annotation by the path from the repository's root, wherever the step runs.
+fn path_for_github(ui: &Ui, file: &Path) -> String {
+    let workspace = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
+    let workspace =
+        workspace.filter(|workspace| workspace.is_absolute() && file.starts_with(workspace));
+    let is_repository = |folder: &&Path| folder.join(".git").exists();
+    // The workspace is the root even for a file in a submodule, unless the checkout lies below it.
+    let root = workspace
+        .as_deref()
+        .filter(is_repository)
+        .or_else(|| file.ancestors().find(is_repository))
+        .or(workspace.as_deref());
+    match root.and_then(|root| file.strip_prefix(root).ok()) {
+        Some(inside) => slashed(inside),
+        None => ui.shown(file),
+    }
 }
 
 fn data(text: &str) -> String {
