@@ -116,8 +116,10 @@ fn new_never_overwrites() {
         .exits(2)
         .says("not a valid id");
     assert_eq!(sandbox.read("principles/first/detector.ts"), "mine");
-    let types = sandbox.path("principles/first/node_modules/@wellactually/sdk/v4.ts");
+    let types = sandbox.path("principles/first/.wa/v4.ts");
     assert!(types.exists());
+    // npm would delete what it does not know from there.
+    assert!(!sandbox.path("principles/first/node_modules").exists());
     assert!(!sandbox.path("My Principle").exists());
 }
 
@@ -136,7 +138,7 @@ fn init_keeps_what_the_author_has_and_is_safe_to_repeat() {
     );
     assert_eq!(sandbox.read("tsconfig.json"), "{ /* mine */ }");
     sandbox.wa(&["new", "first"]).exits(0);
-    assert!(!sandbox.path("first/node_modules").exists());
+    assert!(!sandbox.path("first/.wa").exists());
 }
 
 #[test]
@@ -144,9 +146,15 @@ fn init_restores_the_types_of_a_principle_that_was_made_before_it() {
     let sandbox = Sandbox::new();
     sandbox.wa(&["new", "first"]).exits(0);
     let made = sandbox.tree("first");
-    std::fs::remove_dir_all(sandbox.path("first/node_modules")).unwrap();
+    std::fs::remove_dir_all(sandbox.path("first/.wa")).unwrap();
     sandbox.wa(&["init"]).exits(0);
     assert_eq!(sandbox.tree("first"), made);
+
+    // The first release put them into node_modules.
+    let older = "node_modules/@wellactually/sdk";
+    sandbox.replace("first/tsconfig.json", ".wa", older);
+    sandbox.wa(&["init"]).exits(0);
+    assert!(sandbox.path(&format!("first/{older}/v4.ts")).exists());
 }
 
 #[test]

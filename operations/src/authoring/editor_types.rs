@@ -11,9 +11,10 @@ use wa_runtime::ApiVersion;
 use super::pretty_json;
 use crate::{Result, write_file};
 
-/// Where `wa init` puts the types.
+/// Where the types go, in a repository or in a principle that has none above it. A name with a dot
+/// stays out of an upload, and `npm install` leaves it alone.
 pub(super) const DOT_FOLDER: &str = ".wa";
-/// Where a principle has the types when no folder above it does.
+/// Where release 0.1.0 put a principle's own types. Its `tsconfig.json` may still look there.
 pub(super) const IN_NODE_MODULES: &str = "node_modules/@wellactually/sdk";
 
 /// A `tsconfig.json`.
@@ -99,10 +100,9 @@ pub(super) fn write_types(folder: &Path, packages: &BTreeMap<String, PathBuf>) -
     write_file(&folder.join("package.json"), pretty_json(&package))
 }
 
-/// Writes the types into a principle's own `node_modules`.
-pub(super) fn write_own_types(principle: &Path) -> Result<()> {
-    let folder = principle.join(IN_NODE_MODULES);
-    write_types(&folder, &BTreeMap::new())?;
+/// Writes the types into a `folder` of one principle.
+pub(super) fn write_own_types(folder: &Path) -> Result<()> {
+    write_types(folder, &BTreeMap::new())?;
     // The types are generated, so they stay out of git even without an ignore file above.
     write_file(&folder.join(".gitignore"), "*\n")
 }
@@ -119,8 +119,9 @@ pub(super) fn tsconfig(types: &str) -> String {
 
 /// Whether `folder` or one above it has the types.
 pub(super) fn provides_types(folder: &Path) -> bool {
-    folder.ancestors().any(|above| {
+    let has_types = |above: &Path| {
         above.join(DOT_FOLDER).join("tsconfig.json").is_file()
             || above.join(IN_NODE_MODULES).is_dir()
-    })
+    };
+    folder.ancestors().any(has_types)
 }

@@ -44,9 +44,13 @@ impl Operation for InitRequest {
         let mut files = vec![(root.join(DOT_FOLDER), SetupChange::TypesWritten)];
         // A principle that was made before `wa init` has types of its own, which a clone lacks.
         for folder in Search::of(std::slice::from_ref(&root)).principles {
-            if text_of(&folder.join("tsconfig.json")).contains(IN_NODE_MODULES) {
-                editor_types::write_own_types(&folder)?;
-                files.push((folder.join(IN_NODE_MODULES), SetupChange::TypesWritten));
+            let config = text_of(&folder.join("tsconfig.json"));
+            for types in [DOT_FOLDER, IN_NODE_MODULES] {
+                let is_done = folder == root && types == DOT_FOLDER;
+                if !is_done && config.contains(&format!("\"./{types}/tsconfig.json\"")) {
+                    editor_types::write_own_types(&folder.join(types))?;
+                    files.push((folder.join(types), SetupChange::TypesWritten));
+                }
             }
         }
 

@@ -8,7 +8,7 @@ use wa_bundler::{ADVICE_FILE, check_id, is_code, is_own_name};
 use wa_common::files::{absolute, shown};
 use wa_templates::TEMPLATES;
 
-use super::editor_types;
+use super::editor_types::{self, DOT_FOLDER};
 use crate::discover::{FIXTURES, id_of};
 use crate::{Observer, Operation, OperationError, Report, Result, write_file};
 
@@ -54,8 +54,8 @@ impl Operation for NewRequest {
         }
         let has_code = files.iter().any(|(name, _)| is_code(name));
         if has_code && !editor_types::provides_types(&folder) {
-            editor_types::write_own_types(&folder)?;
-            let config = editor_types::tsconfig(editor_types::IN_NODE_MODULES);
+            editor_types::write_own_types(&folder.join(DOT_FOLDER))?;
+            let config = editor_types::tsconfig(DOT_FOLDER);
             files.push(("tsconfig.json".to_owned(), config));
         }
         for (name, text) in &files {
