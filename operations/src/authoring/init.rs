@@ -2,16 +2,18 @@
 //! rewritten.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use wa_common::files::absolute;
+use wa_common::files::{ReadError, absolute, read_capped};
 use wa_common::text::without_bom;
 
 use super::editor_types::{self, DOT_FOLDER, IN_NODE_MODULES};
 use crate::discover::Search;
-use crate::{Observer, Operation, Report, Result, write_file};
+use crate::{Observer, Operation, OperationError, Report, Result, write_file};
 
 const IGNORED: [&str; 2] = ["node_modules", DOT_FOLDER];
+const LARGEST_FILE: usize = 16 << 20;
 const WORKFLOW: &str = ".github/workflows/principles.yml";
 
 pub struct InitRequest {
@@ -84,15 +86,15 @@ impl Operation for InitRequest {
 }
 
 fn text_of(path: &Path) -> String {
-    String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
+    String::from_utf8_lossy(&read_capped(path, LARGEST_FILE).unwrap_or_default()).into_owned()
 }
 
 /// Appends the rules that are missing, with the file's own line ends.
 fn add_ignore_rules(path: &Path) -> Result<SetupChange> {
-    let mut bytes = match std::fs::read(path) {
+    let mut bytes = match read_capped(path, LARGEST_FILE) {
         Ok(bytes) => bytes,
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Vec::new(),
-        Err(cause) => return Err(crate::OperationError::cannot_write(path, cause)),
+        Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+        Err(cause) => return Err(OperationError::cannot_write(path, cause)),
     };
     let text = String::from_utf8_lossy(&bytes).into_owned();
     let mut missing = Vec::new();
