@@ -7,11 +7,15 @@ mod choosing;
 mod diagnostics;
 mod limits;
 mod probe;
+#[cfg(target_os = "linux")]
+mod processes;
 mod publish_folder;
 mod publish_http;
 mod reports;
 mod stand_in;
 mod support;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod try_events;
 mod try_git;
 mod watch;

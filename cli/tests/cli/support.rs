@@ -267,3 +267,21 @@ pub fn each(list: &Value, key: &str) -> Value {
         .map(|it| it[key].clone())
         .collect()
 }
+
+/// The ids of the processes whose parent is `parent`.
+#[cfg(target_os = "linux")]
+pub fn children_of(parent: &std::process::Child) -> Vec<String> {
+    let parent_id = parent.id().to_string();
+    let mut ids = Vec::new();
+    for entry in fs::read_dir("/proc").unwrap().flatten() {
+        let Ok(stat) = fs::read_to_string(entry.path().join("stat")) else {
+            continue;
+        };
+        // The line reads "id (name) state parent ...", and the name may hold anything.
+        let after_name = stat.rsplit(") ").next().unwrap();
+        if after_name.split(' ').nth(1) == Some(&parent_id) {
+            ids.push(entry.file_name().into_string().unwrap());
+        }
+    }
+    ids
+}

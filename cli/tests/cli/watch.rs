@@ -297,24 +297,6 @@ fn a_branch_switch_that_changes_hundreds_of_files() {
     watcher.settles_on(&wanted);
 }
 
-/// How many processes have the watcher as their parent.
-#[cfg(target_os = "linux")]
-fn children(watcher: &Watcher) -> usize {
-    let watcher_id = watcher.child.id().to_string();
-    let mut count = 0;
-    for entry in fs::read_dir("/proc").unwrap().flatten() {
-        let Ok(stat) = fs::read_to_string(entry.path().join("stat")) else {
-            continue;
-        };
-        // The line reads "id (name) state parent ...", and the name may hold anything.
-        let after_name = stat.rsplit(") ").next().unwrap();
-        if after_name.split(' ').nth(1) == Some(&watcher_id) {
-            count += 1;
-        }
-    }
-    count
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_save_during_a_run_is_not_lost_and_a_stuck_detector_ends_with_its_round() {
@@ -326,7 +308,7 @@ fn a_save_during_a_run_is_not_lost_and_a_stuck_detector_ends_with_its_round() {
     );
     save(&sandbox, "one/detector.ts", &stuck);
     let saved = std::time::Instant::now();
-    while children(&watcher) == 0 {
+    while children_of(&watcher.child).is_empty() {
         assert!(saved.elapsed() < PATIENCE, "no run started");
         std::thread::yield_now();
     }
@@ -335,7 +317,7 @@ fn a_save_during_a_run_is_not_lost_and_a_stuck_detector_ends_with_its_round() {
     assert_eq!(watcher.round(), json!(["two"]));
     assert!(!watcher.state["one"]);
     assert!(!watcher.state["two"]);
-    assert_eq!(children(&watcher), 0);
+    assert!(children_of(&watcher.child).is_empty());
 }
 
 #[cfg(target_os = "linux")]
