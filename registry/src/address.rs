@@ -53,7 +53,11 @@ pub struct Url {
 impl Url {
     /// Whether nobody on the way can read a request, so that a token may be sent.
     pub fn is_private(&self) -> bool {
-        self.is_loopback || self.text.starts_with("https:")
+        self.is_loopback || self.is_https()
+    }
+
+    pub(crate) fn is_https(&self) -> bool {
+        self.text.starts_with("https:")
     }
 
     fn parse(given: &str) -> Result<Self> {

@@ -34,6 +34,10 @@ pub enum RegistryError {
     Redirected(u16),
     #[error("the registry could not be reached: {0}")]
     Unreachable(String),
+    #[error("the registry's certificate is not trusted, so nothing was sent: {0}")]
+    Untrusted(String),
+    #[error("{variable} cannot be used: {why}")]
+    BadVariable { variable: &'static str, why: String },
     #[error("{0}")]
     NoAnswer(String),
     #[error("{0}; the upload may have arrived")]
@@ -86,7 +90,9 @@ impl RegistryError {
             }
             Self::Insecure(_) => codes::REGISTRY_INSECURE,
             Self::NotFound(_) => codes::NOT_IN_REGISTRY,
-            Self::Unreachable(_) => codes::REGISTRY_UNREACHABLE,
+            Self::Unreachable(_) | Self::Untrusted(_) | Self::BadVariable { .. } => {
+                codes::REGISTRY_UNREACHABLE
+            }
             Self::TooManyRequests { .. } => codes::REGISTRY_BUSY,
             Self::Answered { status, .. } => match status {
                 502 | 503 => codes::REGISTRY_BUSY,
@@ -137,6 +143,13 @@ impl RegistryError {
                 "if the registry has moved, give its new address with --registry"
             }
             Self::Unreachable(_) => "check the address, the network and HTTPS_PROXY",
+            Self::Untrusted(_) => {
+                "if your company has its own certificate authority, set NODE_EXTRA_CA_CERTS to \
+                 the PEM file of its certificate"
+            }
+            Self::BadVariable { variable, .. } => {
+                return format!("correct {variable}, or unset it");
+            }
             Self::MayHaveArrived(_) => {
                 "it was not sent again: see `wa log ID`, or publish again, which skips what is \
                  unchanged"

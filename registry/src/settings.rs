@@ -144,7 +144,7 @@ impl RegistrySettings {
 }
 
 /// A blank variable counts as not set.
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     let value = std::env::var(name).ok()?;
     if value.trim().is_empty() {
         None

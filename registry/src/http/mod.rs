@@ -2,6 +2,7 @@
 
 mod answer;
 mod request;
+mod tls;
 
 use std::sync::OnceLock;
 use std::time::Duration;

@@ -8,6 +8,7 @@ use ureq::http::{Method, Request, Response};
 use ureq::{Agent, Body, Proxy, Timeout};
 
 use super::answer::HttpAnswer;
+use super::tls;
 use crate::json_file::LARGEST_JSON;
 use crate::{RegistryError, Result, Token, Url};
 
@@ -53,7 +54,8 @@ impl HttpRequest {
         timeout: Duration,
     ) -> Result<HttpAnswer> {
         let explain = |cause| network_error(&cause, url, timeout);
-        let mut response = self.run(url, token, timeout).map_err(explain)?;
+        let agent = agent(url, timeout)?;
+        let mut response = self.run(&agent, url, token).map_err(explain)?;
         let Some(bytes) = read_capped(response.body_mut()).map_err(explain)? else {
             return Err(RegistryError::NoAnswer(format!(
                 "the registry's answer is too large: more than {} MiB",
@@ -69,9 +71,9 @@ impl HttpRequest {
 
     fn run(
         &self,
+        agent: &Agent,
         url: &Url,
         token: Option<&Token>,
-        timeout: Duration,
     ) -> Result<Response<Body>, ureq::Error> {
         let mut request = Request::builder()
             .method(&self.method)
@@ -83,7 +85,6 @@ impl HttpRequest {
         if self.json.is_some() {
             request = request.header("content-type", "application/json");
         }
-        let agent = agent(url, timeout);
         if self.method == Method::GET {
             agent.run(request.body(())?)
         } else {
@@ -92,22 +93,26 @@ impl HttpRequest {
     }
 }
 
-fn agent(url: &Url, timeout: Duration) -> Agent {
+fn agent(url: &Url, timeout: Duration) -> Result<Agent> {
     // A proxy would carry a token for this machine elsewhere, as plain HTTP.
     let proxy = if url.is_loopback {
         None
     } else {
         Proxy::try_from_env()
     };
-    Agent::config_builder()
+    let mut config = Agent::config_builder();
+    if url.is_https() || proxy.is_some() {
+        config = config.tls_config(tls::config()?);
+    }
+    let config = config
         .proxy(proxy)
         .max_redirects(0)
         .http_status_as_error(false)
         .timeout_connect(Some(timeout / 2))
         .timeout_global(Some(timeout))
         .user_agent(concat!("wa/", env!("CARGO_PKG_VERSION")))
-        .build()
-        .new_agent()
+        .build();
+    Ok(config.new_agent())
 }
 
 /// None when the body is larger than [`LARGEST_JSON`].
@@ -143,6 +148,9 @@ fn network_error(cause: &ureq::Error, url: &Url, timeout: Duration) -> RegistryE
         Error::Io(error) if is_cut_connection(error.kind()) => RegistryError::NoAnswer(
             "the connection was cut before the registry had answered".to_owned(),
         ),
+        Error::Io(error) if tls::is_untrusted(error) => {
+            RegistryError::Untrusted(format!("{url}: {error}"))
+        }
         Error::Protocol(_) | Error::LargeResponseHeader(..) | Error::Decompress(..) => {
             RegistryError::NoAnswer(format!("the registry's answer is broken: {cause}"))
         }
