@@ -10,7 +10,7 @@ const KEY: &str = "\"wa\"";
 
 /// The codes that any `package.json` allows. They are not compared with the codes that exist.
 ///
-/// The error is always a `bad-allow` warning: the registry ignores the key, so a mistake in it
+/// The error is always a `bad-allow` note: the registry ignores the key, so a mistake in it
 /// must not fail a build. A file that does not have the key allows nothing, even if it is not JSON.
 pub fn allowed_codes(package_json: &Source) -> Result<Vec<String>, Diagnostic> {
     let ignored = |why: &str| {

@@ -31,7 +31,7 @@ wa_common::codes! {
         "A JSON file does not parse.";
     INVALID_SETTING = Problem "invalid-setting":
         "`package.json` is not an object, or has a value that is not allowed.";
-    BAD_ALLOW = Warning "bad-allow":
+    BAD_ALLOW = Note "bad-allow":
         "The key `wa` in `package.json` has the wrong shape, so it silences nothing.";
 
     SYNTAX = Problem "syntax":

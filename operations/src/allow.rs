@@ -16,17 +16,18 @@ use crate::{OperationError, Result, codes};
 #[derive(Default)]
 struct RepositoryAllowance {
     names: Vec<String>,
-    /// Warnings about lists that cannot be read.
+    /// Notes about lists that cannot be read.
     diagnostics: Vec<Diagnostic>,
     inputs: Inputs,
 }
 
 impl RepositoryAllowance {
-    /// Reads `folder` and the folders above it, up to the top of its git repository.
+    /// Reads a principle's parent `folder` and those above it, up to the top of its git repository.
     fn read(folder: &Path) -> Self {
         let mut allowance = Self::default();
-        for above in folder.ancestors() {
-            allowance.add(above.join("package.json"));
+        for (steps_up, above) in folder.ancestors().enumerate() {
+            let name = "../".repeat(steps_up + 1) + "package.json";
+            allowance.add(above.join("package.json"), &name);
             if above.join(".git").exists() {
                 break;
             }
@@ -34,20 +35,19 @@ impl RepositoryAllowance {
         allowance
     }
 
-    fn add(&mut self, path: PathBuf) {
+    /// `name` is the way to the file from the principle.
+    fn add(&mut self, path: PathBuf, name: &str) {
         self.inputs.insert(path.clone(), inputs::stamp(&path));
         let Ok(text) = disk::read_text(&path) else {
             return;
         };
         let source = Source {
             on_disk: Some(Arc::new(path)),
-            ..Source::new("package.json", &without_bom(&text).into())
+            ..Source::new(name, &without_bom(&text).into())
         };
         match wa_bundler::allowed_codes(&source) {
             Ok(names) => self.names.extend(names),
-            Err(diagnostic) if diagnostic.is_warning() => self.diagnostics.push(diagnostic),
-            // A file that is no JSON is not the principle's fault, and npm will report it.
-            Err(_) => {}
+            Err(note) => self.diagnostics.push(note),
         }
     }
 }
@@ -73,7 +73,7 @@ impl Allowance {
         })
     }
 
-    /// Removes what is allowed from the `diagnostics` of the principle that was built from `folder`.
+    /// Removes what is allowed from the `diagnostics` of the principle in `folder`.
     /// The files that said so become inputs of the `build`.
     pub(crate) fn silence(
         &self,

@@ -29,13 +29,18 @@ fn a_failed_build_has_them_too() {
 }
 
 #[test]
-fn a_wrong_shape_is_only_a_warning() {
+fn a_wrong_shape_is_only_a_note() {
     for value in ["1", "[]", r#"{ "allow": "a" }"#, r#"{ "allow": ["a", 1] }"#] {
         let json = format!("{{ \"name\": \"wa\",\n\"wa\": {value} }}");
         let repo = Repo::new(&[("package.json", &json)]);
-        repo.warns(&["package.json:2:1", "wa is ignored"]);
         let build = repo.build();
         assert_eq!(build.diagnostics[0].code, codes::BAD_ALLOW);
+        assert!(build.diagnostics[0].is_note());
+        assert!(
+            build.diagnostics[0]
+                .to_string()
+                .starts_with("package.json:2:1")
+        );
         assert!(build.allow.is_empty());
     }
 }

@@ -89,6 +89,16 @@ fn a_package_json_above_the_repository_allows_nothing() {
 }
 
 #[test]
+fn a_wa_key_of_another_shape_fails_nothing() {
+    let sandbox = Sandbox::with(&["principles/one"]);
+    sandbox.write("package.json", r#"{ "wa": true }"#);
+    let json = sandbox.wa(&["test", "--strict", "--json"]).exits(0).json();
+    let diagnostics = &json["principles"][0]["diagnostics"];
+    assert_eq!(each(diagnostics, "code"), json!(["bad-allow"]));
+    assert_eq!(diagnostics[0]["file"], "../../package.json");
+}
+
+#[test]
 fn what_the_registry_refuses_cannot_be_allowed() {
     let sandbox = Sandbox::with(&["one"]);
     sandbox.write(
@@ -136,6 +146,10 @@ fn a_principle_that_does_not_build_has_diagnostics_too() {
         .exits(1)
         .json();
     let diagnostic = &json["broken"][0]["diagnostics"][0];
+    for command in ["mutate", "stress"] {
+        let measured = sandbox.wa(&[command, "--json"]).exits(1).json();
+        assert_eq!(&measured["principles"][0]["diagnostics"][0], diagnostic);
+    }
     assert_eq!(
         (&diagnostic["code"], &diagnostic["severity"]),
         (&json!("syntax"), &json!("problem"))
