@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use wa_bundler::Principle;
+use wa_common::Diagnostic;
 use wa_test_harness::TestRun;
 
 use crate::test::{TestRequest, TestedPrinciple, Tester};
@@ -20,6 +21,7 @@ pub struct MeasuredPrinciple<M> {
     pub id: String,
     /// Why the principle could not be measured.
     pub errors: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
     #[serde(flatten)]
     pub measurement: M,
     #[serde(skip)]
@@ -73,6 +75,7 @@ pub(crate) fn measure_each<M: Measurement>(
         let measured = MeasuredPrinciple {
             id: tested.id.clone(),
             errors: tested.run.failures(),
+            diagnostics: tested.run.diagnostics.clone(),
             measurement,
             tested,
         };

@@ -29,6 +29,7 @@ pub struct StressRequest {
 pub struct Endurance {
     pub problems: Vec<Weakness>,
     /// The largest text that was tried and fits the limits.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub largest_bytes: Option<usize>,
 }
 
