@@ -1,16 +1,17 @@
 //! Spreads work over the cores, and hands the results back in order.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 /// The stack is roomy, so that the bundler rarely has to switch to one of its own. Only the pages
 /// that are touched cost memory.
 pub const STACK_BYTES: usize = 48 << 20;
 
-/// How many results may wait for `take`. Beyond that the work waits, so memory stays flat.
-const MOST_WAITING: usize = 64;
+/// How far the work may run ahead of `take`. Beyond that it waits, so memory stays flat even behind
+/// one slow item.
+const MOST_AHEAD: usize = 256;
 
 /// Runs `work` on every item, and gives each result to `take` on this thread, in the items' order.
 /// Items are drawn only as they are needed. Once `take` breaks, no more results are taken.
@@ -21,40 +22,44 @@ pub fn for_each<Items, R: Send>(
 ) where
     Items: IntoIterator<IntoIter: Send>,
 {
-    let items = items.into_iter().enumerate();
+    let items = items.into_iter();
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let threads = cores.min(items.size_hint().1.unwrap_or(cores));
     let items = Mutex::new(items);
-    let next_item = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let serve = |sender: mpsc::SyncSender<(usize, R)>| {
-        while let Some((index, item)) = next_item() {
-            if sender.send((index, work(item))).is_err() {
+    let lock_items = || items.lock().unwrap_or_else(PoisonError::into_inner);
+
+    // Each item gets a channel of its own for its result. Those channels queue up in the items'
+    // order, and a full queue holds the threads back.
+    let serve = |queue: SyncSender<Receiver<R>>| {
+        loop {
+            let mut items = lock_items();
+            let Some(item) = items.next() else { return };
+            let (answer, result) = mpsc::sync_channel(1);
+            if queue.send(result).is_err() {
                 return;
             }
+            drop(items);
+            // Nobody waits for the result once `take` has broken.
+            let _ = answer.send(work(item));
         }
     };
     thread::scope(|scope| {
-        let (sender, results) = mpsc::sync_channel(MOST_WAITING);
+        let (queue, results) = mpsc::sync_channel(MOST_AHEAD);
         for _ in 0..threads {
-            let sender = sender.clone();
+            let queue = queue.clone();
             let builder = thread::Builder::new().stack_size(STACK_BYTES);
             // If the system gives no thread, the last loop below does the work.
-            let _ = builder.spawn_scoped(scope, || serve(sender));
+            let _ = builder.spawn_scoped(scope, || serve(queue));
         }
-        drop(sender);
-
-        let mut early = BTreeMap::new();
-        let mut next_to_take = 0;
-        for (index, result) in results {
-            early.insert(index, result);
-            while let Some(result) = early.remove(&next_to_take) {
-                next_to_take += 1;
-                if take(result).is_break() {
-                    return;
-                }
+        drop(queue);
+        for result in results {
+            // A result is missing only after a panic, which the scope passes on.
+            let Ok(result) = result.recv() else { return };
+            if take(result).is_break() {
+                return;
             }
         }
-        while let Some((_, item)) = next_item() {
+        for item in &mut *lock_items() {
             if take(work(item)).is_break() {
                 return;
             }
@@ -70,4 +75,33 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
         ControlFlow::Continue(())
     });
     results
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+
+    #[test]
+    fn results_keep_the_items_order() {
+        let numbers: Vec<usize> = (0..2_000).collect();
+        assert_eq!(map(&numbers, |number| *number), numbers);
+    }
+
+    #[test]
+    fn endless_items_are_drawn_only_a_little_ahead() {
+        let drawn = AtomicUsize::new(0);
+        let endless = (0..).inspect(|_| {
+            drawn.fetch_add(1, Ordering::Relaxed);
+        });
+        let work = |number: usize| {
+            if number == 0 {
+                thread::sleep(std::time::Duration::from_millis(50));
+            }
+        };
+        for_each(endless, work, |()| ControlFlow::Break(()));
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        assert!((1..=MOST_AHEAD + 2 + cores).contains(&drawn.into_inner()));
+    }
 }
