@@ -8,7 +8,8 @@ wa_common::codes! {
     SYSTEM_FAILED = Problem "system-failed":
         "A program that `wa` needs, such as git or `tsc`, could not be run or failed.";
     HELPER_EDITED = Problem "helper-edited": "`wa add` found a file that differs from the helper.";
-    NOT_CONFIRMED = Problem "not-confirmed": "The question of `wa publish` was not answered with y.";
+    NOT_CONFIRMED = Problem "not-confirmed":
+        "The question of `wa publish` was not answered with y.";
     SERVER_PROBLEM = Problem "server-problem": "The registry gave this reason for its refusal.";
     SERVER_WARNING = Warning "server-warning": "The registry gave this warning.";
     HELD = Warning "held": "The registry took the upload, and did not release it.";
@@ -17,7 +18,8 @@ wa_common::codes! {
     STRESS_PROBLEM = Problem "stress-problem":
         "`wa stress` found an input that makes the detector slow, fail or change its mind.";
     NO_COVERAGE = Note "no-coverage": "Coverage could not be measured.";
-    NEW_PRINCIPLE = Note "new-principle": "The principle did not exist at the `--against` revision.";
+    NEW_PRINCIPLE = Note "new-principle":
+        "The principle did not exist at the `--against` revision.";
     ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";
 }
 

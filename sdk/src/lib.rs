@@ -1,4 +1,4 @@
-//! The TypeScript that detectors and tests import: the one source of both behaviour and editor types.
+//! The TypeScript that detectors and tests import: the one source of behaviour and editor types.
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
@@ -23,7 +23,7 @@ pub struct SdkModule {
 
 impl SdkModule {
     pub fn has_value(&self, name: &str) -> bool {
-        self.exports.iter().any(|it| it.0 == name)
+        self.exports.iter().any(|(export, _)| *export == name)
     }
 
     /// Whether it has a value or a type of that name.

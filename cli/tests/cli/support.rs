@@ -47,7 +47,9 @@ impl Sandbox {
     /// With a passing principle in each of these folders.
     pub fn with(folders: &[&str]) -> Self {
         let sandbox = Self::new();
-        folders.iter().for_each(|it| sandbox.principle(it));
+        for folder in folders {
+            sandbox.principle(folder);
+        }
         sandbox
     }
 
@@ -180,17 +182,18 @@ pub fn files_below(root: &Path) -> std::collections::BTreeMap<String, Vec<u8>> {
         .standard_filters(false)
         .build()
         .flatten()
-        .filter(|it| it.path().is_file());
+        .filter(|entry| entry.path().is_file());
     files
-        .map(|it| {
+        .map(|entry| {
             (
-                it.path()
+                entry
+                    .path()
                     .strip_prefix(root)
                     .unwrap()
                     .to_str()
                     .unwrap()
                     .to_owned(),
-                fs::read(it.path()).unwrap(),
+                fs::read(entry.path()).unwrap(),
             )
         })
         .collect()
@@ -264,7 +267,7 @@ pub fn each(list: &Value, key: &str) -> Value {
     list.as_array()
         .unwrap()
         .iter()
-        .map(|it| it[key].clone())
+        .map(|entry| entry[key].clone())
         .collect()
 }
 
