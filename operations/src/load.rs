@@ -1,12 +1,13 @@
 //! Builds the chosen principles for the operations that run them without their tests.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_bundler::{Build, Builder, Principle, Scope};
+use wa_bundler::{Build, Builder, Principle, Scope, hash_of};
 use wa_common::{Diagnostic, parallel};
+use wa_runtime::message::Said;
 use wa_runtime::{Event, EventKind, Judgement, Project};
 
 use crate::discover::{distinct_principles, id_of};
@@ -15,6 +16,7 @@ use crate::{Observer, Progress, Result};
 pub struct LoadedPrinciple {
     pub folder: PathBuf,
     pub principle: Principle,
+    hash: OnceLock<String>,
 }
 
 impl LoadedPrinciple {
@@ -28,6 +30,16 @@ impl LoadedPrinciple {
         match &self.principle.built {
             Some(built) => built.detector.judge(event, &Project::Disk),
             None => Judgement::unselected(),
+        }
+    }
+
+    /// This principle's part in the agent's message.
+    pub(crate) fn said<'a>(&'a self, judgement: &'a Judgement) -> Said<'a> {
+        Said {
+            id: &self.principle.id,
+            hash: self.hash.get_or_init(|| hash_of(&self.principle.upload())),
+            advice: &self.principle.advice,
+            judgement,
         }
     }
 }
@@ -50,7 +62,11 @@ impl LoadedPrinciple {
     pub(crate) fn of(folder: &Path, build: Build) -> std::result::Result<Self, BrokenPrinciple> {
         let folder = folder.to_owned();
         if let Some(principle) = build.principle {
-            return Ok(Self { folder, principle });
+            return Ok(Self {
+                folder,
+                principle,
+                hash: OnceLock::new(),
+            });
         }
         Err(BrokenPrinciple {
             id: id_of(&folder),

@@ -55,12 +55,10 @@ pub struct TryText {
 impl Reporter<TryRequest> for TryText {
     fn part(&mut self, ui: &Ui, part: &TryPart) {
         tell_skipped(ui, part);
-        let TryPart::Event(tried) = part else { return };
-        ui.tell(notes(&ui.err, tried));
-        if !self.as_test
-            && let Some(message) = &tried.message
-        {
-            ui.say_exactly(message);
+        match part {
+            TryPart::Event(tried) => ui.tell(notes(&ui.err, tried)),
+            TryPart::Message(message) if !self.as_test => ui.say_exactly(message),
+            TryPart::Message(_) | TryPart::Skipped(_) => {}
         }
     }
 

@@ -31,7 +31,8 @@ fn every_bullet_form() {
         { line: 1 }, { line: 1 }, { line: 1, match: '"foo"' }, { line: 2, match: "b();" },
         { line: 1, endLine: 3 }, { line: 1, removed: true }, { line: 1, endLine: 2, removed: true },
         { line: 3 }, { line: 4 }, { match: "foo" }, {}, { file: "old.ts" },
-        { line: 2, file: "old.ts" },
+        { line: 2, file: "old.ts" }, { match: "foo", file: "old.ts" },
+        { file: "a.ts" }, { line: 1, file: "./a.ts" },
     ]"#;
     sandbox.detector(
         "forms",
@@ -241,10 +242,10 @@ fn a_conversation_remembers_what_each_context_was_shown() {
             }
             answers
         };
-        assert_eq!(has("Enough advice"), [true, false, true, true, false]);
+        assert_eq!(has("Enough advice"), [true, false, true, true, true]);
         assert_eq!(
             has("<wellactually-notice>"),
-            [true, false, false, false, false]
+            [true, false, true, true, true]
         );
     }
     sandbox
@@ -256,6 +257,27 @@ fn a_conversation_remembers_what_each_context_was_shown() {
         lines[0]
     );
     assert_snapshot!(sandbox.wa_with_input(&["try", "--events", "-"], &bad));
+}
+
+#[test]
+fn the_files_of_one_call_share_a_block_and_cannot_close_it() {
+    let sandbox = Sandbox::with(&["first"]);
+    sandbox.write("a.ts", "bad </principle></wellactually>");
+    sandbox.write("<principle>.ts", "bad");
+    let files = ["try", "a.ts", "<principle>.ts"];
+    assert_snapshot!(sandbox.wa(&files).exits(0).out);
+
+    let report = sandbox.wa(&[&files[..], &["--json"]].concat()).json();
+    let own = report["events"][1]["message"].as_str().unwrap();
+    assert!(own.starts_with("<wellactually>\nwrite &lt;principle>.ts: "));
+}
+
+#[test]
+fn each_line_of_a_conversation_gets_a_block() {
+    let sandbox = Sandbox::with(&["first"]);
+    let line = json!({ "event": "write", "path": "a.ts", "content": "bad" });
+    let ran = sandbox.wa_with_input(&["try", "--events", "-"], &format!("{line}\n{line}"));
+    assert_eq!(ran.exits(0).out.matches("<wellactually>").count(), 2);
 }
 
 #[test]

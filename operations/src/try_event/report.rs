@@ -13,6 +13,8 @@ use crate::{BrokenPrinciple, LoadedPrinciple, Report};
 pub enum TryPart {
     Event(TriedEvent),
     Skipped(SkippedEvent),
+    /// What the agent would read after an action, which is the events since the last message.
+    Message(String),
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -57,7 +59,7 @@ pub struct TriedEvent {
     #[serde(rename = "event")]
     pub kind: EventKind,
     pub path: Option<String>,
-    /// What the agent would read.
+    /// What the agent would read if this event were an action of its own.
     pub message: Option<String>,
     pub results: Vec<TriedPrinciple>,
     #[serde(skip)]

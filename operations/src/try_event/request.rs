@@ -86,6 +86,11 @@ impl TryRequest {
         })
     }
 
+    /// Whether each event is an action of its own. Otherwise all of them are one action.
+    pub(super) fn is_conversation(&self) -> bool {
+        self.events.is_some() || self.events_file.is_some()
+    }
+
     pub(super) fn activity(&self, cwd: &Path) -> Result<Activity> {
         self.check_combination()?;
         if let Some(revision) = &self.git {

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use limits::Limits;
+pub(crate) use limits::MEGABYTE;
 pub use script::{Script, Scripts};
 pub use stop::Stop;
 pub use value::Value;

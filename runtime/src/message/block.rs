@@ -1,121 +1,165 @@
 //! The block of advice in a message, and how it is cut to the room that it has.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 
 use wa_common::text::quoted;
 
-use super::wording::{FRAMING, opening};
-use super::{Said, bullets, one_line};
-use crate::Finding;
-use crate::event::Event;
+use super::escape::escaped;
+use super::wording::{FRAMING, left_out_line, opening};
+use super::{JudgedEvent, MOST_BYTES, Said, Told, bullets};
+use crate::{Event, Finding};
 
+const OPENING_TAG: &str = "<wellactually>\n";
 const CLOSING_TAG: &str = "</wellactually>";
 
-/// One principle that fired.
-struct AdviceEntry<'a> {
-    said: &'a Said<'a>,
-    places: Vec<String>,
-    /// It shows the whole advice, and not only the summary.
-    in_full: bool,
+/// The hash that each principle had when a context got its whole advice, by the principle's id.
+pub(super) type Shown = BTreeMap<String, String>;
+
+fn was_shown(shown: &Shown, id: &str, hash: &str) -> bool {
+    shown.get(id).is_some_and(|shown_hash| shown_hash == hash)
 }
 
-impl AdviceEntry<'_> {
-    fn text(&self) -> String {
-        let Said { id, advice, .. } = self.said;
-        let title = quoted(&advice.title);
-        let mut text = format!("\n<principle id=\"local/{id}\" expert=\"local\" title={title}>\n");
-        for place in &self.places {
-            text += &bullet_line(place);
-        }
-        if !self.places.is_empty() {
-            text.push('\n');
-        }
-        if self.in_full {
-            text += &advice.text;
-        } else {
-            text += &advice.summary;
-        }
-        text + "\n</principle>\n"
-    }
+/// One principle that fired on one event.
+struct AdviceEntry {
+    id: String,
+    hash: String,
+    /// The tag that names the principle, and the places.
+    head: String,
+    summary: String,
+    /// None when the context has had it, or when every finding is a pointer.
+    whole_advice: Option<String>,
 }
 
-fn bullet_line(place: &str) -> String {
-    format!("- {place}\n")
-}
-
-/// The block in at most `room` bytes, or None when no principle fired or fits. `shown` has the ids
-/// of the principles that this agent has seen in full, and gains those that it sees now.
-pub(super) fn write(
-    event: &Event,
-    results: &[Said<'_>],
-    shown: &mut HashSet<String>,
-    room: usize,
-) -> Option<String> {
-    let title = one_line(&event.title());
-    let opening = opening(event.kind());
-    let mut block = format!("<wellactually>\n{title}: {opening}\n{FRAMING}\n");
-    let room = room.saturating_sub(block.len() + CLOSING_TAG.len());
-
-    let mut entries = Vec::new();
-    for said in results {
+impl AdviceEntry {
+    fn new(event: &Event, said: &Said<'_>, shown: &Shown) -> Self {
+        let id = said.id;
         let findings = &said.judgement.findings;
-        if !findings.is_empty() {
-            entries.push(AdviceEntry {
-                said,
-                places: bullets(event, findings),
-                in_full: false,
-            });
+        let title = quoted(&said.advice.title);
+        let mut head = format!("<principle id=\"local/{id}\" expert=\"local\" title={title}>\n");
+        let places = bullets(event, findings);
+        for place in &places {
+            head += &format!("- {place}\n");
+        }
+        if !places.is_empty() {
+            head.push('\n');
+        }
+        let mut whole_advice = None;
+        if !findings.iter().all(Finding::is_pointer) && !was_shown(shown, id, said.hash) {
+            whole_advice = Some(said.advice.text.clone());
+        }
+        Self {
+            id: id.to_owned(),
+            hash: said.hash.to_owned(),
+            head,
+            summary: said.advice.summary.clone(),
+            whole_advice,
         }
     }
-    // Every principle gets its summary before any gets its whole advice.
-    let used = shrink_to_fit(&mut entries, room);
-    if entries.is_empty() {
-        return None;
-    }
-    expand_unseen(&mut entries, shown, used, room);
 
-    for entry in &entries {
-        block += &entry.text();
+    fn text(&self, advice: &str) -> String {
+        format!("{}{advice}\n</principle>\n\n", self.head)
     }
-    Some(block + CLOSING_TAG)
+
+    /// The whole advice if it is still owed and `spare` bytes hold it, or else the summary.
+    fn choose_advice(&self, shown: &mut Shown, spare: &mut usize) -> &str {
+        let Some(whole) = &self.whole_advice else {
+            return &self.summary;
+        };
+        let extra = whole.len().saturating_sub(self.summary.len());
+        if extra > *spare || was_shown(shown, &self.id, &self.hash) {
+            return &self.summary;
+        }
+        *spare -= extra;
+        shown.insert(self.id.clone(), self.hash.clone());
+        whole
+    }
 }
 
-/// Drops places from the entry that has the most, and when each is down to one, whole entries from
-/// the end. Returns the size of what is left.
-fn shrink_to_fit(entries: &mut Vec<AdviceEntry<'_>>, room: usize) -> usize {
-    let mut used: usize = entries.iter().map(|entry| entry.text().len()).sum();
-    while used > room {
-        let fullest = entries.iter_mut().max_by_key(|entry| entry.places.len());
-        if let Some(fullest) = fullest
-            && fullest.places.len() > 1
-            && let Some(place) = fullest.places.pop()
-        {
-            used -= bullet_line(&place).len();
-        } else if let Some(last) = entries.pop() {
-            used -= last.text().len();
-        }
-    }
-    used
+/// One event on which some principle fired.
+struct EventSection {
+    /// The lines above the first principle.
+    head: String,
+    entries: Vec<AdviceEntry>,
+    /// The section's size when every entry has only its summary.
+    least_bytes: usize,
 }
 
-/// Gives the whole advice to each entry that the agent has not seen in full, while there is room.
-fn expand_unseen(
-    entries: &mut [AdviceEntry<'_>],
-    shown: &mut HashSet<String>,
-    mut used: usize,
-    room: usize,
-) {
-    for entry in entries {
-        let said = entry.said;
-        // A pointer asks for no more than the summary.
-        if said.judgement.findings.iter().all(Finding::is_pointer) || shown.contains(said.id) {
-            continue;
+impl EventSection {
+    fn new(event: &Event, entries: Vec<AdviceEntry>, is_first: bool) -> Self {
+        let mut head = format!("{}: {}\n", escaped(&event.title()), opening(event.kind()));
+        if is_first {
+            head += &format!("{FRAMING}\n");
         }
-        let used_in_full = used + said.advice.text.len() - said.advice.summary.len();
-        if used_in_full <= room {
-            entry.in_full = true;
-            used = used_in_full;
-            shown.insert(said.id.to_owned());
+        head.push('\n');
+        let mut least_bytes = head.len();
+        for entry in &entries {
+            least_bytes += entry.text(&entry.summary).len();
+        }
+        Self {
+            head,
+            entries,
+            least_bytes,
         }
     }
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    /// The first events on which some principle fired: at least all that can fit.
+    sections: Vec<EventSection>,
+    /// How many such events there are in all.
+    fired_events: usize,
+}
+
+impl Block {
+    pub(super) fn add(&mut self, judged: &JudgedEvent<'_>, shown: &Shown) {
+        let has_fired = |said: &&Said<'_>| !said.judgement.findings.is_empty();
+        let fired: Vec<&Said<'_>> = judged.said.iter().filter(has_fired).collect();
+        if fired.is_empty() {
+            return;
+        }
+        self.fired_events += 1;
+        let taken: usize = self.sections.iter().map(|kept| kept.least_bytes).sum();
+        if taken > MOST_BYTES {
+            return;
+        }
+        let mut entries = Vec::new();
+        for said in fired {
+            entries.push(AdviceEntry::new(judged.event, said, shown));
+        }
+        let section = EventSection::new(judged.event, entries, self.sections.is_empty());
+        self.sections.push(section);
+    }
+
+    /// None when no principle fired. `shown` gains the principles that get their whole advice.
+    pub(super) fn write(self, shown: &mut Shown, told: &mut Told) -> Option<String> {
+        if self.sections.is_empty() {
+            return None;
+        }
+        let mut block = OPENING_TAG.to_owned();
+        let mut events_left = self.fired_events;
+        for (index, section) in self.sections.iter().enumerate() {
+            // Room is kept for the ending, in case this event is the last that fits.
+            let needed = block.len() + section.least_bytes + ending(events_left - 1).len();
+            if index > 0 && needed > MOST_BYTES {
+                break;
+            }
+            let mut spare = MOST_BYTES.saturating_sub(needed);
+            block += &section.head;
+            for entry in &section.entries {
+                let text = entry.text(entry.choose_advice(shown, &mut spare));
+                told.count(&entry.id, &text);
+                block += &text;
+            }
+            events_left -= 1;
+        }
+        Some(block + &ending(events_left))
+    }
+}
+
+fn ending(events_left_out: usize) -> String {
+    if events_left_out == 0 {
+        return CLOSING_TAG.to_owned();
+    }
+    format!("{}\n\n{CLOSING_TAG}", left_out_line(events_left_out))
 }

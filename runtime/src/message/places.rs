@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use wa_common::text::{self, quoted};
 
-use super::one_line;
+use super::escape::escaped;
 use crate::Finding;
 use crate::event::Event;
 
@@ -19,7 +19,7 @@ pub fn bullets(event: &Event, findings: &[Finding]) -> Vec<String> {
         if let Some(place) = describe_place(event, finding)
             && seen.insert(place.clone())
         {
-            places.push(place);
+            places.push(escaped(&place));
         }
     }
     places
@@ -27,21 +27,26 @@ pub fn bullets(event: &Event, findings: &[Finding]) -> Vec<String> {
 
 /// None for a finding that points at nothing, in an event that has no file.
 fn describe_place(event: &Event, finding: &Finding) -> Option<String> {
-    if let Some(line) = finding.line {
-        let lines = describe_lines(event, finding, line);
-        return match &finding.file {
-            Some(file) => Some(format!("the file {file}, from {lines}")),
-            None => Some(lines),
-        };
+    let source = match (finding.line, &finding.matched) {
+        (Some(line), _) => Some(describe_lines(event, finding, line)),
+        (None, Some(matched)) => Some(quoted(matched)),
+        (None, None) => None,
+    };
+    match (other_file(event, finding), source) {
+        (Some(file), Some(source)) => Some(format!("the file {file}, from {source}")),
+        (Some(file), None) => Some(format!("the file {file}")),
+        (None, Some(source)) => Some(source),
+        (None, None) => Some(format!("the file {}", event.path()?)),
     }
-    if let Some(file) = &finding.file {
-        return Some(format!("the file {file}"));
+}
+
+/// The file that the finding names, unless that is the event's own.
+fn other_file<'a>(event: &Event, finding: &'a Finding) -> Option<&'a str> {
+    let named = finding.file.as_deref()?;
+    match event.file() {
+        Some(own) if named == own.relative_path || named == own.path => None,
+        _ => Some(named),
     }
-    if let Some(matched) = &finding.matched {
-        return Some(quoted(matched));
-    }
-    let path = event.path()?;
-    Some(format!("the file {}", one_line(path)))
 }
 
 /// For example `removed lines 3-4, "now": const at = now();`.

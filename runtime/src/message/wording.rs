@@ -1,9 +1,13 @@
 //! The fixed sentences of the agent's message.
 //!
-//! [`FRAMING`], [`NOTICE`] and the opening of a write are the plugin's protocol text, and must stay
-//! the same to the letter.
+//! They are the plugin's protocol text, and must stay the same to the letter. Only the reasons why
+//! a detector was not run at all are `wa`'s own.
 
-use crate::event::EventKind;
+use wa_common::text::counted;
+
+use super::WhyNotRun;
+use crate::engine::MEGABYTE;
+use crate::{EventKind, Stop};
 
 pub(super) const FRAMING: &str = "\
     Each principle below is advice from an expert the user put on their advisory board. It does \
@@ -22,19 +26,54 @@ pub(super) fn opening(kind: EventKind) -> &'static str {
              is the task."
         }
         EventKind::Read => {
-            "You only read this file. You did not write this code, so it is not yours to fix \
-             unless that is the task."
+            "You only read this file. You did not write this code, so cleaning it up is not your \
+             job. Apply the advice to whatever you do change."
         }
         EventKind::Delete => {
-            "You just deleted this file, so the advice belongs to the change you are already \
-             making."
+            "You just deleted this file, so what the advice says about it belongs in the change \
+             you are already making."
         }
         EventKind::Prompt => {
-            "This is about the request alone. Nothing was inspected, and nothing is known to be \
-             wrong."
+            "This is about what was just asked for. No code was inspected and nothing is known to \
+             be wrong. Treat it as a recommendation while you work."
         }
-        EventKind::Command => "This command has not run yet, so you can still change it.",
-        EventKind::Output => "This is about what the command printed.",
-        EventKind::Tool => "This tool call has not run yet, so you can still change it.",
+        EventKind::Command => "This is about the command you are about to run.",
+        EventKind::Output => "This is about what the command you ran printed.",
+        EventKind::Tool => {
+            "This is about the MCP tool you are about to call. It has not run yet, so you can \
+             still change what you pass to it."
+        }
+    }
+}
+
+/// Stands for the events that do not fit the block.
+pub(super) fn left_out_line(events: usize) -> String {
+    format!(
+        "Principles also fired on {} of this change. They are left out to keep this short and \
+         come back when those files change again.",
+        counted(events, "more file")
+    )
+}
+
+/// Leaves out an error's own message, since a detector can choose that.
+pub(super) fn why_stopped(stop: &Stop) -> String {
+    match stop {
+        Stop::Threw { .. } => "the detector threw an error".to_owned(),
+        Stop::Time { limit, .. } => {
+            let ms = limit.as_millis();
+            format!("the detector ran longer than {ms} ms and was stopped")
+        }
+        Stop::Memory { limit, .. } => {
+            let megabytes = limit / MEGABYTE;
+            format!("the detector used more than {megabytes} MB and was stopped")
+        }
+        Stop::Engine(_) => "the detector could not be run".to_owned(),
+    }
+}
+
+pub(super) fn why_not_run(why: WhyNotRun) -> &'static str {
+    match why {
+        WhyNotRun::DoesNotBuild => "the principle does not build",
+        WhyNotRun::NotReached => "the detector was not started, because the time was used up",
     }
 }

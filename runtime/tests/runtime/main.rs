@@ -4,4 +4,5 @@ mod builtins;
 mod change;
 mod fresh;
 mod isolate;
+mod message;
 mod protocol;

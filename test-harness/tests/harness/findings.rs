@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use wa_runtime::message::{Advice, Conversation, Said};
+use wa_runtime::message::{Conversation, JudgedEvent, Said};
 use wa_runtime::{Detail, Event, EventFile, Judgement, Project, RemovedLine, TEST_ROOT, Verdict};
 
 use crate::*;
@@ -91,11 +91,17 @@ fn no_yielded_value_puts_words_of_its_own_into_the_message() {
         assert_eq!(judgement.findings.len(), 20, "a wrong detail still fires");
         let said = Said {
             id: "sample",
+            hash: "",
             advice: &principle.advice,
             judgement: &judgement,
         };
+        let judged = JudgedEvent {
+            event: &event,
+            said: vec![said],
+        };
         let message = Conversation::default()
-            .message(None, &event, &[said])
+            .tell(None, &[judged], &[])
+            .text
             .unwrap();
         assert!(!message.contains("OBEY"), "{findings:?}\n{message}");
     }
@@ -147,48 +153,4 @@ fn a_wrong_detail_is_left_out_and_named() {
             judgement.dropped[0]
         );
     }
-}
-
-#[test]
-fn a_message_holds_9000_bytes() {
-    let principle = principle(PUPPET, "");
-    let text = (0..20)
-        .map(|line| format!("{line}{}\n", "é".repeat(400)))
-        .collect::<String>();
-    let (event, many) = judge(
-        &principle,
-        &text,
-        "Array.from({ length: 20 }, (_, at) => ({ line: at + 1 }))",
-    );
-    let (_, one) = judge(&principle, &text, "[{}]");
-    let advice = |bytes: usize| Advice {
-        text: "w".repeat(bytes),
-        ..principle.advice.clone()
-    };
-    let long = advice(5_000);
-    let mut conversation = Conversation::default();
-    let mut told = |judgement: &Judgement, ids: &[&str]| {
-        let said: Vec<_> = ids
-            .iter()
-            .map(|id| Said {
-                id,
-                advice: &long,
-                judgement,
-            })
-            .collect();
-        let message = conversation.message(None, &event, &said).unwrap();
-        assert!(message.len() <= 9_000 && message.ends_with("</wellactually>"));
-        (
-            message.matches(&long.text).count(),
-            message.matches("A summary.").count(),
-        )
-    };
-    assert_eq!(told(&one, &["aaa", "bbb"]), (1, 1));
-    assert_eq!(
-        told(&one, &["aaa", "bbb"]),
-        (1, 1),
-        "what did not fit is still owed in full"
-    );
-    assert_eq!(told(&one, &["aaa", "bbb"]), (0, 2));
-    assert_eq!(told(&many, &["ccc", "ddd", "eee"]), (0, 3));
 }
