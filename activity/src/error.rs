@@ -26,6 +26,10 @@ pub enum ActivityError {
     GitMissing(io::Error),
     #[error("git failed: {0}")]
     GitFailed(String),
+    #[error("{} is a named pipe, so git cannot read it", .0.display())]
+    GitFileIsPipe(PathBuf),
+    #[error("this clone lacks the content of {} at {revision}", path.display())]
+    NotInClone { path: PathBuf, revision: String },
     #[error("{} cannot be written: {cause}", path.display())]
     Unwritable { path: PathBuf, cause: io::Error },
 }
@@ -42,9 +46,14 @@ impl ActivityError {
                  {\"event\": \"prompt\", \"text\": \"…\"}"
             }
             Self::NoRepository(_) => "run this in one, or `git init` first",
-            Self::NoCommit(_) => "name a branch, a tag or a commit, as `git log` shows them",
+            Self::NoCommit(_) => {
+                "name a branch, a tag or a commit, as `git log` shows them; a shallow clone may \
+                 need `git fetch --unshallow` first"
+            }
             Self::GitMissing(_) => "install git, and put it on the PATH",
             Self::GitFailed(_) => "see whether `git status` works there",
+            Self::GitFileIsPipe(_) => "put a regular file in its place",
+            Self::NotInClone { .. } => "wa never fetches, so clone without `--filter`",
             Self::Unwritable { .. } => "check the path, its permissions and the free space",
         }
     }
@@ -53,7 +62,11 @@ impl ActivityError {
     pub fn is_wrong_call(&self) -> bool {
         !matches!(
             self,
-            Self::GitMissing(_) | Self::GitFailed(_) | Self::Unwritable { .. }
+            Self::GitMissing(_)
+                | Self::GitFailed(_)
+                | Self::GitFileIsPipe(_)
+                | Self::NotInClone { .. }
+                | Self::Unwritable { .. }
         )
     }
 }

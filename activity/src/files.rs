@@ -1,9 +1,10 @@
 //! Files on the disk as events: some that are named, or all below a folder.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::WalkBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use wa_common::files::{absolute, shown, slashed};
 use wa_runtime::disk;
 
@@ -51,9 +52,12 @@ pub fn named(cwd: &Path, paths: Vec<PathBuf>, action: FileAction) -> Activity {
 
 /// A write of every file below `folder` that git does not ignore.
 pub fn below(folder: &Path) -> Activity {
-    let maker = Arc::new(EventMaker::new(folder));
+    let Listing { folder, mut paths } = list(folder);
+    paths.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
+    paths.dedup();
+    let maker = Arc::new(EventMaker::new(&folder));
     let folder: Arc<Path> = folder.into();
-    Activity::new(list(&folder).into_iter().map(move |path| {
+    Activity::new(paths.into_iter().map(move |path| {
         let maker = maker.clone();
         let folder = folder.clone();
         PendingStep::new(move || {
@@ -67,33 +71,54 @@ pub fn below(folder: &Path) -> Activity {
     }))
 }
 
-fn list(folder: &Path) -> Vec<PathBuf> {
+struct Listing {
+    /// The folder as the paths spell it. A link into a repository is followed.
+    folder: PathBuf,
+    paths: Vec<PathBuf>,
+}
+
+fn list(folder: &Path) -> Listing {
     // Git knows best, since it never ignores a tracked file.
-    let known_to_git = Repository::around(folder).and_then(|repository| repository.files(folder));
-    let mut paths = known_to_git.unwrap_or_default();
-    if paths.is_empty() {
-        paths = walk(folder);
+    if let Ok(repository) = Repository::around(folder)
+        && let Ok(paths) = repository.files()
+        && !paths.is_empty()
+    {
+        let folder = repository.folder();
+        return Listing { folder, paths };
     }
-    paths.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
-    paths.dedup();
-    paths
+    let (users_rules, _) = GitignoreBuilder::new(folder).build_global();
+    let mut paths = Vec::new();
+    walk(folder, &mut vec![users_rules], &mut paths);
+    let folder = folder.to_owned();
+    Listing { folder, paths }
 }
 
 /// Outside a repository, or in a folder that git ignores whole, the `.gitignore` files below still
-/// count.
-fn walk(folder: &Path) -> Vec<PathBuf> {
-    let mut walk = WalkBuilder::new(folder);
-    walk.hidden(false)
-        .ignore(false)
-        .parents(false)
-        .require_git(false);
-    walk.filter_entry(|entry| entry.file_name() != ".git");
-    let mut paths = Vec::new();
-    for entry in walk.build().flatten() {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        if entry.depth() > 0 && !is_folder {
-            paths.push(entry.into_path());
+/// count. The walker of the `ignore` crate would wait forever at one that is a named pipe.
+fn walk(folder: &Path, rules: &mut Vec<Gitignore>, paths: &mut Vec<PathBuf>) {
+    let mut own_rules = GitignoreBuilder::new(folder);
+    let rule_file = folder.join(".gitignore");
+    if rule_file.is_file() {
+        own_rules.add(rule_file);
+    }
+    rules.push(own_rules.build().unwrap_or_else(|_| Gitignore::empty()));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        // The nearest file with a rule for the path decides.
+        let mut matches = rules
+            .iter()
+            .rev()
+            .map(|file| file.matched(&path, is_folder));
+        let deciding = matches.find(|found| !found.is_none());
+        if entry.file_name() == ".git" || deciding.is_some_and(|found| found.is_ignore()) {
+            continue;
+        }
+        if is_folder {
+            walk(&path, rules, paths);
+        } else {
+            paths.push(path);
         }
     }
-    paths
+    rules.pop();
 }

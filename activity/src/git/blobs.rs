@@ -1,35 +1,26 @@
 //! Reads any number of git's objects through one process.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use wa_runtime::disk::{self, LARGEST_FILE, NoEvent};
 
-use super::repository::{Repository, git};
-use crate::ActivityError;
+use super::gap::Gap;
+use super::repository::Repository;
 
 pub(super) struct Blobs {
-    child: Child,
-    pipes: Mutex<Option<(ChildStdin, BufReader<ChildStdout>)>>,
+    repository: Repository,
+    /// It starts with the first request.
+    process: Mutex<Option<CatFile>>,
 }
 
 impl Blobs {
-    pub(super) fn open(repository: &Repository) -> crate::Result<Self> {
-        let mut command = git(&repository.root);
-        command
-            .args(["cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
-        let mut child = command.spawn().map_err(ActivityError::GitMissing)?;
-        let pipes = child
-            .stdin
-            .take()
-            .zip(child.stdout.take().map(BufReader::new));
-        Ok(Self {
-            child,
-            pipes: Mutex::new(pipes),
-        })
+    pub(super) fn of(repository: &Repository) -> Self {
+        Self {
+            repository: repository.clone(),
+            process: Mutex::default(),
+        }
     }
 
     pub(super) fn text(&self, id: &str) -> Result<String, NoEvent> {
@@ -37,31 +28,59 @@ impl Blobs {
     }
 
     pub(super) fn bytes(&self, id: &str, most: usize) -> Result<Vec<u8>, NoEvent> {
-        let missing = || io::Error::other("git does not have its content");
-        let mut pipes = self.pipes.lock().unwrap_or_else(PoisonError::into_inner);
-        let (requests, answers) = pipes.as_mut().ok_or_else(missing)?;
+        let mut slot = self.process.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut process = match slot.take() {
+            Some(process) => process,
+            None => CatFile::start(&self.repository)?,
+        };
+        // After a failure the next request gets a new process. Git ends at an object that it may
+        // not fetch, and a new start is quicker than reading past a huge one.
+        let bytes = process.read(id, most)?;
+        *slot = Some(process);
+        Ok(bytes)
+    }
+}
+
+struct CatFile {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl CatFile {
+    fn start(repository: &Repository) -> io::Result<Self> {
+        let mut command = repository.git();
+        command.args(["cat-file", "--batch"]).stderr(Stdio::null());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn()?;
+        let answers = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self {
+            child,
+            answers: BufReader::new(answers),
+        })
+    }
+
+    fn read(&mut self, id: &str, most: usize) -> Result<Vec<u8>, NoEvent> {
+        let requests = self.child.stdin.as_mut().ok_or(Gap::NotInClone)?;
         requests.write_all(format!("{id}\n").as_bytes())?;
 
         // The answer is "id type size" on a line, then the content and a newline.
         let mut header = String::new();
-        answers.read_line(&mut header)?;
+        self.answers.read_line(&mut header)?;
         let last_word = header.trim_end().rsplit(' ').next().unwrap_or_default();
-        let size: usize = last_word.parse().map_err(|_| missing())?;
+        let size: usize = last_word.parse().map_err(|_| Gap::NotInClone)?;
         if size > most {
-            io::copy(&mut answers.take(size as u64 + 1), &mut io::sink())?;
             return Err(NoEvent::TooLarge);
         }
         let mut bytes = vec![0; size + 1];
-        answers.read_exact(&mut bytes)?;
+        self.answers.read_exact(&mut bytes)?;
         bytes.pop();
         Ok(bytes)
     }
 }
 
-impl Drop for Blobs {
+impl Drop for CatFile {
     fn drop(&mut self) {
-        // With its input closed, git ends by itself.
-        self.pipes = Mutex::new(None);
+        let _ = self.child.kill();
         let _ = self.child.wait();
     }
 }

@@ -1,44 +1,39 @@
-//! What changed in a work tree or in a commit. A rename is a delete and a new file.
+//! What changed in a work tree or between commits. A rename is a delete and a new file.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wa_runtime::disk::{self, NoEvent};
+use super::command::{path_of, records};
+use super::conversion::Conversion;
+use super::gap::Gap;
+use super::repository::Repository;
+use crate::Result;
 
-use super::blobs::Blobs;
-use super::repository::{Repository, output};
-use crate::{EventMaker, Occurrence};
-
-const RAW_FORMAT: [&str; 4] = ["--raw", "-z", "--no-renames", "--no-abbrev"];
+pub(super) const RAW_FORMAT: [&str; 4] = ["--raw", "-z", "--no-renames", "--no-abbrev"];
 
 /// What stands at a path before or after a change.
 #[derive(Clone, PartialEq)]
-enum Side {
+pub(super) enum Side {
     Absent,
     Blob(String),
     WorkTree,
+    /// A text that was in the work tree earlier.
+    Text(String),
     SubmoduleOrLink,
+    Unknown(Gap),
 }
 
 impl Side {
-    fn recorded(mode: &str, id: &str) -> Self {
+    pub(super) fn recorded(mode: &str, id: &str) -> Self {
         if mode == "000000" {
             Self::Absent
-        } else if mode.starts_with("100") {
-            Self::Blob(id.to_owned())
-        } else {
+        } else if !mode.starts_with("100") {
             Self::SubmoduleOrLink
-        }
-    }
-
-    fn in_work_tree(path: &Path, before: &Self) -> Self {
-        let was_file = matches!(before, Self::Blob(_));
-        match path.symlink_metadata() {
-            Ok(metadata) if metadata.is_file() => Self::WorkTree,
-            Ok(metadata) if metadata.is_symlink() || !was_file => Self::SubmoduleOrLink,
-            _ => Self::Absent,
+        } else if id.bytes().all(|digit| digit == b'0') {
+            Self::WorkTree
+        } else {
+            Self::Blob(id.to_owned())
         }
     }
 }
@@ -46,30 +41,44 @@ impl Side {
 /// One absolute path that may have changed.
 pub(super) struct Change {
     pub(super) path: PathBuf,
-    before: Side,
-    after: Side,
-    commit: Option<Arc<str>>,
+    pub(super) before: Side,
+    pub(super) after: Side,
+    /// What git does to the file in the work tree when it stores it.
+    pub(super) conversion: Conversion,
+    pub(super) commit: Option<Arc<str>>,
+}
+
+impl Change {
+    pub(super) fn new(path: PathBuf, before: Side, after: Side) -> Self {
+        Self {
+            path,
+            before,
+            after,
+            conversion: Conversion::default(),
+            commit: None,
+        }
+    }
 }
 
 /// Parses git's raw format, in which ":mode mode id id status" and the path take turns.
-fn parse_raw(root: &Path, raw: &str, commit: Option<&Arc<str>>) -> Vec<Change> {
-    let mut fields = raw.split_terminator('\0');
+pub(super) fn parse_raw(root: &Path, raw: &[u8]) -> Vec<Change> {
+    let mut fields = records(raw);
     let mut changes = Vec::new();
     while let (Some(facts), Some(path)) = (fields.next(), fields.next()) {
+        let facts = String::from_utf8_lossy(facts);
         let facts: Vec<&str> = facts.trim_start_matches(':').split(' ').collect();
         if let [old_mode, new_mode, old_id, new_id, _status] = facts[..] {
-            changes.push(Change {
-                path: root.join(path),
-                before: Side::recorded(old_mode, old_id),
-                after: Side::recorded(new_mode, new_id),
-                commit: commit.cloned(),
-            });
+            changes.push(Change::new(
+                root.join(path_of(path)),
+                Side::recorded(old_mode, old_id),
+                Side::recorded(new_mode, new_id),
+            ));
         }
     }
     changes
 }
 
-fn writes_before_deletes(mut changes: Vec<Change>) -> Vec<Change> {
+pub(super) fn writes_before_deletes(mut changes: Vec<Change>) -> Vec<Change> {
     changes.retain(|change| change.before != change.after || change.after == Side::SubmoduleOrLink);
     changes.sort_by_key(|change| change.after == Side::Absent);
     changes
@@ -77,117 +86,62 @@ fn writes_before_deletes(mut changes: Vec<Change>) -> Vec<Change> {
 
 impl Repository {
     /// The work tree against `commit`, untracked files included. Without one, every file is new.
-    pub(super) fn changes_since(&self, commit: Option<&str>) -> crate::Result<Vec<Change>> {
-        let mut sides_before: BTreeMap<PathBuf, Side> = BTreeMap::new();
-        let mut list_new = vec!["ls-files", "-z", "--others", "--exclude-standard"];
-        if let Some(commit) = commit {
-            // Unlike `git diff`, this never refreshes the index. It may list a touched file.
-            let arguments = [&["diff-index"], &RAW_FORMAT[..], &[commit, "--"]].concat();
-            for change in parse_raw(&self.root, &output(&self.root, arguments)?, None) {
-                sides_before.insert(change.path, change.before);
+    pub(super) fn changes_since(&self, commit: Option<&str>) -> Result<Vec<Change>> {
+        let earlier = self.or_empty_tree(commit)?;
+        // Unlike `git diff`, this never refreshes the index. It may list a touched file.
+        let raw = self.output(&[&["diff-index"], &RAW_FORMAT[..], &[&earlier, "--"]].concat())?;
+        let mut by_path = BTreeMap::new();
+        for mut change in parse_raw(&self.root, &raw) {
+            // A file that has only left the index was not deleted.
+            if change.after == Side::Absent && self.on_disk(&change.path) == Side::WorkTree {
+                change.after = Side::WorkTree;
             }
-        } else {
-            list_new.push("--cached");
+            by_path.insert(change.path.clone(), change);
         }
-        for path in output(&self.root, list_new)?.split_terminator('\0') {
-            sides_before
-                .entry(self.root.join(path))
-                .or_insert(Side::Absent);
+        let untracked = self.output(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        for name in records(&untracked) {
+            let path = self.root.join(path_of(name));
+            let after = match self.on_disk(&path) {
+                Side::WorkTree => Side::WorkTree,
+                // The only folders that git lists are other repositories.
+                _ => Side::SubmoduleOrLink,
+            };
+            let change = Change::new(path.clone(), Side::Absent, after);
+            by_path.entry(path).or_insert(change);
         }
-        let mut changes = Vec::new();
-        for (path, before) in sides_before {
-            let after = Side::in_work_tree(&path, &before);
-            changes.push(Change {
-                path,
-                before,
-                after,
-                commit: None,
-            });
-        }
+        let mut changes: Vec<Change> = by_path.into_values().collect();
+        self.compare_with_disk(&mut changes)?;
         Ok(writes_before_deletes(changes))
     }
 
-    /// What `commit` changed below `folder`.
-    pub(super) fn changes_of(
+    /// The changes from one commit to another. None stands for the time before the first commit.
+    pub(super) fn changes_between(
         &self,
-        commit: &Arc<str>,
-        folder: &Path,
-    ) -> crate::Result<Vec<Change>> {
-        let command = ["diff-tree", "-r", "--root", "--no-commit-id"];
-        let raw = output(
-            folder,
-            [&command[..], &RAW_FORMAT, &[commit, "--", "."]].concat(),
-        )?;
-        Ok(writes_before_deletes(parse_raw(
-            &self.root,
-            &raw,
-            Some(commit),
-        )))
+        old: Option<&str>,
+        new: Option<&str>,
+    ) -> Result<Vec<Change>> {
+        let old = self.or_empty_tree(old)?;
+        let new = self.or_empty_tree(new)?;
+        let arguments = [&["diff-tree", "-r"], &RAW_FORMAT[..], &[&old, &new, "--"]].concat();
+        Ok(parse_raw(&self.root, &self.output(&arguments)?))
     }
 
-    /// Whether git changes the file's bytes when it stores them, as it does for `core.autocrlf`.
-    fn converts(&self, path: &Path) -> bool {
-        let hash = |flag: &str| {
-            let arguments = ["hash-object", flag, "--"].map(OsStr::new);
-            output(&self.root, arguments.into_iter().chain([path.as_os_str()])).ok()
-        };
-        hash("--filters") != hash("--no-filters")
-    }
-}
-
-/// Reads both texts of a change, and makes its event.
-pub(super) struct ChangeReader {
-    repository: Repository,
-    blobs: Blobs,
-    maker: EventMaker,
-}
-
-impl ChangeReader {
-    pub(super) fn open(repository: Repository, cwd: &Path) -> crate::Result<Self> {
-        Ok(Self {
-            blobs: Blobs::open(&repository)?,
-            repository,
-            maker: EventMaker::new(cwd),
-        })
-    }
-
-    /// None when the text is the same after all.
-    pub(super) fn read(&self, change: &Change) -> Result<Option<Occurrence>, NoEvent> {
-        let Change { path, commit, .. } = change;
-        if change.after == Side::Absent {
-            let event = self.maker.delete(path, &self.text(path, &change.before)?);
-            return Ok(Some(Occurrence {
-                commit: commit.clone(),
-                ..Occurrence::new(event)
-            }));
+    fn or_empty_tree(&self, commit: Option<&str>) -> Result<String> {
+        match commit {
+            Some(commit) => Ok(commit.to_owned()),
+            None => Ok(self
+                .lines(&["hash-object", "-t", "tree", "--stdin"])?
+                .concat()),
         }
-        let after = self.text(path, &change.after)?;
-        let mut before = self.text(path, &change.before).ok();
-        if let Some(stored) = &mut before
-            && change.after == Side::WorkTree
-            && after.contains("\r\n")
-            && !stored.contains('\r')
-            && self.repository.converts(path)
-        {
-            *stored = stored.replace('\n', "\r\n");
-        }
-        if before.as_ref() == Some(&after) {
-            return Ok(None);
-        }
-        let is_new = change.before == Side::Absent;
-        let event = self.maker.write(path, &after, before.as_deref(), is_new);
-        Ok(Some(Occurrence {
-            before,
-            commit: commit.clone(),
-            ..Occurrence::new(event)
-        }))
     }
 
-    fn text(&self, path: &Path, side: &Side) -> Result<String, NoEvent> {
-        match side {
-            Side::Blob(id) => self.blobs.text(id),
-            Side::WorkTree => disk::read_text(path),
-            Side::Absent | Side::SubmoduleOrLink => Err(NoEvent::SubmoduleOrLink),
+    /// What the work tree has at `path`. A folder is no file.
+    pub(super) fn on_disk(&self, path: &Path) -> Side {
+        match path.symlink_metadata() {
+            Ok(metadata) if metadata.is_dir() || self.is_behind_link(path) => Side::Absent,
+            Ok(metadata) if metadata.is_symlink() => Side::SubmoduleOrLink,
+            Ok(_) => Side::WorkTree,
+            Err(_) => Side::Absent,
         }
     }
 }

@@ -1,8 +1,16 @@
-//! Git's changes as events. Only commands that write nothing are used, so the repository's index,
-//! objects and work tree stay untouched.
+//! Git's changes as events. The repository's index, objects and work tree stay untouched, and
+//! nothing is fetched.
 
 mod blobs;
 mod changes;
+mod command;
+mod conversion;
+mod export;
+mod gap;
+mod history;
+mod look;
+mod pipes;
+mod reader;
 mod repository;
 
 use std::path::Path;
@@ -10,8 +18,9 @@ use std::sync::Arc;
 
 use wa_common::files::{shown, slashed};
 
-use crate::{Activity, PendingStep, Result, Step};
-use changes::ChangeReader;
+use crate::{Activity, ActivityError, PendingStep, Result, Step};
+pub use look::{look, remember};
+use reader::ChangeReader;
 pub use repository::Repository;
 
 /// The changes of the work tree around `cwd` since `revision`.
@@ -20,11 +29,11 @@ pub fn work_tree(cwd: &Path, revision: &str) -> Result<Activity> {
     let commit = match repository.commit(revision) {
         Ok(commit) => Some(commit),
         // A new repository has no commit yet, so all its files are new.
-        Err(_) if revision == "HEAD" => None,
+        Err(ActivityError::NoCommit(_)) if revision == "HEAD" => None,
         Err(error) => return Err(error),
     };
     let changes = repository.changes_since(commit.as_deref())?;
-    let reader = ChangeReader::open(repository, cwd)?;
+    let reader = ChangeReader::new(&repository, cwd);
     let cwd = cwd.to_owned();
     Ok(Activity::new(changes.into_iter().filter_map(
         move |change| {
@@ -40,12 +49,9 @@ pub fn work_tree(cwd: &Path, revision: &str) -> Result<Activity> {
 /// What the last `count` commits changed below `folder`, oldest first.
 pub fn last_commits(folder: &Path, count: usize) -> Result<Activity> {
     let repository = Repository::around(folder)?;
-    let mut changes = Vec::new();
-    for commit in repository.last_commits(folder, count)? {
-        changes.extend(repository.changes_of(&commit.into(), folder)?);
-    }
-    let reader = Arc::new(ChangeReader::open(repository, folder)?);
-    let folder: Arc<Path> = folder.into();
+    let changes = repository.changes_of_last(count)?;
+    let folder: Arc<Path> = repository.folder().into();
+    let reader = Arc::new(ChangeReader::new(&repository, &folder));
     Ok(Activity::new(changes.into_iter().map(move |change| {
         let reader = reader.clone();
         let folder = folder.clone();

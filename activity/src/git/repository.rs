@@ -1,132 +1,176 @@
-//! Runs git, and asks it about a repository's commits and files.
+//! Finds a repository, and asks git about its commits and files.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use wa_common::files::{absolute, write_atomically};
-use wa_common::text::tidy_path;
+use wa_common::files::absolute;
+use wa_runtime::disk;
 
-use super::blobs::Blobs;
+use super::command::{git, path_of, records, run};
 use crate::{ActivityError, Result};
 
-/// No file that a principle's build can use is larger.
-const LARGEST_EXPORTED: usize = 4 << 20;
-
-pub(super) fn git(folder: &Path) -> Command {
-    let mut command = Command::new("git");
-    command.current_dir(folder).stdin(Stdio::null());
-    command.args(["--literal-pathspecs", "-c", "core.fsmonitor=false"]);
-    command
-        .env("GIT_OPTIONAL_LOCKS", "0")
-        .env("GIT_NO_LAZY_FETCH", "1");
-    command
-}
-
-/// What git prints when it is run in `folder`.
-pub(super) fn output(
-    folder: &Path,
-    arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
-) -> Result<String> {
-    let done = git(folder)
-        .args(arguments)
-        .output()
-        .map_err(ActivityError::GitMissing)?;
-    if !done.status.success() {
-        let said = String::from_utf8_lossy(&done.stderr);
-        return Err(ActivityError::GitFailed(said.trim().to_owned()));
-    }
-    Ok(String::from_utf8_lossy(&done.stdout).into_owned())
-}
-
+#[derive(Clone)]
 pub struct Repository {
-    /// The top of the work tree, spelled as the folder that it was found from.
+    /// The top of the work tree. It is spelled as the folder that it was found from, unless a link
+    /// led from there into the middle of the work tree.
     pub root: PathBuf,
+    /// The way from the top to the folder that it was found from, without links.
+    pub inside: PathBuf,
+    /// Where git keeps this work tree's index and `HEAD`.
+    pub(super) git_folder: PathBuf,
+    /// It is false in a bare repository, and inside `.git`.
+    pub(super) has_work_tree: bool,
+    /// Whether only the environment ties the work tree to the git folder.
+    is_named: bool,
 }
 
 impl Repository {
     /// The repository that the absolute `folder` is in.
     pub fn around(folder: &Path) -> Result<Self> {
-        let has_git_folder = || folder.ancestors().any(|above| above.join(".git").exists());
-        match output(folder, ["rev-parse", "--show-cdup"]) {
-            Ok(way_up) => Ok(Self {
-                root: absolute(folder, Path::new(way_up.trim_end())),
-            }),
-            Err(ActivityError::GitFailed(_)) if !has_git_folder() => {
-                Err(ActivityError::NoRepository(folder.to_owned()))
-            }
-            Err(error) => Err(error),
+        let no_repository = || ActivityError::NoRepository(folder.to_owned());
+        let real = folder.canonicalize().map_err(|_| no_repository())?;
+        if let Some(named) = Self::named_by_environment(&real) {
+            return Ok(named);
+        }
+        let has_git_folder = || real.ancestors().any(|above| above.join(".git").exists());
+        let mut command = git(&real);
+        command.args(["rev-parse", "--is-inside-work-tree", "--show-cdup"]);
+        let printed = match run(command.arg("--absolute-git-dir"), &[]) {
+            Ok(printed) => printed,
+            Err(ActivityError::GitFailed(_)) if !has_git_folder() => return Err(no_repository()),
+            Err(error) => return Err(error),
+        };
+        // Only in a work tree is there a line with the way up.
+        let mut lines = printed.trim_ascii_end().splitn(3, |byte| *byte == b'\n');
+        let mut way_up = PathBuf::new();
+        let has_work_tree = lines.next() == Some(b"true");
+        if has_work_tree {
+            way_up = path_of(lines.next().unwrap_or_default());
+        }
+        let real_root = absolute(&real, &way_up);
+        let inside = real.strip_prefix(&real_root).unwrap_or(&real).to_owned();
+        let mut root = absolute(folder, &way_up);
+        if root.canonicalize().ok().as_ref() != Some(&real_root) {
+            root = real_root;
+        }
+        Ok(Self {
+            root,
+            inside,
+            git_folder: path_of(lines.last().unwrap_or_default()),
+            has_work_tree,
+            is_named: false,
+        })
+    }
+
+    /// `GIT_DIR` counts together with a `GIT_WORK_TREE` that holds the folder, unless the folder is
+    /// in another repository below that.
+    fn named_by_environment(real: &Path) -> Option<Self> {
+        let named = |name| Path::new(&std::env::var_os(name)?).canonicalize().ok();
+        let git_folder = named("GIT_DIR")?;
+        let root = named("GIT_WORK_TREE")?;
+        let inside = real.strip_prefix(&root).ok()?.to_owned();
+        let mut between = real.ancestors().take_while(|above| *above != root);
+        if between.any(|above| above.join(".git").exists()) {
+            return None;
+        }
+        Some(Self {
+            root,
+            inside,
+            git_folder,
+            has_work_tree: true,
+            is_named: true,
+        })
+    }
+
+    /// The folder that the repository was found from, below [`Self::root`].
+    pub fn folder(&self) -> PathBuf {
+        absolute(&self.root, &self.inside)
+    }
+
+    /// Git, at the top of the work tree.
+    pub(super) fn git(&self) -> Command {
+        let mut command = git(&self.root);
+        if self.is_named {
+            command.env("GIT_DIR", &self.git_folder);
+            command.env("GIT_WORK_TREE", &self.root);
+        }
+        command
+    }
+
+    pub(super) fn output(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        run(self.git().args(arguments), &[])
+    }
+
+    pub(super) fn lines(&self, arguments: &[&str]) -> Result<Vec<String>> {
+        Ok(lines_of(&self.output(arguments)?))
+    }
+
+    /// What git prints about the folder that the repository was found from.
+    pub(super) fn output_for_folder(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let mut command = self.git();
+        command.args(arguments).arg("--");
+        if self.inside != OsStr::new("") {
+            command.arg(&self.inside);
+        }
+        run(&mut command, &[])
+    }
+
+    /// Where git keeps what all work trees share, such as the objects.
+    pub(super) fn common_folder(&self) -> PathBuf {
+        match disk::read_text(&self.git_folder.join("commondir")) {
+            Ok(way) => self.git_folder.join(way.trim_end()),
+            Err(_) => self.git_folder.clone(),
         }
     }
 
     /// The id of the commit that `revision` names.
     pub fn commit(&self, revision: &str) -> Result<String> {
         let commit = format!("{revision}^{{commit}}");
-        let arguments = [
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &commit,
+        let verify = ["rev-parse", "--verify", "--quiet", "--end-of-options"];
+        match self.lines(&[&verify[..], &[&commit]].concat()) {
+            Ok(lines) => Ok(lines.concat()),
+            Err(ActivityError::GitFailed(_)) => Err(ActivityError::NoCommit(revision.to_owned())),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The files below [`Self::folder`] that git does not ignore.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        let list = [
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
         ];
-        match output(&self.root, arguments) {
-            Ok(id) => Ok(id.trim().to_owned()),
-            Err(_) => Err(ActivityError::NoCommit(revision.to_owned())),
-        }
-    }
-
-    /// The files below `folder` that git does not ignore.
-    pub fn files(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let listed = output(
-            folder,
-            [
-                "ls-files",
-                "-z",
-                "--cached",
-                "--others",
-                "--exclude-standard",
-            ],
-        )?;
-        Ok(listed
-            .split_terminator('\0')
-            .map(|path| folder.join(path))
-            .collect())
-    }
-
-    /// The last `count` commits that touch `folder` and are no merges, oldest first.
-    pub(super) fn last_commits(&self, folder: &Path, count: usize) -> Result<Vec<String>> {
-        let most = format!("--max-count={count}");
-        let head = self.commit("HEAD")?;
-        let mut arguments = vec!["rev-list", "--no-merges", &most, &head, "--"];
-        if folder != self.root {
-            arguments.push(".");
-        }
-        Ok(output(folder, arguments)?
-            .lines()
-            .rev()
-            .map(str::to_owned)
-            .collect())
-    }
-
-    /// Writes the regular files of `commit` into the folder `target`.
-    pub fn export(&self, commit: &str, target: &Path) -> Result<()> {
-        let blobs = Blobs::open(self)?;
-        // An entry is "mode type id", a tab and the path.
-        for entry in output(&self.root, ["ls-tree", "-r", "-z", commit])?.split_terminator('\0') {
-            let Some((facts, path)) = entry.split_once('\t') else {
-                continue;
-            };
-            let is_regular = facts.starts_with("100");
-            let id = facts.rsplit(' ').next().unwrap_or_default();
-            if is_regular
-                && let Some(inside) = tidy_path(path)
-                && let Ok(bytes) = blobs.bytes(id, LARGEST_EXPORTED)
-            {
-                let path = target.join(inside);
-                write_atomically(&path, &bytes)
-                    .map_err(|cause| ActivityError::Unwritable { path, cause })?;
+        let mut plain_folders = HashSet::new();
+        let mut paths = Vec::new();
+        for name in records(&self.output_for_folder(&list)?) {
+            let path = self.root.join(path_of(name));
+            let folder = path.parent().unwrap_or(&self.root);
+            if !plain_folders.contains(folder) {
+                if self.is_behind_link(&path) {
+                    continue;
+                }
+                plain_folders.insert(folder.to_owned());
             }
+            paths.push(path);
         }
-        Ok(())
+        Ok(paths)
     }
+
+    /// Whether a folder on the way to `path` is a link. For git, no file is there then.
+    pub(super) fn is_behind_link(&self, path: &Path) -> bool {
+        let folders = path.ancestors().skip(1);
+        folders
+            .take_while(|folder| *folder != self.root)
+            .any(Path::is_symlink)
+    }
+}
+
+pub(super) fn lines_of(output: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(output);
+    text.lines().map(str::to_owned).collect()
 }

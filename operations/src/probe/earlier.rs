@@ -1,8 +1,9 @@
 //! Builds principles as they were at an earlier revision of their own repository.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use wa_activity::ActivityError;
 use wa_activity::git::Repository;
 use wa_bundler::Builder;
 use wa_common::Diagnostic;
@@ -12,6 +13,29 @@ use crate::discover::{id_of, is_principle};
 use crate::error::scratch_folder;
 use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Progress, Result, codes};
 
+/// A repository's files as they were at the revision.
+struct Export {
+    folder: PathBuf,
+    /// The paths whose content the clone lacks.
+    missing: Vec<PathBuf>,
+}
+
+impl Export {
+    /// The earlier copy of the principle in `folder`. A link in the repository is taken as it was,
+    /// since it may have led elsewhere then.
+    fn copy_of(&self, folder: &Path, repository: &Repository) -> PathBuf {
+        let real_root = repository.root.canonicalize().ok();
+        let is_root = |above: &&Path| above.canonicalize().ok() == real_root;
+        if let Some(root) = folder.ancestors().find(is_root)
+            && let Ok(as_named) = folder.strip_prefix(root)
+            && is_principle(&self.folder.join(as_named))
+        {
+            return self.folder.join(as_named);
+        }
+        self.folder.join(&repository.inside)
+    }
+}
+
 /// Gives each contender its earlier self, and returns those that did not build then.
 pub(super) fn build_all(
     contenders: &mut [Contender],
@@ -20,22 +44,33 @@ pub(super) fn build_all(
 ) -> Result<Vec<BrokenPrinciple>> {
     let scratch = scratch_folder()?;
     let builder = Builder::default();
-    let mut exports: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
+    let mut exports: BTreeMap<PathBuf, Export> = BTreeMap::new();
     let mut all_broken = Vec::new();
     for contender in contenders {
         let folder = &contender.today.folder;
         let repository = Repository::around(folder)?;
         if !exports.contains_key(&repository.root) {
             // The root keeps its name, which is the id when the repository is one principle.
-            let export = scratch
+            let target = scratch
                 .path()
                 .join(exports.len().to_string())
                 .join(id_of(&repository.root));
-            repository.export(&repository.commit(revision)?, &export)?;
+            let export = Export {
+                missing: repository.export(&repository.commit(revision)?, &target)?,
+                folder: target,
+            };
             exports.insert(repository.root.clone(), export);
         }
-        let inside = folder.strip_prefix(&repository.root).unwrap_or(folder);
-        let copy = exports[&repository.root].join(inside);
+        let export = &exports[&repository.root];
+        let copy = export.copy_of(folder, &repository);
+        let not_in_clone = |path: &PathBuf| ActivityError::NotInClone {
+            path: path.clone(),
+            revision: revision.to_owned(),
+        };
+        let is_own = |path: &&PathBuf| path.starts_with(&repository.inside);
+        if let Some(path) = export.missing.iter().find(is_own) {
+            return Err(not_in_clone(path).into());
+        }
         if !is_principle(&copy) {
             let id = id_of(folder);
             let message =
@@ -49,6 +84,10 @@ pub(super) fn build_all(
         match LoadedPrinciple::of(folder, builder.build_copy(&copy, folder)) {
             Ok(earlier) => contender.earlier = Some(earlier),
             Err(mut broken) => {
+                // The build may have failed only for want of a workspace package's file.
+                if let Some(path) = export.missing.first() {
+                    return Err(not_in_clone(path).into());
+                }
                 broken.revision = Some(revision.to_owned());
                 observer.progress(Progress::Broken(&broken));
                 all_broken.push(broken);

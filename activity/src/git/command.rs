@@ -1,0 +1,94 @@
+//! Starts git so that it reads the repository that we mean, fetches nothing and runs no hook.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread;
+
+use super::pipes;
+use crate::{ActivityError, Result};
+
+/// Git sets some of these for its hooks. They would lead to another repository than the one
+/// around the folder, or change what a path means.
+const MISLEADING_VARIABLES: [&str; 14] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_GRAFT_FILE",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+pub(super) fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.current_dir(folder).arg("--literal-pathspecs");
+    command.args(["-c", "core.fsmonitor=false"]);
+    command.args(["-c", "core.hooksPath=/dev/null"]);
+    for name in MISLEADING_VARIABLES {
+        command.env_remove(name);
+    }
+    command.env("GIT_OPTIONAL_LOCKS", "0");
+    // Older versions of git do not know the first, and the second leaves them no way to fetch.
+    command.env("GIT_NO_LAZY_FETCH", "1");
+    command.env("GIT_ALLOW_PROTOCOL", "");
+    command
+}
+
+/// What `command` prints when it is given `input`.
+pub(super) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    let folder = command.get_current_dir().unwrap_or(Path::new("."));
+    let folder = folder.to_owned();
+    command.stdin(Stdio::piped());
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(ActivityError::GitMissing)?;
+    let requests = child.stdin.take();
+    let done = thread::scope(|scope| {
+        if let Some(mut requests) = requests
+            && !input.is_empty()
+        {
+            // When git stops reading, its exit code tells why.
+            scope.spawn(move || requests.write_all(input));
+        }
+        pipes::wait_for(child, &folder)
+    })?;
+    if !done.status.success() {
+        let said = String::from_utf8_lossy(&done.stderr);
+        return Err(ActivityError::GitFailed(said.trim().to_owned()));
+    }
+    Ok(done.stdout)
+}
+
+/// The parts of an output in which each ends with a NUL byte.
+pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let parts = output.split_inclusive(|byte| *byte == 0);
+    parts.map(|part| part.strip_suffix(&[0]).unwrap_or(part))
+}
+
+/// A path as git prints it, which need not be UTF-8.
+#[cfg(unix)]
+pub(super) fn path_of(bytes: &[u8]) -> PathBuf {
+    use std::os::unix::ffi::OsStrExt;
+    std::ffi::OsStr::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+pub(super) fn path_of(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+/// A path in git's quotes, for lists in which a newline or a colon would end it.
+pub(super) fn quoted(path: &Path) -> String {
+    let mut text = String::from('"');
+    for byte in path.as_os_str().as_encoded_bytes() {
+        text += &format!("\\{byte:03o}");
+    }
+    text + "\""
+}
