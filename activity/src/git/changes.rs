@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use wa_runtime::disk::LARGEST_FILE;
+
+use super::blobs::Blobs;
 use super::command::{path_of, records};
 use super::conversion::Conversion;
 use super::gap::Gap;
@@ -20,17 +23,22 @@ pub(super) enum Side {
     WorkTree,
     /// A text that was in the work tree earlier.
     Text(String),
+    /// A link that git has stored, with its id.
+    Link(String),
     SubmoduleOrLink,
     Unknown(Gap),
 }
 
 impl Side {
     pub(super) fn recorded(mode: &str, id: &str) -> Self {
+        let is_stored = id.bytes().any(|digit| digit != b'0');
         if mode == "000000" {
             Self::Absent
+        } else if mode == "120000" && is_stored {
+            Self::Link(id.to_owned())
         } else if !mode.starts_with("100") {
             Self::SubmoduleOrLink
-        } else if id.bytes().all(|digit| digit == b'0') {
+        } else if !is_stored {
             Self::WorkTree
         } else {
             Self::Blob(id.to_owned())
@@ -90,11 +98,22 @@ impl Repository {
         let earlier = self.or_empty_tree(commit)?;
         // Unlike `git diff`, this never refreshes the index. It may list a touched file.
         let raw = self.output(&[&["diff-index"], &RAW_FORMAT[..], &[&earlier, "--"]].concat())?;
+        let blobs = Blobs::of(self);
         let mut by_path = BTreeMap::new();
         for mut change in parse_raw(&self.root, &raw) {
             // A file that has only left the index was not deleted.
             if change.after == Side::Absent && self.on_disk(&change.path) == Side::WorkTree {
                 change.after = Side::WorkTree;
+            }
+            // Git also lists a link that was only made anew.
+            if let Side::Link(id) = &change.before
+                && let Ok(goal) = change.path.read_link()
+                && change.after != Side::Absent
+                && blobs
+                    .bytes(id, LARGEST_FILE)
+                    .is_ok_and(|old| path_of(&old) == goal)
+            {
+                continue;
             }
             by_path.insert(change.path.clone(), change);
         }

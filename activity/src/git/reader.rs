@@ -59,7 +59,7 @@ impl ChangeReader {
             Side::WorkTree => disk::read_text(path),
             Side::Text(text) => Ok(text.clone()),
             Side::Unknown(gap) => Err((*gap).into()),
-            Side::Absent | Side::SubmoduleOrLink => Err(NoEvent::SubmoduleOrLink),
+            Side::Absent | Side::Link(_) | Side::SubmoduleOrLink => Err(NoEvent::SubmoduleOrLink),
         }
     }
 }

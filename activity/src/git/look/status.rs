@@ -60,9 +60,10 @@ impl Status {
             ["1", _, _, mode, _, disk_mode, id, _]
             | ["u", _, _, _, mode, _, disk_mode, _, id, _] => {
                 // A sparse checkout leaves files out that git still counts as there.
-                if disk_mode == "000000" || repository.on_disk(&path) != Side::Absent {
-                    self.committed.insert(path, Side::recorded(mode, id));
+                if disk_mode != "000000" && repository.on_disk(&path) == Side::Absent {
+                    return;
                 }
+                self.committed.insert(path, Side::recorded(mode, id));
             }
             _ => {}
         }
