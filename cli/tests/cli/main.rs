@@ -5,6 +5,10 @@ mod authoring;
 #[cfg(unix)]
 mod choosing;
 mod diagnostics;
+#[cfg(target_os = "linux")]
+mod git_edges;
+#[cfg(target_os = "linux")]
+mod git_random;
 mod limits;
 mod probe;
 #[cfg(target_os = "linux")]
