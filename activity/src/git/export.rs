@@ -94,13 +94,14 @@ impl Repository {
     }
 }
 
+/// Makes a link at `place` that leads to `goal`.
 #[cfg(unix)]
-fn link(goal: &Path, place: &Path) -> io::Result<()> {
+pub fn link(goal: &Path, place: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(goal, place)
 }
 
 #[cfg(windows)]
-fn link(goal: &Path, place: &Path) -> io::Result<()> {
+pub fn link(goal: &Path, place: &Path) -> io::Result<()> {
     if goal.is_dir() {
         std::os::windows::fs::symlink_dir(goal, place)
     } else {

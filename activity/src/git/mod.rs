@@ -19,6 +19,7 @@ use std::sync::Arc;
 use wa_common::files::{shown, slashed};
 
 use crate::{Activity, ActivityError, PendingStep, Result, Step};
+pub use export::link;
 pub use look::{look, remember};
 use reader::ChangeReader;
 pub use repository::Repository;

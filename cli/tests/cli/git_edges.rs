@@ -181,8 +181,8 @@ fn against_follows_links_as_they_were() {
     let sandbox = after(
         r#"cp -r "$ECHO" real; mv real/detector.ts real/code.ts; ln -s code.ts real/detector.ts
         cp -r "$ECHO" next; sed 's/\*\.ts/*.js/' "$ECHO/detector.ts" >next/detector.ts
-        ln -s real inner; ci
-        cp next/detector.ts real/code.ts; rm inner; ln -s next inner; ln -s "$PWD/real" ../outer"#,
+        ln -s real inner; cp -R real 'No Id'; ci; cp next/detector.ts No*/code.ts
+        cp next/detector.ts real/code.ts; rm inner; ln -s next inner; ln -s "$PWD"/No* ../outer"#,
     );
     sandbox.write("../app/a.ts", "a");
     for principle in ["real", "inner", "../outer"] {

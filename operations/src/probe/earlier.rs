@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use wa_activity::ActivityError;
-use wa_activity::git::Repository;
+use wa_activity::git::{Repository, link};
 use wa_bundler::Builder;
 use wa_common::Diagnostic;
 
@@ -32,7 +32,16 @@ impl Export {
         {
             return self.folder.join(as_named);
         }
-        self.folder.join(&repository.inside)
+        let copy = self.folder.join(&repository.inside);
+        if id_of(&copy) == id_of(folder) {
+            return copy;
+        }
+        // The name of a link from outside is the id, whatever its folder is called.
+        let named = self.folder.with_file_name(id_of(folder));
+        match link(&copy, &named) {
+            Ok(()) => named,
+            Err(_) => copy,
+        }
     }
 }
 
