@@ -15,6 +15,8 @@ pub enum ActivityError {
     TooLarge { name: String, most: usize },
     #[error("{name} has no event")]
     NoEvents { name: String },
+    #[error("{name} does not exist")]
+    NoTranscript { name: String },
     /// One text for each line, with its number.
     #[error("{}", .0.join("\n"))]
     BadLines(Vec<String>),
@@ -45,6 +47,7 @@ impl ActivityError {
                  {\"event\": \"write\", \"path\": \"a.ts\", \"content\": \"…\"} or \
                  {\"event\": \"prompt\", \"text\": \"…\"}"
             }
+            Self::NoTranscript { .. } => crate::transcript::WHERE_TO_FIND,
             Self::NoRepository(_) => "run this in one, or `git init` first",
             Self::NoCommit(_) => {
                 "name a branch, a tag or a commit, as `git log` shows them; a shallow clone may \

@@ -36,6 +36,8 @@ pub struct EventMaker {
     cwd: PathBuf,
     /// The project root of each folder so far. Finding one looks into every folder above, twice.
     roots: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
+    /// The project root of an agent that worked elsewhere. The disk is then never asked.
+    absent_root: Option<PathBuf>,
 }
 
 impl EventMaker {
@@ -44,6 +46,15 @@ impl EventMaker {
         Self {
             cwd: cwd.to_owned(),
             roots: Mutex::default(),
+            absent_root: None,
+        }
+    }
+
+    /// For an agent whose folders are not at hand. `root` is taken to be its project.
+    pub(crate) fn without_disk(cwd: &Path, root: &Path) -> Self {
+        Self {
+            absent_root: Some(root.to_owned()),
+            ..Self::new(cwd)
         }
     }
 
@@ -110,6 +121,10 @@ impl EventMaker {
     }
 
     fn root_of(&self, folder: &Path) -> Option<PathBuf> {
+        if let Some(root) = &self.absent_root {
+            let is_inside = folder.starts_with(root) && root.parent().is_some();
+            return if is_inside { Some(root.clone()) } else { None };
+        }
         let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
         let root = roots
             .entry(folder.to_owned())

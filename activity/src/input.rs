@@ -1,10 +1,22 @@
 //! Text that a user hands over in a file or on standard input.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use crate::{ActivityError, Result};
+
+/// How much of a pipe is kept in memory. The rest goes to a temporary file that has no name.
+const MOST_IN_MEMORY: usize = 4 << 20;
+
+/// Content that can be read more than once.
+pub(crate) trait Rewindable: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Rewindable for T {}
+
+pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -34,11 +46,8 @@ impl Input {
     pub fn start(&self, most: usize) -> Result<String> {
         let bytes = self
             .first_bytes(most)
-            .map_err(|cause| ActivityError::Unreadable {
-                name: self.name(),
-                cause,
-            })?;
-        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            .map_err(|cause| self.unreadable(cause))?;
+        if is_utf16(&bytes) {
             return Err(ActivityError::Utf16 { name: self.name() });
         }
         // Valid text, which is the usual case, is not copied.
@@ -48,31 +57,82 @@ impl Input {
 
     /// All of the text, which may have at most `most` bytes.
     pub fn whole(&self, most: usize) -> Result<String> {
-        let too_large = ActivityError::TooLarge {
-            name: self.name(),
-            most,
-        };
         if let Self::File(path) = self
             && path
                 .metadata()
                 .is_ok_and(|metadata| metadata.len() > most as u64)
         {
-            return Err(too_large);
+            return Err(self.too_large(most));
         }
         let text = self.start(most + 1)?;
         if text.len() > most {
-            return Err(too_large);
+            return Err(self.too_large(most));
         }
         Ok(text)
     }
 
-    fn first_bytes(&self, most: usize) -> io::Result<Vec<u8>> {
-        let reader: Box<dyn Read> = match self {
+    /// A regular file as it is, whatever its size, or a copy of a pipe of at most `most` bytes.
+    pub(crate) fn rewindable(&self, most: usize) -> Result<Box<dyn Rewindable>> {
+        let unreadable = |cause| self.unreadable(cause);
+        if let Self::File(path) = self
+            && path.is_file()
+        {
+            return Ok(Box::new(File::open(path).map_err(unreadable)?));
+        }
+        let mut limited = self.reader().map_err(unreadable)?.take(most as u64 + 1);
+        let mut copy = tempfile::spooled_tempfile(MOST_IN_MEMORY);
+        if io::copy(&mut limited, &mut copy).map_err(unreadable)? > most as u64 {
+            return Err(self.too_large(most));
+        }
+        copy.rewind().map_err(unreadable)?;
+        Ok(Box::new(copy))
+    }
+
+    /// Refuses this input's `content` if it is UTF-16 or has more than `most` bytes, and rewinds it.
+    pub(crate) fn check_text(&self, content: &mut dyn Rewindable, most: usize) -> Result<()> {
+        let unreadable = |cause| self.unreadable(cause);
+        if content.seek(SeekFrom::End(0)).map_err(unreadable)? > most as u64 {
+            return Err(self.too_large(most));
+        }
+        if is_utf16(&first_two_bytes(content).map_err(unreadable)?) {
+            return Err(ActivityError::Utf16 { name: self.name() });
+        }
+        Ok(())
+    }
+
+    fn unreadable(&self, cause: io::Error) -> ActivityError {
+        ActivityError::Unreadable {
+            name: self.name(),
+            cause,
+        }
+    }
+
+    fn too_large(&self, most: usize) -> ActivityError {
+        ActivityError::TooLarge {
+            name: self.name(),
+            most,
+        }
+    }
+
+    fn reader(&self) -> io::Result<Box<dyn Read>> {
+        Ok(match self {
             Self::StandardInput => Box::new(io::stdin()),
             Self::File(path) => Box::new(File::open(path)?),
-        };
+        })
+    }
+
+    fn first_bytes(&self, most: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        reader.take(most as u64).read_to_end(&mut bytes)?;
+        self.reader()?.take(most as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+/// Leaves `content` at its start.
+pub(crate) fn first_two_bytes(content: &mut dyn Rewindable) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    content.rewind()?;
+    Read::take(&mut *content, 2).read_to_end(&mut bytes)?;
+    content.rewind()?;
+    Ok(bytes)
 }

@@ -1,5 +1,5 @@
-//! Where real events come from: files, git's changes and history, and files of events. Each source
-//! gives the same stream, an [`Activity`].
+//! Where real events come from: files, git's changes and history, agents' transcripts, and files
+//! of events. Each source gives the same stream, an [`Activity`].
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
@@ -8,12 +8,16 @@ mod error;
 pub mod event_lines;
 mod event_maker;
 pub mod files;
+mod flaw;
 pub mod git;
 mod input;
 pub mod json;
+mod lines;
 mod step;
+pub mod transcript;
 
 pub use error::{ActivityError, Result};
 pub use event_maker::{EventMaker, WrittenLines};
+pub use flaw::{BadLine, Eventless, Flaw};
 pub use input::Input;
-pub use step::{Activity, Occurrence, PendingStep, Skipped, Step};
+pub use step::{Activity, Occurrence, Origin, PendingStep, Skipped, Step};

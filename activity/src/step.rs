@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use wa_runtime::Event;
 use wa_runtime::disk::NoEvent;
+use wa_runtime::{Event, Project};
+
+use crate::Flaw;
 
 /// An event, with what its source knows about it.
 #[derive(Clone)]
@@ -15,6 +17,25 @@ pub struct Occurrence {
     pub agent: Option<String>,
     /// The id of the commit that made the change.
     pub commit: Option<Arc<str>>,
+    /// Set for an event that was replayed from a transcript.
+    pub origin: Option<Origin>,
+}
+
+/// Where a transcript records an event, and what follows from that.
+#[derive(Clone)]
+pub struct Origin {
+    /// The transcript's path, as the user would type it.
+    pub transcript: Arc<str>,
+    /// The line of the record. For what follows a tool call, that is the call's result.
+    pub line: usize,
+    /// The main transcript of the conversation, which a subagent's transcript is a part of.
+    pub conversation: Arc<str>,
+    /// The events of one action have the same number, which is unique in their conversation.
+    pub action: usize,
+    /// The agent would not have handed the event over: it is the output of a failed command.
+    pub is_unseen: bool,
+    /// A folder on this disk stands for the transcript's working folder.
+    pub has_project_files: bool,
 }
 
 impl Occurrence {
@@ -24,6 +45,15 @@ impl Occurrence {
             before: None,
             agent: None,
             commit: None,
+            origin: None,
+        }
+    }
+
+    /// The files that a detector can read beside the event.
+    pub fn project(&self) -> Project {
+        match &self.origin {
+            Some(origin) if !origin.has_project_files => Project::Empty,
+            _ => Project::Disk,
         }
     }
 }
@@ -42,6 +72,7 @@ pub enum Step {
         agent: Option<String>,
     },
     Skipped(Skipped),
+    Flaw(Flaw),
 }
 
 impl Step {

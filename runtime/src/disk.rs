@@ -25,6 +25,10 @@ pub enum NoEvent {
     Unreadable(#[from] io::Error),
     #[error("it is blank")]
     Blank,
+    #[error("the file that it edits cannot be rebuilt")]
+    NotRebuilt,
+    #[error("the transcript holds only a part of the file that it reads")]
+    PartlyRead,
 }
 
 impl From<ReadError> for NoEvent {

@@ -1,0 +1,154 @@
+//! One line of a file of events, and the step that it stands for.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use wa_runtime::Event;
+use wa_runtime::disk::{self, NoEvent};
+
+use crate::{BadLine, EventMaker, Occurrence, Step, WrittenLines, json};
+
+#[derive(Deserialize, Serialize)]
+#[serde(expecting = "an object such as {\"event\": \"prompt\", \"text\": \"…\"}")]
+pub(crate) struct EventLine {
+    #[serde(flatten)]
+    pub(super) event: GivenEvent,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) agent: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cwd: Option<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(
+    tag = "event",
+    rename_all = "lowercase",
+    rename_all_fields = "camelCase"
+)]
+pub(super) enum GivenEvent {
+    Write {
+        path: String,
+        content: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        before: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        is_new: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        written: Option<Vec<usize>>,
+    },
+    Read {
+        path: String,
+        content: String,
+    },
+    Delete {
+        path: String,
+        content: String,
+    },
+    Prompt {
+        text: String,
+    },
+    Command {
+        text: String,
+    },
+    Output {
+        command: String,
+        text: String,
+    },
+    Tool {
+        server: String,
+        tool: String,
+        input: Option<Map<String, Value>>,
+    },
+    Compact {},
+}
+
+impl EventLine {
+    /// The keys of `json`, which this line was read from, that its event does not have.
+    pub(super) fn unknown_keys(&self, json: &str) -> Vec<String> {
+        let own_keys: &[&str] = match self.event {
+            GivenEvent::Write { .. } => &["path", "content", "before", "isNew", "written"],
+            GivenEvent::Read { .. } | GivenEvent::Delete { .. } => &["path", "content"],
+            GivenEvent::Prompt { .. } | GivenEvent::Command { .. } => &["text"],
+            GivenEvent::Output { .. } => &["command", "text"],
+            GivenEvent::Tool { .. } => &["server", "tool", "input"],
+            GivenEvent::Compact {} => &[],
+        };
+        let is_known =
+            |key: &str| ["event", "agent", "cwd"].contains(&key) || own_keys.contains(&key);
+        let keys: BTreeMap<String, IgnoredAny> = json::parse(json).unwrap_or_default();
+        keys.into_keys().filter(|key| !is_known(key)).collect()
+    }
+
+    /// `place_file` says where the file with the line's path is. `what` names the line for people.
+    pub(crate) fn into_step(
+        self,
+        maker: &EventMaker,
+        place_file: impl Fn(&str) -> PathBuf,
+        what: impl FnOnce() -> String,
+    ) -> Result<Step, BadLine> {
+        let Self { event, agent, .. } = self;
+        let file_path = |given: &str| match given {
+            "" => Err(BadLine::EmptyPath),
+            _ => Ok(place_file(&given.replace('\\', "/"))),
+        };
+        let mut earlier_text = None;
+        let made: Result<Event, NoEvent> = match event {
+            GivenEvent::Write {
+                path,
+                content,
+                before,
+                is_new,
+                written,
+            } => {
+                let path = file_path(&path)?;
+                let is_new = is_new.unwrap_or(false);
+                earlier_text = before;
+                let before = earlier_text.as_deref();
+                let written = match written {
+                    Some(numbers) => Some(written_lines(numbers, &content)?),
+                    None => None,
+                };
+                disk::text_of(content.as_bytes()).map(|text| match written {
+                    Some(lines) => maker.write_lines(&path, &text, lines, before, is_new),
+                    None => maker.write(&path, &text, before, is_new),
+                })
+            }
+            GivenEvent::Read { path, content } => {
+                let path = file_path(&path)?;
+                disk::text_of(content.as_bytes()).map(|text| maker.read(&path, &text))
+            }
+            GivenEvent::Delete { path, content } => {
+                let path = file_path(&path)?;
+                disk::text_of(content.as_bytes()).map(|text| maker.delete(&path, &text))
+            }
+            GivenEvent::Prompt { text } => Ok(maker.prompt(&text)),
+            GivenEvent::Command { text } => Ok(maker.command(&text)),
+            GivenEvent::Output { command, text } => maker.output(&command, &text),
+            GivenEvent::Tool {
+                server,
+                tool,
+                input,
+            } => Ok(maker.tool(&server, &tool, input.unwrap_or_default())?),
+            GivenEvent::Compact {} => return Ok(Step::Compact { agent }),
+        };
+        let made = made.map(|event| Occurrence {
+            before: earlier_text,
+            agent,
+            ..Occurrence::new(event)
+        });
+        Ok(Step::of(what, made))
+    }
+}
+
+fn written_lines(mut numbers: Vec<usize>, content: &str) -> Result<WrittenLines, BadLine> {
+    let last = content.matches('\n').count() + 1;
+    if let Some(&line) = numbers.iter().find(|line| !(1..=last).contains(*line)) {
+        return Err(BadLine::NoSuchLine { line, last });
+    }
+    numbers.sort_unstable();
+    numbers.dedup();
+    Ok(WrittenLines::These(numbers))
+}

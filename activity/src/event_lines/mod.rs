@@ -1,0 +1,166 @@
+//! A conversation that is written as one JSON event a line.
+
+mod line;
+mod write;
+
+use std::collections::BTreeSet;
+use std::io::{Cursor, Read, Seek};
+use std::iter;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use wa_common::files::absolute;
+use wa_common::text;
+
+use crate::input::Rewindable;
+use crate::lines::Lines;
+use crate::{
+    Activity, ActivityError, BadLine, EventMaker, Flaw, Input, PendingStep, Result, Step, json,
+    transcript,
+};
+pub(crate) use line::EventLine;
+pub use write::{compact_line, line_of};
+
+const LARGEST_CONVERSATION: usize = 64 << 20;
+const MOST_BAD_LINES: usize = 10;
+const MOST_UNKNOWN_KEYS: usize = 10;
+const LONGEST_REASON: usize = 300;
+
+/// The conversation in `input`, which holds lines of events or an agent's transcript.
+pub fn open(cwd: &Path, input: &Input) -> Result<Activity> {
+    let name = input.name();
+    let mut content = input.rewindable(LARGEST_CONVERSATION)?;
+    let head = transcript::Head::of(&mut content);
+    if let Ok(head) = head
+        && head.is_of_an_agent()
+    {
+        return Ok(transcript::single(cwd, &name, head, content));
+    }
+    input.check_text(&mut content, LARGEST_CONVERSATION)?;
+    checked(cwd, &name, content)
+}
+
+/// The events of `text`, which messages call `name`.
+pub fn parse(cwd: &Path, name: &str, text: String) -> Result<Activity> {
+    checked(cwd, name, Box::new(Cursor::new(text)))
+}
+
+/// No event is played unless every line is good, so the content is read twice: to check it, and
+/// then a line at a time as the steps are needed.
+fn checked(cwd: &Path, name: &str, mut content: Box<dyn Rewindable>) -> Result<Activity> {
+    let warnings = EventLines::new(cwd, name, &mut content).check()?;
+    content
+        .rewind()
+        .map_err(|cause| ActivityError::Unreadable {
+            name: name.to_owned(),
+            cause,
+        })?;
+    let mut lines = EventLines::new(cwd, name, content);
+    let steps = iter::from_fn(move || lines.next_step(|_, _, _| {}));
+    let all = warnings.into_iter().map(Step::Flaw).chain(steps);
+    Ok(Activity::new(all.map(PendingStep::ready)))
+}
+
+struct EventLines<R> {
+    cwd: PathBuf,
+    maker: EventMaker,
+    name: Arc<str>,
+    /// None once reading has failed.
+    lines: Option<Lines<R>>,
+    /// The number of the line that was read last.
+    number: usize,
+}
+
+impl<R: Read> EventLines<R> {
+    fn new(cwd: &Path, name: &str, content: R) -> Self {
+        Self {
+            cwd: cwd.to_owned(),
+            maker: EventMaker::new(cwd),
+            name: name.into(),
+            lines: Some(Lines::new(content)),
+            number: 0,
+        }
+    }
+
+    /// Refuses a file with a bad line, and returns a warning for each key that means nothing.
+    fn check(mut self) -> Result<Vec<Flaw>> {
+        let name = self.name.clone();
+        let mut warnings = Vec::new();
+        let mut unknown_keys = BTreeSet::new();
+        let mut warn = |line: usize, parsed: &EventLine, json: &str| {
+            for key in parsed.unknown_keys(json) {
+                let key = text::shorten(&key, LONGEST_REASON);
+                if warnings.len() < MOST_UNKNOWN_KEYS && unknown_keys.insert(key.clone()) {
+                    let file = name.clone();
+                    warnings.push(Flaw::UnknownKey { file, line, key });
+                }
+            }
+        };
+        let mut has_line = false;
+        let mut bad_lines = Vec::new();
+        while bad_lines.len() < MOST_BAD_LINES
+            && let Some(step) = self.next_step(&mut warn)
+        {
+            has_line = true;
+            // Like a file that is too large, a line that is too long is only passed over.
+            if let Step::Flaw(Flaw::Line { file, line, why }) = step
+                && !matches!(why, BadLine::TooLong)
+            {
+                let why = text::shorten(&why.to_string(), LONGEST_REASON);
+                bad_lines.push(format!("{file}, line {line}: {why}"));
+            }
+        }
+        if !has_line {
+            return Err(ActivityError::NoEvents {
+                name: name.to_string(),
+            });
+        }
+        if !bad_lines.is_empty() {
+            return Err(ActivityError::BadLines(bad_lines));
+        }
+        Ok(warnings)
+    }
+
+    /// `inspect` is shown the line's number, what was read from it, and its text.
+    fn next_step(&mut self, inspect: impl FnOnce(usize, &EventLine, &str)) -> Option<Step> {
+        let step = self.next_line(inspect)?.and_then(|line| self.step(line));
+        Some(step.unwrap_or_else(|why| {
+            Step::Flaw(Flaw::Line {
+                file: self.name.clone(),
+                line: self.number,
+                why,
+            })
+        }))
+    }
+
+    fn next_line(
+        &mut self,
+        inspect: impl FnOnce(usize, &EventLine, &str),
+    ) -> Option<std::result::Result<EventLine, BadLine>> {
+        let line = match self.lines.as_mut()?.next_line() {
+            Ok(line) => line?,
+            Err(cause) => {
+                self.lines = None;
+                self.number += 1;
+                return Some(Err(BadLine::Unreadable(cause)));
+            }
+        };
+        self.number = line.number;
+        let Some(json) = line.text else {
+            return Some(Err(BadLine::TooLong));
+        };
+        let parsed = json::parse(&json).inspect(|parsed| inspect(line.number, parsed, &json));
+        Some(parsed.map_err(BadLine::from))
+    }
+
+    fn step(&self, line: EventLine) -> std::result::Result<Step, BadLine> {
+        let folder = line
+            .cwd
+            .as_ref()
+            .map(|cwd| absolute(&self.cwd, Path::new(cwd)));
+        let elsewhere = folder.map(|folder| EventMaker::new(&folder));
+        let maker = elsewhere.as_ref().unwrap_or(&self.maker);
+        let what = || format!("{}, line {}", self.name, self.number);
+        line.into_step(maker, |path| path.into(), what)
+    }
+}

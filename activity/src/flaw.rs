@@ -1,0 +1,64 @@
+//! What is wrong in a transcript or a file of events, without keeping the rest from being read.
+
+use std::io;
+use std::sync::Arc;
+
+use wa_common::text::quoted;
+use wa_runtime::Stop;
+
+use crate::lines::LONGEST_LINE;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("{file}, line {line}: {why}")]
+    Line {
+        file: Arc<str>,
+        line: usize,
+        why: BadLine,
+    },
+    #[error("{file} has no event: {why}")]
+    File { file: Arc<str>, why: Eventless },
+    #[error(
+        "{file}, line {line}: {} is no key of this event, and is ignored",
+        quoted(key)
+    )]
+    UnknownKey {
+        file: Arc<str>,
+        line: usize,
+        key: String,
+    },
+}
+
+/// Why a line was passed over.
+#[derive(Debug, thiserror::Error)]
+pub enum BadLine {
+    #[error("it is cut off")]
+    CutOff,
+    #[error("it is not JSON")]
+    NotJson,
+    #[error("it is longer than {} MiB", LONGEST_LINE >> 20)]
+    TooLong,
+    #[error("the file cannot be read from here on: {0}")]
+    Unreadable(io::Error),
+    #[error("{}", .0.to_string().replace(" at line 1 column", " at column"))]
+    NoEventLine(#[from] serde_json::Error),
+    #[error("the path is empty")]
+    EmptyPath,
+    #[error("written has line {line}, and the content has lines 1 to {last}")]
+    NoSuchLine { line: usize, last: usize },
+    #[error("reading the input {0}")]
+    ToolInput(#[from] Stop),
+}
+
+/// Why no event was found in a whole file.
+#[derive(Debug, thiserror::Error)]
+pub enum Eventless {
+    #[error("it is no transcript of Claude Code, Codex or pi, and no file of events")]
+    UnknownFormat,
+    #[error("it records no prompt and no tool call")]
+    NoAction,
+    #[error("it is UTF-16, and must be UTF-8")]
+    Utf16,
+    #[error("it cannot be read: {0}")]
+    Unreadable(#[from] io::Error),
+}
