@@ -20,6 +20,8 @@ wa_common::codes! {
     NO_COVERAGE = Note "no-coverage": "Coverage could not be measured.";
     NEW_PRINCIPLE = Note "new-principle":
         "The principle did not exist at the `--against` revision.";
+    UNKNOWN_EVENT_KEY = Warning "unknown-event-key":
+        "A line of `wa try --events` has a key that its event does not have.";
     ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";
 }
 

@@ -26,9 +26,13 @@ impl LoadedPrinciple {
     }
 
     /// The verdict on a real event, with the real disk around it.
-    pub(crate) fn judge(&self, event: &Arc<Event>) -> Judgement {
+    pub fn judge(&self, event: &Arc<Event>) -> Judgement {
+        self.judge_in(event, &Project::Disk)
+    }
+
+    pub(crate) fn judge_in(&self, event: &Arc<Event>, project: &Project) -> Judgement {
         match &self.principle.built {
-            Some(built) => built.detector.judge(event, &Project::Disk),
+            Some(built) => built.detector.judge(event, project),
             None => Judgement::unselected(),
         }
     }

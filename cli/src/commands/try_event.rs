@@ -65,7 +65,7 @@ pub struct TryArgs {
     #[arg(long, value_name = "REV", group = "event", num_args = 0..=1)]
     #[arg(default_missing_value = "HEAD")]
     git: Option<String>,
-    /// A conversation, one JSON event a line; - is standard input
+    /// A conversation, one JSON event a line, or an agent's transcript; - is standard input
     #[arg(long, value_name = "FILE", group = "event")]
     events: Option<PathBuf>,
     #[command(flatten)]

@@ -7,14 +7,15 @@ mod request;
 use std::path::Path;
 use std::sync::Arc;
 
-use wa_activity::{Occurrence, Step};
+use wa_activity::transcript::WHERE_TO_FIND;
+use wa_activity::{Flaw, Occurrence, Origin, Step};
 use wa_bundler::Scope;
-use wa_common::parallel;
+use wa_common::{Diagnostic, parallel};
 use wa_runtime::Verdict;
 use wa_runtime::message::{Conversation, JudgedEvent, MessageDraft};
 
 use crate::load::Selection;
-use crate::{LoadedPrinciple, Observer, Operation, Result};
+use crate::{LoadedPrinciple, Observer, Operation, OperationError, Progress, Result, codes};
 use as_test::TestWriter;
 pub use as_test::WrittenTests;
 pub use report::{SkippedEvent, TriedEvent, TriedPrinciple, TryPart, TryReport};
@@ -34,17 +35,33 @@ impl Operation for TryRequest {
         };
         let mut conversation = Conversation::default();
         let mut action = None;
+        let mut recorded_action = None;
         let mut test_writer = TestWriter::default();
 
         for step in activity.filter_map(|pending| pending.load()) {
             report.steps += 1;
             let part = match step {
                 Step::Compact { .. } => {
+                    end_action(action.take(), &mut conversation, observer);
                     conversation.compact();
                     continue;
                 }
                 Step::Skipped(skipped) => TryPart::Skipped(skipped.into()),
+                Step::Flaw(flaw) => match take_flaw(flaw, observer)? {
+                    Some(skipped) => TryPart::Skipped(skipped),
+                    None => continue,
+                },
+                Step::Event(Occurrence {
+                    origin: Some(origin),
+                    ..
+                }) if origin.is_unseen => TryPart::Skipped(unseen_output(&origin)),
                 Step::Event(occurrence) => {
+                    // In a transcript, an action ends when the next one begins.
+                    let number = occurrence.origin.as_ref().map(|origin| origin.action);
+                    if number != recorded_action {
+                        end_action(action.take(), &mut conversation, observer);
+                        recorded_action = number;
+                    }
                     let agent = occurrence.agent.as_deref();
                     let draft = action.get_or_insert_with(|| conversation.draft(agent));
                     let tried = try_event(&occurrence, &principles, draft);
@@ -58,11 +75,12 @@ impl Operation for TryRequest {
             };
             observer.part(&part);
             match part {
+                _ if self.is_streamed => {}
                 TryPart::Skipped(skipped) => report.skipped.push(skipped),
-                TryPart::Event(tried) if !self.is_streamed => report.events.push(tried),
-                TryPart::Event(_) | TryPart::Message(_) => {}
+                TryPart::Event(tried) => report.events.push(tried),
+                TryPart::Message(_) => {}
             }
-            if self.is_conversation() {
+            if self.is_conversation() && recorded_action.is_none() {
                 end_action(action.take(), &mut conversation, observer);
             }
         }
@@ -71,6 +89,30 @@ impl Operation for TryRequest {
             report.tests = test_writer.finish()?;
         }
         Ok(report)
+    }
+}
+
+/// A bad line is skipped, an unknown key gets a warning, and a file without events is refused.
+fn take_flaw(flaw: Flaw, observer: &mut dyn Observer<TryPart>) -> Result<Option<SkippedEvent>> {
+    match flaw {
+        Flaw::Line { file, line, why } => Ok(Some(SkippedEvent {
+            path: format!("{file}, line {line}"),
+            reason: why.to_string(),
+        })),
+        Flaw::UnknownKey { .. } => {
+            let warning = Diagnostic::new(codes::UNKNOWN_EVENT_KEY, flaw.to_string())
+                .help("correct its spelling, or remove it");
+            observer.progress(Progress::Notice(&warning));
+            Ok(None)
+        }
+        Flaw::File { .. } => Err(OperationError::wrong_call(flaw.to_string(), WHERE_TO_FIND)),
+    }
+}
+
+fn unseen_output(origin: &Origin) -> SkippedEvent {
+    SkippedEvent {
+        path: format!("the output ({}:{})", origin.transcript, origin.line),
+        reason: "the command failed, so this agent hands it to no detector".to_owned(),
     }
 }
 
@@ -93,7 +135,9 @@ fn try_event(
     draft: &mut MessageDraft,
 ) -> TriedEvent {
     let event = &occurrence.event;
-    let results = parallel::map(principles, |loaded| TriedPrinciple::judge(loaded, event));
+    let results = parallel::map(principles, |loaded| {
+        TriedPrinciple::judge(loaded, occurrence)
+    });
     let mut said = Vec::new();
     for result in &results {
         said.push(result.loaded.said(&result.judgement));

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::Skipped;
-use wa_runtime::{Event, EventKind, Finding, Judgement, Verdict};
+use wa_activity::{Occurrence, Skipped};
+use wa_runtime::{Event, EventKind, Finding, Judgement, Project, Verdict};
 
 use super::WrittenTests;
 use crate::{BrokenPrinciple, LoadedPrinciple, Report};
@@ -91,8 +91,10 @@ pub struct TriedPrinciple {
 }
 
 impl TriedPrinciple {
-    pub(super) fn judge(loaded: &Arc<LoadedPrinciple>, event: &Arc<Event>) -> Self {
-        let judgement = loaded.judge(event);
+    pub(super) fn judge(loaded: &Arc<LoadedPrinciple>, occurrence: &Occurrence) -> Self {
+        let event = &occurrence.event;
+        let project = occurrence.project();
+        let judgement = loaded.judge_in(event, &project);
         let mut outcome = "unselected: it is advice only, without a detector".to_owned();
         let mut error = None;
         if let Some(built) = &loaded.principle.built {
@@ -108,7 +110,7 @@ impl TriedPrinciple {
             ms: judgement.ms(),
             outcome,
             detector_logged: judgement.logs.lines.clone(),
-            line_ends: line_ends_warning(loaded, event, &judgement),
+            line_ends: line_ends_warning(loaded, event, &project, &judgement),
             judgement,
             loaded: loaded.clone(),
         }
@@ -118,13 +120,14 @@ impl TriedPrinciple {
 fn line_ends_warning(
     loaded: &LoadedPrinciple,
     event: &Event,
+    project: &Project,
     judgement: &Judgement,
 ) -> Option<String> {
     let has_answer = matches!(judgement.verdict, Verdict::Fired | Verdict::Quiet);
     if !has_answer || !event.text.contains("\r\n") {
         return None;
     }
-    let with_lf = loaded.judge(&Arc::new(event.with_line_ends(false)));
+    let with_lf = loaded.judge_in(&Arc::new(event.with_line_ends(false)), project);
     if with_lf.findings == judgement.findings {
         return None;
     }

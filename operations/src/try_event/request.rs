@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
-use wa_activity::event_lines::{self, LARGEST_CONVERSATION};
+use wa_activity::event_lines;
 use wa_activity::files::{self, FileAction};
 use wa_activity::{Activity, EventMaker, Input, Occurrence, Step, git};
 use wa_common::files::absolute;
@@ -54,13 +54,13 @@ pub struct TryRequest {
     /// A conversation, such as [{"event": "write", "path": "a.ts", "content": "…"}]. No file need
     /// exist.
     pub events: Option<Vec<Map<String, Value>>>,
-    /// A conversation with one JSON event a line.
+    /// A conversation with one JSON event a line, or an agent's transcript.
     #[serde(skip)]
     pub events_file: Option<Input>,
     /// Also write each event as a test.
     #[serde(skip)]
     pub as_test: bool,
-    /// The events go to the observer alone, and not into the report, so memory stays flat.
+    /// The events and what was skipped go to the observer alone, so memory stays flat.
     #[serde(skip)]
     pub is_streamed: bool,
 }
@@ -97,11 +97,7 @@ impl TryRequest {
             return Ok(git::work_tree(cwd, revision)?);
         }
         if let Some(file) = &self.events_file {
-            return Ok(event_lines::parse(
-                cwd,
-                &file.name(),
-                file.whole(LARGEST_CONVERSATION)?,
-            )?);
+            return Ok(event_lines::open(cwd, file)?);
         }
         if let Some(events) = &self.events {
             let mut lines = String::new();
