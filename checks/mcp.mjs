@@ -76,8 +76,8 @@ await check("mcp: each operation has its description and both schemas", async ()
       assert("description" in schema, `${argument} of ${name} has no description`);
     }
   }
-  const probe = tools.find((tool) => tool.name === "probe");
-  assert.deepEqual(probe?.inputSchema.required, ["dir"]);
+  const newTool = tools.find((tool) => tool.name === "new");
+  assert.deepEqual(newTool?.inputSchema.required, ["dir"]);
 });
 
 await check("mcp: guide has the types and a whole principle", async () => {
@@ -125,6 +125,20 @@ await check("mcp: probe gives the command's result", async () => {
     principle,
   );
   assert.deepEqual([principles[0].selected, principles[0].fired], [2, 1]);
+});
+
+await check("mcp: probe takes transcripts without a dir", async () => {
+  const folder = writeFiles(temporaryFolder(), {
+    "events.jsonl": '{"event":"command","text":"chmod 777 a"}\ncut off\n',
+  });
+  const { kinds, badLineCount, principles } = await asTheCommand(
+    "probe",
+    { transcripts: [folder] },
+    "--transcripts",
+    folder,
+  );
+  assert.deepEqual([kinds.command, badLineCount, principles[0].fired], [1, 1, 1]);
+  assert((await callTool("probe", {})).isError, "a probe of nothing was no error");
 });
 
 await check("mcp: mutate gives the command's result", async () => {

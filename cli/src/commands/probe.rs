@@ -15,19 +15,25 @@ use crate::ui::Ui;
 
 const EXAMPLES: &str = "Examples:
   wa probe ../app -p use-clock
-  wa probe ../app --commits 200 --against HEAD --html probe.html";
+  wa probe ../app --commits 200 --against HEAD --html probe.html
+  wa probe --transcripts ~/.claude/projects ~/.codex/sessions";
 
-/// Measure how often and where principles fire in a real repository
+/// Measure how often and where principles fire in a real repository, or in an agent's transcripts
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct ProbeArgs {
-    /// Every file below it that git does not ignore becomes an event
-    dir: PathBuf,
+    /// Every file below it that git does not ignore becomes an event. With --transcripts, it
+    /// stands for the folder that the agent worked in
+    #[arg(required_unless_present = "transcripts")]
+    dir: Option<PathBuf>,
     #[command(flatten)]
     chosen: ChosenByFlag,
     /// Use its last N commits as edits, in place of whole files
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     commits: Option<NonZeroUsize>,
+    /// Replay transcripts of Claude Code, Codex or pi, files of events, or folders of them
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "commits")]
+    transcripts: Vec<PathBuf>,
     /// Also run the detectors as they were at this revision of their own repository, and list what
     /// changed
     #[arg(long, value_name = "REV")]
@@ -48,6 +54,7 @@ impl ProbeArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let request = ProbeRequest {
             dir: self.dir,
+            transcripts: self.transcripts,
             principles: self.chosen.principles,
             commits: self.commits,
             against: self.against,

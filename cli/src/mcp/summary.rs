@@ -11,7 +11,7 @@ use wa_operations::test::TestReport;
 use wa_operations::try_event::TryReport;
 use wa_runtime::Verdict;
 
-use crate::ui::safe_json;
+use crate::ui::{safe_json, safe_line};
 
 const MOST_LINES: usize = 25;
 const LONGEST_QUOTE: usize = 400;
@@ -135,15 +135,22 @@ impl Summarise for ProbeReport {
             fired,
             unknown,
             errors,
+            untried,
             ..
         } in &self.principles
         {
             summary.line(format!(
                 "{id}: {selected} selected, {fired} fired, {unknown} unknown"
             ));
+            for part in untried {
+                summary.line(format!("{id} {part}"));
+            }
             for failed_run in errors {
                 summary.quote(id, &failed_run.error);
             }
+        }
+        for line in self.unread() {
+            summary.line(safe_line(&line));
         }
     }
 }

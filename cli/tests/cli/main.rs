@@ -5,6 +5,7 @@ mod authoring;
 #[cfg(unix)]
 mod choosing;
 mod diagnostics;
+mod event_lines;
 #[cfg(target_os = "linux")]
 mod git_edges;
 #[cfg(target_os = "linux")]
@@ -20,6 +21,7 @@ mod stand_in;
 mod support;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod transcripts;
 mod try_events;
 mod try_git;
 mod watch;

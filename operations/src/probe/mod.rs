@@ -1,9 +1,13 @@
-//! `wa probe`: how often and where principles fire in a real repository.
+//! `wa probe`: how often and where principles fire in a real repository, or in an agent's
+//! recorded work.
 
 mod earlier;
+mod recorded;
 mod report;
 mod sample;
+mod source;
 mod tally;
+mod untried;
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -13,28 +17,34 @@ use std::time::Instant;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use wa_activity::{Activity, PendingStep, Step, files, git};
+use wa_activity::{Occurrence, PendingStep, Step};
 use wa_bundler::Scope;
-use wa_common::files::absolute;
 use wa_common::parallel;
 use wa_runtime::{Detail, Event, EventFile, EventKind, Judgement, Verdict};
 
-use crate::discover::id_of;
 use crate::load::Selection;
 use crate::operation::one_or_many;
-use crate::{LoadedPrinciple, Observer, Operation, OperationError, Progress, Result};
+use crate::{LoadedPrinciple, Observer, Operation, Progress, Result};
+pub use recorded::{
+    KindCounts, RecordedEffect, RecordedWork, UnreadFile, UnreadLine, WorstConversation,
+};
 pub use report::{
     Changes, Overlap, ProbeReport, ProbedPrinciple, RunError, SkippedFiles, SlowestRun,
 };
-pub use sample::{NumberedLine, Sample};
+pub use sample::{NumberedLine, RecordedPlace, Sample};
+pub use source::{EventSource, OpenSource};
 use tally::{Judged, Tally};
+pub use untried::{NeededFlag, Untried};
 
-/// Measure how often and where principles fire in a real repository.
+/// Measure how often and where principles fire in a real repository, or in an agent's transcripts.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProbeRequest {
-    /// The repository.
-    pub dir: PathBuf,
+    /// The repository. Beside transcripts it is optional, and stands for the agent's working folder.
+    pub dir: Option<PathBuf>,
+    /// Transcripts of Claude Code, Codex or pi, files of events, or folders of them.
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub transcripts: Vec<PathBuf>,
     /// Principles' ids or folders, or folders above many. The default is the working folder.
     #[serde(default, deserialize_with = "one_or_many")]
     pub principles: Vec<PathBuf>,
@@ -57,18 +67,13 @@ impl Operation for ProbeRequest {
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<ProbeReport> {
         let started = Instant::now();
-        let folder = absolute(cwd, &self.dir);
-        if !folder.is_dir() {
-            return Err(OperationError::wrong_call(
-                format!("{} is not a folder", self.dir.display()),
-                "name the repository to probe; `wa try` takes single files",
-            ));
-        }
+        let source =
+            EventSource::choose(cwd, self.dir.as_deref(), self.commits, &self.transcripts)?;
         let Selection {
             principles,
             mut broken,
         } = Selection::load(cwd, &self.principles, Scope::Detector, observer)?;
-        let mut tally = Tally::new(&principles, self.against.is_some());
+        let mut tally = Tally::new(&principles, &source, self.against.is_some());
         let mut contenders: Vec<Contender> = principles
             .into_iter()
             .map(|today| Contender {
@@ -80,53 +85,51 @@ impl Operation for ProbeRequest {
             broken.extend(earlier::build_all(&mut contenders, revision, observer)?);
         }
 
-        let activity = self.activity(&folder)?;
-        observer.progress(Progress::Started {
-            total: activity.size_hint().0,
-            noun: "files",
-        });
+        let OpenSource {
+            activity,
+            total,
+            noun,
+        } = source.open(cwd)?;
+        observer.progress(Progress::Started { total, noun });
         let judge_step = |pending: PendingStep| {
             let step = pending.load();
             let judged = match &step {
-                Some(Step::Event(occurrence)) => judge_all(&contenders, &occurrence.event),
+                Some(Step::Event(occurrence)) => judge_all(&contenders, occurrence),
                 _ => Vec::new(),
             };
             (step, judged)
         };
         parallel::for_each(activity, judge_step, |(step, judged)| {
+            let conversations = tally.conversations();
             match step {
                 Some(Step::Event(occurrence)) => tally.add(&occurrence, judged),
                 Some(Step::Skipped(skipped)) => tally.skip(skipped),
-                Some(Step::Compact { .. }) | None => {}
+                Some(Step::Compact { .. }) => tally.compact(),
+                Some(Step::Flaw(flaw)) => tally.add_flaw(flaw),
+                None => {}
             }
-            observer.progress(Progress::Advanced);
+            if !source.is_transcripts() || tally.conversations() > conversations {
+                observer.progress(Progress::Advanced);
+            }
             ControlFlow::Continue(())
         });
 
         let mut report = tally.finish(broken);
-        report.name = id_of(&folder);
+        report.check_for_events()?;
+        report.name = source.name();
         report.against.clone_from(&self.against);
         report.time = started.elapsed();
         Ok(report)
     }
 }
 
-impl ProbeRequest {
-    fn activity(&self, folder: &Path) -> Result<Activity> {
-        match self.commits {
-            Some(count) => Ok(git::last_commits(folder, count.get())?),
-            None => Ok(files::below(folder)),
-        }
-    }
-}
-
-/// The judgements of the principles that selected `event`, today or earlier.
-fn judge_all(contenders: &[Contender], event: &Arc<Event>) -> Vec<Judged> {
+/// The judgements of the principles that selected the event, today or earlier.
+fn judge_all(contenders: &[Contender], occurrence: &Occurrence) -> Vec<Judged> {
     let mut all = Vec::new();
     for (index, contender) in contenders.iter().enumerate() {
-        let today = judge(&contender.today, event);
+        let today = judge(&contender.today, occurrence);
         let earlier = match &contender.earlier {
-            Some(earlier) => judge(earlier, event),
+            Some(earlier) => judge(earlier, occurrence),
             None => Judgement::unselected(),
         };
         if today.verdict != Verdict::Unselected || earlier.verdict != Verdict::Unselected {
@@ -140,9 +143,13 @@ fn judge_all(contenders: &[Contender], event: &Arc<Event>) -> Vec<Judged> {
     all
 }
 
-/// A principle that has a read handler and no write handler gets a written file as a read.
-fn judge(loaded: &LoadedPrinciple, event: &Arc<Event>) -> Judgement {
+/// A principle that has a read handler and no write handler gets a written file as a read,
+/// except in a transcript, which has real reads.
+fn judge(loaded: &LoadedPrinciple, occurrence: &Occurrence) -> Judgement {
+    let event = &occurrence.event;
+    let project = occurrence.project();
     if let Detail::Write { file, .. } = &event.detail
+        && occurrence.origin.is_none()
         && !loaded.handles(EventKind::Write)
         && loaded.handles(EventKind::Read)
     {
@@ -154,7 +161,7 @@ fn judge(loaded: &LoadedPrinciple, event: &Arc<Event>) -> Judgement {
                 ..file.clone()
             }),
         };
-        return loaded.judge(&Arc::new(read));
+        return loaded.judge_in(&Arc::new(read), &project);
     }
-    loaded.judge(event)
+    loaded.judge_in(event, &project)
 }

@@ -5,10 +5,13 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use wa_activity::transcript::WHERE_TO_FIND;
 use wa_runtime::EventKind;
 
-use super::Sample;
-use crate::{BrokenPrinciple, LoadedPrinciple, Report};
+use super::{NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
+use crate::{BrokenPrinciple, LoadedPrinciple, OperationError, Report, Result};
+
+const MOST_NAMED: usize = 10;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct ProbeReport {
@@ -18,6 +21,8 @@ pub struct ProbeReport {
     pub overlaps: Vec<Overlap>,
     pub broken: Vec<BrokenPrinciple>,
     pub ok: bool,
+    #[serde(flatten)]
+    pub recorded: Option<RecordedWork>,
     /// The name of the probed folder.
     #[serde(skip)]
     pub name: String,
@@ -25,6 +30,49 @@ pub struct ProbeReport {
     pub against: Option<String>,
     #[serde(skip)]
     pub time: Duration,
+}
+
+impl ProbeReport {
+    /// What could not be read in the transcripts, in a few lines.
+    pub fn unread(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        let Some(recorded) = &self.recorded else {
+            return lines;
+        };
+        for file in recorded.without_events.iter().take(MOST_NAMED) {
+            lines.push(format!("{} has no event: {}", file.transcript, file.reason));
+        }
+        if recorded.without_events.len() > MOST_NAMED {
+            let more = recorded.without_events.len() - MOST_NAMED;
+            lines.push(format!("… and {more} more files without an event"));
+        }
+        for bad in recorded.bad_lines.iter().take(MOST_NAMED) {
+            lines.push(format!(
+                "{}:{} was passed over: {}",
+                bad.transcript, bad.line, bad.reason
+            ));
+        }
+        if recorded.bad_line_count > MOST_NAMED {
+            lines.push(format!(
+                "… {} lines were passed over in all",
+                recorded.bad_line_count
+            ));
+        }
+        lines
+    }
+
+    /// Transcripts without a single event are most likely the wrong files.
+    pub(super) fn check_for_events(&self) -> Result<()> {
+        if self.recorded.is_none() || self.events > 0 {
+            return Ok(());
+        }
+        let mut lines = vec!["no event was found in the transcripts".to_owned()];
+        lines.extend(self.unread());
+        for SkippedFiles { first, reason, .. } in &self.skipped {
+            lines.push(format!("{first} gives no event: {reason}"));
+        }
+        Err(OperationError::wrong_call(lines.join("\n"), WHERE_TO_FIND))
+    }
 }
 
 impl Report for ProbeReport {
@@ -42,13 +90,17 @@ pub struct ProbedPrinciple {
     pub fired: usize,
     pub unknown: usize,
     pub samples: Vec<Sample>,
-    /// It fires on so many files that it is probably too broad.
+    /// It fires on so many events that it is probably too broad.
     pub too_broad: bool,
     pub slowest: Option<SlowestRun>,
     /// The first runs whose verdict was unknown.
     pub errors: Vec<RunError>,
     #[serde(flatten)]
     pub changes: Option<Changes>,
+    #[serde(flatten)]
+    pub effect: Option<RecordedEffect>,
+    /// What did not run, because the probe had no event for it.
+    pub untried: Vec<Untried>,
     /// How many findings there are in all.
     #[serde(skip)]
     pub findings: usize,
@@ -64,9 +116,14 @@ impl ProbedPrinciple {
         self.unknown == 0 && !self.too_broad
     }
 
-    /// The share of the selected events on which it fired.
-    pub fn percent(&self) -> f64 {
-        100.0 * self.fired as f64 / self.selected.max(1) as f64
+    /// The share of the selected events on which it fired. None when 0% would only mean that it
+    /// had no chance to fire.
+    pub fn percent(&self) -> Option<f64> {
+        let needs_commits = |untried: &Untried| untried.needs == NeededFlag::Commits;
+        if self.selected == 0 || (self.fired == 0 && self.untried.iter().any(needs_commits)) {
+            return None;
+        }
+        Some(100.0 * self.fired as f64 / self.selected as f64)
     }
 
     /// Whether a probe of files can make its detector run.
@@ -97,7 +154,7 @@ pub struct RunError {
     pub error: String,
 }
 
-/// The files that gave no event for one reason.
+/// The files or actions that gave no event for one reason.
 #[derive(Serialize, JsonSchema)]
 pub struct SkippedFiles {
     pub reason: String,

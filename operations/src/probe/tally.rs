@@ -4,18 +4,21 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use wa_activity::{Occurrence, Skipped};
+use wa_activity::{Flaw, Occurrence, Skipped};
 use wa_runtime::{Finding, Judgement, Verdict};
 
+use super::recorded::RecordedTally;
+use super::untried::untried;
 use super::{
-    Changes, Overlap, ProbeReport, ProbedPrinciple, RunError, Sample, SkippedFiles, SlowestRun,
+    Changes, EventSource, Overlap, ProbeReport, ProbedPrinciple, RunError, Sample, SkippedFiles,
+    SlowestRun,
 };
 use crate::{BrokenPrinciple, LoadedPrinciple};
 
 const MOST_SAMPLES: usize = 10;
 const MOST_CHANGES: usize = 500;
-/// A principle is judged too broad only on at least this many selected files.
-const ENOUGH_FILES: usize = 10;
+/// A principle is judged too broad only on at least this many selected events.
+const ENOUGH_EVENTS: usize = 10;
 /// Two principles overlap when they share this many lines, and half the lines of one.
 const ENOUGH_SHARED: usize = 3;
 
@@ -35,10 +38,16 @@ pub(super) struct Tally {
     lines: Vec<usize>,
     /// On how many lines both principles of a pair fired.
     shared_lines: BTreeMap<(usize, usize), usize>,
+    /// Only for transcripts.
+    recorded: Option<RecordedTally>,
 }
 
 impl Tally {
-    pub(super) fn new(principles: &[Arc<LoadedPrinciple>], compares: bool) -> Self {
+    pub(super) fn new(
+        principles: &[Arc<LoadedPrinciple>],
+        source: &EventSource,
+        compares: bool,
+    ) -> Self {
         let unprobed = |loaded: &Arc<LoadedPrinciple>| ProbedPrinciple {
             id: loaded.principle.id.clone(),
             selected: 0,
@@ -49,6 +58,8 @@ impl Tally {
             slowest: None,
             errors: Vec::new(),
             changes: compares.then(Changes::default),
+            effect: None,
+            untried: untried(loaded, source),
             findings: 0,
             dropped: None,
             loaded: loaded.clone(),
@@ -59,10 +70,17 @@ impl Tally {
             skipped_by_reason: BTreeMap::new(),
             lines: vec![0; principles.len()],
             shared_lines: BTreeMap::new(),
+            recorded: source.is_transcripts().then(RecordedTally::default),
         }
     }
 
     pub(super) fn add(&mut self, occurrence: &Occurrence, all_judged: Vec<Judged>) {
+        if let (Some(recorded), Some(origin)) = (&mut self.recorded, &occurrence.origin) {
+            recorded.add(occurrence, origin, &all_judged, &mut self.principles);
+            if origin.is_unseen {
+                return;
+            }
+        }
         self.events += 1;
         self.count_lines(&all_judged);
         for Judged {
@@ -78,6 +96,24 @@ impl Tally {
             if today.verdict != Verdict::Unselected {
                 add_run(probed, occurrence, today);
             }
+        }
+    }
+
+    pub(super) fn conversations(&self) -> usize {
+        self.recorded
+            .as_ref()
+            .map_or(0, RecordedTally::conversations)
+    }
+
+    pub(super) fn compact(&mut self) {
+        if let Some(recorded) = &mut self.recorded {
+            recorded.compact();
+        }
+    }
+
+    pub(super) fn add_flaw(&mut self, flaw: Flaw) {
+        if let Some(recorded) = &mut self.recorded {
+            recorded.add_flaw(flaw);
         }
     }
 
@@ -116,8 +152,11 @@ impl Tally {
     pub(super) fn finish(mut self, broken: Vec<BrokenPrinciple>) -> ProbeReport {
         for probed in &mut self.principles {
             probed.too_broad =
-                probed.selected >= ENOUGH_FILES && probed.fired * 2 > probed.selected;
+                probed.selected >= ENOUGH_EVENTS && probed.fired * 2 > probed.selected;
         }
+        let recorded = self
+            .recorded
+            .map(|recorded| recorded.finish(&mut self.principles));
         let mut overlaps = Vec::new();
         for ((first, second), lines) in self.shared_lines {
             let fewest = self.lines[first].min(self.lines[second]);
@@ -135,6 +174,7 @@ impl Tally {
             principles: self.principles,
             skipped: self.skipped_by_reason.into_values().collect(),
             overlaps,
+            recorded,
             broken,
             ..ProbeReport::default()
         }
@@ -142,7 +182,10 @@ impl Tally {
 }
 
 fn add_run(probed: &mut ProbedPrinciple, occurrence: &Occurrence, judgement: Judgement) {
-    let path = || occurrence.event.path().unwrap_or_default().to_owned();
+    let path = || match &occurrence.origin {
+        Some(origin) => format!("{}:{}", origin.transcript, origin.line),
+        None => occurrence.event.path().unwrap_or_default().to_owned(),
+    };
     probed.selected += 1;
     probed.fired += usize::from(judgement.verdict == Verdict::Fired);
     probed.findings += judgement.findings.len();

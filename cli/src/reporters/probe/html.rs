@@ -1,5 +1,5 @@
-//! A probe's result as one self-contained page. The template escapes every value, so a file's text
-//! stays text.
+//! A probe's result as one self-contained page. The template escapes every value, so the text of a
+//! file or a transcript stays text.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use wa_operations::probe::{NumberedLine, ProbeReport, ProbeRequest, ProbedPrinci
 use wa_operations::{OperationError, Result, codes, write_file};
 use wa_runtime::Finding;
 
-use super::remarks::{footnotes, remarks};
+use super::remarks::{effects, footnotes, remarks};
 use crate::reporters::Reporter;
 use crate::ui::{Ui, safe, safe_line};
 
@@ -27,8 +27,12 @@ impl Reporter<ProbeRequest> for HtmlPage {
             name: &report.name,
             events: report.events,
             against: report.against.as_deref(),
-            rows: report.principles.iter().map(PageRow::of).collect(),
-            footnotes: footnotes(report),
+            rows: report
+                .principles
+                .iter()
+                .map(|probed| PageRow::of(probed, report))
+                .collect(),
+            footnotes: safe_lines(&footnotes(report)),
         };
         let template = include_str!("page.html");
         let rendered = Environment::new().render_named_str("page.html", template, Serde(page));
@@ -38,6 +42,10 @@ impl Reporter<ProbeRequest> for HtmlPage {
         })?;
         write_file(&absolute(&ui.cwd, &self.file), html)
     }
+}
+
+fn safe_lines(lines: &[String]) -> Vec<String> {
+    lines.iter().map(|line| safe_line(line)).collect()
 }
 
 #[derive(Serialize)]
@@ -57,7 +65,9 @@ struct PageRow<'a> {
     selected: usize,
     fired: usize,
     unknown: usize,
-    percent: String,
+    /// None when it had no chance to fire.
+    percent: Option<String>,
+    effects: Vec<String>,
     slowest: Option<String>,
     remarks: Vec<String>,
     found: PageList,
@@ -66,7 +76,7 @@ struct PageRow<'a> {
 }
 
 impl<'a> PageRow<'a> {
-    fn of(probed: &'a ProbedPrinciple) -> Self {
+    fn of(probed: &'a ProbedPrinciple, report: &ProbeReport) -> Self {
         let changes = probed.changes.as_ref();
         let slowest = probed.slowest.as_ref();
         Self {
@@ -76,9 +86,10 @@ impl<'a> PageRow<'a> {
             selected: probed.selected,
             fired: probed.fired,
             unknown: probed.unknown,
-            percent: format!("{:.1}", probed.percent()),
+            percent: probed.percent().map(|percent| format!("{percent:.1}")),
+            effects: safe_lines(&effects(probed, report)),
             slowest: slowest.map(|run| format!("{:.1} ms, on {}", run.ms, safe_line(&run.path))),
-            remarks: remarks(probed),
+            remarks: safe_lines(&remarks(probed)),
             found: PageList::of(probed.findings, &probed.samples),
             gained: changes.map(|changes| PageList::of(changes.gained_count, &changes.gained)),
             lost: changes.map(|changes| PageList::of(changes.lost_count, &changes.lost)),
@@ -112,7 +123,7 @@ impl PageFile {
         let mut excerpts = Vec::new();
         for (finding, lines) in sample.findings.iter().zip(&sample.excerpts) {
             excerpts.push(PageExcerpt {
-                note: note(finding),
+                note: note(sample, finding).map(|note| safe_line(&note)),
                 lines: lines
                     .iter()
                     .map(|line| PageLine::of(finding, line))
@@ -133,21 +144,17 @@ struct PageExcerpt {
 }
 
 /// What a finding points at, where its lines do not tell.
-fn note(finding: &Finding) -> Option<String> {
+fn note(sample: &Sample, finding: &Finding) -> Option<String> {
     if let Some(file) = &finding.file {
         Some(format!("the file {file}"))
     } else if finding.removed {
         Some("removed".to_owned())
-    } else if finding.line.is_none() {
-        Some(
-            finding
-                .matched
-                .as_deref()
-                .unwrap_or("the file itself")
-                .to_owned(),
-        )
-    } else {
+    } else if finding.line.is_some() {
         None
+    } else if finding.matched.is_none() && sample.path.is_some() {
+        Some("the file itself".to_owned())
+    } else {
+        finding.matched.clone()
     }
 }
 
@@ -166,7 +173,7 @@ impl PageLine {
         let first = finding.line.unwrap_or_default();
         let hit = (first..=finding.end_line.unwrap_or(first)).contains(number);
         let mut parts = [text.as_str(), "", ""];
-        if hit
+        if (hit || finding.line.is_none())
             && let Some(matched) = &finding.matched
             && let Some((before, after)) = text.split_once(matched.as_str())
         {

@@ -1,7 +1,8 @@
 //! The sentences about a probe that both the terminal and the page show.
 
-use wa_common::text::{counted, shorten};
-use wa_operations::probe::{ProbeReport, ProbedPrinciple, RunError, SkippedFiles};
+use wa_common::text::{counted, shorten, size};
+use wa_operations::probe::{ProbeReport, ProbedPrinciple, RecordedWork, RunError, SkippedFiles};
+use wa_runtime::EventKind;
 
 const MOST_ERRORS: usize = 5;
 const MOST_OVERLAPS: usize = 20;
@@ -9,15 +10,39 @@ const MOST_OVERLAPS: usize = 20;
 /// What is wrong with a principle, or worth knowing.
 pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
     let mut remarks = Vec::new();
+    let noun = if probed.effect.is_some() {
+        "events"
+    } else {
+        "files"
+    };
     if probed.too_broad {
-        let remark = "It fires on more than half of the files that it selects, so it is probably \
-                      too broad: narrow it.";
-        remarks.push(remark.to_owned());
+        remarks.push(format!(
+            "It fires on more than half of the {noun} that it selects, so it is probably too \
+             broad: narrow it."
+        ));
     }
-    if probed.selected == 0 && probed.takes_files() {
+    if probed.loaded.principle.built.is_none() {
+        remarks.push("It is advice only, without a detector.".to_owned());
+    } else if probed.selected == 0 && probed.effect.is_some() {
+        remarks.push("It did not run: it selects none of these events.".to_owned());
+    } else if probed.selected == 0 && probed.takes_files() {
         remarks.push("Its globs select none of these files.".to_owned());
-    } else if probed.selected == 0 {
-        remarks.push("It has no write or read handler: use `wa try`.".to_owned());
+    } else if probed.selected == 0 && probed.untried.is_empty() {
+        remarks.push("It did not run: these commits delete no file that it selects.".to_owned());
+    }
+    for untried in &probed.untried {
+        remarks.push(format!("It {untried}."));
+    }
+    if probed
+        .effect
+        .as_ref()
+        .is_some_and(|effect| effect.lacked_project_files)
+    {
+        remarks.push(
+            "It asked for project files and found none: name the project's folder before \
+                      --transcripts."
+                .to_owned(),
+        );
     }
     for RunError { path, error } in probed.errors.iter().take(MOST_ERRORS) {
         remarks.push(format!("unknown on {path}: {}", shorten(error, 300)));
@@ -26,6 +51,75 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
         remarks.push(format!("left out on {path}: {error}"));
     }
     remarks
+}
+
+/// What a principle would have done in the recorded work.
+pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<String> {
+    let mut lines = Vec::new();
+    let (Some(effect), Some(recorded)) = (&probed.effect, &report.recorded) else {
+        return lines;
+    };
+    let mut rates = Vec::new();
+    for ((kind, events), (_, fired)) in recorded
+        .kinds
+        .all()
+        .into_iter()
+        .zip(effect.fired_by_kind.all())
+    {
+        if events > 0 && probed.loaded.handles(kind) {
+            let rate = 100.0 * fired as f64 / events as f64;
+            rates.push(format!(
+                "{rate:.1} in 100 {} ({fired} of {events})",
+                plural(kind)
+            ));
+        }
+    }
+    if !rates.is_empty() {
+        lines.push(format!("firings: {}", rates.join(", ")));
+    }
+    if let Some(worst) = &effect.worst_conversation {
+        lines.push(format!(
+            "context: {} in all, and {} in the worst conversation, {}",
+            size(effect.context_bytes),
+            size(worst.context_bytes),
+            worst.transcript
+        ));
+    }
+    if recorded.failed_commands > 0 && probed.loaded.handles(EventKind::Output) {
+        lines.push(format!(
+            "unseen: it would have fired on {} of {}, whose output no detector gets",
+            effect.fired_on_failed_commands,
+            counted(recorded.failed_commands, "failed command")
+        ));
+    }
+    lines
+}
+
+fn noun(kind: EventKind) -> &'static str {
+    if kind == EventKind::Tool {
+        "tool call"
+    } else {
+        kind.name()
+    }
+}
+
+fn plural(kind: EventKind) -> String {
+    format!("{}s", noun(kind))
+}
+
+/// For example "2 conversations: 5 prompts, 1 command".
+fn contents(recorded: &RecordedWork) -> String {
+    let mut counts = Vec::new();
+    for (kind, count) in recorded.kinds.all() {
+        if count > 0 {
+            counts.push(counted(count, noun(kind)));
+        }
+    }
+    format!(
+        "{}: {}",
+        counted(recorded.conversations, "conversation"),
+        counts.join(", ")
+    )
 }
 
 /// What concerns no single principle.
@@ -44,6 +138,11 @@ pub(super) fn footnotes(report: &ProbeReport) -> Vec<String> {
             report.overlaps.len() - MOST_OVERLAPS
         ));
     }
+    let noun = if report.recorded.is_some() {
+        "action"
+    } else {
+        "file"
+    };
     for SkippedFiles {
         reason,
         count,
@@ -52,8 +151,12 @@ pub(super) fn footnotes(report: &ProbeReport) -> Vec<String> {
     {
         notes.push(format!(
             "{} gave no event, such as {first}: {reason}",
-            counted(*count, "file")
+            counted(*count, noun)
         ));
+    }
+    notes.extend(report.unread());
+    if let Some(recorded) = &report.recorded {
+        notes.push(contents(recorded));
     }
     notes
 }

@@ -1,11 +1,13 @@
 //! A probe's result for people.
 
+use std::collections::BTreeMap;
+
 use wa_common::text::{counted, shorten};
 use wa_operations::Result;
 use wa_operations::probe::{ProbeReport, ProbeRequest, ProbedPrinciple, Sample, SlowestRun};
 use wa_runtime::Limits;
 
-use super::remarks::{footnotes, remarks};
+use super::remarks::{effects, footnotes, remarks};
 use crate::reporters::{ForPeople, Reporter};
 use crate::ui::{Ui, safe_line};
 
@@ -14,24 +16,27 @@ const MOST_CHANGED_PLACES: usize = 20;
 
 impl Reporter<ProbeRequest> for ForPeople {
     fn finish(&mut self, ui: &Ui, report: &ProbeReport) -> Result<()> {
-        let mut not_run = Vec::new();
+        // Principles that could not run for the same reason share a line.
+        let mut not_run: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for probed in &report.principles {
             let lost = probed
                 .changes
                 .as_ref()
                 .map_or(0, |changes| changes.lost_count);
-            if probed.selected + lost > 0 || probed.takes_files() {
-                say_principle(ui, probed, report.against.as_deref());
-            } else {
-                not_run.push(probed.id.as_str());
+            if probed.selected + lost > 0 || probed.takes_files() || probed.untried.is_empty() {
+                say_principle(ui, probed, report);
+                continue;
+            }
+            for untried in &probed.untried {
+                not_run
+                    .entry(untried.to_string())
+                    .or_default()
+                    .push(&probed.id);
             }
         }
         ui.say("");
-        if !not_run.is_empty() {
-            let ids = not_run.join(", ");
-            ui.say(format!(
-                "Without a write or read handler, so for `wa try`: {ids}"
-            ));
+        for (reason, ids) in not_run {
+            ui.say(safe_line(&format!("{} {reason}", ids.join(", "))));
         }
         for note in footnotes(report) {
             ui.say(safe_line(&note));
@@ -47,18 +52,23 @@ impl Reporter<ProbeRequest> for ForPeople {
     }
 }
 
-fn say_principle(ui: &Ui, probed: &ProbedPrinciple, against: Option<&str>) {
+fn say_principle(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
     let ProbedPrinciple {
         selected,
         fired,
         unknown,
         ..
     } = probed;
-    let percent = probed.percent();
-    let counts = format!("{selected} selected, {fired} fired ({percent:.1}%), {unknown} unknown");
+    let share = probed
+        .percent()
+        .map_or(String::new(), |percent| format!(" ({percent:.1}%)"));
+    let counts = format!("{selected} selected, {fired} fired{share}, {unknown} unknown");
     ui.say(ui.out.status(probed.is_ok(), &probed.id, &counts));
     for remark in remarks(probed) {
         ui.say(format!("  {}", ui.out.wary(&safe_line(&remark))));
+    }
+    for effect in effects(probed, report) {
+        ui.say(format!("  {}", safe_line(&effect)));
     }
     if let Some(SlowestRun { path, ms }) = &probed.slowest {
         let limit = Limits::EVENT.time.as_millis();
@@ -70,7 +80,7 @@ fn say_principle(ui: &Ui, probed: &ProbedPrinciple, against: Option<&str>) {
     for place in places(&probed.samples, 1).iter().take(MOST_PLACES) {
         ui.say(format!("  {place}"));
     }
-    let (Some(revision), Some(changes)) = (against, &probed.changes) else {
+    let (Some(revision), Some(changes)) = (&report.against, &probed.changes) else {
         return;
     };
     let counts = format!(
@@ -91,6 +101,10 @@ fn say_principle(ui: &Ui, probed: &ProbedPrinciple, against: Option<&str>) {
 fn places(samples: &[Sample], most_a_file: usize) -> Vec<String> {
     let mut lines = Vec::new();
     for sample in samples {
+        // A finding on a whole prompt, command or output has no place in it.
+        if sample.places.is_empty() {
+            lines.push(safe_line(&sample.title()));
+        }
         for place in sample.places.iter().take(most_a_file) {
             lines.push(safe_line(&format!(
                 "{}: {}",
