@@ -10,10 +10,11 @@ import { mutate } from "./mutate.mjs";
 import { probe } from "./probe.mjs";
 import { stress } from "./stress.mjs";
 import { test } from "./test.mjs";
+import { transcripts } from "./transcripts.mjs";
 import { watch } from "./watch.mjs";
 
 /** @type {Record<string, (options: import("./support.mjs").Options) => Promise<void>>} */
-const PARTS = { test, watch, probe, mutate, stress, handover, helpers };
+const PARTS = { test, watch, probe, transcripts, mutate, stress, handover, helpers };
 const PART_NAMES = Object.keys(PARTS);
 const USAGE = `Usage: node bench/run.mjs WA [--against OTHER_WA] [--tree DIR] [PART]...
 The parts are: ${PART_NAMES.join(" ")}`;
