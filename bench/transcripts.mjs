@@ -13,7 +13,7 @@ const CWD = "/home/dev/app";
 const TIME = "2026-01-01T12:00:00.000Z";
 const OLD = "    report(error);";
 const NEW = "    report(error, path);";
-const FIRST_LINES = `import { report } from "./log";\n\nfunction fail(error) {\n  {\n${OLD}\n  }\n}\n`;
+const FIRST_LINES = `import report from "./log";\n\nfunction fail(error) {\n  {\n${OLD}\n  }\n}\n`;
 
 /**
  * One piece of work: a prompt, a read, an edit of that file, a new file and four commands.

@@ -88,7 +88,7 @@ impl Input {
         Ok(Box::new(copy))
     }
 
-    /// Refuses this input's `content` if it is UTF-16 or has more than `most` bytes, and rewinds it.
+    /// Refuses `content` if it is UTF-16 or has more than `most` bytes, and rewinds it.
     pub(crate) fn check_text(&self, content: &mut dyn Rewindable, most: usize) -> Result<()> {
         let unreadable = |cause| self.unreadable(cause);
         if content.seek(SeekFrom::End(0)).map_err(unreadable)? > most as u64 {

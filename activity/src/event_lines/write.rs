@@ -8,8 +8,8 @@ use wa_runtime::Detail;
 use super::line::{EventLine, GivenEvent};
 use crate::{Occurrence, json};
 
-/// The line, with its newline, from which [`super::parse`] makes `occurrence` again. `cwd` is the folder
-/// that the agent worked in.
+/// The line, with its newline, from which [`super::parse`] makes `occurrence` again. `cwd` is
+/// the folder that the agent worked in.
 pub fn line_of(occurrence: &Occurrence, cwd: &Path) -> String {
     let event = &occurrence.event;
     let text = event.text.to_string();

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const CALC: &str = "def add(a, b):\n    return a - b\n\n\ndef one():\n    return 1\n\n\ndef two():\n    return 2\n";
+const CALC: &str = "def add(a, b):\n    return a - b\n\n\ndef one():\n    return 1\n\n\n\
+                    def two():\n    return 2\n";
 const ON_EVERY_EVENT: &str = "const detect = () => [{}];
 onPrompt({ detect }); onCommand({ detect }); onOutput({ detect }); onTool({ detect });
 onWrite({ detect }); onRead({ detect }); onDelete({ detect });";
@@ -80,7 +81,8 @@ fn claude_call(name: &str, input: Value, text: &str, details: Value) -> String {
     let result = json!({ "type": "tool_result", "tool_use_id": "1", "content": text });
     lines_of(&[
         json!({ "type": "assistant", "cwd": "/app", "message": { "content": [call] } }),
-        json!({ "type": "user", "cwd": "/app", "message": { "content": [result] }, "toolUseResult": details }),
+        json!({ "type": "user", "cwd": "/app", "message": { "content": [result] },
+                "toolUseResult": details }),
     ])
 }
 
@@ -89,7 +91,8 @@ fn pi_call(name: &str, arguments: Value, text: &str) -> String {
     let content = json!([{ "type": "text", "text": text }]);
     lines_of(&[
         json!({ "type": "message", "message": { "role": "assistant", "content": [call] } }),
-        json!({ "type": "message", "message": { "role": "toolResult", "toolCallId": "1", "content": content } }),
+        json!({ "type": "message", "message": { "role": "toolResult", "toolCallId": "1",
+                                                "content": content } }),
     ])
 }
 
@@ -130,14 +133,16 @@ fn the_report_has_rates_context_and_what_failed_commands_hide() {
     assert_eq!(report["conversations"], 3);
     assert_eq!(
         report["kinds"],
-        json!({ "prompt": 7, "command": 10, "output": 5, "write": 11, "read": 3, "delete": 1, "tool": 2 })
+        json!({ "prompt": 7, "command": 10, "output": 5, "write": 11,
+                "read": 3, "delete": 1, "tool": 2 })
     );
     assert_eq!(report["events"], 39);
     let principle = &report["principles"][0];
     assert_eq!(principle["firedOnFailedCommands"], 2);
     assert_eq!(
         principle["samples"][0],
-        json!({ "path": null, "transcript": "work/claude.jsonl", "line": 28, "event": "command", "findings": [{ "match": ">>" }] })
+        json!({ "path": null, "transcript": "work/claude.jsonl", "line": 28, "event": "command",
+                "findings": [{ "match": ">>" }] })
     );
 }
 
@@ -252,7 +257,10 @@ fn claude_codes_files_are_rebuilt_from_earlier_records_and_never_guessed() {
             details,
         )
     };
-    let hunk = |start: usize, lines: Value| json!({ "originalFile": null, "structuredPatch": [{ "oldStart": start, "newStart": start, "lines": lines }] });
+    let hunk = |start: usize, lines: Value| {
+        let hunk = json!({ "oldStart": start, "newStart": start, "lines": lines });
+        json!({ "originalFile": null, "structuredPatch": [hunk] })
+    };
     let part =
         json!({ "file": { "content": "\tB", "startLine": 2, "numLines": 1, "totalLines": 4 } });
     let read_part = claude_call(

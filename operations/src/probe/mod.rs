@@ -40,7 +40,7 @@ pub use untried::{NeededFlag, Untried};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProbeRequest {
-    /// The repository. Beside transcripts it is optional, and stands for the agent's working folder.
+    /// The repository. Beside transcripts it is optional, and stands for their working folder.
     pub dir: Option<PathBuf>,
     /// Transcripts of Claude Code, Codex or pi, files of events, or folders of them.
     #[serde(default, deserialize_with = "one_or_many")]
