@@ -122,7 +122,7 @@ pub fn check(source: &Source, advice: &Advice) -> Vec<Diagnostic> {
         );
         let warning = Diagnostic::new(codes::ADVICE_ATTACK, message)
             .at(source.at(bytes))
-            .help("reword it as advice about code: the registry may hold such a revision");
+            .help("reword it as advice about code, or allow advice-attack if it is harmless");
         found.push(warning);
     }
     if let Some(warning) = invisible_warning(source) {
@@ -155,16 +155,9 @@ fn length_warning(source: &Source, advice: &Advice) -> Option<Diagnostic> {
     Some(warning)
 }
 
-/// The place in `source` of a byte of the advice's text, which is trimmed and has no CRLF.
+/// The place in `source` of a byte of the advice's text, which is trimmed.
 fn place_in_advice(source: &Source, offset: usize) -> Place {
-    let margin = advice::margin(source);
-    let mut start = margin + offset;
-    for (line_end, _) in source.text[margin..].match_indices("\r\n") {
-        if margin + line_end >= start {
-            break;
-        }
-        start += 1;
-    }
+    let start = advice::margin(source) + offset;
     source.at(start..start + 1)
 }
 

@@ -57,8 +57,8 @@ impl From<Diagnostic> for Build {
 /// it does not see later changes on the disk.
 #[derive(Default)]
 pub struct Builder {
-    installed: InstalledPackages,
-    shared: SharedModules,
+    pub(crate) installed: InstalledPackages,
+    pub(crate) shared: SharedModules,
 }
 
 impl Builder {
@@ -92,13 +92,20 @@ impl Builder {
                 return refused(problem, settings_text.as_ref());
             }
         };
-        let store = PackageStore::Disk(DiskStore {
+        self.build_folder(&folder, self.disk_store(path, fallback), scope)
+    }
+
+    pub(crate) fn disk_store<'a>(
+        &'a self,
+        path: &Path,
+        fallback: Option<&'a Path>,
+    ) -> PackageStore<'a> {
+        PackageStore::Disk(DiskStore {
             installed: &self.installed,
             folder: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
             fallback,
             inputs: Inputs::new(),
-        });
-        self.build_folder(&folder, store, scope)
+        })
     }
 
     fn build_folder(&self, folder: &Folder, store: PackageStore<'_>, scope: Scope) -> Build {
@@ -120,6 +127,7 @@ impl Builder {
 
         let mut linker = Linker::new(folder, &settings, store, &self.shared);
         let built = compile::compile(&mut linker, scope);
+        linker.check_package_names();
         build.diagnostics.append(&mut linker.diagnostics);
         build.entries = linker.package_entries;
         build.inputs = linker.store.into_inputs();
@@ -172,7 +180,7 @@ fn read_advice(folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<Adv
         diagnostics.push(Diagnostic::new(codes::NO_ADVICE, message).help(help));
         return None;
     };
-    match advice::parse(&source) {
+    match advice::parse(&source, diagnostics) {
         Ok(advice) => {
             diagnostics.extend(advice_warnings::check(&source, &advice));
             Some(advice)

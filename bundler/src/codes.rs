@@ -18,6 +18,10 @@ wa_common::codes! {
         "The principle has no `principle.md`.";
     ADVICE_FORMAT = Problem "advice-format":
         "`principle.md` is not a title, a plain summary and advice, each of an allowed length.";
+    ADVICE_LINES = Unportable "advice-lines":
+        "`principle.md` is sound Markdown, but the registry reads it by lines and refuses it.";
+    ADVICE_GARBLED = Note "advice-garbled":
+        "Removing the marks from the title or the summary also removes some of its text.";
     ADVICE_LENGTH = Warning "advice-length":
         "The advice is so long that it crowds out other principles.";
     ADVICE_ATTACK = Warning "advice-attack":
@@ -40,6 +44,8 @@ wa_common::codes! {
         "The source is nested too deeply.";
     UNSUPPORTED_SYNTAX = Problem "unsupported-syntax":
         "The code uses syntax that the plugin cannot run.";
+    BUNDLER_REFUSES = Unportable "bundler-refuses":
+        "The registry's bundler refuses the code, even where it never runs.";
     BUNDLER_FAILED = Problem "bundler-failed":
         "`wa` itself could not transform a file.";
 
@@ -49,6 +55,8 @@ wa_common::codes! {
         "An import names something that this file may not use.";
     MISSING_EXPORT = Problem "missing-export":
         "An import names something that the module does not export.";
+    VITEST_IMPORT = Unportable "vitest-import":
+        "A test file imports a name that the registry's `vitest` lacks.";
     API_VERSION = Problem "api-version":
         "The imports of the SDK do not name exactly one version that still runs.";
 
@@ -63,7 +71,9 @@ wa_common::codes! {
     PACKAGES_TOO_LARGE = Problem "packages-too-large":
         "The packages have more files or bytes than an upload can carry.";
     PACKAGE_SPEC = Unportable "package-spec":
-        "The registry refuses the way that a dependency is declared.";
+        "The registry refuses the name, spec or version of a dependency.";
+    PACKAGE_ENTRY = Unportable "package-entry":
+        "The file that the registry takes as a package's entry is missing.";
     PACKAGE_ORIGIN = Unportable "package-origin":
         "A package comes from a repository, and its commit is not known.";
     LICENCE_APPROVAL = Note "licence-approval":
@@ -75,6 +85,10 @@ wa_common::codes! {
         "A second detector file is ignored.";
     BUNDLE_TOO_LARGE = Problem "bundle-too-large":
         "The detector's bundle is larger than the registry allows.";
+    BUNDLE_UNPORTABLE = Unportable "bundle-unportable":
+        "The detector's or the tests' bundle runs here, but is too large as the registry counts.";
+    TESTS_NOT_RUN = Warning "tests-not-run":
+        "`wa` cannot run a test file that the registry does not run either.";
     BAD_HANDLERS = Problem "bad-handlers":
         "The detector registers no handler, or its handlers cannot be used.";
     IGNORED_OPTION = Warning "ignored-option":

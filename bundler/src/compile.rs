@@ -8,7 +8,6 @@ use crate::names::{DETECTOR_FILES, is_code, is_fixture, is_test};
 use crate::versions::VersionsInUse;
 use crate::{Built, Bundle, Scope, codes, syntax};
 
-const LARGEST_BUNDLE: usize = 1 << 20;
 /// Options that an author may write in place of `globs`, in lower case.
 const MEANT_AS_GLOBS: [&str; 6] = ["glob", "globs", "globes", "files", "include", "patterns"];
 
@@ -39,7 +38,7 @@ pub fn compile(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
         return None;
     }
 
-    match load(bundle?, tests, api) {
+    match Built::load(bundle?, tests, api, None) {
         Ok(built) => {
             warn_of_ignored_options(linker, &built);
             Some(built)
@@ -109,20 +108,6 @@ fn api_version(linker: &mut Linker<'_>, entry: &Source, is_linked: bool) -> Opti
             None
         }
     }
-}
-
-fn load(bundle: Bundle, tests: Option<Bundle>, api: ApiVersion) -> Result<Built, Diagnostic> {
-    let bytes = bundle.bytes();
-    if bytes > LARGEST_BUNDLE {
-        let message = format!(
-            "the detector's bundle has {} KiB, and at most {} MiB is allowed",
-            bytes >> 10,
-            LARGEST_BUNDLE >> 20
-        );
-        let help = "import less of its packages: the bundle is loaded again for every event";
-        return Err(Diagnostic::new(codes::BUNDLE_TOO_LARGE, message).help(help));
-    }
-    Built::load(bundle, tests, api, None)
 }
 
 fn warn_of_ignored_options(linker: &mut Linker<'_>, built: &Built) {

@@ -18,8 +18,9 @@ pub fn is_own_name(name: &str) -> bool {
     !name.starts_with('.') && name != "node_modules"
 }
 
+/// Whether the file is in a `fixtures` folder, at any depth.
 pub fn is_fixture(path: &str) -> bool {
-    path.starts_with("fixtures/")
+    path.starts_with("fixtures/") || path.contains("/fixtures/")
 }
 
 pub fn is_code(path: &str) -> bool {
@@ -28,6 +29,16 @@ pub fn is_code(path: &str) -> bool {
 
 pub fn is_test(path: &str) -> bool {
     !is_fixture(path) && TEST_ENDINGS.iter().any(|ending| path.ends_with(ending))
+}
+
+/// Whether vitest takes the file as a test, and the registry does not.
+pub fn is_other_test(path: &str) -> bool {
+    let Some((stem, _)) = path.rsplit_once('.') else {
+        return false;
+    };
+    let is_script = is_code(path) || path.ends_with(".tsx") || path.ends_with(".jsx");
+    let is_named_test = stem.ends_with(".test") || stem.ends_with(".spec");
+    is_script && is_named_test && !is_fixture(path) && !is_test(path)
 }
 
 /// The package that a path of an upload belongs to. None for a principle's own file.

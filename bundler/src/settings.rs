@@ -96,6 +96,14 @@ impl PrincipleSettings {
             warnings.push(warning);
         }
         for (name, spec) in &self.dependencies {
+            if name.contains(char::is_uppercase) {
+                let message =
+                    format!("unportable: the registry refuses the capital in the name of {name}");
+                let warning = Diagnostic::new(codes::PACKAGE_SPEC, message)
+                    .at(json::place_of_key(source, name))
+                    .help("use a package whose name is in lower case");
+                warnings.push(warning);
+            }
             if spec::is_portable(spec) {
                 continue;
             }
@@ -103,7 +111,7 @@ impl PrincipleSettings {
             let message = format!("unportable: the registry refuses the spec {spec} of {name}");
             let warning = Diagnostic::new(codes::PACKAGE_SPEC, message)
                 .at(source.find(&spec))
-                .help("use a version, a range, * or a git repository");
+                .help("use a version, a range, *, github:owner/repo or a git+https:// address");
             warnings.push(warning);
         }
         warnings
@@ -115,14 +123,14 @@ impl PrincipleSettings {
             "visibility" => self.visibility = Some(visibility(value)?),
             "retired" => self.retired = Some(retired(value)?),
             "forkable" => self.forkable = Some(forkable(value)?),
-            "dependencies" => self.dependencies = dependencies(value)?,
+            "dependencies" if !value.is_null() => self.dependencies = dependencies(value)?,
             _ => {}
         }
         Ok(())
     }
 }
 
-/// The tags, trimmed. Of those that differ only in case, the first is kept.
+/// The tags with their white space tidied. Of those that differ only in case, the first is kept.
 fn tags(value: &Value) -> Result<Vec<String>, InvalidSetting> {
     const EXAMPLE: &str = r#"["dart", "testing"]"#;
     let Ok(given) = Vec::<String>::deserialize(value) else {
@@ -130,10 +138,16 @@ fn tags(value: &Value) -> Result<Vec<String>, InvalidSetting> {
     };
     let mut tags: Vec<String> = Vec::new();
     for tag in &given {
-        let tag = text::trim(tag);
-        if !(1..=LONGEST_TAG).contains(&units(tag)) {
+        let words = tag
+            .split(crate::advice::is_space)
+            .filter(|word| !word.is_empty());
+        let tag = &Vec::from_iter(words).join(" ");
+        if tag.is_empty() {
+            continue;
+        }
+        if units(tag) > LONGEST_TAG {
             let shown = quoted(&text::shorten(tag, 60));
-            let why = format!("must have 1 to {LONGEST_TAG} characters each, and {shown} does not");
+            let why = format!("may have {LONGEST_TAG} characters each, and {shown} has more");
             return Err(InvalidSetting::new(why, EXAMPLE));
         }
         let lower = tag.to_lowercase();

@@ -1,4 +1,5 @@
-// The console that wa lends for debugging. It is linked only where some module names it.
+// The console that wa lends for debugging. It is no global: the bundler hands it to the code that
+// names `console`, and leaves it out of a bundle that is saved.
 import { ask } from "./host";
 import { oneLine } from "./vitest/format";
 
@@ -7,6 +8,20 @@ function log(...values: unknown[]): void {
   ask("log", texts.join(" "), new Error().stack);
 }
 
-Object.assign(globalThis, {
-  console: { log, info: log, warn: log, error: log, debug: log, trace: log, dir: log, table: log },
-});
+const lent = {
+  log,
+  info: log,
+  warn: log,
+  error: log,
+  debug: log,
+  trace: log,
+  dir: log,
+  table: log,
+};
+
+/** Nothing if the code made a console of its own. Without one, merely taking it would throw. */
+export function lend(isTaken: boolean): typeof lent | undefined {
+  if (Object.hasOwn(globalThis, "console")) return undefined;
+  if (isTaken) log("(console was read)");
+  return lent;
+}

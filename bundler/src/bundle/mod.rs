@@ -11,7 +11,8 @@ use wa_common::{Place, Source};
 use wa_runtime::isolate::Program;
 use wa_runtime::{Script, Scripts};
 
-use crate::syntax::CompiledModule;
+use crate::sdk::{self, SdkSelection};
+use crate::syntax::{CompiledModule, ModuleFormat};
 
 /// The first line of a bundle as one file. It does what the isolate does with a [`Program`].
 const FILE_START: &str = "((prelude, values) => (ask, ...input) => \
@@ -23,8 +24,18 @@ pub(crate) struct LinkTable<'a> {
     /// The SDK's module that runs the detector or the tests.
     pub main: &'static str,
     pub entries: Vec<EntryModule<'a>>,
-    /// For each module, what each of its import specifiers leads to.
-    pub links: Vec<&'a BTreeMap<String, ModuleLink>>,
+    pub modules: Vec<LinkedModule<'a>>,
+}
+
+/// The `Linked` of `link.js`, which explains the fields.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct LinkedModule<'a> {
+    pub format: ModuleFormat,
+    pub links: &'a BTreeMap<String, ModuleLink>,
+    pub imports_like_node: bool,
+    pub names: Vec<(&'a str, Option<ModuleLink>)>,
+    pub open_stars: Vec<usize>,
 }
 
 /// The detector's file or a test file: its name, and its index among the modules.
@@ -32,7 +43,7 @@ pub(crate) struct LinkTable<'a> {
 pub(crate) struct EntryModule<'a>(pub &'a str, pub usize);
 
 /// What an import leads to in the bundle.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 pub(crate) enum ModuleLink {
     /// The index of a module of the principle or of a package.
@@ -47,6 +58,8 @@ pub(crate) enum ModuleLink {
 pub struct Bundle {
     /// The linker, with the SDK's modules that are in use.
     prelude: Scripts,
+    /// The same with the lent console, if some module may name it. A saved bundle has none.
+    debugging_prelude: Scripts,
     /// The script that hands the modules to the linker.
     start: Arc<Script>,
     /// The entries come first.
@@ -55,15 +68,20 @@ pub struct Bundle {
 
 impl Bundle {
     pub(crate) fn new(
-        prelude: Scripts,
+        mut selection: SdkSelection,
         table: &LinkTable<'_>,
         modules: Vec<Arc<CompiledModule>>,
     ) -> Self {
         let table = serde_json::to_string(table).expect("the table has only text keys");
         let start =
             format!("((values, _ask, link, ...input) => link({table}, values.slice(1), input))");
+        let prelude = selection.prelude();
+        if modules.iter().any(|module| module.needs_console) {
+            selection.add(sdk::CONSOLE);
+        }
         Self {
             prelude,
+            debugging_prelude: selection.prelude(),
             start: Script::internal("start", start),
             modules,
         }
@@ -76,7 +94,7 @@ impl Bundle {
     }
 
     pub fn program(&self) -> Program {
-        Program::on(self.prelude.clone(), self.scripts().cloned())
+        Program::on(self.debugging_prelude.clone(), self.scripts().cloned())
     }
 
     /// The files of the principle and of its packages that are in the bundle.
@@ -118,6 +136,13 @@ impl Bundle {
         }
         pieces.push("])\n");
         pieces
+    }
+
+    pub(crate) fn sdk_bytes(&self) -> usize {
+        self.prelude
+            .iter()
+            .map(|script| script.source().len())
+            .sum()
     }
 
     /// The length of [`Self::text`].

@@ -8,9 +8,11 @@ use wa_common::{Diagnostic, Source};
 
 use super::ImportGraph;
 use crate::memo::Memo;
+use crate::names::SETTINGS_FILE;
+use crate::packages::specifier::PackagePath;
 use crate::packages::{Carried, PackageStore};
 use crate::syntax::CompiledModule;
-use crate::{Bundle, Folder, PrincipleSettings};
+use crate::{Bundle, Folder, PrincipleSettings, codes, json};
 
 type ModuleResult = Result<Arc<CompiledModule>, Diagnostic>;
 
@@ -58,6 +60,41 @@ impl<'a> Linker<'a> {
     /// None when a problem was reported.
     pub fn bundle_tests(&mut self, test_files: &[Source], detector: &Bundle) -> Option<Bundle> {
         ImportGraph::new(self, Some(detector)).link(test_files)
+    }
+
+    /// Warns of packages, used or only declared, whose name or version the registry refuses.
+    pub fn check_package_names(&mut self) {
+        let mut packages: Vec<_> = self.carried.packages().cloned().collect();
+        if let Some(settings) = self.folder.source(SETTINGS_FILE) {
+            for name in self.settings.dependencies.keys() {
+                if packages.iter().all(|package| package.name != *name)
+                    && PackagePath::parse(name).is_some_and(|path| path.subpath.is_empty())
+                    && let Ok(Some(unused)) = self.store.find(name, &settings)
+                {
+                    packages.push(unused);
+                }
+            }
+        }
+        for package in packages {
+            let name = &package.name;
+            let version = package.version();
+            let is_declared = self.settings.dependencies.contains_key(name);
+            let (key, why) = if version.contains('+') && package.origin().is_none() {
+                (
+                    "version",
+                    format!("the + in the version {version} of {name}"),
+                )
+            } else if !is_declared && name.contains(char::is_uppercase) {
+                ("name", format!("the capital in the name of {name}"))
+            } else {
+                continue;
+            };
+            let message = format!("unportable: the registry refuses {why}");
+            let warning = Diagnostic::new(codes::PACKAGE_SPEC, message)
+                .at(json::place_of_key(&package.manifest_source(), key))
+                .help("use another package or version");
+            self.report(warning);
+        }
     }
 
     /// Adds a diagnostic, but only once, though both bundles may reach the same mistake.

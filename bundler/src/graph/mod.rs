@@ -1,9 +1,11 @@
 //! Follows imports from a detector or from test files, and links what they reach into a bundle.
 
 mod exports;
+mod help;
 mod linker;
 mod resolve;
 mod resolve_package;
+mod size;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -11,11 +13,14 @@ use std::sync::Arc;
 use wa_common::{Diagnostic, Source};
 use wa_sdk::SdkModule;
 
-use crate::bundle::{Bundle, EntryModule, LinkTable, ModuleLink};
+use crate::bundle::{Bundle, EntryModule, LinkTable, LinkedModule, ModuleLink};
 use crate::packages::Package;
 use crate::sdk::{self, SdkSelection};
-use crate::syntax::{CompiledModule, Import};
+use crate::syntax::{CompiledModule, Import, is_always_es_module};
+use crate::{codes, is_test};
 pub use linker::{Linker, SharedModules};
+
+const LARGEST_BUNDLE: usize = 1 << 20;
 
 /// One bundle as it grows.
 struct ImportGraph<'a, 'b> {
@@ -77,30 +82,75 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
         if self.has_failed {
             return None;
         }
-        for problem in exports::missing(&self.nodes) {
-            self.fail(problem);
+        for diagnostic in exports::check(&self.nodes) {
+            self.has_failed |= diagnostic.is_problem();
+            self.linker.report(diagnostic);
         }
         if self.has_failed {
             return None;
         }
 
         let modules: Vec<_> = self.nodes.iter().map(|node| node.module.clone()).collect();
-        // The text is searched, since `globalThis.console` needs the SDK's console too.
-        if modules
-            .iter()
-            .any(|module| module.source.text.contains("console"))
-        {
-            self.sdk.add(sdk::CONSOLE);
-        }
         let table = LinkTable {
             main: match self.detector {
                 Some(_) => sdk::TESTS_MAIN,
                 None => sdk::DETECTOR_MAIN,
             },
             entries,
-            links: self.nodes.iter().map(|node| &node.links).collect(),
+            modules: (0..modules.len()).map(|index| self.linked(index)).collect(),
         };
-        Some(Bundle::new(self.sdk.prelude(), &table, modules))
+        let bundle = Bundle::new(self.sdk.clone(), &table, modules);
+        if let Some(diagnostic) = self.check_size(&bundle) {
+            self.has_failed = diagnostic.is_problem();
+            self.linker.report(diagnostic);
+        }
+        if self.has_failed { None } else { Some(bundle) }
+    }
+
+    fn linked(&self, index: usize) -> LinkedModule<'_> {
+        let GraphNode { module, links, .. } = &self.nodes[index];
+        LinkedModule {
+            format: module.format,
+            links,
+            imports_like_node: is_always_es_module(&module.source.name),
+            names: exports::linked_names(&self.nodes, index),
+            open_stars: exports::open_stars(&self.nodes, index),
+        }
+    }
+
+    fn check_size(&self, bundle: &Bundle) -> Option<Diagnostic> {
+        let mut bytes = bundle.sdk_bytes();
+        for package in self.linker.carried.packages_of(bundle.sources()) {
+            bytes += package.licence_bytes();
+        }
+        bytes += size::of_modules(&self.nodes, LARGEST_BUNDLE.saturating_sub(bytes));
+        if bytes <= LARGEST_BUNDLE {
+            return None;
+        }
+        let whose = match self.detector {
+            Some(_) => "tests'",
+            None => "detector's",
+        };
+        let why = format!(
+            "the {whose} bundle has about {} KiB in the registry, and at most {} MiB is allowed",
+            bytes >> 10,
+            LARGEST_BUNDLE >> 20
+        );
+        // A detector is loaded again for every event, so one this large is not run here either.
+        let diagnostic = if self.detector.is_none() && bundle.bytes() > LARGEST_BUNDLE {
+            Diagnostic::new(codes::BUNDLE_TOO_LARGE, why)
+        } else {
+            Diagnostic::new(codes::BUNDLE_UNPORTABLE, format!("unportable: {why}"))
+        };
+        let largest = self
+            .nodes
+            .iter()
+            .max_by_key(|node| node.module.printed_size)?;
+        Some(diagnostic.help(format!(
+            "import less; the largest file is {}. The registry counts licence texts too, \
+             and 4 to 9 bytes for a character outside ASCII",
+            largest.module.source.name
+        )))
     }
 
     fn fail(&mut self, problem: Diagnostic) {
@@ -122,6 +172,14 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
             self.linker.carried.add_file(source)?;
         }
         let module = self.linker.module(source)?;
+        for warning in &module.warnings {
+            self.linker.report(warning.clone());
+        }
+        if source.is_own() && is_test(&source.name) && source.text.starts_with("#!") {
+            let message = "unportable: the registry's bundler refuses #! in a test file";
+            let warning = Diagnostic::new(codes::BUNDLER_REFUSES, message).at(source.at(0..2));
+            self.linker.report(warning.help("remove the line"));
+        }
         let index = self.nodes.len();
         self.index_by_name.insert(source.name.clone(), index);
         self.nodes.push(GraphNode {
@@ -147,7 +205,7 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
                 match self.follow(index, import) {
                     Ok(link) => {
                         let links = &mut self.nodes[index].links;
-                        links.entry(import.specifier.clone()).or_insert(link);
+                        links.insert(import.link_key(), link);
                     }
                     Err(problem) if problem.places.is_empty() => {
                         self.fail(problem.at(module.source.at(import.at.clone())));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wa_common::text::{quoted, tidy_path};
 use wa_common::{Diagnostic, Source};
 
-use super::{ImportGraph, ImportTarget};
+use super::{ImportGraph, ImportTarget, help};
 use crate::packages::Package;
 use crate::packages::specifier::{self, PackagePath};
 use crate::syntax::Import;
@@ -43,6 +43,15 @@ impl ImportGraph<'_, '_> {
             && path.name != sdk::VITEST
         {
             return self.package_entry(path, importer, import);
+        }
+        if specifier.starts_with('#') {
+            let message = format!(
+                "{specifier} needs the imports field of a package.json, which the registry ignores"
+            );
+            return Err(not_allowed(message).help(match &node.package {
+                Some(package) => format!("use another package or version than {}", package.name),
+                None => "import the file by a path that starts with ./".to_owned(),
+            }));
         }
         let specifier = quoted(specifier);
         let message = format!("{specifier} cannot be imported: it lies outside the principle");
@@ -85,6 +94,9 @@ impl ImportGraph<'_, '_> {
             "the package {} needs node:{name}, through {chain}",
             package.name
         );
+        if let Some(help) = help::browser_field(package, name) {
+            return not_allowed(message).help(help);
+        }
         not_allowed(message)
             .help("the isolate has node:fs and node:path only: use a package that runs in browsers")
     }
@@ -119,9 +131,9 @@ fn own_file(folder: &Folder, importer: &Source, specifier: &str) -> Resolution {
             let spelling = quoted(&spelling);
             format!("write {spelling}: the registry finds the exact name, then .ts, then .js")
         }
-        None => format!(
+        None => help::missing_helper(&path).unwrap_or(format!(
             "check the spelling: the principle has no file {path}, with or without .ts or .js"
-        ),
+        )),
     };
     Err(Diagnostic::new(codes::IMPORT_NOT_FOUND, format!("cannot find {specifier}")).help(help))
 }

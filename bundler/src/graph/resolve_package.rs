@@ -6,7 +6,7 @@ use wa_common::Diagnostic;
 use wa_common::text::{quoted, tidy_path};
 
 use super::resolve::{Resolution, importable, not_allowed};
-use super::{ImportGraph, ImportTarget};
+use super::{ImportGraph, ImportTarget, help};
 use crate::names::SETTINGS_FILE;
 use crate::packages::specifier::PackagePath;
 use crate::packages::{Package, entry, spec};
@@ -26,6 +26,7 @@ impl ImportGraph<'_, '_> {
             Some(itself) if itself.name == path.name => itself,
             Some(_) => self.installed_package(path.name, importer)?,
         };
+        self.check_version(&package)?;
         let chain = self.import_chain(importer);
         let package = self.linker.carried.add_package(package, chain)?;
 
@@ -56,20 +57,27 @@ impl ImportGraph<'_, '_> {
     ) -> Result<Arc<Package>, Diagnostic> {
         let name = path.name;
         let Some(wanted) = self.linker.settings.dependencies.get(name) else {
-            return Err(not_declared(path));
+            return Err(self.not_declared(path, importer));
         };
         let package = self.installed_package(name, importer)?;
-        let version = package.version();
-        if spec::misses(wanted, version) {
-            let message =
-                format!("{name} {version} is installed, and package.json asks for {wanted}");
-            return Err(Diagnostic::new(codes::PACKAGE_VERSION, message)
-                .help("run `npm install`, or change the version in package.json"));
-        }
         if spec::is_repository(wanted) && package.origin().is_none() {
             self.warn_of_unknown_commit(name);
         }
         Ok(package)
+    }
+
+    /// The principle's spec holds also for a package that only another package imports.
+    fn check_version(&self, package: &Package) -> Result<(), Diagnostic> {
+        let name = &package.name;
+        let version = package.version();
+        let wanted = self.linker.settings.dependencies.get(name);
+        let Some(wanted) = wanted.filter(|wanted| spec::misses(wanted, version)) else {
+            return Ok(());
+        };
+        let message = format!("{name} {version} is installed, and package.json asks for {wanted}");
+        Err(Diagnostic::new(codes::PACKAGE_VERSION, message).help(
+            "run `npm install` in the principle's folder, or change the version in package.json",
+        ))
     }
 
     fn warn_of_unknown_commit(&mut self, name: &str) {
@@ -98,18 +106,23 @@ impl ImportGraph<'_, '_> {
         if node.package.is_some() {
             message += &format!(", and {} needs it", self.import_chain(importer));
         }
-        Err(Diagnostic::new(codes::PACKAGE_NOT_INSTALLED, message)
-            .help("run `npm install` (or pnpm's or yarn's)"))
+        let mut help = help::not_installed(self.linker.settings.dependencies.get(name));
+        if let Some(package) = &node.package
+            && package.manifest["browser"].get(name).is_some()
+        {
+            help = help::browser_field(package, name).unwrap_or(help);
+        }
+        Err(Diagnostic::new(codes::PACKAGE_NOT_INSTALLED, message).help(help))
     }
 
-    /// The first file that one of `paths` stands for.
+    /// The first file that one of `paths` stands for. The registry tries only the first path.
     pub(super) fn package_file(
         &mut self,
         package: Arc<Package>,
         paths: &[String],
         specifier: &str,
     ) -> Resolution {
-        let mut looked_for = Vec::new();
+        let mut looked_for: Vec<String> = Vec::new();
         for path in paths {
             let Some(inside) = tidy_path(path) else {
                 let message = format!("{specifier} leads outside the package {}", package.name);
@@ -119,6 +132,10 @@ impl ImportGraph<'_, '_> {
             };
             for file in entry::files_for(&inside) {
                 if let Some(source) = self.linker.store.read(&package, &file)? {
+                    if let Some(missing) = looked_for.first() {
+                        self.linker
+                            .report(missing_entry(&package, missing, specifier));
+                    }
                     return importable(source, Some(package));
                 }
             }
@@ -133,16 +150,13 @@ impl ImportGraph<'_, '_> {
     }
 }
 
-fn not_declared(PackagePath { name, subpath }: PackagePath<'_>) -> Diagnostic {
-    // Advice to install a misspelled name would be advice to install a stranger's package.
-    let looks_like_sdk =
-        name.starts_with("@well") || (name.ends_with("sdk") && subpath.starts_with('v'));
-    if looks_like_sdk {
-        let message = format!("{name} is neither the SDK nor under dependencies");
-        return Diagnostic::new(codes::PACKAGE_NOT_DECLARED, message)
-            .help("the SDK is @wellactually/sdk");
-    }
-    let message = format!("{name} is not under dependencies in the principle's package.json");
-    let help = format!("add it there, also when only tests use it: npm install {name}");
-    Diagnostic::new(codes::PACKAGE_NOT_DECLARED, message).help(help)
+fn missing_entry(package: &Package, missing: &str, specifier: &str) -> Diagnostic {
+    let message = format!(
+        "unportable: for {specifier} the registry looks only for {missing}, \
+         which the package {} lacks",
+        package.name
+    );
+    Diagnostic::new(codes::PACKAGE_ENTRY, message)
+        .at(package.manifest_source().find(missing))
+        .help("it takes the first key of exports that fits, or else module before main")
 }

@@ -81,6 +81,10 @@ impl Carried {
         Ok(())
     }
 
+    pub(crate) fn packages(&self) -> impl Iterator<Item = &Arc<Package>> {
+        self.packages.values().map(|carried| &carried.package)
+    }
+
     pub(crate) fn is_over_limit(&self) -> bool {
         self.files.len() > MOST_FILES || self.bytes > MOST_BYTES
     }

@@ -1,7 +1,7 @@
 //! Which file of a package an import means. These are the registry's rules, which are narrower than
 //! Node's.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::syntax::ImportStyle;
 
@@ -18,22 +18,21 @@ pub fn files_for(path: &str) -> Vec<String> {
     files.into_iter().chain(indexes).collect()
 }
 
-/// The paths that the package's `subpath`, which may be empty, can lead to, in order. There are
-/// none when `exports` leaves the subpath out.
+/// The paths that the package's `subpath`, which may be empty, can lead to. The registry takes the
+/// first alone. There are none when `exports` leaves the subpath out.
 pub fn entry_paths(manifest: &Value, subpath: &str, style: ImportStyle) -> Vec<String> {
     let exports = &manifest["exports"];
     if !exports.is_null() {
-        return match exported_path(exports, subpath, style) {
-            Some(path) => vec![path],
-            None => Vec::new(),
-        };
+        return exported_paths(exports, subpath, style);
     }
     if !subpath.is_empty() {
         return vec![subpath.to_owned()];
     }
     let mut paths = Vec::new();
     for key in ["module", "main"] {
-        if let Some(path) = manifest[key].as_str() {
+        if let Some(path) = manifest[key].as_str()
+            && !path.is_empty()
+        {
             paths.push(path.to_owned());
         }
     }
@@ -41,89 +40,52 @@ pub fn entry_paths(manifest: &Value, subpath: &str, style: ImportStyle) -> Vec<S
     paths
 }
 
-fn exported_path(exports: &Value, subpath: &str, style: ImportStyle) -> Option<String> {
+/// The path of each key that fits, in the file's order.
+fn exported_paths(exports: &Value, subpath: &str, style: ImportStyle) -> Vec<String> {
     let conditions: &[&str] = match style {
         ImportStyle::Require => &["browser", "require", "default"],
         ImportStyle::Import | ImportStyle::Reexport => &["browser", "import", "module", "default"],
     };
-    let path_of = |value| match choose(value, conditions) {
-        ExportChoice::Path(path) => Some(path.to_owned()),
-        ExportChoice::Closed | ExportChoice::NoCondition => None,
-    };
-    let subpaths = match exports.as_object() {
-        Some(object) if object.keys().any(|key| key.starts_with('.')) => object,
-        // Without keys for subpaths, `exports` describes the package's main entry alone.
-        _ if subpath.is_empty() => return path_of(exports),
-        _ => return None,
-    };
-    let key = match subpath {
+    let wanted = match subpath {
         "" => ".".to_owned(),
         _ => format!("./{subpath}"),
     };
-    if let Some(exact) = subpaths.get(&key) {
-        return path_of(exact);
-    }
-    let pattern = best_pattern(subpaths, &key)?;
-    Some(path_of(pattern.value)?.replace('*', pattern.star))
-}
-
-/// A key of `exports` with a `*` that fits a subpath.
-struct PatternMatch<'a> {
-    /// The text that the `*` stands for.
-    star: &'a str,
-    value: &'a Value,
-}
-
-/// Of the patterns that fit, the one with the longest text before its `*`, and then after it.
-fn best_pattern<'a>(subpaths: &'a Map<String, Value>, key: &'a str) -> Option<PatternMatch<'a>> {
-    let mut best = None;
-    let mut best_lengths = (0, 0);
-    for (pattern, value) in subpaths {
-        if let Some((start, end)) = pattern.split_once('*')
-            && let Some(rest) = key.strip_prefix(start)
+    let mut paths = Vec::new();
+    let mut add = |key: &str, value: &Value| {
+        let Some(path) = choose(value, conditions) else {
+            return;
+        };
+        if key == wanted {
+            paths.push(path.to_owned());
+        } else if let Some((start, end)) = key.split_once('*')
+            && let Some(rest) = wanted.strip_prefix(start)
             && let Some(star) = rest.strip_suffix(end)
-            && (start.len(), end.len()) >= best_lengths
         {
-            best_lengths = (start.len(), end.len());
-            best = Some(PatternMatch { star, value });
+            paths.push(path.replace('*', star));
         }
+    };
+    match exports.as_object() {
+        Some(subpaths) if subpaths.keys().any(|key| key.starts_with('.')) => {
+            for (key, value) in subpaths {
+                add(key, value);
+            }
+        }
+        // Without keys for subpaths, `exports` describes the package's main entry alone.
+        _ => add(".", exports),
     }
-    best
+    paths
 }
 
-/// What a value in `exports` gives under some conditions.
-enum ExportChoice<'a> {
-    Path(&'a str),
-    /// `null` forbids the import, and later conditions are not tried.
-    Closed,
-    /// No condition applies here, so a later one may.
-    NoCondition,
-}
-
-fn choose<'a>(value: &'a Value, conditions: &[&str]) -> ExportChoice<'a> {
+/// The first path in `value` that the conditions lead to. A null is skipped.
+fn choose<'a>(value: &'a Value, conditions: &[&str]) -> Option<&'a str> {
     match value {
-        Value::String(path) => ExportChoice::Path(path),
-        Value::Array(alternatives) => {
-            for alternative in alternatives {
-                if let ExportChoice::Path(path) = choose(alternative, conditions) {
-                    return ExportChoice::Path(path);
-                }
-            }
-            ExportChoice::NoCondition
-        }
-        Value::Object(branches) => {
-            for (condition, branch) in branches {
-                if !conditions.contains(&condition.as_str()) {
-                    continue;
-                }
-                match choose(branch, conditions) {
-                    ExportChoice::NoCondition => {}
-                    choice => return choice,
-                }
-            }
-            ExportChoice::NoCondition
-        }
-        _ => ExportChoice::Closed,
+        Value::String(path) => Some(path),
+        Value::Array(choices) => choices.iter().find_map(|choice| choose(choice, conditions)),
+        Value::Object(branches) => branches
+            .iter()
+            .filter(|(condition, _)| conditions.contains(&condition.as_str()))
+            .find_map(|(_, branch)| choose(branch, conditions)),
+        _ => None,
     }
 }
 
@@ -132,11 +94,9 @@ mod tests {
     use super::*;
 
     fn exported(exports: &str, subpath: &str) -> Option<String> {
-        exported_path(
-            &serde_json::from_str(exports).unwrap(),
-            subpath,
-            ImportStyle::Import,
-        )
+        let exports = serde_json::from_str(exports).unwrap();
+        let paths = exported_paths(&exports, subpath, ImportStyle::Import);
+        paths.into_iter().next()
     }
 
     #[test]
@@ -170,7 +130,7 @@ mod tests {
                 r#"{ "browser": { "require": "r" }, "import": "i" }"#,
                 Some("i"),
             ),
-            (r#"{ "browser": null, "import": "i" }"#, None),
+            (r#"{ "browser": null, "import": "i" }"#, Some("i")),
             (r#"[{ "node": "n" }, null, "a"]"#, Some("a")),
         ] {
             assert_eq!(exported(exports, "").as_deref(), path, "{exports}");
@@ -179,12 +139,12 @@ mod tests {
     }
 
     #[test]
-    fn the_most_specific_subpath_decides() {
+    fn the_first_subpath_that_fits_decides() {
         let exports = r#"{ "./a/*.js": "js/*", "./a/*": "a/*", "./*": "all/*", "./a/x": null }"#;
         assert_eq!(exported(exports, "a/b.js").as_deref(), Some("js/b"));
         assert_eq!(exported(exports, "a/b").as_deref(), Some("a/b"));
         assert_eq!(exported(exports, "b").as_deref(), Some("all/b"));
-        assert_eq!(exported(exports, "a/x"), None);
+        assert_eq!(exported(exports, "a/x").as_deref(), Some("a/x"));
         assert_eq!(exported(exports, ""), None);
     }
 }

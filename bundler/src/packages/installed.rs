@@ -98,6 +98,12 @@ impl InstalledPackages {
         }
     }
 
+    /// The members of the workspace whose root is `root`, if it is one.
+    pub fn members(&self, root: &Path, inputs: &mut Inputs) -> Arc<WorkspaceMembers> {
+        let list = |inputs: &mut Inputs| Arc::new(workspace::members(root, &self.disk, inputs));
+        self.workspaces.get(root.to_owned(), inputs, list)
+    }
+
     fn find_folder(&self, name: &str, start: &Path, inputs: &mut Inputs) -> Option<PathBuf> {
         for ancestor in start.ancestors() {
             let folder = ancestor.join("node_modules").join(name);
@@ -110,9 +116,7 @@ impl InstalledPackages {
             }
         }
         for root in start.ancestors() {
-            let list = |inputs: &mut Inputs| Arc::new(workspace::members(root, &self.disk, inputs));
-            let members = self.workspaces.get(root.to_owned(), inputs, list);
-            if let Some(folder) = members.get(name) {
+            if let Some(folder) = self.members(root, inputs).get(name) {
                 return Some(folder.clone());
             }
         }

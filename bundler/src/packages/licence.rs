@@ -5,7 +5,7 @@ use serde_json::Value;
 use spdx::{Expression, LicenseReq, ParseMode};
 use wa_common::Diagnostic;
 
-use super::Package;
+use super::{Package, licence_text};
 use crate::{codes, is_code, json};
 
 /// The licences that need no approval.
@@ -58,13 +58,40 @@ impl Package {
         let Some(licence) = stated_licence(&self.manifest) else {
             return Some("states no licence".to_owned());
         };
-        if !passes(&licence) {
+        if !passes(&licence, &PASSING) {
             return Some(format!("has the licence {licence}"));
         }
-        if !self.metadata_files.keys().any(|name| is_licence_file(name)) {
+        let mut has_file = false;
+        let mut recognised = Vec::new();
+        for (name, text) in &self.metadata_files {
+            if is_licence_file(name) && !name.to_ascii_lowercase().starts_with("notice") {
+                has_file = true;
+                recognised.extend(licence_text::recognise(text));
+            }
+        }
+        if !has_file {
             return Some("has no licence file".to_owned());
         }
+        let is_named = |id: &str| {
+            licence
+                .split([' ', '(', ')'])
+                .any(|term| term.starts_with(id))
+        };
+        if let Some(other) = recognised.iter().find(|id| !is_named(id)) {
+            let other = other.trim_end_matches('-');
+            return Some(format!("states {licence} but has the text of {other}"));
+        }
+        if !passes(&licence, &recognised) {
+            return Some(format!("states {licence} but lacks that licence's text"));
+        }
         None
+    }
+
+    /// The registry puts the licence files into a bundle.
+    pub fn licence_bytes(&self) -> usize {
+        let files = self.metadata_files.iter();
+        let licences = files.filter(|(name, _)| is_licence_file(name));
+        licences.map(|(_, text)| text.len()).sum()
     }
 
     pub fn licence_note(&self) -> Option<Diagnostic> {
@@ -72,7 +99,14 @@ impl Package {
         let key = self.key();
         let message = format!("{key} {why}, so publishing needs --approve {key}");
         let place = json::place_of_key(&self.manifest_source(), "license");
-        Some(Diagnostic::new(codes::LICENCE_APPROVAL, message).at(place))
+        let note = Diagnostic::new(codes::LICENCE_APPROVAL, message).at(place);
+        if self.is_authors() {
+            return Some(note.help(
+                "it is your own package: add a LICENSE file with the licence's text, \
+                 and name that licence under license in its package.json",
+            ));
+        }
+        Some(note)
     }
 }
 
@@ -104,7 +138,8 @@ fn licence_name(value: &Value) -> Option<&str> {
     value.as_str().or(value["type"].as_str())
 }
 
-fn passes(expression: &str) -> bool {
+/// Whether the expression can be met by licences that need no approval and are `available`.
+fn passes(expression: &str, available: &[&str]) -> bool {
     let mode = ParseMode {
         allow_deprecated: true,
         allow_postfix_plus_on_gpl: true,
@@ -112,18 +147,18 @@ fn passes(expression: &str) -> bool {
         ..ParseMode::STRICT
     };
     match Expression::parse_mode(expression, mode) {
-        Ok(expression) => expression.evaluate(term_passes),
+        Ok(expression) => expression.evaluate(|term| term_passes(term, available)),
         Err(_) => false,
     }
 }
 
-fn term_passes(term: &LicenseReq) -> bool {
+fn term_passes(term: &LicenseReq, available: &[&str]) -> bool {
     let has_exception = term.addition.is_some();
     !has_exception
         && term
             .license
             .id()
-            .is_some_and(|id| PASSING.contains(&id.name))
+            .is_some_and(|id| PASSING.contains(&id.name) && available.contains(&id.name))
 }
 
 #[cfg(test)]
@@ -155,10 +190,10 @@ mod tests {
     #[test]
     fn one_side_of_or_must_pass_and_both_sides_of_and() {
         for expression in ["MIT", "GPL-3.0 OR ISC", "MIT AND (Zlib OR GPL-2.0+)"] {
-            assert!(passes(expression), "{expression}");
+            assert!(passes(expression, &PASSING), "{expression}");
         }
         for expression in ["", "UNLICENSED", "MIT AND GPL-3.0", "MIT OR"] {
-            assert!(!passes(expression), "{expression}");
+            assert!(!passes(expression, &PASSING), "{expression}");
         }
     }
 

@@ -5,6 +5,7 @@ mod carried;
 pub(crate) mod entry;
 mod installed;
 mod licence;
+mod licence_text;
 mod origin;
 pub(crate) mod spec;
 pub(crate) mod specifier;
@@ -51,7 +52,7 @@ impl Package {
         Ok(package)
     }
 
-    fn manifest_source(&self) -> Source {
+    pub fn manifest_source(&self) -> Source {
         let text = self.metadata_files.get(MANIFEST_FILE).cloned();
         self.source(MANIFEST_FILE, &text.unwrap_or_default())
     }
@@ -68,6 +69,12 @@ impl Package {
     /// The path inside the package of one of its sources.
     pub fn inner_path<'a>(&self, source: &'a Source) -> &'a str {
         &source.name[upload_path(&self.name, "").len()..]
+    }
+
+    /// Whether the package lives in the author's repository, and was not downloaded.
+    pub fn is_authors(&self) -> bool {
+        let root = self.root.as_ref();
+        root.is_some_and(|root| root.iter().all(|part| part != "node_modules"))
     }
 
     /// Empty when the package states none.

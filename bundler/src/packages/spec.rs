@@ -1,75 +1,76 @@
 //! The specs under `dependencies`: a version, a range, or where to get the package.
 
-use nodejs_semver::{Range, Version};
-
-const TARBALL_ENDINGS: [&str; 3] = [".tgz", ".tar.gz", ".tar"];
-const REPOSITORY_PREFIXES: [&str; 7] = [
+const GIT_SCHEMES: [&str; 4] = ["git://", "git+ssh://", "git+https://", "git+http://"];
+const GITHUB_PREFIXES: [&str; 4] = [
     "github:",
-    "git:",
-    "git+https:",
-    "git+http:",
-    "git+ssh:",
-    "git@",
     "https://github.com/",
+    "git+https://github.com/",
+    "",
 ];
 
-/// Whether `version` is one version in full, such as `1.2.0` or `1.2.0-beta.1`.
+/// The three numbers of one version in full, such as `1.2.0` or `1.2.0-beta.1`.
+fn numbers(version: &str) -> Option<[u64; 3]> {
+    if !is_made_of(version, ".+-") {
+        return None;
+    }
+    let parts = version.split(['-', '+']).next()?.split('.');
+    let numbers: Option<Vec<u64>> = parts.map(|part| part.parse().ok()).collect();
+    numbers?.try_into().ok()
+}
+
 pub fn is_exact(version: &str) -> bool {
-    let numbers = version.split(['-', '+']).next().unwrap_or_default();
-    numbers.split('.').count() == 3
-        && numbers
-            .bytes()
-            .all(|byte| matches!(byte, b'0'..=b'9' | b'.'))
-        && Version::parse(version).is_ok()
+    numbers(version).is_some()
 }
 
-fn is_tarball(spec: &str) -> bool {
-    spec.contains("/tarball/") || TARBALL_ENDINGS.iter().any(|ending| spec.ends_with(ending))
+/// Whether `text` is not empty, and has only letters, digits and these `others`.
+fn is_made_of(text: &str, others: &str) -> bool {
+    let is_allowed = |next: char| next.is_ascii_alphanumeric() || others.contains(next);
+    !text.is_empty() && text.chars().all(is_allowed)
 }
 
+/// Whether `spec` names a repository in a way that the registry takes.
 pub fn is_repository(spec: &str) -> bool {
-    if is_tarball(spec) {
-        return false;
+    if GIT_SCHEMES.iter().any(|scheme| spec.starts_with(scheme)) {
+        return !spec.contains(char::is_whitespace);
     }
-    let address = spec.split('#').next().unwrap_or_default();
-    is_github_shorthand(address)
-        || REPOSITORY_PREFIXES
-            .iter()
-            .any(|prefix| spec.starts_with(prefix))
-        || (spec.starts_with("http") && address.ends_with(".git"))
+    let mut rests = GITHUB_PREFIXES
+        .iter()
+        .filter_map(|prefix| spec.strip_prefix(prefix));
+    rests.any(is_github_path)
 }
 
-/// Whether `address` is `owner/repository`.
-fn is_github_shorthand(address: &str) -> bool {
-    let is_allowed = |character: char| character.is_alphanumeric() || "-_.".contains(character);
-    let is_name =
-        |name: &str| !name.is_empty() && !name.starts_with('.') && name.chars().all(is_allowed);
-    match address.split_once('/') {
-        Some((owner, repository)) => is_name(owner) && is_name(repository),
-        None => false,
-    }
+/// Whether `path` is `owner/repository`, with or without a `#ref`.
+fn is_github_path(path: &str) -> bool {
+    let address = match path.split_once('#') {
+        Some((address, reference)) if is_made_of(reference, "_./-") => address,
+        Some(_) => return false,
+        None => path,
+    };
+    let Some((owner, repository)) = address.split_once('/') else {
+        return false;
+    };
+    !owner.starts_with('.') && is_made_of(owner, "_.-") && is_made_of(repository, "_.-")
 }
 
 /// Whether the registry takes this spec.
 pub fn is_portable(spec: &str) -> bool {
-    if is_repository(spec) {
-        return true;
-    }
-    !spec.contains([':', '/']) && !is_tarball(spec) && Range::parse(spec).is_ok()
+    is_made_of(spec, " .^~<>=|*-") || is_repository(spec)
 }
 
-/// Whether an installed version misses an exact, `^` or `~` spec. The registry checks no other
-/// kind.
+/// Whether an installed version misses an exact, `^x.y.z` or `~x.y.z` spec. The registry checks no
+/// other kind, and compares only the three numbers.
 pub fn misses(spec: &str, version: &str) -> bool {
     let spec = spec.trim();
-    let is_checked = spec.starts_with(['^', '~']) || is_exact(spec.trim_start_matches(['=', 'v']));
-    if !is_checked {
+    let lowest = numbers(spec.strip_prefix(['^', '~']).unwrap_or(spec));
+    let (Some(lowest), Some(installed)) = (lowest, numbers(version)) else {
         return false;
-    }
-    match (Range::parse(spec), Version::parse(version)) {
-        (Ok(range), Ok(version)) => !range.satisfies(&version),
-        _ => false,
-    }
+    };
+    let fixed_numbers = match (spec.chars().next(), lowest) {
+        (Some('^'), [(1..), _, _]) => 1,
+        (Some('^'), [0, (1..), _]) | (Some('~'), _) => 2,
+        _ => 3,
+    };
+    installed < lowest || installed[..fixed_numbers] != lowest[..fixed_numbers]
 }
 
 #[cfg(test)]
@@ -88,14 +89,14 @@ mod tests {
 
     #[test]
     fn ranges_and_repositories_are_portable() {
-        for range in ["1.2.0", "^1", ">=1 <3", "*"] {
+        for range in ["1.2.0", "^1", ">=1 <3", "*", "latest"] {
             assert!(is_portable(range) && !is_repository(range), "{range}");
         }
         for spec in [
             "a/b#main",
             "github:a/b",
-            "git@h.example:b",
-            "https://h.example/b.git#v1",
+            "https://github.com/a/b.git#v1",
+            "git+ssh://git@h.example/b",
         ] {
             assert!(is_portable(spec) && is_repository(spec), "{spec}");
         }
@@ -107,7 +108,11 @@ mod tests {
             "../a",
             "a/b/c",
             "npm:b@1",
-            "a/b.tgz",
+            "",
+            "1.0.0+build",
+            "a/b#semver:^1",
+            "git@h.example:b",
+            "https://h.example/b.git",
             "https://github.com/a/b/tarball/v1",
         ] {
             assert!(!is_portable(spec), "{spec}");
@@ -116,10 +121,20 @@ mod tests {
 
     #[test]
     fn only_exact_caret_and_tilde_specs_can_be_missed() {
-        for spec in ["1.2.1", "=1.2.1", " ^2.0.0", "~1.1.0"] {
+        for spec in ["1.2.1", "^1.3.0", " ^2.0.0", "~1.1.0"] {
             assert!(misses(spec, "1.2.0"), "{spec}");
         }
-        for spec in ["1.2.0", "^1.0.0", "~1.2.0", ">=5", "2.x", "a/b"] {
+        for spec in [
+            "1.2.0",
+            "^1.0.0",
+            "~1.2.0",
+            "=1.2.1",
+            "^2",
+            "1.2.0-rc.1",
+            ">=5",
+            "2.x",
+            "a/b",
+        ] {
             assert!(!misses(spec, "1.2.0"), "{spec}");
         }
     }

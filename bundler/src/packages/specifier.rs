@@ -1,9 +1,15 @@
 //! What the text in an import names: a file, one of Node's modules, or a package.
 
-const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants \
-    crypto dgram diagnostics_channel dns domain events fs http http2 https inspector module net os \
-    path perf_hooks process punycode querystring readline repl stream string_decoder sys timers \
-    tls trace_events tty url util v8 vm wasi worker_threads zlib";
+/// The names that the registry takes as Node's without `node:`.
+const NODE_MODULES: &str = "assert buffer child_process crypto events fs http https module net os \
+    path process stream string_decoder tty url util worker_threads zlib";
+/// The rest of Node's modules. To the registry these names are packages.
+const OTHER_NODE_MODULES: &str = "async_hooks cluster console constants dgram diagnostics_channel \
+    dns domain http2 inspector perf_hooks readline repl sys timers tls trace_events v8 vm wasi";
+
+pub fn is_other_node_module(name: &str) -> bool {
+    OTHER_NODE_MODULES.split(' ').any(|known| known == name)
+}
 
 fn first_part(specifier: &str) -> &str {
     specifier.split('/').next().unwrap_or_default()
@@ -18,7 +24,7 @@ pub fn node_module(specifier: &str) -> Option<&str> {
     if let Some(name) = specifier.strip_prefix("node:") {
         return Some(name);
     }
-    // `punycode/` is the usual way to ask for the package of the same name.
+    // `buffer/` is the usual way to ask for the package of the same name.
     if specifier.ends_with('/') {
         return None;
     }
@@ -97,7 +103,7 @@ mod tests {
     fn nodes_modules_need_no_prefix() {
         assert_eq!(node_module("node:test"), Some("test"));
         assert_eq!(node_module("fs/promises"), Some("fs/promises"));
-        for package in ["test", "fs-extra", "punycode/", ""] {
+        for package in ["test", "fs-extra", "buffer/", "punycode", ""] {
             assert_eq!(node_module(package), None, "{package}");
         }
     }

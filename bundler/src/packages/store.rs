@@ -7,7 +7,7 @@ use wa_common::{Diagnostic, Source};
 use wa_runtime::Files;
 
 use super::{InstalledPackages, MANIFEST_FILE, Package, licence, origin, upload_path};
-use crate::inputs::Inputs;
+use crate::inputs::{DiskCache, Inputs};
 
 pub enum PackageStore<'a> {
     Disk(DiskStore<'a>),
@@ -46,6 +46,23 @@ impl PackageStore<'_> {
             Self::Upload(upload) => upload.get(&upload_path(&package.name, path)).cloned(),
         };
         Ok(text.map(|text| package.source(path, &text)))
+    }
+
+    /// The texts of the tsconfig files in the principle's folder and above.
+    pub fn typescript_configs(&mut self) -> Vec<Arc<str>> {
+        let mut texts = Vec::new();
+        let Self::Disk(disk) = self else {
+            return texts;
+        };
+        let cache = DiskCache::default();
+        for folder in disk.folder.ancestors() {
+            for name in ["tsconfig.json", "tsconfig.base.json", "jsconfig.json"] {
+                if let Some(text) = cache.text(&folder.join(name), &mut disk.inputs) {
+                    texts.push(text);
+                }
+            }
+        }
+        texts
     }
 
     /// What the store looked at on the disk.

@@ -1,8 +1,9 @@
 //! What a module imports and exports.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use swc_core::common::Spanned;
+use swc_core::common::{Span, Spanned};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::utils::find_pat_ids;
 
@@ -36,9 +37,23 @@ pub struct ImportedName {
 /// The exports of an ES module.
 #[derive(Clone, Debug, Default)]
 pub struct Exports {
-    pub names: Vec<String>,
+    pub names: BTreeMap<String, ExportSource>,
     /// The specifiers of `export * from`.
     pub stars: Vec<String>,
+    /// Where a name is exported for the second time.
+    pub(super) repeated: Vec<Span>,
+}
+
+/// Where the value of an export comes from.
+#[derive(Clone, Debug)]
+pub enum ExportSource {
+    /// A variable of the module. What `export default` makes has the name `default`.
+    Local(String),
+    /// An export of another module, or without a name that whole module.
+    Imported {
+        specifier: String,
+        name: Option<String>,
+    },
 }
 
 impl Import {
@@ -50,6 +65,19 @@ impl Import {
     /// Whether the importing file gets the export `name`.
     pub fn takes(&self, name: &str) -> bool {
         self.names.is_none() || self.names().any(|taken| taken.imported == name)
+    }
+
+    /// What the linker looks the import up by. One specifier may lead `import` and `require` to
+    /// different files.
+    pub fn link_key(&self) -> String {
+        match self.style {
+            ImportStyle::Require => format!("require:{}", self.specifier),
+            ImportStyle::Import | ImportStyle::Reexport => self.specifier.clone(),
+        }
+    }
+
+    pub fn takes_whole(&self) -> bool {
+        self.names.is_none()
     }
 
     pub(super) fn whole(specifier: &Str, style: ImportStyle) -> Self {
@@ -105,19 +133,11 @@ fn passed_on(specifier: &ExportSpecifier) -> Option<ImportedName> {
     })
 }
 
-fn exported(specifier: &ExportSpecifier) -> String {
-    match specifier {
-        ExportSpecifier::Named(named) => spelled(named.exported.as_ref().unwrap_or(&named.orig)),
-        ExportSpecifier::Namespace(namespace) => spelled(&namespace.name),
-        ExportSpecifier::Default(default) => default.exported.sym.to_string(),
-    }
-}
-
 fn spelled(name: &ModuleExportName) -> String {
     name.atom().to_string()
 }
 
-fn declared_names(declaration: &Decl) -> Vec<String> {
+pub(super) fn declared_names(declaration: &Decl) -> Vec<String> {
     match declaration {
         Decl::Class(class) => vec![class.ident.sym.to_string()],
         Decl::Fn(function) => vec![function.ident.sym.to_string()],
@@ -129,30 +149,97 @@ fn declared_names(declaration: &Decl) -> Vec<String> {
     }
 }
 
+fn text_of(specifier: &Str) -> String {
+    specifier.value.to_string_lossy().into_owned()
+}
+
+/// What each name that the module imports stands for.
+fn imported_variables(module: &Module) -> BTreeMap<String, ExportSource> {
+    let mut variables = BTreeMap::new();
+    for declaration in module.body.iter().filter_map(ModuleItem::as_module_decl) {
+        let ModuleDecl::Import(import) = declaration else {
+            continue;
+        };
+        for specifier in &import.specifiers {
+            let source = ExportSource::Imported {
+                specifier: text_of(&import.src),
+                name: imported(specifier).map(|name| name.imported),
+            };
+            variables.insert(specifier.local().sym.to_string(), source);
+        }
+    }
+    variables
+}
+
 impl Exports {
-    /// None when the module has `export =`, which may be anything.
-    pub(super) fn of(module: &Module) -> Option<Self> {
-        let mut names = Vec::new();
-        let mut stars = Vec::new();
+    pub(super) fn of(module: &Module) -> Self {
+        let mut exports = Self::default();
         for declaration in module.body.iter().filter_map(ModuleItem::as_module_decl) {
             match declaration {
-                ModuleDecl::ExportDecl(export) => names.extend(declared_names(&export.decl)),
-                ModuleDecl::ExportNamed(export) => {
-                    names.extend(export.specifiers.iter().map(exported));
+                ModuleDecl::ExportDecl(export) => {
+                    for name in declared_names(&export.decl) {
+                        exports.add(name.clone(), ExportSource::Local(name), export.span);
+                    }
                 }
-                ModuleDecl::ExportDefaultDecl(_) | ModuleDecl::ExportDefaultExpr(_) => {
-                    names.push("default".into());
+                ModuleDecl::ExportNamed(export) => exports.add_list(export),
+                ModuleDecl::ExportDefaultDecl(ExportDefaultDecl { span, .. })
+                | ModuleDecl::ExportDefaultExpr(ExportDefaultExpr { span, .. }) => {
+                    let source = ExportSource::Local("default".into());
+                    exports.add("default".into(), source, *span);
                 }
-                ModuleDecl::ExportAll(export) => {
-                    stars.push(export.src.value.to_string_lossy().into_owned());
-                }
-                ModuleDecl::TsImportEquals(import) if import.is_export => {
-                    names.push(import.id.sym.to_string());
-                }
-                ModuleDecl::TsExportAssignment(_) => return None,
+                ModuleDecl::ExportAll(export) => exports.stars.push(text_of(&export.src)),
                 _ => {}
             }
         }
-        Some(Self { names, stars })
+        let imported = imported_variables(module);
+        for source in exports.names.values_mut() {
+            if let ExportSource::Local(name) = source
+                && let Some(original) = imported.get(name)
+            {
+                *source = original.clone();
+            }
+        }
+        exports
+    }
+
+    /// A JSON file exports its value as the default, and each of its keys.
+    pub(super) fn of_json(value: &serde_json::Value) -> Self {
+        let mut exports = Self::default();
+        let keys = value
+            .as_object()
+            .into_iter()
+            .flat_map(|object| object.keys());
+        for name in keys.map(String::as_str).chain(["default"]) {
+            let source = ExportSource::Local(name.to_owned());
+            exports.names.insert(name.to_owned(), source);
+        }
+        exports
+    }
+
+    fn add_list(&mut self, export: &NamedExport) {
+        for specifier in &export.specifiers {
+            let exported = match specifier {
+                ExportSpecifier::Named(named) => {
+                    spelled(named.exported.as_ref().unwrap_or(&named.orig))
+                }
+                ExportSpecifier::Namespace(namespace) => spelled(&namespace.name),
+                ExportSpecifier::Default(default) => default.exported.sym.to_string(),
+            };
+            let name = passed_on(specifier).map(|name| name.imported);
+            let source = match &export.src {
+                Some(from) => ExportSource::Imported {
+                    specifier: text_of(from),
+                    name,
+                },
+                None => ExportSource::Local(name.unwrap_or_default()),
+            };
+            self.add(exported, source, specifier.span());
+        }
+    }
+
+    fn add(&mut self, name: String, source: ExportSource, span: Span) {
+        if self.names.insert(name, source).is_some() {
+            self.repeated.push(span);
+        }
     }
 }

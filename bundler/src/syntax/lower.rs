@@ -11,6 +11,10 @@ use super::imports::{Import, ImportStyle};
 /// The linker's function that remembers where a value without a stack was thrown.
 pub const TRACE: &str = "__waTrace";
 
+/// The linker's function that gives the `console` that `wa` lends, if it does. Its argument says
+/// whether the code takes the console for more than a call.
+pub const CONSOLE: &str = "__waConsole";
+
 /// The value of `process.env.NODE_ENV` in every bundle.
 const NODE_ENV: &str = "production";
 
@@ -22,9 +26,52 @@ pub struct Lowering {
     pub imports: Vec<Import>,
     /// Where `console` is first named.
     pub console: Option<Span>,
+    /// Whether the file asks for `typeof console`.
+    pub checks_console: bool,
+    /// Whether the file names the `module` or the `exports` of CommonJS.
+    pub uses_commonjs: bool,
+    /// Whether `typeof require` is `"undefined"`.
+    pub hides_require: bool,
+    /// Where `typeof require` was first answered that way.
+    pub hidden_require: Option<Span>,
 }
 
 impl Lowering {
+    /// Replaces `console` with `(CONSOLE(is_taken) ?? console)`. The global itself never exists,
+    /// so `typeof console` says what it says in the plugin.
+    fn lend_console(&mut self, node: &mut Expr, is_taken: bool) {
+        let span = node.span();
+        self.console.get_or_insert(span);
+        let lend = Ident::new(CONSOLE.into(), span, self.global);
+        let lent = lend.as_call(span, vec![Expr::from(is_taken).as_arg()]);
+        let choice = lent.make_bin(BinaryOp::NullishCoalescing, std::mem::take(node));
+        *node = choice.wrap_with_paren();
+    }
+
+    fn is_global_this_console(&self, expr: &Expr) -> bool {
+        object_of(expr, "console").is_some_and(|object| self.is_global(object, "globalThis"))
+    }
+
+    /// Collects the modules that the argument of `require` or `import()` names.
+    fn add_imports(&mut self, argument: &Expr, style: ImportStyle) {
+        if let Expr::Cond(choice) = argument.unwrap_parens() {
+            let known = self.known_result(&choice.test);
+            if known != Some(false) {
+                self.add_imports(&choice.cons, style);
+            }
+            if known != Some(true) {
+                self.add_imports(&choice.alt, style);
+            }
+        } else if let Some(text) = written_text(argument) {
+            let specifier = Str {
+                span: argument.span(),
+                value: text.into(),
+                raw: None,
+            };
+            self.imports.push(Import::whole(&specifier, style));
+        }
+    }
+
     fn is_global(&self, expr: &Expr, name: &str) -> bool {
         matches!(expr, Expr::Ident(ident) if ident.sym == name && ident.ctxt == self.global)
     }
@@ -65,7 +112,7 @@ impl Lowering {
 
 /// `object`, if the expression is `object.property`.
 fn object_of<'a>(expr: &'a Expr, property: &str) -> Option<&'a Expr> {
-    let member = expr.as_member()?;
+    let member = expr.unwrap_parens().as_member()?;
     let is_property = match &member.prop {
         MemberProp::Computed(key) => literal(&key.expr)?.value == property,
         other => other.is_ident_with(property),
@@ -77,7 +124,66 @@ fn literal(expr: &Expr) -> Option<&Str> {
     expr.as_lit()?.as_str()
 }
 
+/// The text of a string, of a template without values, or of a sum of those.
+fn written_text(expr: &Expr) -> Option<String> {
+    match expr.unwrap_parens() {
+        Expr::Lit(Lit::Str(text)) => Some(text.value.to_string_lossy().into_owned()),
+        Expr::Tpl(template) if template.exprs.is_empty() => {
+            let text = template.quasis.first()?.cooked.as_ref()?;
+            Some(text.to_string_lossy().into_owned())
+        }
+        Expr::Bin(sum) if sum.op == BinaryOp::Add => {
+            Some(written_text(&sum.left)? + &written_text(&sum.right)?)
+        }
+        _ => None,
+    }
+}
+
 impl VisitMut for Lowering {
+    fn visit_mut_ident(&mut self, node: &mut Ident) {
+        if node.ctxt == self.global && (node.sym == "module" || node.sym == "exports") {
+            self.uses_commonjs = true;
+        }
+    }
+
+    fn visit_mut_prop(&mut self, node: &mut Prop) {
+        if let Prop::Shorthand(name) = node
+            && name.sym == "console"
+        {
+            *node = Prop::KeyValue(KeyValueProp {
+                key: PropName::Ident(name.clone().into()),
+                value: Box::new(Expr::Ident(name.clone())),
+            });
+        }
+        node.visit_mut_children_with(self);
+    }
+
+    fn visit_mut_unary_expr(&mut self, node: &mut UnaryExpr) {
+        let operand = node.arg.unwrap_parens();
+        if node.op != UnaryOp::TypeOf {
+            node.visit_mut_children_with(self);
+        } else if self.is_global(operand, "console") {
+            self.checks_console = true;
+        } else if self.hides_require && self.is_global(operand, "require") {
+            self.hidden_require.get_or_insert(node.span);
+            node.arg = Expr::undefined(DUMMY_SP);
+        } else {
+            node.visit_mut_children_with(self);
+        }
+    }
+
+    fn visit_mut_callee(&mut self, node: &mut Callee) {
+        if let Callee::Expr(callee) = node
+            && let Expr::Member(method) = &mut **callee
+            && (self.is_global(&method.obj, "console") || self.is_global_this_console(&method.obj))
+        {
+            self.lend_console(&mut method.obj, false);
+            method.prop.visit_mut_with(self);
+        } else {
+            node.visit_mut_children_with(self);
+        }
+    }
+
     fn visit_mut_module_decl(&mut self, node: &mut ModuleDecl) {
         if let Some(import) = Import::of(node) {
             self.imports.push(import);
@@ -93,9 +199,8 @@ impl VisitMut for Lowering {
         };
         if let Some(style) = style
             && let Some(argument) = node.args.first()
-            && let Some(specifier) = literal(&argument.expr)
         {
-            self.imports.push(Import::whole(specifier, style));
+            self.add_imports(&argument.expr, style);
         }
         node.visit_mut_children_with(self);
     }
@@ -116,7 +221,7 @@ impl VisitMut for Lowering {
 
     fn visit_mut_expr(&mut self, node: &mut Expr) {
         if self.is_global(node, "console") {
-            self.console.get_or_insert(node.span());
+            self.lend_console(node, true);
         } else if self.is_node_env(node) {
             *node = NODE_ENV.into();
         } else if matches!(node, Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta) {

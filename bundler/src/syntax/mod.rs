@@ -1,11 +1,15 @@
 //! One source file through swc: parsed within limits, then turned into a script that the linker can
 //! load.
 
+mod dependencies;
+mod format;
 mod guard;
 mod imports;
 mod lower;
 mod module;
 mod parse;
+mod refusals;
+mod size;
 mod survey;
 mod transform;
 
@@ -17,17 +21,20 @@ use wa_common::text::quoted;
 use wa_common::{Diagnostic, Place, Source};
 use wa_runtime::isolate;
 
-pub(crate) use imports::{Import, ImportStyle, ImportedName};
+pub(crate) use dependencies::{TopLevelItem, top_level_items};
+pub(crate) use format::{ModuleFormat, is_always_es_module};
+pub(crate) use imports::{ExportSource, Import, ImportStyle, ImportedName};
 pub use module::CompiledModule;
 use parse::with_survey;
+pub(crate) use size::json_size;
 
 /// The bytes of the source that `span` covers. swc counts from 1.
 pub fn bytes(span: Span) -> Range<usize> {
     span.lo.0.saturating_sub(1) as usize..span.hi.0.saturating_sub(1) as usize
 }
 
-fn is_typescript(name: &str) -> bool {
-    [".ts", ".mts", ".cts"]
+pub(crate) fn is_typescript(name: &str) -> bool {
+    [".ts", ".mts", ".cts", ".tsx"]
         .iter()
         .any(|ending| name.ends_with(ending))
 }

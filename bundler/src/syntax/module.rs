@@ -7,6 +7,7 @@ use swc_core::ecma::ast::Program;
 use wa_common::{Diagnostic, Place, Source, text};
 use wa_runtime::Script;
 
+use super::format::{self, ModuleFormat};
 use super::imports::{Exports, Import};
 use super::{transform, with_survey};
 use crate::json;
@@ -25,14 +26,20 @@ pub(crate) struct Mapping {
 pub struct CompiledModule {
     pub source: Source,
     pub(crate) script: Arc<Script>,
+    pub(crate) format: ModuleFormat,
+    /// What the registry would refuse in the file.
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// About how many bytes it takes in the registry's bundle, if all of it is used.
+    pub(crate) printed_size: usize,
     /// The imports that run.
     pub(crate) imports: Vec<Import>,
     /// The imports as written, so with those of types.
     pub(crate) written_imports: Vec<Import>,
-    /// None for CommonJS and JSON, which may export anything.
+    /// None for CommonJS, which may export anything.
     pub(crate) exports: Option<Exports>,
-    /// Where the file first names the global `console`.
+    /// Where the file first names the global `console`, unless it checks that there is one.
     pub(crate) console: Option<Place>,
+    pub(crate) needs_console: bool,
     /// The mappings, in the script's order.
     pub(crate) mappings: Vec<Mapping>,
 }
@@ -58,18 +65,22 @@ impl CompiledModule {
     }
 
     fn of_json(source: &Source) -> Result<Self, Diagnostic> {
-        json::parse(source)?;
+        let value = json::parse(source)?;
         let code = format!(
             "module.exports = JSON.parse({});\n",
             text::quoted(&source.text)
         );
         Ok(Self {
             source: source.clone(),
-            script: transform::factory(source, &code, false),
+            script: format::factory(source, &code, ModuleFormat::Json, false),
+            format: ModuleFormat::Json,
+            warnings: Vec::new(),
+            printed_size: super::json_size(&source.text),
             imports: Vec::new(),
             written_imports: Vec::new(),
-            exports: None,
+            exports: Some(Exports::of_json(&value)),
             console: None,
+            needs_console: false,
             mappings: Vec::new(),
         })
     }

@@ -1,9 +1,7 @@
 //! swc's passes from a parsed file to CommonJS, in order.
 
-use std::sync::Arc;
-
 use swc_core::common::sync::Lrc;
-use swc_core::common::{FileName, Mark, SourceMap, SyntaxContext};
+use swc_core::common::{FileName, Mark, SourceMap, Span, SyntaxContext};
 use swc_core::ecma::ast::Program;
 use swc_core::ecma::codegen::text_writer::JsWriter;
 use swc_core::ecma::codegen::{Config, Emitter};
@@ -15,11 +13,12 @@ use swc_core::ecma::transforms::proposal::decorator_2023_11::decorator_2023_11;
 use swc_core::ecma::transforms::typescript::{self, TsImportExportAssignConfig};
 use swc_core::ecma::visit::VisitMutWith;
 use wa_common::{Diagnostic, Source};
-use wa_runtime::Script;
 
+use super::format::{self, ModuleFormat};
 use super::imports::Exports;
-use super::lower::{Lowering, TRACE};
+use super::lower::Lowering;
 use super::module::{CompiledModule, Mapping};
+use super::refusals::{self, refusal};
 use super::survey::Survey;
 use super::{bytes, is_typescript};
 use crate::codes;
@@ -56,9 +55,15 @@ fn run_passes(
     mut program: Program,
     survey: Survey,
 ) -> Result<CompiledModule, Diagnostic> {
+    let stated_format = format::stated(source, &program);
+    if stated_format.is_some() {
+        format::make_module(&mut program);
+    }
     let unresolved = Mark::new();
+    let global = SyntaxContext::empty().apply_mark(unresolved);
     let top_level = Mark::new();
     program.mutate(resolver(unresolved, top_level, is_typescript(&source.name)));
+    let imported = refusals::imports_of(&program);
     if is_typescript(&source.name) {
         let config = typescript::Config {
             native_class_properties: true,
@@ -70,13 +75,34 @@ fn run_passes(
 
     // Imports and exports are collected now: the types are gone, and nothing is CommonJS yet.
     let mut lowering = Lowering {
-        global: SyntaxContext::empty().apply_mark(unresolved),
+        global,
         traces_throws: source.is_own(),
         imports: Vec::new(),
         console: None,
+        checks_console: false,
+        uses_commonjs: false,
+        hides_require: source.is_own() && program.is_module(),
+        hidden_require: None,
     };
     program.visit_mut_with(&mut lowering);
-    let exports = program.as_module().and_then(Exports::of);
+    let format = match stated_format {
+        Some(format) => format,
+        None if program.is_module() && !lowering.uses_commonjs => ModuleFormat::Es,
+        None => ModuleFormat::CommonJs,
+    };
+    let exports = match &program {
+        Program::Module(module) if format == ModuleFormat::Es => Some(Exports::of(module)),
+        _ => None,
+    };
+
+    let mut warnings = refusals::check(source, &program, &imported);
+    for span in exports.iter().flat_map(|exports| &exports.repeated) {
+        let what = "a name that is exported twice";
+        warnings.push(refusal(source, *span, what, "remove one of the two"));
+    }
+    if let Some(span) = lowering.hidden_require {
+        warnings.push(asks_for_require(source, span));
+    }
 
     if survey.has_decorators {
         program.mutate(decorator_2023_11());
@@ -85,38 +111,51 @@ fn run_passes(
         Program::Module(module) => module.shebang = None,
         Program::Script(script) => script.shebang = None,
     }
-    if program.is_module() {
+    if let Program::Module(module) = &mut program {
+        format::mark_start(module);
         let features = FeatureFlag {
             support_block_scoping: true,
             support_arrow: true,
         };
-        let config = util::Config::default();
+        let config = util::Config {
+            // The linker makes CommonJS look like an ES module, by esbuild's rules.
+            no_interop: true,
+            ..util::Config::default()
+        };
         program.mutate(common_js(Resolver::Default, unresolved, config, features));
     }
-    program.mutate((inject_helpers(unresolved), hygiene(), fixer(None)));
+    if let Program::Module(module) = &mut program {
+        format::connect(module, format, global);
+    }
+    program.mutate((inject_helpers(unresolved), hygiene()));
+    if let Program::Module(module) = &mut program {
+        format::declare_with_var(module);
+    }
+    program.mutate(fixer(None));
 
+    let unchecked_console = lowering.console.filter(|_| !lowering.checks_console);
     let emitted = emit(source, &program)?;
     Ok(CompiledModule {
         source: source.clone(),
-        script: factory(source, &emitted.code, program.is_module()),
+        script: format::factory(source, &emitted.code, format, program.is_module()),
+        format,
+        warnings,
+        printed_size: super::size::code_size(&emitted.code),
         imports: lowering.imports,
         written_imports: survey.imports,
-        console: lowering.console.map(|span| source.at(bytes(span))),
+        console: unchecked_console.map(|span| source.at(bytes(span))),
+        needs_console: lowering.console.is_some(),
         exports,
         mappings: emitted.mappings,
     })
 }
 
-/// Wraps CommonJS code in the function that the linker calls. The code starts on the second line.
-pub fn factory(source: &Source, code: &str, was_es_module: bool) -> Arc<Script> {
-    let head = format!("function (module, exports, require, {TRACE})");
-    let text = if was_es_module {
-        // An ES module gets a scope of its own, where it may declare `module`.
-        format!("({head} {{ (() => {{\n{code}}})(); }})")
-    } else {
-        format!("({head} {{\n{code}}})")
-    };
-    Script::new(&*source.name, text)
+fn asks_for_require(source: &Source, span: Span) -> Diagnostic {
+    let message = "unportable: an ES module has no require, \
+                   but the registry's bundler puts a function that throws in its place";
+    Diagnostic::new(codes::BUNDLER_REFUSES, message)
+        .at(source.at(bytes(span)))
+        .help("remove the check, and use an import statement")
 }
 
 struct EmittedCode {

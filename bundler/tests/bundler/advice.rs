@@ -22,9 +22,52 @@ fn marks_are_removed_from_the_title_and_the_summary() {
     .advice;
     assert_eq!(
         (&*advice.title, &*advice.summary),
-        ("Use clock now", "See the docs, and List<T> or __init__.")
+        ("Use clock now", "See the docs, and List<T> or init.")
     );
     assert!(advice.text.starts_with("# Use `clock`") && advice.text.ends_with(BODY));
+}
+
+#[test]
+fn the_summary_is_read_by_lines() {
+    for (written, summary) in [
+        ("These:\n- one\n  - two", "These: - one - two"),
+        (
+            r"Use \* and &amp; <a.example>",
+            r"Use \* and &amp; <a.example>",
+        ),
+        ("![badge](a.png) [b](c_(d)_e)", "!badge b_e)"),
+        ("    indented", "indented"),
+        ("---", "---"),
+    ] {
+        let advice = with(&format!("#\u{a0}T ##\n{written}\n\u{a0}\n{BODY}"))
+            .principle()
+            .advice;
+        assert_eq!((&*advice.title, &*advice.summary), ("T", summary));
+    }
+    with(&format!("# T\n\nS.\n## Why\n{BODY}")).warns(&["unportable", "0 characters of advice"]);
+}
+
+#[test]
+fn garbled_text_gets_a_note() {
+    with(&format!("# Use C#\n\nS.\n\n{BODY}")).notes(&[r#"title as "Use C""#]);
+    with(&format!("# T\n\nNo __init__.\n\n{BODY}")).notes(&[r#"summary as "No init.""#]);
+    with(&format!("# T\n\nIn **/a, **/b\n\n{BODY}")).notes(&[r#""In /a, /b""#]);
+    let marked = with(&format!(
+        "# `T` #\n\n**So** [a](b) __do it__ `**/a`.\n\n{BODY}"
+    ));
+    assert!(marked.build().diagnostics.is_empty());
+}
+
+#[test]
+fn tags_are_tidied_and_dependencies_may_be_null() {
+    let json = r#"{ "tags": ["a \t b", " ", "A B"], "dependencies": null }"#;
+    assert_eq!(
+        Repo::new(&[("package.json", json)])
+            .principle()
+            .settings
+            .tags,
+        ["a b"]
+    );
 }
 
 #[test]
@@ -37,7 +80,6 @@ fn the_summary_is_plain_prose() {
         "> quote",
         "| a |\n|---|",
         "<div>x</div>",
-        "    code",
     ] {
         with(&format!("# T\n\n{block}\n\n{BODY}")).refuses(&["principle.md:3", "plain prose"]);
     }
@@ -49,7 +91,6 @@ fn the_advice_opens_with_a_title_and_a_summary() {
     for start in ["## T", "#T", "#", "T\n="] {
         with(&format!("{start}\n\nS.\n\n{BODY}")).refuses(&["must open with a title"]);
     }
-    with("#\u{a0}T").refuses(&["no-break space"]);
     with("# T").refuses(&["no summary"]);
 }
 
@@ -163,7 +204,7 @@ proptest! {
             prop_assert!(advice.title.starts_with('T'));
             prop_assert!(advice.summary.starts_with("First") && advice.summary.ends_with(" last."));
             prop_assert!(!advice.summary.contains(['\r', '\n']));
-            prop_assert_eq!(&advice.text, &whole);
+            prop_assert_eq!(&advice.text, &text);
         }
     }
 
@@ -172,9 +213,13 @@ proptest! {
         let whole = format!("# T {text}\n\n{BODY}");
         let with_lf = build(&whole);
         let with_crlf = build(&whole.replace('\n', "\r\n"));
-        prop_assert_ne!(with_lf.principle.is_some(), !with_lf.diagnostics.is_empty());
+        let has_problem = with_lf.diagnostics.iter().any(|found| found.is_problem());
+        prop_assert_ne!(with_lf.principle.is_some(), has_problem);
         prop_assert_eq!(crate::texts(&with_lf.diagnostics), crate::texts(&with_crlf.diagnostics));
-        let advice = |build: Build| build.principle.map(|principle| principle.advice);
+        let advice = |build: Build| {
+            let advice = build.principle?.advice;
+            Some((advice.title, advice.summary))
+        };
         prop_assert_eq!(advice(with_lf), advice(with_crlf));
     }
 }

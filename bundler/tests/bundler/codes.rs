@@ -43,13 +43,11 @@ fn mistakes_in_the_advice() {
 fn long_advice_is_marked_where_it_passes_the_limit() {
     // Lines 1 to 4 have 10 bytes together, as has each later line.
     let advice = format!("# T\n\nSo.\n\n{}", "123456789\n".repeat(500));
-    for text in [advice.clone(), advice.replace('\n', "\r\n")] {
-        assert_gives(
-            &[("principle.md", &text)],
-            codes::ADVICE_LENGTH,
-            "principle.md:404:1",
-        );
-    }
+    assert_gives(
+        &[("principle.md", &advice)],
+        codes::ADVICE_LENGTH,
+        "principle.md:404:1",
+    );
 }
 
 #[test]

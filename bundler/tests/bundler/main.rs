@@ -4,8 +4,11 @@ mod advice;
 mod allow;
 mod codes;
 mod folder;
+mod imports_help;
 mod language;
+mod linking;
 mod packages;
+mod sizes;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -46,6 +46,9 @@ impl Repo {
     }
 }
 
+const MIT: &str = "Permission is hereby granted, free of charge, to any person\nobtaining a copy";
+const ZERO_BSD: &str = "Permission to use, copy, modify, and/or distribute this software for any \
+                        purpose with or without fee is hereby granted.";
 const INDEX: &[(&str, &str)] = &[("index.js", "module.exports = 1;")];
 
 #[test]
@@ -59,7 +62,10 @@ fn the_entry_follows_the_registrys_rules() {
         "lib/x.ts",
         "dir/index.ts",
     ];
-    let texts = names.map(|name| format!("module.exports = '{name}';"));
+    let texts = names.map(|name| match name {
+        "lib/x.mjs" => format!("export default '{name}';"),
+        _ => format!("module.exports = '{name}';"),
+    });
     let files: Vec<_> = names
         .iter()
         .zip(&texts)
@@ -79,7 +85,7 @@ fn the_entry_follows_the_registrys_rules() {
         ),
         (
             "a/y/x",
-            r#""exports": { "./*": "./b.js", "./y/*": ["./lib/*.ts"] }"#,
+            r#""exports": { "./y/x": null, "./y/*": ["./lib/*.ts"], "./*": "./b.js" }"#,
             "lib/x.ts",
         ),
     ] {
@@ -96,7 +102,7 @@ fn the_entry_follows_the_registrys_rules() {
     required.write("value.ts", "export const value = require('a');");
     assert_eq!(required.value(), "\"c.cjs\"");
     using("a/m.js", "*")
-        .with_a(r#""exports": { "./*": "./*", "./m.js": null }"#, &files)
+        .with_a(r#""exports": { "./m.js": null }"#, &files)
         .refuses(&["does not export"]);
 }
 
@@ -151,9 +157,9 @@ fn two_versions_are_refused_with_both_chains() {
 
 #[test]
 fn a_spec_must_be_met_and_portable() {
-    for spec in ["1.2.0", "~1.2.0", "^1", ">=5", "*", ""] {
+    for spec in ["1.2.0", "~1.2.0", "^1", "^2", ">=5", "*", "latest"] {
         let build = using("a", spec)
-            .with_a("", &[INDEX[0], ("LICENSE", "x")])
+            .with_a("", &[INDEX[0], ("LICENSE", MIT)])
             .build();
         assert_eq!(crate::texts(&build.diagnostics), "", "{spec}");
     }
@@ -163,6 +169,7 @@ fn a_spec_must_be_met_and_portable() {
             .refuses(&["1.2.0 is installed", spec]);
     }
     for spec in [
+        "",
         "file:../a",
         "workspace:*",
         "link:../a",
@@ -210,28 +217,31 @@ fn a_package_from_a_repository_gets_its_origin_without_credentials() {
 
 #[test]
 fn licences_outside_the_list_need_approval() {
-    let passes = |manifest: &str| {
-        using("a", "*")
-            .with_a(manifest, &[INDEX[0], ("LICENCE", "x")])
-            .principle()
-            .unapproved()
-            .is_empty()
+    let passes = |licence: &str, file: &str, text: &str| {
+        let manifest = format!(r#""license": {licence}"#);
+        let repo = using("a", "*").with_a(&manifest, &[INDEX[0], (file, text)]);
+        repo.principle().unapproved().is_empty()
     };
-    for good in [
-        r#""(GPL-3.0 OR MIT)""#,
-        r#""ISC AND 0BSD""#,
-        r#"{ "type": "BlueOak-1.0.0" }"#,
-        r#"null, "licenses": [{ "type": "Zlib" }]"#,
+    let both = format!("{MIT} {ZERO_BSD}");
+    for (licence, text) in [
+        (r#""(GPL-3.0 OR MIT)""#, MIT),
+        (r#""MIT AND 0BSD""#, &both),
+        (r#"{ "type": "BlueOak-1.0.0" }"#, "# Blue Oak Model License"),
+        (r#"null, "licenses": [{ "type": "0BSD" }]"#, ZERO_BSD),
     ] {
-        assert!(passes(&format!(r#""license": {good}"#)), "{good}");
+        assert!(passes(licence, "LICENCE", text), "{licence}");
+        assert!(!passes(licence, "NOTICE", text), "{licence}");
     }
-    for bad in [
-        r#""MIT AND GPL-3.0""#,
-        r#""Apache-2.0 WITH LLVM-exception""#,
-        r#""SEE LICENSE IN x""#,
-        "null",
+    for (licence, text) in [
+        (r#""MIT AND GPL-3.0""#, MIT),
+        (r#""MIT WITH LLVM-exception""#, MIT),
+        (r#""SEE LICENSE IN x""#, MIT),
+        ("null", MIT),
+        (r#""MIT""#, "MIT"),
+        (r#""MIT""#, &both),
+        (r#""MIT AND 0BSD""#, MIT),
     ] {
-        assert!(!passes(&format!(r#""license": {bad}"#)), "{bad}");
+        assert!(!passes(licence, "LICENCE", text), "{licence}");
     }
     using("a", "*")
         .with_a("", INDEX)
@@ -335,4 +345,38 @@ fn packages_and_bundles_have_limits() {
     of_text(format!("//{}", "x".repeat(2 << 20))).refuses(&["2 MiB"]);
     of_text(format!("exports.a = '{}';", "x".repeat(1_000_000))).principle();
     of_text(format!("exports.a = '{}';", "x".repeat(1 << 20))).refuses(&["bundle", "1 MiB"]);
+}
+
+#[test]
+fn an_entry_or_a_version_that_the_registry_refuses_is_unportable() {
+    for (manifest, part) in [
+        (r#""main": "gone.js""#, "only for gone.js"),
+        (
+            r#""exports": { "./*": "./gone/*", "./x": "./index.js" }"#,
+            "only for gone/x",
+        ),
+        (r#""version": "1.2.0+sha""#, "the + in"),
+    ] {
+        let specifier = if manifest.contains("exports") {
+            "a/x"
+        } else {
+            "a"
+        };
+        using(specifier, "*")
+            .with_a(manifest, INDEX)
+            .warns(&["unportable", part]);
+    }
+    Repo::new(&[("package.json", r#"{ "dependencies": { "Kit": "*" } }"#)]).warns(&["capital"]);
+}
+
+#[test]
+fn a_spec_holds_for_a_package_that_only_another_imports() {
+    let repo = using("a", "*")
+        .with_a("", &[("index.js", "require('b');")])
+        .install(&format!("{AT}/b"), "", INDEX);
+    repo.write(
+        "package.json",
+        r#"{ "dependencies": { "a": "*", "b": "^2.0.0" } }"#,
+    );
+    repo.refuses(&["b 1.2.0 is installed"]);
 }

@@ -17,7 +17,9 @@ pub fn with_packages() -> Sandbox {
             json!({ "name": name, "version": "1.0.0", "license": "MIT" }).to_string(),
         );
         sandbox.write(&format!("{folder}/index.js"), "exports.a = 1;");
-        sandbox.write(&format!("{folder}/LICENSE"), "MIT");
+        let licence =
+            "Permission is hereby granted, free of charge, to any person obtaining a copy";
+        sandbox.write(&format!("{folder}/LICENSE"), licence);
     }
     sandbox.write(
         "first/package.json",
