@@ -11,6 +11,7 @@ mod git_edges;
 #[cfg(target_os = "linux")]
 mod git_random;
 mod limits;
+mod local_tests;
 mod probe;
 #[cfg(target_os = "linux")]
 mod processes;

@@ -1,5 +1,6 @@
 //! `wa test`: builds principles, runs their tests and applies the gates.
 
+mod local;
 mod report;
 mod stamp;
 mod tester;
@@ -51,15 +52,21 @@ impl TestRequest {
         &self,
         cwd: &Path,
         folders: &[PathBuf],
-        mut take: impl FnMut(TestedPrinciple) -> ControlFlow<()>,
+        take: impl FnMut(TestedPrinciple) -> ControlFlow<()>,
     ) -> Result<()> {
-        let tester = Tester::new(self, cwd)?;
-        wa_bundler::warm_up();
-        // The built code is large and no report needs it, so it is dropped at once.
-        let test = |folder: &PathBuf| tester.test(folder).0;
-        parallel::for_each(folders, test, &mut take);
+        test_each(&Tester::new(self, cwd)?, folders, take);
         Ok(())
     }
+}
+
+fn test_each(
+    tester: &Tester,
+    folders: &[PathBuf],
+    mut take: impl FnMut(TestedPrinciple) -> ControlFlow<()>,
+) {
+    wa_bundler::warm_up();
+    let test = |folder: &PathBuf| tester.test_all_files(folder);
+    parallel::for_each(folders, test, &mut take);
 }
 
 impl Operation for TestRequest {
@@ -68,13 +75,19 @@ impl Operation for TestRequest {
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<TestedPrinciple>) -> Result<TestReport> {
         let started = Instant::now();
-        let folders = discover::principles(cwd, &self.paths)?;
+        let tester = Tester::new(self, cwd)?;
+        let roots = discover::roots(cwd, &self.paths)?;
+        // A package's folder has no principle, which is an error only if it has no tests either.
+        let (folders, no_principle) = match discover::principles(cwd, &self.paths) {
+            Ok(folders) => (folders, None),
+            Err(error) => (Vec::new(), Some(error)),
+        };
         observer.progress(Progress::Started {
             total: folders.len(),
             noun: "principles",
         });
         let mut principles = Vec::new();
-        self.run_on(cwd, &folders, |tested| {
+        test_each(&tester, &folders, |tested| {
             observer.part(&tested);
             observer.progress(Progress::Advanced);
             let stops = self.bail && !tested.ok;
@@ -84,7 +97,21 @@ impl Operation for TestRequest {
             } else {
                 ControlFlow::Continue(())
             }
-        })?;
+        });
+        for package in local::packages(&tester.builder, &roots, &folders) {
+            if self.bail && principles.iter().any(|tested| !tested.ok) {
+                break;
+            }
+            if let Some(tested) = tester.test_package(&package, &principles) {
+                observer.part(&tested);
+                principles.push(tested);
+            }
+        }
+        if let Some(error) = no_principle
+            && principles.is_empty()
+        {
+            return Err(error);
+        }
         Ok(TestReport::new(
             principles,
             self.name_filter.as_deref(),

@@ -77,6 +77,8 @@ pub struct TestedPrinciple {
     pub strict: bool,
     pub(super) is_filtered: bool,
     pub is_advice_only: bool,
+    /// It is a workspace package, whose own tests were run.
+    pub is_package: bool,
     /// The tests, with the diagnostics of both the build and the gates.
     pub run: TestRun,
     pub coverage: Vec<FileCoverage>,
@@ -97,6 +99,7 @@ impl TestedPrinciple {
             strict: false,
             is_filtered: false,
             is_advice_only: false,
+            is_package: false,
             run: TestRun {
                 diagnostics: vec![problem],
                 ..TestRun::default()
@@ -125,6 +128,7 @@ impl Serialize for TestedPrinciple {
             id: &self.id,
             path: &self.path,
             ok: self.ok,
+            package: self.is_package,
             problems: texts(diagnostics, Diagnostic::is_problem),
             warnings: texts(diagnostics, Diagnostic::is_warning),
             notes: texts(diagnostics, Diagnostic::is_note),
@@ -141,6 +145,9 @@ pub struct PrincipleEntry<'a> {
     id: &'a str,
     path: &'a str,
     ok: bool,
+    /// True for a workspace package, whose own tests were run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    package: bool,
     problems: Vec<String>,
     warnings: Vec<String>,
     notes: Vec<String>,

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use wa_bundler::{Builder, Principle, Scope};
+use wa_bundler::inputs::Inputs;
+use wa_bundler::{Build, Builder, Principle, Scope};
 use wa_common::Diagnostic;
 use wa_common::files::shown;
 use wa_test_harness::{NameFilter, TestOptions, TestRun, coverage};
 
+use super::local::{self, ChosenPackage};
 use super::{Stamp, TestRequest, TestedPrinciple};
 use crate::allow::Allowance;
 use crate::authoring::is_authors;
@@ -51,7 +53,53 @@ impl Tester {
         })
     }
 
-    /// The same, with another way to `run_tests`.
+    /// Like `test`, and also runs the test files that the registry passes over.
+    pub(super) fn test_all_files(&self, folder: &Path) -> TestedPrinciple {
+        let mut inputs = Inputs::new();
+        let (mut tested, _) = self.test_with(folder, |principle| {
+            let mut run = wa_test_harness::test(principle, &self.options);
+            let others = self.builder.other_tests(folder, principle);
+            let mut other_run = local::run(&others, &self.options);
+            run.tests.append(&mut other_run.tests);
+            run.diagnostics.append(&mut other_run.diagnostics);
+            inputs = others.inputs;
+            run
+        });
+        tested.inputs.append(&mut inputs);
+        tested
+    }
+
+    /// None when the package has no test file.
+    pub(super) fn test_package(
+        &self,
+        package: &ChosenPackage,
+        principles: &[TestedPrinciple],
+    ) -> Option<TestedPrinciple> {
+        let folder = &package.folder;
+        let tests = self.builder.package_tests(folder)?;
+        let mut run = local::run(&tests, &self.options);
+        package.excuse_if_unrelated(&mut run, principles);
+        // From inside the folder, the package's own package.json counts as one above.
+        let inside = folder.join("package.json");
+        self.allowance
+            .silence(&inside, &mut Build::default(), &mut run.diagnostics);
+        Some(TestedPrinciple {
+            id: id_of(folder),
+            folder: folder.clone(),
+            path: shown(&self.cwd, folder),
+            ok: run.passes(self.strict),
+            strict: self.strict,
+            is_filtered: self.options.filter.is_some(),
+            is_advice_only: false,
+            is_package: true,
+            stamp: Stamp::of_folder(folder),
+            run,
+            coverage: Vec::new(),
+            inputs: tests.inputs,
+        })
+    }
+
+    /// Like `test`, with another way to `run_tests`.
     pub(crate) fn test_with(
         &self,
         folder: &Path,
@@ -77,6 +125,12 @@ impl Tester {
         }
 
         let mut diagnostics = std::mem::take(&mut build.diagnostics);
+        let uses_more_of_vitest =
+            |diagnostic: &Diagnostic| diagnostic.code == wa_test_harness::codes::UNPORTABLE_TEST;
+        if run.diagnostics.iter().any(uses_more_of_vitest) {
+            // The warning at the call says more than the one at its import.
+            diagnostics.retain(|diagnostic| diagnostic.code != wa_bundler::codes::VITEST_IMPORT);
+        }
         for diagnostic in run.diagnostics {
             // An upload is built a second time, which repeats what the first build said.
             if !diagnostics.contains(&diagnostic) {
@@ -96,6 +150,7 @@ impl Tester {
             is_advice_only: principle
                 .as_ref()
                 .is_some_and(|principle| principle.built.is_none()),
+            is_package: false,
             stamp: stamp.after(&run),
             run,
             coverage: files_covered,

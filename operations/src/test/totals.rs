@@ -33,7 +33,7 @@ impl Totals {
     pub fn of(tested: &TestedPrinciple) -> Self {
         let TestedPrinciple { id, run, ok, .. } = tested;
         let mut totals = Self {
-            principles_passed: usize::from(*ok && !tested.is_passed_over()),
+            principles_passed: usize::from(*ok && !tested.is_passed_over() && !tested.is_package),
             principles_failed: usize::from(!ok),
             passed: run.count(TestStatus::Passed),
             failed: run.count(TestStatus::Failed),
