@@ -23,6 +23,10 @@ jobs:
         if: steps.cache.outputs.cache-hit != 'true'
         run: cargo install --locked --git "${WA_REPOSITORY:?set this repository variable to the git address of wa}" wa-cli
       - name: Install the packages that detectors import
-        if: hashFiles('package-lock.json') != ''
-        run: npm ci --ignore-scripts
+        # The repository may have a lock file, and so may each principle.
+        run: |
+          git ls-files -z -- ':(glob)**/package-lock.json' ':(glob,exclude)**/fixtures/**' |
+            while IFS= read -r -d '' lock; do
+              (cd "$(dirname "$lock")" && npm ci --ignore-scripts --prefix .) || exit 1
+            done
       - run: wa test --strict --reporter github
