@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { run, temporaryFolder } from "../checks/support.mjs";
+import { run, temporaryFolder, writeFiles } from "../checks/support.mjs";
 import { mediansInTurns, printFigures } from "./compare.mjs";
 import { peakMemory } from "./memory.mjs";
 import { generatedSource, timed, workloadOf } from "./support.mjs";
@@ -200,17 +200,27 @@ export async function transcripts({ binaries }) {
   const { bytes, events } = writeTranscripts(folder, MEGABYTES * 1e6);
   /** @param {string} binary */
   const command = (binary) => [binary, "probe", "--json", "--transcripts", folder];
-  const title = `transcripts: ${MEGABYTES} MB, ${events} events`;
+  const title = `transcripts: ${MEGABYTES} MB`;
 
-  const rates = await mediansInTurns(binaries, 3, (binary) => {
-    const { ms, result } = timed(() => run(repository, command(binary)));
-    const report = JSON.parse(result);
-    assert.deepEqual([report.events, report.skipped, report.badLineCount], [events, [], 0]);
-    return bytes / 1e6 / (ms / 1000);
+  // Where no detector runs, the time is that of reading and of rebuilding the files.
+  const adviceOnly = writeFiles(temporaryFolder(), {
+    "advice/principle.md": "# Read first\n\nRead a file before you change it.\n\nIt may be new.\n",
   });
-  printFigures(`${title}, MB a second`, "", rates, { moreIsBetter: true });
+  const setups = new Map([
+    ["four principles", repository],
+    ["no detector", adviceOnly],
+  ]);
+  for (const [name, cwd] of setups) {
+    const rates = await mediansInTurns(binaries, 3, (binary) => {
+      const { ms, result } = timed(() => run(cwd, command(binary)));
+      const report = JSON.parse(result);
+      assert.deepEqual([report.events, report.skipped, report.badLineCount], [events, [], 0]);
+      return bytes / 1e6 / (ms / 1000);
+    });
+    printFigures(`${title}, MB a second, ${name}`, "", rates, { moreIsBetter: true });
+  }
   const peaks = await mediansInTurns(binaries, 1, (binary) =>
     peakMemory(repository, command(binary)),
   );
-  printFigures(`${title}, peak memory`, " MB", peaks);
+  printFigures(`${title}, peak memory at ${events} events`, " MB", peaks);
 }
