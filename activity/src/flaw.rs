@@ -53,7 +53,7 @@ pub enum BadLine {
 /// Why no event was found in a whole file.
 #[derive(Debug, thiserror::Error)]
 pub enum Eventless {
-    #[error("it is no transcript of Claude Code, Codex or pi, and no file of events")]
+    #[error("none of its first lines is a JSON record of Claude Code, Codex, pi or --events")]
     UnknownFormat,
     #[error("it records no prompt and no tool call")]
     NoAction,
