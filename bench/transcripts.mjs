@@ -203,9 +203,8 @@ export async function transcripts({ binaries }) {
   const title = `transcripts: ${MEGABYTES} MB`;
 
   // Where no detector runs, the time is that of reading and of rebuilding the files.
-  const adviceOnly = writeFiles(temporaryFolder(), {
-    "advice/principle.md": "# Read first\n\nRead a file before you change it.\n\nIt may be new.\n",
-  });
+  const advice = "# Look\n\nRead a file.\n\nIt may have changed since you last looked at it.\n";
+  const adviceOnly = writeFiles(temporaryFolder(), { "advice/principle.md": advice });
   const setups = new Map([
     ["four principles", repository],
     ["no detector", adviceOnly],
