@@ -93,6 +93,11 @@ pub(super) fn meanings<'a>(
 }
 
 impl<'a> Meanings<'a> {
+    /// Whether esbuild refuses to import the name.
+    fn is_refused(&self) -> bool {
+        self.bindings.len() > 1 || (self.bindings.is_empty() && !self.is_open)
+    }
+
     fn add(&mut self, module: ModuleLink, name: Option<&'a str>) {
         let binding = Binding { module, name };
         if !self.bindings.contains(&binding) {
@@ -192,7 +197,7 @@ fn is_imported(nodes: &[GraphNode], name: &str) -> bool {
         for import in &node.module.imports {
             if import.names().any(|taken| taken.imported == name)
                 && let Some(&link) = node.links.get(&import.specifier)
-                && meanings(nodes, link, name).bindings.len() != 1
+                && meanings(nodes, link, name).is_refused()
             {
                 return true;
             }
