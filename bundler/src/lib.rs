@@ -6,6 +6,7 @@
 mod advice;
 mod advice_warnings;
 mod allow;
+mod build_cache;
 mod builder;
 mod built;
 mod bundle;
@@ -21,12 +22,14 @@ mod memo;
 mod names;
 mod packages;
 mod principle;
+mod saved_program;
 mod sdk;
 mod settings;
 pub mod syntax;
 mod versions;
 
 pub use allow::allowed_codes;
+pub use build_cache::{BuildCache, CachedPrinciple};
 pub use builder::{Build, Builder, Scope};
 pub use built::Built;
 pub use bundle::Bundle;

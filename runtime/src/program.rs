@@ -42,6 +42,15 @@ impl Program {
         }
     }
 
+    pub fn prelude(&self) -> &[Arc<Script>] {
+        self.prelude.as_deref().unwrap_or_default()
+    }
+
+    /// The scripts that follow the prelude.
+    pub fn scripts(&self) -> &[Arc<Script>] {
+        &self.scripts
+    }
+
     /// The same program with a global `__waHits`, whose entries are added to `counters` after
     /// every run.
     pub fn counting(&self, counters: Arc<[AtomicU32]>) -> Self {

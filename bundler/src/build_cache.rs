@@ -1,0 +1,172 @@
+//! Builds that outlive their process, for a caller that starts anew for every event.
+//!
+//! A build is used again only after everything that it read has been read again and found equal:
+//! the principle's files, and each path that was looked at to find its packages. Times of files
+//! play no part, so an edit always counts. Builds that failed are not kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use wa_common::Diagnostic;
+use wa_runtime::message::Advice;
+use wa_runtime::{ApiVersion, Detector, EventKind, Files, Handler};
+
+use crate::inputs::{Inputs, stamp, stamp_of};
+use crate::memo::Memo;
+use crate::saved_program::{SavedModules, SavedProgram};
+use crate::{Builder, Folder, Scope, hash_of};
+
+/// What it takes to run a principle on events.
+#[derive(Serialize, Deserialize)]
+pub struct CachedPrinciple {
+    pub id: String,
+    /// The hash of the principle's upload.
+    pub hash: String,
+    #[serde(with = "SavedAdvice")]
+    pub advice: Advice,
+    detector: Option<SavedDetector>,
+    own_files: u64,
+    inputs: Inputs,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Advice")]
+struct SavedAdvice {
+    title: String,
+    summary: String,
+    text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedDetector {
+    api: u8,
+    handlers: Vec<Handler>,
+    program: SavedProgram,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct SavedBuilds {
+    principles: BTreeMap<PathBuf, Arc<CachedPrinciple>>,
+    modules: SavedModules,
+    #[serde(skip)]
+    has_changed: bool,
+}
+
+/// Like a [`Builder`], it serves any number of threads, and reads a shared package only once.
+#[derive(Default)]
+pub struct BuildCache {
+    builder: Builder,
+    saved: Mutex<SavedBuilds>,
+    stamps: Memo<PathBuf, u64>,
+}
+
+impl BuildCache {
+    /// The cache that [`Self::changed_bytes`] gave. It is empty if the bytes are damaged, or if
+    /// another binary made them.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let mut cache = Self::default();
+        if let Some((json, given_seal)) = bytes.split_last_chunk()
+            && seal(json) == Some(*given_seal)
+            && let Ok(saved) = serde_json::from_slice(json)
+        {
+            cache.saved = Mutex::new(saved);
+        }
+        cache
+    }
+
+    /// None when nothing was built anew.
+    pub fn changed_bytes(&self) -> Option<Vec<u8>> {
+        let saved = &mut *self.saved();
+        if !saved.has_changed {
+            return None;
+        }
+        let mut in_use = BTreeSet::<u64>::new();
+        for principle in saved.principles.values() {
+            if let Some(detector) = &principle.detector {
+                in_use.extend(&detector.program.modules);
+            }
+        }
+        saved.modules.retain(|key, _| in_use.contains(key));
+        let mut bytes = serde_json::to_vec(saved).ok()?;
+        bytes.extend(seal(&bytes)?);
+        Some(bytes)
+    }
+
+    /// The principle in the absolute `folder` as it is now, or why it does not build.
+    pub fn principle(&self, folder: &Path) -> Result<Arc<CachedPrinciple>, Vec<Diagnostic>> {
+        let earlier = self.saved().principles.get(folder).cloned();
+        if let Some(earlier) = earlier
+            && self.is_current(&earlier, folder)
+        {
+            return Ok(earlier);
+        }
+        let build = self.builder.build(folder, Scope::Detector);
+        let Some(principle) = build.principle else {
+            return Err(build.diagnostics);
+        };
+        let hash = hash_of(&principle.upload());
+        let own_files = own_stamp(folder, &principle.files);
+        let saved = &mut *self.saved();
+        let detector = principle.built.map(|built| SavedDetector {
+            api: built.detector.api().number(),
+            handlers: built.detector.handlers().cloned().collect(),
+            program: SavedProgram::of(built.detector.program(), &mut saved.modules),
+        });
+        let cached = Arc::new(CachedPrinciple {
+            id: principle.id,
+            hash,
+            advice: principle.advice,
+            detector,
+            own_files,
+            inputs: build.inputs,
+        });
+        saved.principles.insert(folder.to_owned(), cached.clone());
+        saved.has_changed = true;
+        Ok(cached)
+    }
+
+    /// The principle's detector, if it has a handler for one of `kinds`.
+    pub fn detector(&self, principle: &CachedPrinciple, kinds: &[EventKind]) -> Option<Detector> {
+        let saved = principle.detector.as_ref()?;
+        let is_wanted = |handler: &Handler| kinds.contains(&handler.event);
+        if !saved.handlers.iter().any(is_wanted) {
+            return None;
+        }
+        let mut versions = ApiVersion::ALL.into_iter();
+        let api = versions.find(|version| version.number() == saved.api)?;
+        let program = saved.program.restore(&self.saved().modules)?;
+        let (detector, _logs) = Detector::load(program, api).ok()?;
+        Some(detector)
+    }
+
+    fn is_current(&self, principle: &CachedPrinciple, folder: &Path) -> bool {
+        let Ok(now) = Folder::read(folder) else {
+            return false;
+        };
+        let is_unchanged = |(path, earlier): (&PathBuf, &u64)| {
+            self.stamps.get(path.clone(), || stamp(path)) == *earlier
+        };
+        own_stamp(folder, &now.files) == principle.own_files
+            && principle.inputs.iter().all(is_unchanged)
+    }
+
+    fn saved(&self) -> MutexGuard<'_, SavedBuilds> {
+        self.saved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The real path counts, since packages are looked for from there.
+fn own_stamp(folder: &Path, files: &Files) -> u64 {
+    stamp_of(&(folder.canonicalize().ok(), files))
+}
+
+/// Ties `json` to the running binary, whose SDK and compiler the builds depend on.
+fn seal(json: &[u8]) -> Option<[u8; 8]> {
+    let binary = std::env::current_exe().ok()?;
+    let metadata = binary.metadata().ok()?;
+    let identity = (&binary, metadata.len(), metadata.modified().ok()?);
+    let version = env!("CARGO_PKG_VERSION");
+    Some(stamp_of(&(identity, version, json)).to_le_bytes())
+}
