@@ -10,6 +10,7 @@ mod event_maker;
 pub mod files;
 mod flaw;
 pub mod git;
+pub mod hook;
 mod input;
 pub mod json;
 mod lines;

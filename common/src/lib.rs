@@ -6,6 +6,7 @@
 mod code;
 mod diagnostic;
 pub mod files;
+pub mod home;
 pub mod parallel;
 mod source;
 pub mod text;

@@ -22,6 +22,14 @@ wa_common::codes! {
         "The principle did not exist at the `--against` revision.";
     UNKNOWN_EVENT_KEY = Warning "unknown-event-key":
         "A line of `wa try --events` has a key that its event does not have.";
+    BAD_AGENT_SETTINGS = Problem "bad-agent-settings":
+        "An agent's settings cannot be understood, so `wa hook` leaves them as they are.";
+    HOOK_SETUP = Warning "hook-setup":
+        "The hook has no principle to run, or it is registered twice.";
+    BAD_PAYLOAD = Warning "bad-payload": "`wa hook` cannot read what the agent handed to it.";
+    HOOK_INCOMPLETE = Warning "hook-incomplete":
+        "`wa hook` went on without its state, its log or the changes of a command.";
+    NO_EVENT = Note "no-event": "A file gives no event, as when it is binary or too large.";
     ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";
 }
 

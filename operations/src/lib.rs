@@ -11,6 +11,7 @@ pub mod build;
 pub mod codes;
 pub mod discover;
 mod error;
+pub mod hook;
 mod load;
 pub mod measure;
 pub mod mutate;

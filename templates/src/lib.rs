@@ -1,4 +1,4 @@
-//! What `wa new`, `wa init` and `wa add` write. They are ordinary files below `files/`.
+//! What `wa new`, `init`, `add` and `hook install` write. They are ordinary files below `files/`.
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
@@ -15,6 +15,8 @@ pub const TEMPLATES: [&str; 9] = [
 pub const WORKFLOW: &str = include_str!("../files/init/workflow.yml");
 /// The compiler options that fit the isolate.
 pub const COMPILER_OPTIONS: &str = include_str!("../files/init/compiler-options.json");
+/// The extension through which pi starts `wa hook`.
+pub const PI_EXTENSION: &str = include_str!("../files/hook/pi.ts");
 /// How to write a principle, for an agent.
 pub const GUIDE: &str = include_str!("../files/guide.md");
 

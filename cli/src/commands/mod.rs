@@ -1,6 +1,7 @@
 //! The command line. Each command turns its arguments into a request, and chooses its reporters.
 
 mod authoring;
+mod hook;
 mod measure;
 mod probe;
 mod registry;
@@ -37,6 +38,7 @@ enum WaCommand {
     Build(authoring::BuildArgs),
     Try(try_event::TryArgs),
     Probe(probe::ProbeArgs),
+    Hook(hook::HookArgs),
     Mutate(measure::MutateArgs),
     Stress(measure::StressArgs),
     Publish(registry::PublishArgs),
@@ -94,6 +96,10 @@ pub fn run(ui: &Ui) -> Result<Exit> {
     let matches = definition().try_get_matches();
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
+        Err(error) if error.use_stderr() && hook::is_called() => {
+            ui.tell(error.render().to_string().trim_end());
+            return Ok(Exit::Failed);
+        }
         Err(error) if error.use_stderr() => error.exit(),
         // The help and the version are results, so a failure to write them counts.
         Err(help) => {
@@ -116,6 +122,7 @@ pub fn run(ui: &Ui) -> Result<Exit> {
         WaCommand::Build(args) => args.run(ui),
         WaCommand::Try(args) => args.run(ui),
         WaCommand::Probe(args) => args.run(ui),
+        WaCommand::Hook(args) => args.run(ui),
         WaCommand::Mutate(args) => args.run(ui),
         WaCommand::Stress(args) => args.run(ui),
         WaCommand::Publish(args) => args.run(ui),

@@ -1,6 +1,7 @@
 //! The forms in which a report is shown: text for people, JSON, and files for other tools.
 
 mod authoring;
+pub mod hook;
 mod measure;
 pub mod probe;
 pub mod publish;

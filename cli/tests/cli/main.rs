@@ -10,6 +10,11 @@ mod event_lines;
 mod git_edges;
 #[cfg(target_os = "linux")]
 mod git_random;
+mod hook;
+#[cfg(unix)]
+mod hook_bad_input;
+#[cfg(unix)]
+mod hook_install;
 mod limits;
 mod local_tests;
 mod probe;

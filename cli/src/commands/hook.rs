@@ -1,0 +1,146 @@
+//! The arguments of `wa hook`, `wa hook install` and `wa hook uninstall`.
+//!
+//! To an agent, exit code 2 means "block this action", so a wrong call ends with 1 here.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wa_activity::Input;
+use wa_operations::hook::install::{InstallRequest, UninstallRequest};
+use wa_operations::hook::{Agent, HookRequest};
+use wa_operations::{OperationError, Result};
+
+use super::ChosenByFlag;
+use crate::exit::Exit;
+use crate::perform::perform;
+use crate::reporters::ForPeople;
+use crate::reporters::hook::ForAgent;
+use crate::ui::Ui;
+
+/// How much more of a payload that is too large is taken and dropped.
+const MOST_DROPPED: u64 = 1 << 30;
+
+/// Run principles beside a live agent: Claude Code, Codex or pi
+///
+/// The agent starts `wa hook` for each action, with a payload on standard input.
+#[derive(clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "Example:\n  wa hook install claude -p principles"
+)]
+pub struct HookArgs {
+    #[command(subcommand)]
+    setup: Option<SetupCommand>,
+    #[command(flatten)]
+    chosen: ChosenByFlag,
+    /// Append each event to this file, in the form of `wa try --events`
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// Start paths at the project that holds this agent's shared setting
+    #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
+    shared: Option<Agent>,
+}
+
+#[derive(clap::Subcommand)]
+enum SetupCommand {
+    /// Register the hook in a project. It is safe to run again
+    #[command(after_help = "Example:\n  wa hook install claude --project ../app -p .")]
+    Install {
+        #[command(flatten)]
+        target: SetupTarget,
+        /// The principles to run, by id or path. Repeatable [default: the project]
+        #[arg(short = 'p', long = "principle", value_name = "PATH")]
+        principles: Vec<PathBuf>,
+        /// Write a setting for the team to commit, with no path of this machine in it
+        #[arg(long)]
+        shared: bool,
+        /// Let the hook append each event to this file
+        #[arg(long, value_name = "FILE")]
+        log: Option<PathBuf>,
+    },
+    /// Remove the hook from a project, and nothing else
+    #[command(after_help = "Example:\n  wa hook uninstall claude")]
+    Uninstall(SetupTarget),
+}
+
+#[derive(clap::Args)]
+struct SetupTarget {
+    #[arg(value_parser = agent_parser())]
+    agent: Agent,
+    /// The folder that the agent is started in [default: the working folder]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+fn agent_parser() -> impl TypedValueParser<Value = Agent> {
+    PossibleValuesParser::new(Agent::ALL.map(Agent::name)).try_map(|name| {
+        let named = Agent::ALL.into_iter().find(|agent| agent.name() == name);
+        named.ok_or("there is no such agent")
+    })
+}
+
+/// Whether the arguments, which may be wrong, are meant for `wa hook`.
+pub fn is_called() -> bool {
+    let mut arguments = std::env::args_os().skip(1);
+    let command = arguments.find(|word| !word.as_encoded_bytes().starts_with(b"-"));
+    command.is_some_and(|word| word == "hook")
+}
+
+impl HookArgs {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let result = match self.setup {
+            Some(setup) => setup.run(ui),
+            None => self.answer_agent(ui),
+        };
+        result.map_err(|error| OperationError::from(error.diagnostic))
+    }
+
+    fn answer_agent(self, ui: &Ui) -> Result<Exit> {
+        if io::stdin().is_terminal() {
+            return Err(OperationError::wrong_call(
+                "an agent starts `wa hook`, with a payload on standard input",
+                "set that up with `wa hook install claude`, `codex` or `pi`",
+            ));
+        }
+        let request = HookRequest {
+            payload: Input::StandardInput,
+            principles: self.chosen.principles,
+            log: self.log,
+            shared: self.shared,
+        };
+        let result = perform(ui, &request, ForAgent);
+        // An agent that is still writing would get an error from a closed pipe.
+        let _ = io::copy(&mut io::stdin().take(MOST_DROPPED), &mut io::sink());
+        result
+    }
+}
+
+impl SetupCommand {
+    fn run(self, ui: &Ui) -> Result<Exit> {
+        match self {
+            Self::Install {
+                target,
+                principles,
+                shared,
+                log,
+            } => {
+                let request = InstallRequest {
+                    agent: target.agent,
+                    project: target.project.unwrap_or_default(),
+                    principles,
+                    log,
+                    is_shared: shared,
+                };
+                perform(ui, &request, ForPeople)
+            }
+            Self::Uninstall(target) => {
+                let request = UninstallRequest {
+                    agent: target.agent,
+                    project: target.project.unwrap_or_default(),
+                };
+                perform(ui, &request, ForPeople)
+            }
+        }
+    }
+}
