@@ -6,6 +6,7 @@ import { isFile, refuse, ROOT, run, WA } from "../checks/support.mjs";
 import { printRow } from "./compare.mjs";
 import { handover } from "./handover.mjs";
 import { helpers } from "./helpers.mjs";
+import { hook } from "./hook.mjs";
 import { mutate } from "./mutate.mjs";
 import { probe } from "./probe.mjs";
 import { stress } from "./stress.mjs";
@@ -14,7 +15,7 @@ import { transcripts } from "./transcripts.mjs";
 import { watch } from "./watch.mjs";
 
 /** @type {Record<string, (options: import("./support.mjs").Options) => Promise<void>>} */
-const PARTS = { test, watch, probe, transcripts, mutate, stress, handover, helpers };
+const PARTS = { test, watch, probe, transcripts, hook, mutate, stress, handover, helpers };
 const PART_NAMES = Object.keys(PARTS);
 const USAGE = `Usage: node bench/run.mjs WA [--against OTHER_WA] [--tree DIR] [PART]...
 The parts are: ${PART_NAMES.join(" ")}`;
