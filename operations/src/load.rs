@@ -61,6 +61,18 @@ pub struct BrokenPrinciple {
     pub revision: Option<String>,
 }
 
+impl BrokenPrinciple {
+    pub(crate) fn new(folder: PathBuf, diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            id: id_of(&folder),
+            problems: texts(&diagnostics, Diagnostic::is_problem),
+            diagnostics,
+            folder,
+            revision: None,
+        }
+    }
+}
+
 impl LoadedPrinciple {
     /// The principle that was built from `folder`, or why there is none.
     pub(crate) fn of(folder: &Path, build: Build) -> std::result::Result<Self, BrokenPrinciple> {
@@ -72,13 +84,7 @@ impl LoadedPrinciple {
                 hash: OnceLock::new(),
             });
         }
-        Err(BrokenPrinciple {
-            id: id_of(&folder),
-            problems: texts(&build.diagnostics, Diagnostic::is_problem),
-            diagnostics: build.diagnostics,
-            folder,
-            revision: None,
-        })
+        Err(BrokenPrinciple::new(folder, build.diagnostics))
     }
 }
 

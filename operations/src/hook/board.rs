@@ -6,14 +6,13 @@ use std::time::{Duration, Instant};
 
 use wa_activity::Occurrence;
 use wa_bundler::{BuildCache, Builder, CachedPrinciple, Scope};
-use wa_common::{Diagnostic, parallel};
+use wa_common::parallel;
 use wa_runtime::message::{JudgedEvent, NotRun, Said, WhyNotRun};
 use wa_runtime::{Detector, EventKind, Judgement, Project, Stop};
 
 use super::DetectorRemark;
 use crate::BrokenPrinciple;
 use crate::discover::id_of;
-use crate::load::texts;
 
 /// As in the plugin: after this, no further detector is started.
 const DETECTORS_TIME: Duration = Duration::from_millis(1_500);
@@ -76,13 +75,10 @@ impl Board {
                     folder: folder.clone(),
                     principle,
                 }),
-                Some(Err(diagnostics)) => board.broken.push(BrokenPrinciple {
-                    id: id_of(folder),
-                    problems: texts(&diagnostics, Diagnostic::is_problem),
-                    diagnostics,
-                    folder: folder.clone(),
-                    revision: None,
-                }),
+                Some(Err(diagnostics)) => {
+                    let broken = BrokenPrinciple::new(folder.clone(), diagnostics);
+                    board.broken.push(broken);
+                }
                 None => board.unbuilt.push(id_of(folder)),
             }
         }
