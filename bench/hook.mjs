@@ -1,4 +1,4 @@
-// One call of `wa hook` with 80 principles, beside `node -e 0`: the least that a hook on Node costs.
+// One call of `wa hook`, beside `node -e 0`, which is the least that a hook on Node can cost.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
