@@ -151,6 +151,18 @@ const MISTAKES = {
     right: "5",
     wrong: "4",
   },
+  "this in a handler": {
+    source: (gap) => detector("onWrite", `globs: ["*"], *detect(event) { if (${gap}) yield {}; }`),
+    right: "event.text",
+    wrong: "this.globs",
+  },
+  "the name of a later version's event": {
+    source: (gap) =>
+      `import type { EventName } from "@wellactually/sdk/v${gap}";
+export const name: EventName = "tool";\n`,
+    right: "5",
+    wrong: "4",
+  },
   "an async detect": {
     source: (gap) => detector("onWrite", `${gap} detect(event) { void event; }`),
     right: "",
@@ -182,6 +194,11 @@ for (const [name, { source, right, wrong }] of Object.entries(MISTAKES)) {
 
 await check("types: every way to give findings compiles", () => {
   const source = `import { onPrompt, onWrite } from "@wellactually/sdk/v4";
+import type { Depth, FileOptions, Finding, Findings, WriteEvent } from "@wellactually/sdk/v4";
+const depth: Depth = "full";
+function* find(): Generator<Finding> { yield { line: 1, removed: true, depth }; }
+const options: FileOptions<WriteEvent, Finding> = { globs: null, detect: (): Findings => find() };
+onWrite(options);
 onPrompt({ *detect() { yield { depth: "pointer" }; } });
 onPrompt({ detect(event) { return [{ match: event.text, depth: "pointer" }]; } });
 onWrite({ *detect(event) { yield* event.written; yield* event.removed; yield {}; } });

@@ -1,5 +1,5 @@
 //! Answers the `node:fs` calls of one run. Files in memory, which are the event's own file and a
-//! test's fixture, hide those on disk.
+//! test's fixture, hide those on disk. Links are always followed, as in the plugin.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -21,12 +21,6 @@ pub(crate) struct ProjectView {
     pub event: Arc<Event>,
     calls: usize,
     bytes_read: usize,
-}
-
-#[derive(Clone, Copy)]
-enum Symlinks {
-    Follow,
-    Keep,
 }
 
 impl ProjectView {
@@ -53,7 +47,7 @@ impl ProjectView {
 
     /// For the host's own checks, so the call counts against no limit.
     pub fn exists(&self, resolved: &str) -> bool {
-        self.stat(resolved, Symlinks::Follow).is_ok()
+        self.stat(resolved).is_ok()
     }
 
     pub fn answer(&mut self, call: FileCall, path: &str) -> Result<Answer, FileError> {
@@ -75,8 +69,7 @@ impl ProjectView {
                 Ok(Answer::Text(text))
             }
             FileCall::Scandir => self.list(&path).map(Answer::FolderEntries),
-            FileCall::Stat => self.stat(&path, Symlinks::Follow).map(Answer::FileStats),
-            FileCall::Lstat => self.stat(&path, Symlinks::Keep).map(Answer::FileStats),
+            FileCall::Stat | FileCall::Lstat => self.stat(&path).map(Answer::FileStats),
         }
     }
 
@@ -135,7 +128,7 @@ impl ProjectView {
         paths
     }
 
-    fn stat(&self, path: &str, symlinks: Symlinks) -> Result<FileStats, FileError> {
+    fn stat(&self, path: &str) -> Result<FileStats, FileError> {
         if let Some(text) = self.text_in_memory(path) {
             return Ok(FileStats {
                 kind: EntryKind::File,
@@ -143,11 +136,7 @@ impl ProjectView {
             });
         }
         if self.is_on_disk() {
-            let metadata = match symlinks {
-                Symlinks::Follow => fs::metadata(path),
-                Symlinks::Keep => fs::symlink_metadata(path),
-            };
-            match metadata {
+            match fs::metadata(path) {
                 Ok(metadata) => {
                     return Ok(FileStats {
                         kind: kind_of(metadata.file_type()),
@@ -180,7 +169,7 @@ impl ProjectView {
         if let Some(text) = self.text_in_memory(path) {
             return Ok(text);
         }
-        if self.stat(path, Symlinks::Follow)?.kind == EntryKind::Folder {
+        if self.stat(path)?.kind == EntryKind::Folder {
             return Err(FileError::IsFolder);
         }
         let text = disk::read_text(Path::new(path)).map_err(|_| FileError::Missing)?;
@@ -189,7 +178,7 @@ impl ProjectView {
 
     /// The entries of `folder`, sorted by name.
     fn list(&self, folder: &str) -> Result<Vec<FolderEntry>, FileError> {
-        if self.stat(folder, Symlinks::Follow)?.kind != EntryKind::Folder {
+        if self.stat(folder)?.kind != EntryKind::Folder {
             return Err(FileError::NotFolder);
         }
         let mut kinds = BTreeMap::new();
@@ -203,14 +192,18 @@ impl ProjectView {
             && let Ok(entries) = fs::read_dir(folder)
         {
             for entry in entries.flatten() {
-                let kind = entry.file_type().map_or(EntryKind::Other, kind_of);
-                kinds.insert(entry.file_name().to_string_lossy().into_owned(), kind);
+                if let Some(kind) = kind_of_entry(&entry) {
+                    kinds.insert(entry.file_name().to_string_lossy().into_owned(), kind);
+                }
             }
         }
-        let entries = kinds
-            .into_iter()
-            .map(|(name, kind)| FolderEntry { name, kind });
-        Ok(entries.collect())
+        let mut entries = Vec::new();
+        for (name, kind) in kinds {
+            entries.push(FolderEntry { name, kind });
+        }
+        // JavaScript orders text by UTF-16 units, and Rust by code points.
+        entries.sort_by(|one, other| one.name.encode_utf16().cmp(other.name.encode_utf16()));
+        Ok(entries)
     }
 }
 
@@ -219,13 +212,20 @@ pub(crate) fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     path.strip_prefix(folder)?.strip_prefix('/')
 }
 
+/// None for a link that leads nowhere.
+fn kind_of_entry(entry: &fs::DirEntry) -> Option<EntryKind> {
+    let mut file_type = entry.file_type().ok()?;
+    if file_type.is_symlink() {
+        file_type = fs::metadata(entry.path()).ok()?.file_type();
+    }
+    Some(kind_of(file_type))
+}
+
 fn kind_of(file_type: fs::FileType) -> EntryKind {
     if file_type.is_file() {
         EntryKind::File
     } else if file_type.is_dir() {
         EntryKind::Folder
-    } else if file_type.is_symlink() {
-        EntryKind::Link
     } else {
         EntryKind::Other
     }

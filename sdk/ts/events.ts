@@ -72,8 +72,7 @@ function fileOf({ path, relativePath, isNew }: FileFacts, content: string, lines
     name,
     ext: dot > 0 ? name.slice(dot).toLowerCase() : "",
     content,
-    // The engine makes this copy in a single step, and that of `slice` line by line.
-    lines: lines.toSpliced(0, 0),
+    lines,
     isNew,
   };
 }

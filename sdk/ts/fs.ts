@@ -4,6 +4,7 @@ import { ask, fromJson, type EntryKind, type FileError } from "./host";
 export interface EntryTests {
   isFile(): boolean;
   isDirectory(): boolean;
+  /** Always false, because links are followed. */
   isSymbolicLink(): boolean;
 }
 
@@ -45,7 +46,7 @@ function testsFor(kind: EntryKind): EntryTests {
   return {
     isFile: () => kind === "file",
     isDirectory: () => kind === "folder",
-    isSymbolicLink: () => kind === "link",
+    isSymbolicLink: () => false,
   };
 }
 

@@ -14,15 +14,11 @@ type Exact<Item, Found> = [Stray<Item, Found>] extends [never]
   : { "is not a key of this event's findings": Stray<Item, Found> };
 
 type OnText<Event, Found> = <Item extends Found = never>(
-  options: { detect: (event: Event) => Iterable<Item> | void } & NoInfer<Exact<Item, Found>>,
+  options: T.TextOptions<Event, Item> & NoInfer<Exact<Item, Found>>,
 ) => void;
 
 type OnFile<Event, Found> = <Item extends Found = never>(
-  options: {
-    /** The files to run on. A pattern that starts with `!` leaves files out. */
-    globs?: readonly string[];
-    detect: (event: Event) => Iterable<Item> | void;
-  } & NoInfer<Exact<Item, Found>>,
+  options: T.FileOptions<Event, Item> & NoInfer<Exact<Item, Found>>,
 ) => void;
 
 export interface Handler {
@@ -62,22 +58,24 @@ function on(event: EventKind): (options: object) => void {
           "Register handlers at the top level of the detector.",
       );
     }
-    const { globs, detect } = (options ?? {}) as Partial<Handler>;
+    const given = (options ?? {}) as Partial<Handler>;
+    const { detect } = given;
+    const globs = given.globs ?? [];
     if (typeof detect !== "function") {
       throw new TypeError(
         `${name}() needs a detect function, as in ${name}({ *detect(event) { … } }).`,
       );
     }
-    if (globs !== undefined && !hasFile) {
+    if (!hasFile && !(Array.isArray(globs) && globs.length === 0)) {
       throw new TypeError(`${name}() takes no globs, because its event has no file. Remove them.`);
     }
-    if (globs !== undefined && !(Array.isArray(globs) && Array.from(globs).every(isPattern))) {
+    if (!(Array.isArray(globs) && Array.from(globs).every(isPattern))) {
       throw new TypeError(
         `The globs of ${name}() must be a list of non-empty patterns, such as ["**/*.ts"].`,
       );
     }
     const stack = registered.phase === "listing" ? new Error().stack : undefined;
-    registered.handlers.push({ event, globs: globs ?? [], detect, options, stack });
+    registered.handlers.push({ event, globs, detect, options, stack });
   };
 }
 

@@ -1,4 +1,5 @@
-// `node:path` for detectors: POSIX on every system.
+// `node:path` for detectors: POSIX on every system, except that a path such as `C:/x` is absolute.
+// That is how events name files on Windows.
 import { ask } from "./host";
 
 export interface ParsedPath {
@@ -12,21 +13,27 @@ export interface ParsedPath {
 export const sep = "/";
 export const delimiter = ":";
 
+/** The `C:` of `C:/x`, or nothing. What follows a drive is an absolute POSIX path. */
+function driveOf(path: string): string {
+  return path[1] === ":" && /^[A-Za-z]:\//.test(path) ? path.slice(0, 2) : "";
+}
+
 export function isAbsolute(path: string): boolean {
-  return path.startsWith("/");
+  return path.startsWith("/") || driveOf(path) !== "";
 }
 
 /** As in Node, except that a trailing slash is dropped. */
 export function normalize(path: string): string {
   const absolute = isAbsolute(path);
+  const drive = driveOf(path);
   const kept: string[] = [];
-  for (const part of path.split("/")) {
+  for (const part of path.slice(drive.length).split("/")) {
     if (part === "" || part === ".") continue;
     if (part !== "..") kept.push(part);
     else if (kept.length > 0 && kept.at(-1) !== "..") kept.pop();
     else if (!absolute) kept.push(part);
   }
-  const normalized = (absolute ? "/" : "") + kept.join("/");
+  const normalized = (absolute ? `${drive}/` : "") + kept.join("/");
   return normalized === "" ? "." : normalized;
 }
 
@@ -48,6 +55,8 @@ function lastName(path: string): [start: number, end: number] {
 }
 
 export function dirname(path: string): string {
+  const drive = driveOf(path);
+  if (drive) return drive + dirname(path.slice(drive.length));
   const [start] = lastName(path);
   if (start <= 1) return isAbsolute(path) ? "/" : ".";
   return start === 2 && isAbsolute(path) ? "//" : path.slice(0, start - 1);
@@ -76,6 +85,11 @@ export function relative(from: string, to: string): string {
 }
 
 export function parse(path: string): ParsedPath {
+  const drive = driveOf(path);
+  if (drive) {
+    const parsed = parse(path.slice(drive.length));
+    return { ...parsed, root: drive + parsed.root, dir: drive + parsed.dir };
+  }
   const [start] = lastName(path);
   const root = isAbsolute(path) ? "/" : "";
   const base = basename(path);
@@ -89,7 +103,7 @@ export function parse(path: string): ParsedPath {
   };
 }
 
-const members = {
+export const posix = {
   sep,
   delimiter,
   isAbsolute,
@@ -102,8 +116,6 @@ const members = {
   relative,
   parse,
 };
-type Path = typeof members & { posix: Path };
 
-export const posix: Path = members as Path;
-posix.posix = posix;
+// As in the plugin, the default export has no `posix` of its own.
 export default posix;

@@ -10,6 +10,7 @@ export interface File {
   /** Lower case, with its dot. Empty for `.gitignore` or `Makefile`. */
   ext: string;
   content: string;
+  /** The same list as the event's `lines`. */
   lines: string[];
   /** True only on a write that made the file. */
   isNew: boolean;
@@ -90,6 +91,9 @@ export type FileEventV3 = WriteEventV3 | ReadEvent;
 export type FileEvent = WriteEvent | ReadEvent | DeleteEvent;
 export type AnyEvent = FileEvent | PromptEvent | CommandEvent | OutputEvent | ToolEvent;
 
+/** How much of the advice the agent gets: all of it, or with `"pointer"` the summary alone. */
+export type Depth = "pointer" | "full";
+
 /** A finding on an event that has no lines to point at. */
 export interface TextFinding {
   /** Text that occurs word for word in the event, on one line, of at most 300 characters. */
@@ -97,7 +101,7 @@ export interface TextFinding {
   /** Another file, which exists or is named in the event. */
   file?: string | undefined;
   /** `"pointer"` shows the summary alone. */
-  depth?: "pointer" | "full" | undefined;
+  depth?: Depth | undefined;
 }
 
 export interface FindingV3 extends TextFinding {
@@ -110,4 +114,20 @@ export interface FindingV3 extends TextFinding {
 export interface Finding extends FindingV3 {
   /** `line` and `endLine` name lines of `event.removed`. */
   removed?: boolean | undefined;
+}
+
+/** What `detect` gives: a generator, any other iterable, or nothing. */
+export type Findings<Found = Finding> = Iterable<Found> | void;
+export type FindingsV3<Found = FindingV3> = Findings<Found>;
+
+/** The options of a handler whose event has no file. */
+export interface TextOptions<Event, Found> {
+  /** It is called as a plain function, so it has no `this`. */
+  detect: (this: void, event: Event) => Findings<Found>;
+}
+
+/** The options of a handler whose event has a file. */
+export interface FileOptions<Event, Found> extends TextOptions<Event, Found> {
+  /** The files to run on. A pattern that starts with `!` leaves files out. */
+  globs?: readonly string[] | null | undefined;
 }
