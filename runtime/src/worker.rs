@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::engine::{self, Job, Observed, Scripts, Stop};
+use crate::engine::{self, Job, Limits, Observed, Scripts, Stop};
 use crate::os;
 
 /// How much CPU time a worker may use past the limit before it is given up.
@@ -20,7 +20,10 @@ const CPU_GRACE: Duration = Duration::from_millis(400);
 const WALL_GRACE: Duration = Duration::from_millis(2_500);
 /// How often the supervisor looks at a busy worker's clock.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-const WORKER_STACK_BYTES: usize = 16 * 1024 * 1024;
+/// QuickJS follows some chains of objects by recursion without a look at the stack. A chain has to
+/// fit the memory limit, and this holds the longest one: see `tests/runtime/recursion.rs`. Only the
+/// pages that are touched cost memory.
+const WORKER_STACK_BYTES: usize = 2 * Limits::TESTS.memory;
 /// A program with this many workers still stuck is not started again.
 const MOST_STUCK: usize = 3;
 
@@ -45,7 +48,7 @@ pub fn warm_up(prelude: Option<Scripts>) {
 pub(crate) fn supervise(stuck: &Stuck, job: Job) -> Observed {
     let limit = job.limits.time;
     if stuck.is_full() {
-        return out_of_time(limit, Duration::ZERO);
+        return Observed::unmeasured(Stop::NotStarted);
     }
     let worker = match take_worker() {
         Ok(worker) => worker,

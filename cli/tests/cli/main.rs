@@ -4,6 +4,7 @@ mod acceptance;
 mod authoring;
 #[cfg(unix)]
 mod choosing;
+mod detector_api;
 mod diagnostics;
 mod event_lines;
 #[cfg(target_os = "linux")]

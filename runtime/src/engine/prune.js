@@ -1,4 +1,5 @@
 // Removes what the plugin's engine lacks. `tests/builtins/plugin.json` lists what must be left.
+// It also puts a limit on recursion where the engine has none.
 (() => {
   const asyncGeneratorPrototype = Object.getPrototypeOf(async function* () {}.prototype);
   const asyncIteratorPrototype = Object.getPrototypeOf(asyncGeneratorPrototype);
@@ -21,6 +22,16 @@
   Object.assign(Error, { stackTraceLimit: 24 });
   for (const [owner, keys] of extras) {
     for (const key of keys) Reflect.deleteProperty(owner, key);
+  }
+
+  // One iterator helper calls the next without a look at the stack, so a long chain of them could
+  // overflow it and end the process. A call through a proxy is checked, and looks the same.
+  const helper = [].values().drop(0);
+  const wrapper = Iterator.from({ next: () => ({ done: true, value: undefined }) });
+  for (const prototype of [helper, wrapper].map(Object.getPrototypeOf)) {
+    for (const key of ["next", "return"]) {
+      prototype[key] = new Proxy(prototype[key], Object.create(null));
+    }
   }
 
   // Well-known symbols cannot be deleted, so `Symbol` is replaced by a copy that lacks

@@ -14,6 +14,9 @@ pub enum Stop {
     Time { limit: Duration, stack: String },
     #[error("passed the memory limit of {} MB", limit / MEGABYTE)]
     Memory { limit: usize, stack: String },
+    /// Too many earlier runs of the same program have never come back.
+    #[error("was not started, because earlier runs of it are still stuck")]
+    NotStarted,
     /// The engine or the system failed, not the script.
     #[error("could not be run: {0}")]
     Engine(String),
@@ -35,7 +38,7 @@ impl Stop {
             Self::Threw { stack, .. } | Self::Time { stack, .. } | Self::Memory { stack, .. } => {
                 stack
             }
-            Self::Engine(_) => "",
+            Self::NotStarted | Self::Engine(_) => "",
         }
     }
 }

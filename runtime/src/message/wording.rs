@@ -67,6 +67,7 @@ pub(super) fn why_stopped(stop: &Stop) -> String {
             let megabytes = limit / MEGABYTE;
             format!("the detector used more than {megabytes} MB and was stopped")
         }
+        Stop::NotStarted => "the detector was not started, because earlier runs are stuck".into(),
         Stop::Engine(_) => "the detector could not be run".to_owned(),
     }
 }

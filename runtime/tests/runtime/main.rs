@@ -6,3 +6,4 @@ mod fresh;
 mod isolate;
 mod message;
 mod protocol;
+mod recursion;

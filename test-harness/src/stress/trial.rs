@@ -116,7 +116,8 @@ impl<'a> Trial<'a> {
     fn fault_of_stop(&self, stop: &Stop, event: EventKind) -> Fault {
         let places = self.built.bundle.places(stop.stack());
         let cause = match stop {
-            Stop::Time { .. } => FaultCause::Slow,
+            // A run is not started only after others were stuck, which is the same fault.
+            Stop::Time { .. } | Stop::NotStarted => FaultCause::Slow,
             Stop::Memory { .. } => FaultCause::Memory,
             _ => {
                 let line = places
