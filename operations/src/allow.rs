@@ -10,7 +10,7 @@ use wa_common::text::{quoted, without_bom};
 use wa_common::{Diagnostic, Source};
 use wa_runtime::disk;
 
-use crate::{OperationError, Result, codes};
+use crate::{LoadedPrinciple, OperationError, Result, codes};
 
 /// What the `package.json` files above a principle allow.
 #[derive(Default)]
@@ -97,10 +97,14 @@ impl Allowance {
             let message = format!("{} cannot be allowed: {why}", quoted(name));
             diagnostics.push(Diagnostic::new(codes::ALLOW_IGNORED, message));
         }
-        diagnostics.retain(|diagnostic| {
-            let is_named = allowed.iter().any(|name| name == diagnostic.code.name);
-            !(is_named && diagnostic.code.can_be_allowed())
-        });
+        diagnostics.retain(|diagnostic| !is_silenced(diagnostic, &allowed));
+    }
+
+    /// Whether a diagnostic about a run of `loaded` is to be left out.
+    pub(crate) fn allows(&self, loaded: &LoadedPrinciple, diagnostic: &Diagnostic) -> bool {
+        let repository = self.of_repository(loaded.folder.parent().unwrap_or(&loaded.folder));
+        let lists = [&self.requested, &loaded.allow, &repository.names];
+        lists.iter().any(|names| is_silenced(diagnostic, names))
     }
 
     fn of_repository(&self, parent: &Path) -> Arc<RepositoryAllowance> {
@@ -113,4 +117,8 @@ impl Allowance {
             .or_insert_with(|| Arc::new(RepositoryAllowance::read(parent)))
             .clone()
     }
+}
+
+fn is_silenced(diagnostic: &Diagnostic, allowed: &[String]) -> bool {
+    diagnostic.code.can_be_allowed() && allowed.iter().any(|name| name == diagnostic.code.name)
 }

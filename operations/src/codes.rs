@@ -30,6 +30,8 @@ wa_common::codes! {
     HOOK_INCOMPLETE = Warning "hook-incomplete":
         "`wa hook` went on without its state, its log or the changes of a command.";
     NO_EVENT = Note "no-event": "A file gives no event, as when it is binary or too large.";
+    NOT_SEARCHED = Warning "not-searched":
+        "A folder could not be searched, so principles in it may have been missed.";
     ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";
 }
 

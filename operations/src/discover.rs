@@ -1,13 +1,15 @@
 //! Which principles a list of paths and ids means.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod search;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder};
-use wa_bundler::{ADVICE_FILE, DETECTOR_FILES, check_id, is_own_name};
+use wa_bundler::{ADVICE_FILE, DETECTOR_FILES, check_id};
 use wa_common::files::{absolute, shown};
 
-use crate::{OperationError, Result};
+use crate::{Observer, OperationError, Progress, Result};
+pub use search::{Search, not_searched};
 
 pub(crate) const FIXTURES: &str = "fixtures";
 
@@ -26,67 +28,6 @@ pub fn id_of(folder: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
-}
-
-/// The result of looking for principles. All its paths are absolute.
-#[derive(Default)]
-pub struct Search {
-    pub principles: BTreeSet<PathBuf>,
-    /// The other folders that were looked through.
-    pub folders: Vec<PathBuf>,
-}
-
-impl Search {
-    /// `roots` are absolute. One that does not exist means nothing.
-    pub fn of(roots: &[PathBuf]) -> Self {
-        let mut search = Self::default();
-        for root in roots {
-            if root.exists() {
-                search.add(root);
-            }
-        }
-        search
-    }
-
-    fn add(&mut self, root: &Path) {
-        if let Some(around) = root.ancestors().find(|folder| has_advice(folder)) {
-            self.principles.insert(around.to_owned());
-            return;
-        }
-        let found = self.below(root);
-        if found.is_empty()
-            && let Some(without_advice) = root.ancestors().find(|folder| is_principle(folder))
-        {
-            self.principles.insert(without_advice.to_owned());
-        }
-        self.principles.extend(found);
-    }
-
-    fn below(&mut self, root: &Path) -> Vec<PathBuf> {
-        let mut walk = WalkBuilder::new(root);
-        walk.ignore(false).filter_entry(may_hold_principles);
-        let mut principles = Vec::new();
-        for entry in walk.build().flatten() {
-            let path = entry.into_path();
-            if is_principle(&path) {
-                principles.push(path);
-            } else if path.is_dir() {
-                self.folders.push(path);
-            }
-        }
-        principles
-    }
-}
-
-fn may_hold_principles(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    let is_folder = entry
-        .file_type()
-        .is_some_and(|kind| kind.is_dir() || kind.is_symlink());
-    is_folder
-        && is_own_name(&name)
-        && name != FIXTURES
-        && !entry.path().parent().is_some_and(has_advice)
 }
 
 /// The absolute paths that `chosen` stands for. A name that is no path selects the principles of
@@ -139,12 +80,12 @@ fn with_id(search: &Search, id: &str) -> Result<Vec<PathBuf>> {
     ))
 }
 
-/// The folders of the chosen principles, sorted. There is at least one.
-pub fn principles(cwd: &Path, chosen: &[PathBuf]) -> Result<Vec<PathBuf>> {
+/// The search for the chosen principles, which has found at least one.
+pub(crate) fn search(cwd: &Path, chosen: &[PathBuf]) -> Result<Search> {
     let roots = roots(cwd, chosen)?;
-    let found = Search::of(&roots).principles;
-    if !found.is_empty() {
-        return Ok(found.into_iter().collect());
+    let search = Search::of(&roots);
+    if !search.principles.is_empty() {
+        return Ok(search);
     }
     let mut places = Vec::new();
     for root in &roots {
@@ -154,16 +95,38 @@ pub fn principles(cwd: &Path, chosen: &[PathBuf]) -> Result<Vec<PathBuf>> {
             shown(cwd, root)
         });
     }
+    let mut message = format!("no principle was found in {}", places.join(", "));
+    for warning in search.warnings(cwd) {
+        message += &format!("\n{}", warning.message);
+    }
     Err(OperationError::wrong_call(
-        format!("no principle was found in {}", places.join(", ")),
+        message,
         "a principle is a folder with a principle.md: name one, or make one with \
          `wa new my-principle`",
     ))
 }
 
+/// The folders of the chosen principles, sorted. There is at least one. The observer hears of the
+/// folders that could not be searched.
+pub fn principles<Part>(
+    cwd: &Path,
+    chosen: &[PathBuf],
+    observer: &mut dyn Observer<Part>,
+) -> Result<Vec<PathBuf>> {
+    let search = search(cwd, chosen)?;
+    for warning in search.warnings(cwd) {
+        observer.progress(Progress::Notice(&warning));
+    }
+    Ok(search.principles.into_iter().collect())
+}
+
 /// The same as [`principles`], for operations that tell principles apart by their ids.
 pub fn distinct_principles(cwd: &Path, chosen: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let found = principles(cwd, chosen)?;
+    distinct(cwd, principles::<()>(cwd, chosen, &mut crate::Unobserved)?)
+}
+
+/// Refuses two principles with one id.
+pub(crate) fn distinct(cwd: &Path, found: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
     let mut by_id = BTreeMap::new();
     for folder in &found {
         if let Some(other) = by_id.insert(id_of(folder), folder) {

@@ -15,6 +15,7 @@ pub mod hook;
 mod load;
 pub mod measure;
 pub mod mutate;
+mod notes;
 mod operation;
 pub mod probe;
 pub mod publish;
@@ -25,4 +26,5 @@ pub mod try_event;
 
 pub use error::{OperationError, Result, write_file};
 pub use load::{BrokenPrinciple, LoadedPrinciple};
+pub use notes::RunNotes;
 pub use operation::{Observer, Operation, Progress, Report, Unobserved};

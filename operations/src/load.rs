@@ -10,12 +10,14 @@ use wa_common::{Diagnostic, parallel};
 use wa_runtime::message::Said;
 use wa_runtime::{Event, EventKind, Judgement, Project};
 
-use crate::discover::{distinct_principles, id_of};
+use crate::discover::{self, id_of};
 use crate::{Observer, Progress, Result};
 
 pub struct LoadedPrinciple {
     pub folder: PathBuf,
     pub principle: Principle,
+    /// The codes that its own `package.json` allows.
+    pub(crate) allow: Vec<String>,
     hash: OnceLock<String>,
 }
 
@@ -81,6 +83,7 @@ impl LoadedPrinciple {
             return Ok(Self {
                 folder,
                 principle,
+                allow: build.allow,
                 hash: OnceLock::new(),
             });
         }
@@ -107,7 +110,7 @@ impl Selection {
         scope: Scope,
         observer: &mut dyn Observer<Part>,
     ) -> Result<Self> {
-        let folders = distinct_principles(cwd, chosen)?;
+        let folders = discover::distinct(cwd, discover::principles(cwd, chosen, observer)?)?;
         let builder = Builder::default();
         let builds = parallel::map(&folders, |folder| builder.build(folder, scope));
         let mut selection = Self {

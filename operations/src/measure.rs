@@ -8,6 +8,7 @@ use wa_bundler::Principle;
 use wa_common::Diagnostic;
 use wa_test_harness::TestRun;
 
+use crate::load::texts;
 use crate::test::{TestRequest, TestedPrinciple, Tester};
 use crate::{Observer, Progress, Report, Result, discover};
 
@@ -21,6 +22,7 @@ pub struct MeasuredPrinciple<M> {
     pub id: String,
     /// Why the principle could not be measured.
     pub errors: Vec<String>,
+    pub notes: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
     #[serde(flatten)]
     pub measurement: M,
@@ -44,11 +46,16 @@ impl<M> Report for MeasureReport<M> {
 pub(crate) fn measure_each<M: Measurement>(
     cwd: &Path,
     chosen: &[PathBuf],
+    allow: &[String],
     observer: &mut dyn Observer<MeasuredPrinciple<M>>,
     measure: impl Fn(&Principle, &TestRun) -> Result<M>,
 ) -> Result<MeasureReport<M>> {
-    let folders = discover::principles(cwd, chosen)?;
-    let mut tester = Tester::new(&TestRequest::default(), cwd)?;
+    let folders = discover::principles(cwd, chosen, observer)?;
+    let request = TestRequest {
+        allow: allow.to_vec(),
+        ..TestRequest::default()
+    };
+    let mut tester = Tester::new(&request, cwd)?;
     tester.options.keep_events = true;
     observer.progress(Progress::Started {
         total: folders.len(),
@@ -75,6 +82,7 @@ pub(crate) fn measure_each<M: Measurement>(
         let measured = MeasuredPrinciple {
             id: tested.id.clone(),
             errors: tested.run.failures(),
+            notes: texts(&tested.run.diagnostics, Diagnostic::is_note),
             diagnostics: tested.run.diagnostics.clone(),
             measurement,
             tested,

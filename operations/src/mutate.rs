@@ -21,6 +21,8 @@ pub struct MutateRequest {
     pub paths: Vec<PathBuf>,
     /// Fail below this share of noticed changes, in percent.
     pub min_score: Option<f64>,
+    /// The codes of warnings and notes to silence.
+    pub allow: Vec<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -92,7 +94,7 @@ impl Operation for MutateRequest {
                 "give it in percent, such as 90",
             ));
         }
-        measure_each(cwd, &self.paths, observer, |principle, _| {
+        measure_each(cwd, &self.paths, &self.allow, observer, |principle, _| {
             let mutation = mutate::run(principle, is_authors)?;
             let score = mutation.score();
             Ok(MutationScore {

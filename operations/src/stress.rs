@@ -22,6 +22,8 @@ pub struct StressRequest {
     pub paths: Vec<PathBuf>,
     /// Another seed tries other inputs.
     pub seed: Option<u64>,
+    /// The codes of warnings and notes to silence.
+    pub allow: Vec<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -74,7 +76,7 @@ impl Operation for StressRequest {
     type Report = MeasureReport<Endurance>;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<Self::Part>) -> Result<Self::Report> {
-        measure_each(cwd, &self.paths, observer, |principle, run| {
+        measure_each(cwd, &self.paths, &self.allow, observer, |principle, run| {
             let result = stress::run(principle, run, self.seed.unwrap_or(DEFAULT_SEED));
             Ok(Endurance {
                 problems: result.problems.into_iter().map(Weakness::from).collect(),

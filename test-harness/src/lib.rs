@@ -10,10 +10,12 @@ mod gates;
 pub mod mutate;
 mod recorder;
 mod report;
+mod slow_run;
 pub mod stress;
 mod test_event;
 mod test_options;
 
 pub use gates::test;
 pub use report::{Call, TestFailure, TestResult, TestRun, TestStatus, outcome};
+pub use slow_run::slow_run_note;
 pub use test_options::{BadPattern, NameFilter, TestOptions};

@@ -12,6 +12,7 @@ mod look;
 mod pipes;
 mod reader;
 mod repository;
+mod tracked;
 
 use std::path::Path;
 use std::sync::Arc;

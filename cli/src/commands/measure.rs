@@ -4,7 +4,7 @@ use wa_operations::Result;
 use wa_operations::mutate::MutateRequest;
 use wa_operations::stress::{DEFAULT_SEED, StressRequest};
 
-use super::{ChosenPaths, percent};
+use super::{AllowArgs, ChosenPaths, percent};
 use crate::exit::Exit;
 use crate::perform::perform_with;
 use crate::reporters::{ForPeople, json_or};
@@ -16,6 +16,8 @@ use crate::ui::Ui;
 pub struct MutateArgs {
     #[command(flatten)]
     chosen: ChosenPaths,
+    #[command(flatten)]
+    allow: AllowArgs,
     /// Fail a principle whose tests notice less than this share of the changes, in percent
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_score: Option<f64>,
@@ -28,6 +30,7 @@ impl MutateArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let request = MutateRequest {
             paths: self.chosen.paths,
+            allow: self.allow.codes,
             min_score: self.min_score,
         };
         perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
@@ -40,6 +43,8 @@ impl MutateArgs {
 pub struct StressArgs {
     #[command(flatten)]
     chosen: ChosenPaths,
+    #[command(flatten)]
+    allow: AllowArgs,
     /// Another seed tries other inputs
     #[arg(long, default_value_t = DEFAULT_SEED)]
     seed: u64,
@@ -52,6 +57,7 @@ impl StressArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let request = StressRequest {
             paths: self.chosen.paths,
+            allow: self.allow.codes,
             seed: Some(self.seed),
         };
         perform_with(ui, &request, vec![json_or(self.json, ForPeople)])

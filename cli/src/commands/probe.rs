@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use wa_operations::Result;
 use wa_operations::probe::ProbeRequest;
 
-use super::ChosenByFlag;
+use super::{AllowArgs, ChosenByFlag};
 use crate::exit::Exit;
 use crate::perform::perform_with;
 use crate::reporters::probe::HtmlPage;
@@ -28,6 +28,8 @@ pub struct ProbeArgs {
     dir: Option<PathBuf>,
     #[command(flatten)]
     chosen: ChosenByFlag,
+    #[command(flatten)]
+    allow: AllowArgs,
     /// Use its last N commits as edits, in place of whole files
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     commits: Option<NonZeroUsize>,
@@ -58,6 +60,7 @@ impl ProbeArgs {
             principles: self.chosen.principles,
             commits: self.commits,
             against: self.against,
+            allow: self.allow.codes,
         };
         let mut reporters: Vec<Box<dyn Reporter<ProbeRequest>>> = Vec::new();
         if let Some(file) = self.html {

@@ -8,7 +8,7 @@ use wa_operations::try_event::{LARGEST_TEXT, TryRequest};
 use wa_operations::{OperationError, Result};
 use wa_runtime::disk::LONGEST_OUTPUT;
 
-use super::ChosenByFlag;
+use super::{AllowArgs, ChosenByFlag};
 use crate::exit::Exit;
 use crate::perform::perform;
 use crate::reporters::try_event::{StreamedJson, TryText};
@@ -70,6 +70,8 @@ pub struct TryArgs {
     events: Option<PathBuf>,
     #[command(flatten)]
     chosen: ChosenByFlag,
+    #[command(flatten)]
+    allow: AllowArgs,
     /// Print the event and its findings as a test to paste in
     #[arg(long, conflicts_with = "json")]
     as_test: bool,
@@ -113,6 +115,7 @@ impl TryArgs {
             tool: self.tool,
             git: self.git,
             events_file: self.events.as_deref().map(Input::named),
+            allow: self.allow.codes,
             as_test: self.as_test,
             is_streamed: true,
             ..TryRequest::default()

@@ -35,6 +35,12 @@ fn say_measured<M>(
     } else {
         ui.say(describe(&ui.out, measured));
     }
+    for diagnostic in &measured.diagnostics {
+        if diagnostic.code == wa_test_harness::codes::SLOW_RUN {
+            let note = ui.err.diagnostic(diagnostic, &measured.tested.folder);
+            ui.tell(indented(&note, 2));
+        }
+    }
 }
 
 fn describe_mutation(painter: &Painter, measured: &MeasuredPrinciple<MutationScore>) -> String {

@@ -195,5 +195,8 @@ fn describe(painter: &Painter, event: &Event, result: &TriedPrinciple) -> String
     if let Some(line_ends) = &result.line_ends {
         add(format!("{warning} {}", safe_line(line_ends)));
     }
+    for note in &result.notes.diagnostics {
+        add(painter.diagnostic(note, &result.loaded.folder));
+    }
     text
 }

@@ -132,11 +132,11 @@ impl Tracker {
         while self.watch_searched(&search) {
             search = Search::of(&self.roots);
         }
+        let to_test = search.to_test();
         let mut gone: Vec<PathBuf> = self.principles.keys().cloned().collect();
-        gone.retain(|folder| !search.principles.contains(folder));
-        self.principles
-            .retain(|folder, _| search.principles.contains(folder));
-        for folder in search.principles {
+        gone.retain(|folder| !to_test.contains(folder));
+        self.principles.retain(|folder, _| to_test.contains(folder));
+        for folder in to_test {
             self.principles.entry(folder).or_default();
         }
         gone

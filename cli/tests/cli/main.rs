@@ -24,6 +24,8 @@ mod processes;
 mod publish_folder;
 mod publish_http;
 mod reports;
+mod searching;
+mod slow_runs;
 mod stand_in;
 mod support;
 #[cfg(target_os = "linux")]

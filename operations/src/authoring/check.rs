@@ -54,7 +54,7 @@ impl Operation for CheckRequest {
     type Report = CheckReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<CheckReport> {
-        let folders = discover::principles(cwd, &self.paths)?;
+        let folders = discover::principles(cwd, &self.paths, observer)?;
         let builder = Builder::default();
         let builds = parallel::map(&folders, |folder| builder.build(folder, Scope::Whole));
 

@@ -22,6 +22,7 @@ use wa_bundler::Scope;
 use wa_common::parallel;
 use wa_runtime::{Detail, Event, EventFile, EventKind, Judgement, Verdict};
 
+use crate::allow::Allowance;
 use crate::load::Selection;
 use crate::operation::one_or_many;
 use crate::{LoadedPrinciple, Observer, Operation, Progress, Result};
@@ -52,6 +53,9 @@ pub struct ProbeRequest {
     pub commits: Option<NonZeroUsize>,
     /// List the findings gained and lost since this revision of the principles.
     pub against: Option<String>,
+    /// The codes of warnings and notes to silence.
+    #[serde(default)]
+    pub allow: Vec<String>,
 }
 
 /// A principle as it is today, and as it was at the revision of `--against`.
@@ -67,13 +71,14 @@ impl Operation for ProbeRequest {
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<ProbeReport> {
         let started = Instant::now();
+        let allowance = Allowance::new(&self.allow)?;
         let source =
             EventSource::choose(cwd, self.dir.as_deref(), self.commits, &self.transcripts)?;
         let Selection {
             principles,
             mut broken,
         } = Selection::load(cwd, &self.principles, Scope::Detector, observer)?;
-        let mut tally = Tally::new(&principles, &source, self.against.is_some());
+        let mut tally = Tally::new(&principles, &source, self.against.is_some(), allowance);
         let mut contenders: Vec<Contender> = principles
             .into_iter()
             .map(|today| Contender {

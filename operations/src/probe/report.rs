@@ -9,7 +9,7 @@ use wa_activity::transcript::WHERE_TO_FIND;
 use wa_runtime::EventKind;
 
 use super::{NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
-use crate::{BrokenPrinciple, LoadedPrinciple, OperationError, Report, Result};
+use crate::{BrokenPrinciple, LoadedPrinciple, OperationError, Report, Result, RunNotes};
 
 const MOST_NAMED: usize = 10;
 
@@ -101,6 +101,11 @@ pub struct ProbedPrinciple {
     pub effect: Option<RecordedEffect>,
     /// What did not run, because the probe had no event for it.
     pub untried: Vec<Untried>,
+    /// About the slowest run that finished.
+    #[serde(flatten)]
+    pub notes: RunNotes,
+    #[serde(skip)]
+    pub(super) slowest_finished: Duration,
     /// How many findings there are in all.
     #[serde(skip)]
     pub findings: usize,

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use wa_activity::{Flaw, Occurrence, Skipped};
 use wa_runtime::{Finding, Judgement, Verdict};
@@ -13,7 +14,8 @@ use super::{
     Changes, EventSource, Overlap, ProbeReport, ProbedPrinciple, RunError, Sample, SkippedFiles,
     SlowestRun,
 };
-use crate::{BrokenPrinciple, LoadedPrinciple};
+use crate::allow::Allowance;
+use crate::{BrokenPrinciple, LoadedPrinciple, RunNotes};
 
 const MOST_SAMPLES: usize = 10;
 const MOST_CHANGES: usize = 500;
@@ -40,6 +42,7 @@ pub(super) struct Tally {
     shared_lines: BTreeMap<(usize, usize), usize>,
     /// Only for transcripts.
     recorded: Option<RecordedTally>,
+    allowance: Allowance,
 }
 
 impl Tally {
@@ -47,6 +50,7 @@ impl Tally {
         principles: &[Arc<LoadedPrinciple>],
         source: &EventSource,
         compares: bool,
+        allowance: Allowance,
     ) -> Self {
         let unprobed = |loaded: &Arc<LoadedPrinciple>| ProbedPrinciple {
             id: loaded.principle.id.clone(),
@@ -60,6 +64,8 @@ impl Tally {
             changes: compares.then(Changes::default),
             effect: None,
             untried: untried(loaded, source),
+            notes: RunNotes::default(),
+            slowest_finished: Duration::ZERO,
             findings: 0,
             dropped: None,
             loaded: loaded.clone(),
@@ -71,6 +77,7 @@ impl Tally {
             lines: vec![0; principles.len()],
             shared_lines: BTreeMap::new(),
             recorded: source.is_transcripts().then(RecordedTally::default),
+            allowance,
         }
     }
 
@@ -94,7 +101,7 @@ impl Tally {
                 add_changes(changes, occurrence, &today, &earlier);
             }
             if today.verdict != Verdict::Unselected {
-                add_run(probed, occurrence, today);
+                add_run(probed, occurrence, today, &self.allowance);
             }
         }
     }
@@ -181,7 +188,12 @@ impl Tally {
     }
 }
 
-fn add_run(probed: &mut ProbedPrinciple, occurrence: &Occurrence, judgement: Judgement) {
+fn add_run(
+    probed: &mut ProbedPrinciple,
+    occurrence: &Occurrence,
+    judgement: Judgement,
+    allowance: &Allowance,
+) {
     let path = || match &occurrence.origin {
         Some(origin) => format!("{}:{}", origin.transcript, origin.line),
         None => occurrence.event.path().unwrap_or_default().to_owned(),
@@ -198,6 +210,10 @@ fn add_run(probed: &mut ProbedPrinciple, occurrence: &Occurrence, judgement: Jud
             path: path(),
             ms: judgement.ms(),
         });
+    }
+    if judgement.stop.is_none() && judgement.time > probed.slowest_finished {
+        probed.slowest_finished = judgement.time;
+        probed.notes = RunNotes::of(&probed.loaded, &judgement, &path(), allowance);
     }
     if let (Some(stop), Some(built)) = (&judgement.stop, &probed.loaded.principle.built) {
         probed.unknown += 1;

@@ -78,8 +78,8 @@ impl Operation for TestRequest {
         let tester = Tester::new(self, cwd)?;
         let roots = discover::roots(cwd, &self.paths)?;
         // A package's folder has no principle, which is an error only if it has no tests either.
-        let (folders, no_principle) = match discover::principles(cwd, &self.paths) {
-            Ok(folders) => (folders, None),
+        let (folders, no_principle) = match discover::search(cwd, &self.paths) {
+            Ok(search) => (Vec::from_iter(search.to_test()), None),
             Err(error) => (Vec::new(), Some(error)),
         };
         observer.progress(Progress::Started {

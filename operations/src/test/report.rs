@@ -79,6 +79,8 @@ pub struct TestedPrinciple {
     pub is_advice_only: bool,
     /// It is a workspace package, whose own tests were run.
     pub is_package: bool,
+    /// It is no principle, but a folder that could not be searched for them.
+    pub(super) is_unsearched: bool,
     /// The tests, with the diagnostics of both the build and the gates.
     pub run: TestRun,
     pub coverage: Vec<FileCoverage>,
@@ -100,6 +102,7 @@ impl TestedPrinciple {
             is_filtered: false,
             is_advice_only: false,
             is_package: false,
+            is_unsearched: false,
             run: TestRun {
                 diagnostics: vec![problem],
                 ..TestRun::default()
@@ -110,8 +113,12 @@ impl TestedPrinciple {
         }
     }
 
-    /// Whether a name filter chose none of its tests.
+    /// Whether there is nothing to report: a name filter chose none of its tests, or it is an
+    /// unsearched folder whose warning is allowed.
     pub fn is_passed_over(&self) -> bool {
+        if self.is_unsearched {
+            return self.run.diagnostics.is_empty();
+        }
         self.is_filtered && self.ok && self.run.count(TestStatus::Passed) == 0
     }
 

@@ -12,7 +12,7 @@ use super::local::{self, ChosenPackage};
 use super::{Stamp, TestRequest, TestedPrinciple};
 use crate::allow::Allowance;
 use crate::authoring::is_authors;
-use crate::discover::id_of;
+use crate::discover::{id_of, not_searched};
 use crate::{OperationError, Result, codes};
 
 pub(crate) struct Tester {
@@ -55,6 +55,9 @@ impl Tester {
 
     /// Like `test`, and also runs the test files that the registry passes over.
     pub(super) fn test_all_files(&self, folder: &Path) -> TestedPrinciple {
+        if let Some(warning) = not_searched(&self.cwd, folder) {
+            return self.unsearched(folder, warning);
+        }
         let mut inputs = Inputs::new();
         let (mut tested, _) = self.test_with(folder, |principle| {
             let mut run = wa_test_harness::test(principle, &self.options);
@@ -67,6 +70,21 @@ impl Tester {
         });
         tested.inputs.append(&mut inputs);
         tested
+    }
+
+    /// The entry for a folder that could not be searched, so that every report has its warning.
+    fn unsearched(&self, folder: &Path, warning: Diagnostic) -> TestedPrinciple {
+        let mut tested = TestedPrinciple::lost(&self.cwd, folder, warning);
+        let mut build = Build::default();
+        self.allowance
+            .silence(folder, &mut build, &mut tested.run.diagnostics);
+        TestedPrinciple {
+            ok: tested.run.passes(self.strict),
+            strict: self.strict,
+            is_unsearched: true,
+            inputs: build.inputs,
+            ..tested
+        }
     }
 
     /// None when the package has no test file.
@@ -92,6 +110,7 @@ impl Tester {
             is_filtered: self.options.filter.is_some(),
             is_advice_only: false,
             is_package: true,
+            is_unsearched: false,
             stamp: Stamp::of_folder(folder),
             run,
             coverage: Vec::new(),
@@ -151,6 +170,7 @@ impl Tester {
                 .as_ref()
                 .is_some_and(|principle| principle.built.is_none()),
             is_package: false,
+            is_unsearched: false,
             stamp: stamp.after(&run),
             run,
             coverage: files_covered,

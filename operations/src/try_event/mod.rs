@@ -14,6 +14,7 @@ use wa_common::{Diagnostic, parallel};
 use wa_runtime::Verdict;
 use wa_runtime::message::{Conversation, JudgedEvent, MessageDraft};
 
+use crate::allow::Allowance;
 use crate::load::Selection;
 use crate::{LoadedPrinciple, Observer, Operation, OperationError, Progress, Result, codes};
 use as_test::TestWriter;
@@ -26,6 +27,7 @@ impl Operation for TryRequest {
     type Report = TryReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<TryPart>) -> Result<TryReport> {
+        let allowance = Allowance::new(&self.allow)?;
         let activity = self.activity(cwd)?;
         let Selection { principles, broken } =
             Selection::load(cwd, &self.principles, Scope::Detector, observer)?;
@@ -64,7 +66,7 @@ impl Operation for TryRequest {
                     }
                     let agent = occurrence.agent.as_deref();
                     let draft = action.get_or_insert_with(|| conversation.draft(agent));
-                    let tried = try_event(&occurrence, &principles, draft);
+                    let tried = try_event(&occurrence, &principles, &allowance, draft);
                     let is_unknown = |result: &TriedPrinciple| result.verdict == Verdict::Unknown;
                     report.has_unknown |= tried.results.iter().any(is_unknown);
                     if self.as_test {
@@ -132,11 +134,12 @@ fn end_action(
 fn try_event(
     occurrence: &Occurrence,
     principles: &[Arc<LoadedPrinciple>],
+    allowance: &Allowance,
     draft: &mut MessageDraft,
 ) -> TriedEvent {
     let event = &occurrence.event;
     let results = parallel::map(principles, |loaded| {
-        TriedPrinciple::judge(loaded, occurrence)
+        TriedPrinciple::judge(loaded, occurrence, allowance)
     });
     let mut said = Vec::new();
     for result in &results {

@@ -8,7 +8,8 @@ use wa_activity::{Occurrence, Skipped};
 use wa_runtime::{Event, EventKind, Finding, Judgement, Project, Verdict};
 
 use super::WrittenTests;
-use crate::{BrokenPrinciple, LoadedPrinciple, Report};
+use crate::allow::Allowance;
+use crate::{BrokenPrinciple, LoadedPrinciple, Report, RunNotes};
 
 pub enum TryPart {
     Event(TriedEvent),
@@ -84,6 +85,8 @@ pub struct TriedPrinciple {
     pub detector_logged: Vec<String>,
     /// A warning that the same text with LF line ends would get other findings.
     pub line_ends: Option<String>,
+    #[serde(flatten)]
+    pub notes: RunNotes,
     #[serde(skip)]
     pub judgement: Judgement,
     #[serde(skip)]
@@ -91,7 +94,11 @@ pub struct TriedPrinciple {
 }
 
 impl TriedPrinciple {
-    pub(super) fn judge(loaded: &Arc<LoadedPrinciple>, occurrence: &Occurrence) -> Self {
+    pub(super) fn judge(
+        loaded: &Arc<LoadedPrinciple>,
+        occurrence: &Occurrence,
+        allowance: &Allowance,
+    ) -> Self {
         let event = &occurrence.event;
         let project = occurrence.project();
         let judgement = loaded.judge_in(event, &project);
@@ -111,6 +118,7 @@ impl TriedPrinciple {
             outcome,
             detector_logged: judgement.logs.lines.clone(),
             line_ends: line_ends_warning(loaded, event, &project, &judgement),
+            notes: RunNotes::of(loaded, &judgement, "this event", allowance),
             judgement,
             loaded: loaded.clone(),
         }

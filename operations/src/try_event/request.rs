@@ -54,6 +54,8 @@ pub struct TryRequest {
     /// A conversation, such as [{"event": "write", "path": "a.ts", "content": "…"}]. No file need
     /// exist.
     pub events: Option<Vec<Map<String, Value>>>,
+    /// The codes of warnings and notes to silence.
+    pub allow: Vec<String>,
     /// A conversation with one JSON event a line, or an agent's transcript.
     #[serde(skip)]
     pub events_file: Option<Input>,

@@ -30,6 +30,9 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
     } else if probed.selected == 0 && probed.untried.is_empty() {
         remarks.push("It did not run: these commits delete no file that it selects.".to_owned());
     }
+    for note in &probed.notes.diagnostics {
+        remarks.push(format!("note: {} [{}]", note.message, note.code.name));
+    }
     for untried in &probed.untried {
         remarks.push(format!("It {untried}."));
     }
