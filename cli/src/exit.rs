@@ -18,13 +18,15 @@ impl Exit {
         if ok { Self::Ok } else { Self::Failed }
     }
 
-    /// Ends the process from any thread, with the terminal as it was found.
+    /// Ends the process from any thread, with the terminal as it was found and no file half
+    /// written.
     #[expect(
         clippy::disallowed_methods,
         reason = "a signal or a lost parent cannot wait for main to return"
     )]
     pub fn now(self) -> ! {
         crate::ui::terminal::restore();
+        wa_common::files::abandon_writes();
         std::process::exit(self as i32)
     }
 }

@@ -1,8 +1,14 @@
 //! Reading a file of a capped size, writing a file whole or not at all, and spelling paths.
 
+mod write;
+
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+
+pub use write::{
+    NewFile, WriteError, WriteOptions, abandon_writes, write_all_atomically, write_atomically,
+};
 
 /// Why [`read_capped`] gives no bytes.
 #[derive(Debug, thiserror::Error)]
@@ -40,30 +46,6 @@ pub fn read_capped(path: &Path, most: usize) -> Result<Vec<u8>, ReadError> {
         return Err(ReadError::TooLarge);
     }
     Ok(bytes)
-}
-
-/// Writes a file, with the folders above it. Whatever goes wrong, the file is the old one or the
-/// new one. A link is followed, and a file that is replaced keeps its permissions.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-    if existing
-        .as_ref()
-        .is_some_and(|metadata| !metadata.is_file())
-    {
-        return fs::write(path, contents);
-    }
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // `create_new` gives the usual permissions, where tempfile's own would keep other users out.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(contents)?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.persist(target)?;
-    Ok(())
 }
 
 /// `path` from `base`, with `.` and `..` applied and no link followed.
