@@ -194,6 +194,8 @@ impl InstalledPackages {
                 return origin::from_resolved(resolved);
             }
         }
-        None
+        // A package that `wa pull` wrote is in no lock file, and states its origin itself.
+        let stated = self.disk.text(&folder.join(origin::FILE), inputs)?;
+        Some(stated.to_string())
     }
 }

@@ -33,6 +33,9 @@ pub struct Unapproved {
     pub license: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
+    /// A server's own reason to ask for approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<String>,
 }
 
 impl Unapproved {
@@ -42,6 +45,7 @@ impl Unapproved {
             version: Some(package.version().to_owned()),
             license: stated_licence(&package.manifest),
             from: package.origin().map(str::to_owned),
+            review: None,
         }
     }
 

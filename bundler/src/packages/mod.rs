@@ -23,6 +23,7 @@ use crate::json;
 pub use carried::Carried;
 pub(crate) use installed::InstalledPackages;
 pub use licence::Unapproved;
+pub use origin::FILE as ORIGIN_FILE;
 pub(crate) use store::{DiskStore, PackageStore};
 
 const MANIFEST_FILE: &str = "package.json";
