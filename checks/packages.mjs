@@ -47,8 +47,8 @@ await check("packages: a principle with npm and workspace packages is published 
     );
   }
   wa(pulled, "pull", "uses-semver", "--registry", registry);
-  assert.deepEqual(
-    readFiles(path.join(pulled, "uses-semver")),
-    readFiles(path.join(repository, "uses-semver")),
-  );
+  const pulledFiles = readFiles(path.join(pulled, "uses-semver"));
+  delete pulledFiles[".wa-pull.json"];
+  assert.deepEqual(pulledFiles, readFiles(path.join(repository, "uses-semver")));
+  assert(passedTests(waJson(pulled, "test", "--strict", "uses-semver")).length > 0);
 });

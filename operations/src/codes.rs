@@ -13,6 +13,9 @@ wa_common::codes! {
     SERVER_PROBLEM = Problem "server-problem": "The registry gave this reason for its refusal.";
     SERVER_WARNING = Warning "server-warning": "The registry gave this warning.";
     HELD = Warning "held": "The registry took the upload, and did not release it.";
+    IGNORED_FILES = Warning "ignored-files": "An upload has files that git ignores.";
+    PULL_NOT_UPDATED = Warning "pull-not-updated":
+        "A principle was published, but its `.wa-pull.json` could not be updated.";
     TOKEN_OVERRIDDEN = Warning "token-overridden":
         "`WELLACTUALLY_TOKEN` is set, so the stored token is not used.";
     STRESS_PROBLEM = Problem "stress-problem":

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wa_common::files::{absolute, shown};
+use wa_registry::unpack::{self, Unpacked};
 use wa_registry::wire::History;
-use wa_registry::{Reference, RegistryError, unpack};
+use wa_registry::{PullRecord, Reference, RegistryError};
 
 use crate::account::RegistryChoice;
 use crate::{Observer, Operation, OperationError, Report, Result};
@@ -98,9 +99,7 @@ pub struct PullReport {
     pub name: String,
     pub version: Option<u64>,
     pub path: String,
-    pub files_written: usize,
-    /// The revision holds packages, which were not written.
-    pub needs_install: bool,
+    pub unpacked: Unpacked,
 }
 
 impl Report for PullReport {}
@@ -116,10 +115,7 @@ impl Operation for PullRequest {
             self.dir.as_deref().unwrap_or(Path::new(&reference.slug)),
         );
         let path = shown(cwd, &folder);
-        let has_files = folder
-            .read_dir()
-            .is_ok_and(|mut entries| entries.next().is_some());
-        if has_files && !self.force {
+        if unpack::has_files(&folder) && !self.force {
             return Err(OperationError::wrong_call(
                 format!("{path} has files already"),
                 "name another folder, or add --force to write over them",
@@ -127,14 +123,26 @@ impl Operation for PullRequest {
         }
         let registry = self.registry.open_to_read()?;
         let name = reference.name(&*registry)?;
+        // Whoever names an earlier revision means to go back, so the later ones count as known.
+        let mut latest = None;
+        if reference.version.is_some() {
+            latest = match registry.history(&name) {
+                Ok(revisions) => revisions.latest_version(),
+                // The request for the revision will say what is missing.
+                Err(RegistryError::NotFound(_)) => None,
+                Err(error) => return Err(error.into()),
+            };
+        }
         let revision = registry.source(&name, reference.version)?;
-        let files_written = unpack::own_files(&revision.files, &folder)?.len();
+        let address = self.registry.settings().address()?;
+        let latest = latest.or(revision.version);
+        let record = latest.map(|latest| PullRecord::new(&address, &name, latest));
+        let unpacked = unpack::unpack(&revision.files, record.as_ref(), &folder)?;
         Ok(PullReport {
             name: name.to_string(),
             version: revision.version,
             path,
-            files_written,
-            needs_install: files_written < revision.files.len(),
+            unpacked,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ureq::http::Uri;
 
@@ -25,8 +25,9 @@ impl Address {
         if trimmed.contains("://") {
             return Ok(Self::Http(Url::parse(trimmed)?));
         }
-        // Whoever types localhost:8080 means a server, and would not want a folder of that name.
-        if is_host_and_port(given) {
+        // Whoever types registry.example.com means a server, and wants no new folder of that name.
+        let first_name = trimmed.split(['/', '\\']).next().unwrap_or_default();
+        if looks_like_server(first_name) && !Path::new(first_name).is_dir() {
             return Err(bad_address(given, NEEDS_SCHEME));
         }
         Ok(Self::Folder(given.into()))
@@ -47,20 +48,33 @@ impl fmt::Display for Address {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Url {
     text: String,
-    pub(crate) is_loopback: bool,
+    pub(crate) host: String,
+    pub(crate) port: u16,
 }
 
 impl Url {
     /// Whether nobody on the way can read a request, so that a token may be sent.
     pub fn is_private(&self) -> bool {
-        self.is_loopback || self.is_https()
+        self.is_loopback() || self.is_https()
     }
 
     pub(crate) fn is_https(&self) -> bool {
         self.text.starts_with("https:")
     }
 
-    fn parse(given: &str) -> Result<Self> {
+    pub(crate) fn ip_address(&self) -> Option<IpAddr> {
+        // A URL has an IPv6 address in brackets.
+        self.host.trim_matches(['[', ']']).parse().ok()
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        match self.ip_address() {
+            Some(address) => address.is_loopback(),
+            None => self.host == "localhost",
+        }
+    }
+
+    pub(crate) fn parse(given: &str) -> Result<Self> {
         if given.contains('@') {
             // The message leaves the address out, because it may hold a password.
             let why = "it may not hold a user or a password";
@@ -78,14 +92,20 @@ impl Url {
         if host.is_empty() || uri.query().is_some() {
             return Err(bad_address(given, "it needs a host, and no query"));
         }
-        let port = match uri.port_u16() {
-            Some(port) if port != default_port => format!(":{port}"),
-            _ => String::new(),
+        if has_bad_port(&uri) {
+            return Err(bad_address(given, "its port must be from 1 to 65535"));
+        }
+        let port = uri.port_u16().unwrap_or(default_port);
+        let shown_port = if port == default_port {
+            String::new()
+        } else {
+            format!(":{port}")
         };
         let path = uri.path().trim_end_matches('/');
         Ok(Self {
-            text: format!("{scheme}://{host}{port}{path}"),
-            is_loopback: is_loopback(&host),
+            text: format!("{scheme}://{host}{shown_port}{path}"),
+            host,
+            port,
         })
     }
 }
@@ -100,19 +120,24 @@ fn bad_address(shown: &str, why: &'static str) -> RegistryError {
     RegistryError::BadAddress(shown.to_owned(), why)
 }
 
-fn is_host_and_port(text: &str) -> bool {
-    let Some((host, port)) = text.rsplit_once(':') else {
+/// `Uri` reads a port that is no number, or too large, as no port at all.
+pub(crate) fn has_bad_port(uri: &Uri) -> bool {
+    let (Some(authority), Some(host)) = (uri.authority(), uri.host()) else {
         return false;
     };
-    !host.contains('/') && port.parse::<u16>().is_ok()
+    let host_and_port = authority.as_str().rsplit('@').next().unwrap_or_default();
+    host_and_port != host && matches!(uri.port_u16(), None | Some(0))
 }
 
-fn is_loopback(host: &str) -> bool {
-    // A URL has an IPv6 address in brackets.
-    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
-        Ok(address) => address.is_loopback(),
-        Err(_) => host == "localhost",
-    }
+/// Whether the first name of a path reads as a host, a host with a port, or a mistyped scheme.
+fn looks_like_server(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let (host, port) = name.rsplit_once(':').unwrap_or((&name, ""));
+    let has_port = !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
+    let has_scheme = name.starts_with("http:") || name.starts_with("https:");
+    let is_in_host = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
+    let is_domain = host.contains('.') && !host.starts_with('.') && host.chars().all(is_in_host);
+    has_port || has_scheme || is_domain || host == "localhost"
 }
 
 #[cfg(test)]
@@ -163,7 +188,15 @@ mod tests {
 
     #[test]
     fn a_path_is_a_folder() {
-        for given in ["registry", "../my café", r"C:\registry", "./backup:8080"] {
+        for given in [
+            "registry",
+            "../my café",
+            r"C:\registry",
+            "./backup:8080",
+            "./name.with.dots",
+            ".registry",
+            "a/b.c",
+        ] {
             assert_eq!(
                 Address::parse(given).unwrap(),
                 Address::Folder(given.into())
@@ -176,6 +209,14 @@ mod tests {
         for (given, reason) in [
             (" ", "names nothing"),
             ("localhost:8080", "must start with"),
+            ("localhost", "must start with"),
+            ("registry.example", "must start with"),
+            ("registry.example/team", "must start with"),
+            ("192.0.2.1:99999", "must start with"),
+            ("https:/registry.example", "must start with"),
+            ("https://registry.example:99999", "its port"),
+            ("https://registry.example:80a/team", "its port"),
+            ("http://[::1]:0", "its port"),
             ("ftp://registry.example", "must start with"),
             ("https://registry.example/?team=1", "no query"),
             ("https://my registry", "no URL"),

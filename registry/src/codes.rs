@@ -26,7 +26,9 @@ wa_common::codes! {
     VISIBILITY_IS_SET = Problem "visibility-is-set":
         "`package.json` sets the visibility, so a command cannot change it.";
     UNSAFE_PATH = Problem "unsafe-path":
-        "A revision has a path that cannot be written safely into the folder.";
+        "An upload or a revision has a path that cannot be written safely into a folder.";
+    STALE_PULL = Problem "stale-pull":
+        "The registry has a newer revision than the pulled one, and publishing would undo it.";
     REGISTRY_FILE = Problem "registry-file":
         "The settings, a folder registry or a pulled file cannot be read, understood or written.";
 }

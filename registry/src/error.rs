@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use wa_common::files::WriteError;
 use wa_common::{Code, Diagnostic};
 
-use crate::codes;
+use crate::{BadPath, PullRecord, codes};
 
 /// No variant holds a token, so every error is safe to print.
 #[derive(Debug, thiserror::Error)]
@@ -46,12 +47,21 @@ pub enum RegistryError {
     Expired,
     #[error("package.json sets the visibility, so it cannot be changed from outside")]
     VisibilityIsSet,
-    #[error("the revision has the path {path}, which {why}; nothing was written")]
-    BadPath { path: String, why: &'static str },
+    #[error("the revision has {0}; nothing was written")]
+    BadPath(BadPath),
+    #[error(
+        "{name} was at revision {known} when this folder was pulled or last published, \
+         and publishing it would undo revision {latest}"
+    )]
+    StalePull {
+        name: String,
+        known: u64,
+        latest: u64,
+    },
     #[error("{} does not parse, so it was left as it is: {why}", path.display())]
     Unparsable { path: PathBuf, why: String },
     #[error(
-        "{} is a folder registry of format {format}, which is newer than this wa",
+        "{} has format {format}, which is newer than this wa",
         path.display()
     )]
     NewerFormat { path: PathBuf, format: u64 },
@@ -60,6 +70,12 @@ pub enum RegistryError {
         path: PathBuf,
         cause: std::io::Error,
     },
+}
+
+impl From<WriteError> for RegistryError {
+    fn from(WriteError { path, cause }: WriteError) -> Self {
+        Self::Io { path, cause }
+    }
 }
 
 impl RegistryError {
@@ -103,7 +119,8 @@ impl RegistryError {
             Self::NoAnswer(_) => codes::REGISTRY_FAILED,
             Self::MayHaveArrived(_) => codes::UPLOAD_UNCONFIRMED,
             Self::VisibilityIsSet => codes::VISIBILITY_IS_SET,
-            Self::BadPath { .. } => codes::UNSAFE_PATH,
+            Self::BadPath(_) => codes::UNSAFE_PATH,
+            Self::StalePull { .. } => codes::STALE_PULL,
             Self::Unparsable { .. } | Self::NewerFormat { .. } | Self::Io { .. } => {
                 codes::REGISTRY_FILE
             }
@@ -113,7 +130,9 @@ impl RegistryError {
     /// What the author can do about the error.
     pub fn help(&self) -> String {
         let help = match self {
-            Self::BadAddress(..) => "give https://HOST, or the path of a folder such as ./registry",
+            Self::BadAddress(..) => {
+                "give https://HOST, or start a new folder's path with ./, as in ./registry"
+            }
             Self::BadName(_) => {
                 "write slug for one of your own, handle/slug, or handle/slug@N for one revision"
             }
@@ -155,7 +174,14 @@ impl RegistryError {
                  unchanged"
             }
             Self::VisibilityIsSet => "change visibility in package.json, or remove it there",
-            Self::BadPath { .. } => {
+            Self::StalePull { name, latest, .. } => {
+                return format!(
+                    "run `wa pull {name}@{latest} DIR` for another folder, and copy its changes \
+                     here; then delete {} here, and publish again",
+                    PullRecord::FILE
+                );
+            }
+            Self::BadPath(_) => {
                 "pull into an empty folder; if that fails too, the revision itself is unsafe"
             }
             Self::Unparsable { .. } => "correct the file, or move it away",

@@ -1,19 +1,23 @@
-//! JSON files that are either there whole or not at all. Each is written under a temporary name,
-//! flushed to the disk, and then renamed.
+//! The stored JSON files: the settings, a folder registry's files and the record of a pull.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tempfile::NamedTempFile;
-use wa_common::files::{ReadError, read_capped};
+use serde::{Deserialize, Serialize};
+use wa_common::files::{
+    NewFile, ReadError, WriteError, WriteOptions, read_capped, write_all_atomically,
+};
+use wa_common::text::shorten;
 
+use crate::bounded_json::{self, LARGEST_JSON};
 use crate::{RegistryError, Result};
 
-/// The size of an upload at its limits, with every character escaped.
-pub(crate) const LARGEST_JSON: usize = 20 << 20;
+/// The key with which a stored format states its version.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FormatMarker {
+    pub format: u64,
+}
 
 /// None when the file does not exist.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
@@ -34,60 +38,59 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         Err(other) => return Err(unparsable(other.to_string())),
     };
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    match serde_json::from_slice(json) {
+    match bounded_json::read_stored(json) {
         Ok(value) => Ok(Some(value)),
-        Err(cause) => Err(unparsable(cause.to_string())),
+        Err(cause) => Err(unparsable(shorten(&cause.to_string(), 300))),
     }
 }
 
-/// Who may read a file that is written.
-#[derive(Clone, Copy)]
-pub(crate) enum Readers {
-    Owner,
-    /// Whoever the umask allows, so that a team can share a folder.
-    Anyone,
+/// The version of the format that a file states. None when the file does not exist.
+pub(crate) fn read_format(path: &Path) -> Result<Option<u64>> {
+    Ok(read::<FormatMarker>(path)?.map(|marker| marker.format))
 }
+
+const FLUSHED: WriteOptions = WriteOptions {
+    owner_only: false,
+    keep_existing: false,
+    flush: true,
+};
 
 /// Writes the file, in place of any that is there.
-pub(crate) fn replace(path: &Path, value: &impl Serialize, readers: Readers) -> Result<()> {
-    let io_error = RegistryError::io(path);
-    let file = write_temporary(path, value, readers).map_err(io_error)?;
-    file.persist(path)
-        .map_err(|failure| io_error(failure.error))?;
-    Ok(())
+pub(crate) fn replace(path: &Path, value: &impl Serialize) -> Result<()> {
+    Ok(write(path, value, FLUSHED)?)
 }
 
-/// Writes the file unless there is one already, and returns whether it did. Of several processes
-/// that try at once, exactly one succeeds.
-pub(crate) fn create(path: &Path, value: &impl Serialize, readers: Readers) -> Result<bool> {
-    let io_error = RegistryError::io(path);
-    let file = write_temporary(path, value, readers).map_err(io_error)?;
-    match file.persist_noclobber(path) {
-        Ok(_) => Ok(true),
-        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists && path.exists() => {
-            Ok(false)
-        }
-        Err(failure) => Err(io_error(failure.error)),
+/// As [`replace`], for a file that only its owner may read.
+pub(crate) fn replace_secret(path: &Path, value: &impl Serialize) -> Result<()> {
+    let options = WriteOptions {
+        owner_only: true,
+        ..FLUSHED
+    };
+    Ok(write(path, value, options)?)
+}
+
+/// Writes the file unless there is one already, and returns whether it did.
+pub(crate) fn create(path: &Path, value: &impl Serialize) -> Result<bool> {
+    let options = WriteOptions {
+        keep_existing: true,
+        ..FLUSHED
+    };
+    match write(path, value, options) {
+        Ok(()) => Ok(true),
+        Err(error) if error.cause.kind() == ErrorKind::AlreadyExists && path.exists() => Ok(false),
+        Err(error) => Err(error.into()),
     }
 }
 
-/// The temporary file is beside `path`, because a rename cannot cross file systems.
-fn write_temporary(
-    path: &Path,
-    value: &impl Serialize,
-    readers: Readers,
-) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut file = match readers {
-        // tempfile's own files have mode 0600 from the start.
-        Readers::Owner => NamedTempFile::new_in(folder)?,
-        Readers::Anyone => {
-            tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?
-        }
+pub(crate) fn text_of(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a stored value has only text as keys") + "\n"
+}
+
+fn write(path: &Path, value: &impl Serialize, options: WriteOptions) -> Result<(), WriteError> {
+    let text = text_of(value);
+    let file = NewFile {
+        path: path.to_owned(),
+        contents: text.as_bytes(),
     };
-    let json = serde_json::to_string_pretty(value)? + "\n";
-    file.write_all(json.as_bytes())?;
-    file.as_file().sync_all()?;
-    Ok(file)
+    write_all_atomically(&[file], options)
 }

@@ -3,7 +3,13 @@
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
+#![cfg_attr(
+    test,
+    allow(clippy::disallowed_methods, reason = "tests write plain files")
+)]
+
 mod address;
+mod bounded_json;
 mod changes;
 pub mod codes;
 mod error;
@@ -12,6 +18,8 @@ mod http;
 mod json_file;
 pub mod login;
 mod name;
+mod paths;
+mod pull_record;
 pub mod review;
 mod settings;
 mod token;
@@ -23,6 +31,8 @@ pub use error::RegistryError;
 pub use folder::FolderRegistry;
 pub use http::HttpRegistry;
 pub use name::{PrincipleName, Reference};
+pub use paths::{BadPath, PathFault};
+pub use pull_record::PullRecord;
 pub use settings::RegistrySettings;
 pub use token::Token;
 

@@ -46,7 +46,8 @@ fn is_valid_handle(handle: &str) -> bool {
     !handle.is_empty() && !handle.starts_with('.') && handle.chars().all(is_allowed)
 }
 
-/// A principle as a user names it: `slug`, `handle/slug`, or either with `@N` for one revision.
+/// A principle as a user names it: `slug`, `handle/slug`, or either with `@N` or `@vN` for one
+/// revision.
 #[derive(Clone, Debug)]
 pub struct Reference {
     handle: Option<String>,
@@ -70,7 +71,8 @@ impl FromStr for Reference {
     fn from_str(given: &str) -> Result<Self> {
         let bad_name = || RegistryError::BadName(given.to_owned());
         let (name, version) = match given.split_once('@') {
-            Some((name, digits)) => match digits.parse::<u64>() {
+            Some((name, digits)) => match digits.strip_prefix('v').unwrap_or(digits).parse::<u64>()
+            {
                 Ok(0) | Err(_) => return Err(bad_name()),
                 Ok(version) => (name, Some(version)),
             },
@@ -103,6 +105,7 @@ mod tests {
         for (given, name, version) in [
             ("use-clock", "local/use-clock", None),
             ("use-clock@3", "local/use-clock", Some(3)),
+            ("use-clock@v3", "local/use-clock", Some(3)),
             ("My_team.2/use-clock", "My_team.2/use-clock", None),
             ("team/use-clock@12", "team/use-clock", Some(12)),
         ] {
@@ -119,6 +122,7 @@ mod tests {
             "Use-Clock",
             "use-clock@",
             "use-clock@0",
+            "use-clock@v",
             "use-clock@latest",
             "use-clock@1@2",
             "/use-clock",

@@ -6,6 +6,7 @@ use wa_common::Diagnostic;
 use wa_test_harness::{TestOptions, TestRun, TestStatus};
 
 use crate::codes;
+use crate::paths::bad_paths;
 use crate::wire::{self, Draft};
 
 pub struct Review {
@@ -30,6 +31,10 @@ impl Review {
             if !diagnostic.is_note() {
                 diagnostics.push(diagnostic.for_upload());
             }
+        }
+        for bad in bad_paths(&draft.files) {
+            let problem = Diagnostic::new(codes::UNSAFE_PATH, format!("the upload has {bad}"));
+            diagnostics.push(problem.help("rename it, so that `wa pull` can write it everywhere"));
         }
         let mut unapproved = Vec::new();
         if let Some(principle) = &build.principle {

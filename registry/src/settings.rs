@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::json_file::{self, Readers};
-use crate::{Address, HttpRegistry, RegistryError, Result, Token, Url};
+use crate::{Address, HttpRegistry, RegistryError, Result, Token, Url, json_file};
 
 const DEFAULT_REGISTRY: &str = "https://wellactually.dev";
 
@@ -136,10 +135,7 @@ impl RegistrySettings {
     }
 
     fn write_config(&self, config: &ConfigFile) -> Result<()> {
-        // Dotfile managers make the file a link. Its target is replaced, and the link stays.
-        let target = self.config_path.canonicalize();
-        let path = target.as_ref().unwrap_or(&self.config_path);
-        json_file::replace(path, &config.0, Readers::Owner)
+        json_file::replace_secret(&self.config_path, &config.0)
     }
 }
 

@@ -1,13 +1,12 @@
 //! The secret that signs a user in, and keeping it out of all output.
 
-use serde_json::Value;
-
 use crate::{RegistryError, Result};
 
 /// Shorter tokens are no secrets, and hiding them would garble ordinary words.
 const SHORTEST_SECRET: usize = 6;
 
 /// A token has neither `Debug` nor `Display`, so it cannot be printed by accident.
+#[derive(Clone)]
 pub struct Token(String);
 
 impl Token {
@@ -23,41 +22,18 @@ impl Token {
         &self.0
     }
 
-    /// Replaces the token in every text of a server's answer, since a server may repeat it.
-    pub(crate) fn hide_in(&self, value: &mut Value) {
+    /// A text of a server's answer without the token, since a server may repeat it.
+    pub(crate) fn hidden_in(&self, text: &str) -> String {
         if self.0.len() < SHORTEST_SECRET {
-            return;
+            return text.to_owned();
         }
-        match value {
-            Value::String(text) => *text = text.replace(&self.0, "[token]"),
-            Value::Array(items) => {
-                for item in items {
-                    self.hide_in(item);
-                }
-            }
-            Value::Object(members) => {
-                for (key, member) in members {
-                    // A revision's files are not printed, and must stay as they are.
-                    let is_revision_files = key == "files" && member.is_object();
-                    if !is_revision_files {
-                        self.hide_in(member);
-                    }
-                }
-            }
-            Value::Null | Value::Bool(_) | Value::Number(_) => {}
-        }
+        text.replace(&self.0, "[token]")
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn hidden(token: &str, json: &str) -> String {
-        let mut value = serde_json::from_str(json).unwrap();
-        Token::new(token).unwrap().hide_in(&mut value);
-        value.to_string()
-    }
 
     #[test]
     fn a_token_is_trimmed_and_must_fit_in_a_header() {
@@ -68,18 +44,8 @@ mod tests {
     }
 
     #[test]
-    fn a_token_is_hidden_everywhere_but_in_the_files_of_a_revision() {
-        assert_eq!(
-            hidden(
-                "sesame",
-                r#"{"a":[{"files":"no sesame"}],"files":{"b":"sesame"}}"#
-            ),
-            r#"{"a":[{"files":"no [token]"}],"files":{"b":"sesame"}}"#
-        );
-    }
-
-    #[test]
     fn a_very_short_token_is_not_hidden() {
-        assert_eq!(hidden("test", r#""a test failed""#), r#""a test failed""#);
+        let token = Token::new("test").unwrap();
+        assert_eq!(token.hidden_in("a test failed"), "a test failed");
     }
 }

@@ -1,185 +1,168 @@
-//! Writes a revision's own files into a folder, and nowhere else.
+//! Writes a revision's files into a folder, and nowhere else.
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::{fs, io};
 
-use wa_bundler::{is_own_name, package_of};
-use wa_common::text::{quoted, shorten};
+use wa_bundler::package_of;
+use wa_common::files::{NewFile, WriteOptions, read_capped, write_all_atomically};
 use wa_runtime::Files;
 
-use crate::{RegistryError, Result};
+use crate::paths::{BadPath, PathFault, bad_paths, parents};
+use crate::{PullRecord, RegistryError, Result, json_file};
 
-/// The most bytes that common file systems allow in the name of a file.
-const LONGEST_NAME: usize = 255;
+/// Whether this system's usual file system takes `a` and `A` for one name. Elsewhere, a revision
+/// that has both can still be pulled.
+const MERGES_NAMES: bool = cfg!(any(target_os = "macos", windows));
 
-// Each of these continues "the revision has the path …, which".
-const LEADS_OUTSIDE: &str = "could lead outside the folder";
-const IMPOSSIBLE: &str = "no principle can have";
-const THROUGH_LINK: &str = "passes through a link that could lead outside the folder";
-const FILE_AND_FOLDER: &str = "would be both a file and a folder";
+/// What was written.
+#[derive(Debug, Default)]
+pub struct Unpacked {
+    pub own_files: usize,
+    pub packages: BTreeSet<String>,
+    /// The packages that were not written, because the folder has links in their places.
+    pub linked_packages: BTreeSet<String>,
+}
 
-/// Checks every path before it writes one, and returns the paths that it wrote. Packages are left
-/// to `npm install`.
-pub fn own_files<'a>(files: &'a Files, folder: &Path) -> Result<Vec<&'a str>> {
-    let mut own_paths = Vec::new();
-    for path in files.keys() {
-        if is_in_package(path) {
+/// Checks every path, and then writes all the files and the `record`, or nothing.
+pub fn unpack(files: &Files, record: Option<&PullRecord>, folder: &Path) -> Result<Unpacked> {
+    for bad in bad_paths(files) {
+        if MERGES_NAMES || !matches!(bad.fault, PathFault::MergesWith(_)) {
+            return Err(RegistryError::BadPath(bad));
+        }
+    }
+    let mut unpacked = Unpacked::default();
+    let is_in_use = has_files(folder);
+    let packages: BTreeSet<&str> = files.keys().filter_map(|path| package_of(path)).collect();
+    for name in packages {
+        // A copy would hide later changes to a workspace's package, so none is made needlessly.
+        if is_in_use && is_installed(name, files, folder) {
             continue;
         }
-        if let Some(why) = why_refused(path, files, folder) {
-            let path = quoted(&shorten(path, 200));
-            return Err(RegistryError::BadPath { path, why });
+        if passes_link(&format!("node_modules/{name}"), folder) {
+            unpacked.linked_packages.insert(name.to_owned());
+        } else {
+            unpacked.packages.insert(name.to_owned());
         }
-        own_paths.push(path.as_str());
     }
-    for &path in &own_paths {
-        let target = folder.join(path);
-        write_with_folders(&target, &files[path]).map_err(RegistryError::io(&target))?;
+
+    let mut new_files = Vec::new();
+    for (path, text) in files {
+        match package_of(path) {
+            Some(name) if !unpacked.packages.contains(name) => continue,
+            Some(_) => {}
+            None => unpacked.own_files += 1,
+        }
+        new_files.push(new_file(path, text, folder)?);
     }
-    Ok(own_paths)
+    let record_json;
+    if let Some(record) = record {
+        record_json = json_file::text_of(record);
+        new_files.push(new_file(PullRecord::FILE, &record_json, folder)?);
+    }
+    let options = WriteOptions {
+        flush: is_in_use,
+        ..WriteOptions::default()
+    };
+    write_all_atomically(&new_files, options)?;
+    Ok(unpacked)
 }
 
-/// A path that climbs out of its package again does not count, so that it is checked and refused.
-fn is_in_package(path: &str) -> bool {
-    package_of(path).is_some() && !path.split(['/', '\\']).any(|name| name == "..")
+pub fn has_files(folder: &Path) -> bool {
+    folder
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_some())
 }
 
-fn why_refused(path: &str, files: &Files, folder: &Path) -> Option<&'static str> {
-    if could_lead_outside(path) {
-        return Some(LEADS_OUTSIDE);
+/// Whether the package that `folder` finds under `name` has the revision's files already.
+fn is_installed(name: &str, files: &Files, folder: &Path) -> bool {
+    let has_package = |above: &&Path| above.join("node_modules").join(name).exists();
+    let Some(project) = folder.ancestors().find(has_package) else {
+        return false;
+    };
+    for (path, text) in files {
+        if package_of(path) != Some(name) || path.ends_with(wa_bundler::ORIGIN_FILE) {
+            continue;
+        }
+        let installed = read_capped(&project.join(path), text.len());
+        if !installed.is_ok_and(|bytes| bytes == text.as_bytes()) {
+            return false;
+        }
     }
-    if !path.split('/').all(is_possible_name) {
-        return Some(IMPOSSIBLE);
-    }
+    true
+}
 
+fn passes_link(path: &str, folder: &Path) -> bool {
+    let is_link = |part: &str| folder.join(part).is_symlink();
+    is_link(path) || parents(path).any(is_link)
+}
+
+/// Fails if something in `folder` is in the way of `path`.
+fn new_file<'a>(path: &str, text: &'a str, folder: &Path) -> Result<NewFile<'a>> {
+    let refused = |fault| Err(RegistryError::BadPath(BadPath::new(path, fault)));
+    if passes_link(path, folder) {
+        return refused(PathFault::ThroughLink);
+    }
     let target = folder.join(path);
-    // For a/b/c, the parents are a and a/b.
-    let parents: Vec<&str> = path.match_indices('/').map(|(at, _)| &path[..at]).collect();
-    if target.is_symlink()
-        || parents
-            .iter()
-            .any(|parent| folder.join(parent).is_symlink())
-    {
-        return Some(THROUGH_LINK);
+    let is_below_file = parents(path).any(|parent| folder.join(parent).is_file());
+    if is_below_file || (target.exists() && !target.is_file()) {
+        return refused(PathFault::FileAndFolder);
     }
-    for parent in parents {
-        if files.contains_key(parent) || folder.join(parent).is_file() {
-            return Some(FILE_AND_FOLDER);
-        }
-    }
-    if target.exists() && !target.is_file() {
-        return Some(FILE_AND_FOLDER);
-    }
-    None
+    Ok(NewFile {
+        path: target,
+        contents: text.as_bytes(),
+    })
 }
 
-fn could_lead_outside(path: &str) -> bool {
-    let has_drive = path.as_bytes().get(1) == Some(&b':') || (cfg!(windows) && path.contains(':'));
-    // An absolute path starts with an empty name.
-    let climbs = path.split('/').any(|name| name.is_empty() || name == "..");
-    has_drive || climbs || path.contains('\\')
-}
-
-fn is_possible_name(name: &str) -> bool {
-    is_own_name(name) && name.len() <= LONGEST_NAME && !name.contains(char::is_control)
-}
-
-fn write_with_folders(target: &Path, text: &str) -> io::Result<()> {
-    if let Some(parent) = target.parent() {
-        fs::create_dir_all(parent)?;
-    }
-    fs::write(target, text)
-}
-
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
     use super::*;
 
     fn files(paths: &[&str]) -> Files {
-        paths
-            .iter()
-            .map(|&path| (path.into(), "text".into()))
-            .collect()
-    }
-
-    /// Unpacks `paths` after a harmless file, which must not be written either.
-    #[track_caller]
-    fn assert_refused(paths: &[&str], folder: &Path, reason: &str) {
-        let mut revision = files(paths);
-        revision.insert("!first".into(), "text".into());
-        match own_files(&revision, folder) {
-            Err(RegistryError::BadPath { why, .. }) => assert_eq!(why, reason, "{paths:?}"),
-            other => panic!("{paths:?} gave {other:?}"),
-        }
-        assert!(!folder.join("!first").exists());
+        let entries = paths.iter().map(|&path| (path.into(), "text".into()));
+        entries.collect()
     }
 
     #[test]
-    fn own_files_are_written_and_packages_are_not() {
+    fn nothing_is_written_if_something_is_in_the_way() {
         let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        fs::write(folder.join("file"), "").unwrap();
+        fs::create_dir(folder.join("folder")).unwrap();
+        symlink("elsewhere", folder.join("link")).unwrap();
+        for (path, fault) in [
+            ("file/a", PathFault::FileAndFolder),
+            ("folder", PathFault::FileAndFolder),
+            ("link", PathFault::ThroughLink),
+            ("link/a", PathFault::ThroughLink),
+        ] {
+            match unpack(&files(&["!first", path]), None, folder) {
+                Err(RegistryError::BadPath(bad)) => assert_eq!(bad.fault, fault, "{path}"),
+                other => panic!("{path} gave {other:?}"),
+            }
+            assert!(!folder.join("!first").exists());
+        }
+    }
+
+    #[test]
+    fn a_package_that_is_linked_or_installed_already_is_left_alone() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("principle");
+        unpack(&files(&["node_modules/same/a"]), None, root.path()).unwrap();
+        fs::create_dir_all(folder.join("node_modules")).unwrap();
+        symlink(root.path(), folder.join("node_modules/linked")).unwrap();
+
         let revision = files(&[
-            "detector.ts",
-            "fixtures/my café/a",
-            "node_modules/yaml/index.js",
+            "node_modules/linked/a",
+            "node_modules/new/a",
+            "node_modules/same/a",
         ]);
-        let written = own_files(&revision, folder.path()).unwrap();
-        assert_eq!(written, ["detector.ts", "fixtures/my café/a"]);
-        for path in written {
-            assert_eq!(
-                fs::read_to_string(folder.path().join(path)).unwrap(),
-                "text"
-            );
-        }
-        assert!(!folder.path().join("node_modules").exists());
-    }
-
-    #[test]
-    fn a_path_that_could_lead_outside_is_refused() {
-        let outer = tempfile::tempdir().unwrap();
-        let absolute = outer.path().join("a");
-        for path in [
-            "../a",
-            "a//b",
-            r"a\b",
-            "C:a",
-            "node_modules/yaml/../../../a",
-            absolute.to_str().unwrap(),
-        ] {
-            assert_refused(&[path], &outer.path().join("target"), LEADS_OUTSIDE);
-        }
-    }
-
-    #[test]
-    fn a_name_that_no_principle_has_is_refused() {
-        let folder = tempfile::tempdir().unwrap();
-        let too_long = "a".repeat(LONGEST_NAME + 1);
-        for path in [
-            ".git/config",
-            "a/./b",
-            "a/node_modules/b",
-            "a\nb",
-            &too_long,
-        ] {
-            assert_refused(&[path], folder.path(), IMPOSSIBLE);
-        }
-    }
-
-    #[test]
-    fn a_file_cannot_also_be_a_folder() {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("file"), "").unwrap();
-        fs::create_dir(folder.path().join("folder")).unwrap();
-        assert_refused(&["a", "a/b"], folder.path(), FILE_AND_FOLDER);
-        assert_refused(&["file/a"], folder.path(), FILE_AND_FOLDER);
-        assert_refused(&["folder"], folder.path(), FILE_AND_FOLDER);
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn no_link_is_followed() {
-        let folder = tempfile::tempdir().unwrap();
-        std::os::unix::fs::symlink("elsewhere", folder.path().join("link")).unwrap();
-        assert_refused(&["link"], folder.path(), THROUGH_LINK);
-        assert_refused(&["link/a"], folder.path(), THROUGH_LINK);
+        let unpacked = unpack(&revision, None, &folder).unwrap();
+        assert_eq!(Vec::from_iter(unpacked.packages), ["new"]);
+        assert_eq!(Vec::from_iter(unpacked.linked_packages), ["linked"]);
+        assert!(!root.path().join("a").exists());
+        assert!(!folder.join("node_modules/same").exists());
     }
 }

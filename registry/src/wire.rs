@@ -1,8 +1,8 @@
 //! The JSON of the registry's routes. Unknown fields are ignored, and most known ones may be
 //! missing or null.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
 use wa_bundler::{Unapproved, Visibility};
 use wa_runtime::Files;
 
@@ -18,12 +18,25 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 
 /// Reads a field that gives a reason, or only says yes or no.
 fn reason<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    Ok(match Value::deserialize(from)? {
-        Value::Null | Value::Bool(false) => None,
-        Value::Bool(true) => Some("the registry gave no reason".to_owned()),
-        Value::String(text) => Some(text),
-        other => Some(other.to_string()),
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Stated {
+        Text(String),
+        Flag(bool),
+        Other(IgnoredAny),
+    }
+    Ok(match Option::deserialize(from)? {
+        None | Some(Stated::Flag(false)) => None,
+        Some(Stated::Text(text)) => Some(text),
+        Some(_) => Some("the registry gave no reason".to_owned()),
     })
+}
+
+/// What any answer may say about a failure.
+#[derive(Deserialize)]
+pub(crate) struct ErrorBody {
+    #[serde(default, deserialize_with = "reason")]
+    pub error: Option<String>,
 }
 
 /// What an upload sends.
@@ -91,6 +104,12 @@ pub struct History {
     pub visibility: Option<String>,
     /// Newest first.
     pub history: Vec<HistoryEntry>,
+}
+
+impl History {
+    pub fn latest_version(&self) -> Option<u64> {
+        self.history.first().map(|entry| entry.version)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -163,6 +182,8 @@ pub struct Revision {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Released {
+    /// It may be null, but an answer without it is not the registry's.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub id: Option<String>,
     pub version: Option<u64>,
     pub url: Option<String>,
@@ -173,6 +194,8 @@ pub struct Released {
 #[serde(rename_all = "camelCase")]
 pub struct VisibilityAnswer {
     pub id: Option<String>,
+    /// An answer without it is not the registry's.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub visibility: Option<String>,
     pub public_on_release: Option<bool>,
     pub url: Option<String>,

@@ -146,7 +146,7 @@ impl LogArgs {
     }
 }
 
-/// Write a revision's own files into a folder
+/// Write a revision, with its packages, into a folder
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wa pull use-clock@2 old/use-clock")]
 pub struct PullArgs {
@@ -175,7 +175,7 @@ impl PullArgs {
     }
 }
 
-/// Release a revision that was held
+/// Release a revision that was held, or is a draft
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wa release use-clock")]
 pub struct ReleaseArgs {

@@ -143,7 +143,7 @@ fn describe_publication(painter: &Painter, publication: &Publication) -> String 
     };
     let mut detail = match publication.status {
         PublishStatus::Published => format!("published{revision}"),
-        PublishStatus::Held => format!("uploaded{revision}, which is held and not released"),
+        PublishStatus::Held => format!("uploaded{revision}, which is not released"),
         PublishStatus::Refused => "not published".to_owned(),
         PublishStatus::Unchanged | PublishStatus::DryRun => "unchanged".to_owned(),
     };
@@ -158,7 +158,7 @@ fn describe_publication(painter: &Painter, publication: &Publication) -> String 
     }
     let ok = publication.status != PublishStatus::Refused;
     let mut lines = vec![painter.status(ok, &publication.id, &detail)];
-    for diagnostic in publication.diagnostics.iter().take(MOST_MESSAGES) {
+    for diagnostic in publication.new_diagnostics().iter().take(MOST_MESSAGES) {
         lines.push(indented(&painter.diagnostic(diagnostic, Path::new("")), 2));
     }
     lines.join("\n")

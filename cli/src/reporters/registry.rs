@@ -110,15 +110,22 @@ impl Reporter<PullRequest> for ForPeople {
     fn finish(&mut self, ui: &Ui, report: &PullReport) -> Result<()> {
         let mut detail = format!(
             "{} of {}",
-            counted(report.files_written, "file"),
+            counted(report.unpacked.own_files, "file"),
             report.name
         );
         if let Some(version) = report.version {
             detail += &format!("@{version}");
         }
+        let packages = report.unpacked.packages.len();
+        if packages > 0 {
+            detail += &format!(", and {} in its node_modules", counted(packages, "package"));
+        }
         ui.say(ui.out.status(true, &report.path, &detail));
-        if report.needs_install {
-            ui.tell("Its packages were not written: install them with `npm install`.");
+        for name in &report.unpacked.linked_packages {
+            ui.tell(safe_line(&format!(
+                "node_modules/{name} is a link, so it was left as it is. \
+                 The revision has other files for it."
+            )));
         }
         Ok(())
     }

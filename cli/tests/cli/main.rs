@@ -1,5 +1,7 @@
 //! The real binary, on real files.
 
+#![allow(clippy::disallowed_methods, reason = "tests write plain files")]
+
 mod acceptance;
 mod authoring;
 #[cfg(unix)]
@@ -21,8 +23,11 @@ mod local_tests;
 mod probe;
 #[cfg(target_os = "linux")]
 mod processes;
+mod publish_checks;
 mod publish_folder;
 mod publish_http;
+mod publish_pull;
+mod publish_tls;
 mod reports;
 mod searching;
 mod slow_runs;

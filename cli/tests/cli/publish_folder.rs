@@ -1,5 +1,6 @@
 //! `wa publish`, `log`, `pull` and `release`, on a folder registry.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use insta::assert_snapshot;
@@ -31,6 +32,12 @@ pub fn with_packages() -> Sandbox {
     );
     sandbox.write("first/fixtures/é b/c.txt", "ü");
     sandbox
+}
+
+fn own_files(sandbox: &Sandbox, folder: &str) -> BTreeMap<String, Vec<u8>> {
+    let mut files = sandbox.tree(folder);
+    files.retain(|path, _| path != ".wa-pull.json" && !path.starts_with("node_modules"));
+    files
 }
 
 /// Publish, log, a change, publish and pull, with `wa` on either kind of registry.
@@ -65,10 +72,10 @@ pub fn assert_round_trip(sandbox: &Sandbox, wa: impl Fn(&[&str]) -> Ran) {
         .exits(0)
         .says("revision 2 is released");
     wa(&["pull", "first@1", "pulled"]).exits(0);
-    assert_eq!(sandbox.tree("pulled"), original);
+    assert_eq!(own_files(sandbox, "pulled"), original);
     wa(&["pull", "first", "pulled"]).exits(2).says("--force");
     wa(&["pull", "first", "pulled", "--force"]).exits(0);
-    assert_eq!(sandbox.tree("pulled"), sandbox.tree("first"));
+    assert_eq!(own_files(sandbox, "pulled"), sandbox.tree("first"));
     wa(&["pull", "first@3", "other"])
         .exits(1)
         .says("has no local/first@3");

@@ -98,7 +98,9 @@ const REFUSAL: &str = r#"{
     "report": {
         "problems": ["too \u001bwide"],
         "tests": [{ "file": "a.test.ts", "name": "x", "passed": false, "message": "no" }],
-        "unapproved": [{ "name": "a", "version": "1.0.0", "license": "MIT", "from": "$(x)" }]
+        "unapproved": [
+            { "name": "a", "version": "1.0.0", "license": "MIT", "from": "$(x)", "review": "odd" }
+        ]
     }
 }"#;
 
@@ -118,7 +120,12 @@ fn every_failure_gets_a_clear_message_and_no_second_upload() {
     fails_saying(answer(401, "{}"), &["signed out", "wa login"]);
     fails_saying(
         answer(422, REFUSAL),
-        &[r"too \u{1b}wide", "a.test.ts > x", "--approve 'a@$(x)'"],
+        &[
+            r"too \u{1b}wide",
+            "a.test.ts > x",
+            "(odd)",
+            "--approve 'a@$(x)'",
+        ],
     );
     fails_saying(
         answer_with_header(429, "retry-after: 7"),
@@ -198,6 +205,99 @@ fn a_hold_is_shown_and_a_held_revision_is_not_unchanged() {
     assert_eq!(ran.json()["principles"][0]["status"], "held");
     let upload = &setup.server.requests("drafts")[1];
     assert_eq!(upload.body["approved"], parse(r#"["unused@1"]"#));
+}
+
+#[test]
+fn only_201_with_released_is_published() {
+    let setup = Setup::signed_in();
+    let released = r#"{ "version": 1, "released": true }"#;
+    let gateway = r#"{ "error": "sign in to the gateway" }"#;
+    for (status, body, expected, part) in [
+        (200, gateway, "refused", "sign in to the gateway"),
+        (201, gateway, "refused", "sign in to the gateway"),
+        (200, released, "refused", "only 201"),
+        (202, "{}", "refused", "may have arrived"),
+        (201, "[]", "refused", "proxy"),
+        (201, r#"{ "version": 1 }"#, "held", "as a draft"),
+        (201, released, "published", "published revision 1"),
+    ] {
+        setup.server.reply_once("drafts", answer(status, body));
+        let ran = setup.wa(&["publish", "--yes", "--json"]).says(part);
+        let ran = ran.exits(if expected == "refused" { 1 } else { 0 });
+        assert_eq!(ran.json()["principles"][0]["status"], expected, "{body}");
+    }
+    for body in [gateway, "{}", "[]"] {
+        setup.server.reply_once("release", answer(200, body));
+        setup.wa(&["release", "first"]).exits(1);
+    }
+}
+
+#[test]
+fn an_answer_is_read_unless_the_part_that_wa_knows_is_too_large() {
+    let setup = Setup::signed_in();
+    let many = vec!["{}"; 300_000].join(",");
+    let unknown = format!(r#"{{ "handle": "ann", "more": [{many}] }}"#);
+    setup.server.reply_once("/me", answer(200, unknown));
+    assert_eq!(setup.wa(&["whoami"]).exits(0).out, "ann\n");
+    let known = format!(r#"{{ "history": [{many}] }}"#);
+    setup.server.reply_once("history", answer(200, known));
+    setup
+        .wa(&["log", "first"])
+        .exits(1)
+        .says("more than wa can read");
+}
+
+#[test]
+fn a_socks_proxy_is_used() {
+    use std::io::Read;
+    let setup = Setup::new(Sandbox::new());
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    // With socks5h the proxy looks the name up, so nothing leaves this machine.
+    let address = format!("socks5h://{}", proxy.local_addr().unwrap());
+    let (sender, greeting) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let (mut stream, _) = proxy.accept().unwrap();
+        let mut version = [0];
+        stream.read_exact(&mut version).unwrap();
+        sender.send(version[0]).unwrap();
+    });
+    let mut command = setup.command(&["log", "a/first", "--registry", "https://registry.invalid"]);
+    setup.run(command.env("ALL_PROXY", address)).exits(1);
+    assert_eq!(greeting.try_recv(), Ok(5));
+}
+
+#[test]
+fn a_record_of_a_pull_in_format_1_is_read_and_a_newer_one_is_refused() {
+    let setup = Setup::signed_in();
+    for word in ["Write", "Spell"] {
+        setup.sandbox.write("first/notes.txt", word);
+        setup.wa(PUBLISH).exits(0);
+    }
+    let fixture = in_repository("cli/tests/fixtures/pull-format-1/.wa-pull.json");
+    let record = std::fs::read_to_string(fixture).unwrap();
+    let record = record.replace("http://127.0.0.1:1", &setup.server.url);
+    setup.sandbox.write("first/.wa-pull.json", record);
+    setup.sandbox.write("first/notes.txt", "Mine");
+    setup.wa(PUBLISH).exits(1).says("would undo revision 2");
+    setup
+        .sandbox
+        .write("first/.wa-pull.json", r#"{ "format": 2 }"#);
+    setup.wa(PUBLISH).exits(1).says("newer than this wa");
+    assert_eq!(setup.uploads(), 2);
+}
+
+#[test]
+fn a_revision_that_arrives_after_the_comparison_is_not_undone() {
+    let setup = Setup::signed_in();
+    setup.wa(PUBLISH).exits(0);
+    setup.wa(&["pull", "first", "first", "--force"]).exits(0);
+    setup.sandbox.write("first/notes.txt", "Mine");
+    for version in [1, 2] {
+        let history = format!(r#"{{ "history": [{{ "version": {version} }}] }}"#);
+        setup.server.reply_once("history", answer(200, history));
+    }
+    setup.wa(PUBLISH).exits(1).says("would undo revision 2");
+    assert_eq!(setup.uploads(), 1);
 }
 
 #[test]

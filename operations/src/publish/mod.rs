@@ -1,5 +1,6 @@
 //! `wa publish`: proves each principle, shows what would go, asks, and uploads.
 
+mod ignored;
 mod plan;
 mod result;
 
@@ -45,7 +46,7 @@ pub enum PublishPart {
     /// What would be done with a principle. All plans come before the question.
     Planned(Arc<Plan>),
     /// What the registry made of a principle.
-    Sent(Publication),
+    Sent(Box<Publication>),
 }
 
 /// Why nothing was sent, although there was something to send.
@@ -105,7 +106,7 @@ impl Operation for PublishRequest {
         let mut plans = Vec::new();
         for mut plan in parallel::map(&folders, |folder| Plan::prove(folder, &tester, self)) {
             if let Some(registry) = &registry {
-                plan.compare(&**registry);
+                plan.compare(&**registry, &address);
             }
             let plan = Arc::new(plan);
             observer.part(&PublishPart::Planned(plan.clone()));
@@ -117,7 +118,7 @@ impl Operation for PublishRequest {
         let withheld = if to_send == 0 {
             None
         } else {
-            self.ask(&shipment, observer)
+            self.ask(&question(&shipment, &plans), observer)
         };
 
         let mut principles = Vec::new();
@@ -125,10 +126,16 @@ impl Operation for PublishRequest {
             match &registry {
                 Some(registry) if withheld.is_none() && plan.intent.sends() => {
                     let publication = Publication::send(plan, &**registry);
-                    observer.part(&PublishPart::Sent(publication.clone()));
+                    observer.part(&PublishPart::Sent(Box::new(publication.clone())));
                     principles.push(publication);
                 }
-                _ => principles.push(Publication::unsent(plan)),
+                _ => {
+                    let mut publication = Publication::unsent(plan);
+                    if !self.dry_run {
+                        publication.update_pull_record(plan);
+                    }
+                    principles.push(publication);
+                }
             }
         }
         Ok(PublishReport {
@@ -154,16 +161,32 @@ impl PublishRequest {
     }
 
     /// None when the upload may go ahead.
-    fn ask(&self, shipment: &str, observer: &mut dyn Observer<PublishPart>) -> Option<Withheld> {
+    fn ask(&self, question: &str, observer: &mut dyn Observer<PublishPart>) -> Option<Withheld> {
         if self.dry_run {
             return Some(Withheld::DryRun);
         }
-        let question = format!("Publish {shipment}? An accepted upload is released at once.");
         match self.consent {
             Consent::Given => None,
-            Consent::Ask if observer.confirm(&question) => None,
+            Consent::Ask if observer.confirm(question) => None,
             Consent::Ask => Some(Withheld::Declined),
             Consent::Impossible => Some(Withheld::NobodyToAsk),
         }
     }
+}
+
+fn question(shipment: &str, plans: &[Arc<Plan>]) -> String {
+    let mut ignored_paths = Vec::new();
+    for plan in plans.iter().filter(|plan| plan.intent == Intent::Upload) {
+        for path in &plan.ignored {
+            ignored_paths.push(format!("{}/{path}", plan.draft.slug));
+        }
+    }
+    let mut question = format!("Publish {shipment}");
+    if !ignored_paths.is_empty() {
+        question += &format!(
+            ", with {}, which git ignores",
+            ignored::listed(&ignored_paths)
+        );
+    }
+    question + "? An accepted upload is released at once."
 }

@@ -6,11 +6,12 @@ use wa_bundler::Visibility;
 use wa_common::Diagnostic;
 use wa_registry::review::Review;
 use wa_registry::wire::{self, ChangedFile, Draft, RevisionStatus};
-use wa_registry::{PrincipleName, Registry, RegistryError};
+use wa_registry::{Address, PrincipleName, PullRecord, Registry, RegistryError};
 use wa_runtime::{ApiVersion, Files};
 use wa_test_harness::TestRun;
 
-use super::PublishRequest;
+use super::{PublishRequest, ignored};
+use crate::codes;
 use crate::discover::id_of;
 use crate::test::Tester;
 
@@ -54,6 +55,10 @@ pub struct Plan {
     /// The visibility that its `package.json` sets.
     fixed_visibility: Option<Visibility>,
     pub comparison: Comparison,
+    /// The files of the upload that git ignores.
+    pub(super) ignored: Vec<String>,
+    /// What the folder remembers, if it was pulled from the registry that it goes to.
+    pub(super) pull_record: Option<PullRecord>,
 }
 
 impl Plan {
@@ -65,9 +70,23 @@ impl Plan {
             approved: request.approve.clone(),
             visibility: request.visibility,
         };
+        let mut ignored = Vec::new();
         let (tested, principle) = tester.test_with(folder, |principle| {
             draft.files = principle.upload();
-            Review::of(&draft, &tester.builder).report
+            let mut run = Review::of(&draft, &tester.builder).report;
+            match ignored::ignored_files(folder, &draft.files) {
+                Ok(paths) if paths.is_empty() => {}
+                Ok(paths) => {
+                    run.diagnostics.push(ignored::warning(&paths));
+                    ignored = paths;
+                }
+                Err(error) => {
+                    let message = format!("the upload may have files that git ignores: {error}");
+                    let warning = Diagnostic::new(codes::IGNORED_FILES, message);
+                    run.diagnostics.push(warning.help(error.help()));
+                }
+            }
+            run
         });
 
         // The folder's own diagnostics count too. Some, such as a dot file among the fixtures,
@@ -75,7 +94,10 @@ impl Plan {
         let mut run = tested.run;
         for diagnostic in std::mem::take(&mut run.diagnostics) {
             let diagnostic = diagnostic.for_upload();
-            if !diagnostic.is_note() && !run.diagnostics.contains(&diagnostic) {
+            // Of the notes, only the one on links matters to whoever publishes.
+            let is_wanted =
+                !diagnostic.is_note() || diagnostic.code == wa_bundler::codes::ADVICE_LINKS;
+            if is_wanted && !run.diagnostics.contains(&diagnostic) {
                 run.diagnostics.push(diagnostic);
             }
         }
@@ -100,23 +122,30 @@ impl Plan {
             api: principle.and_then(|principle| principle.api()),
             fixed_visibility,
             comparison: Comparison::NotAsked,
+            ignored,
+            pull_record: None,
         }
     }
 
     /// Asks the registry for the last revision. If the registry cannot tell, nothing is sent, since
     /// the upload might be there already.
-    pub(super) fn compare(&mut self, registry: &dyn Registry) {
+    pub(super) fn compare(&mut self, registry: &dyn Registry, address: &Address) {
         if self.intent != Intent::Upload {
             return;
         }
-        if let Err(error) = self.compare_with_last(registry) {
+        if let Err(error) = self.compare_with_last(registry, address) {
             self.run.diagnostics.push(error.diagnostic());
             self.intent = Intent::Refuse;
         }
     }
 
-    fn compare_with_last(&mut self, registry: &dyn Registry) -> wa_registry::Result<()> {
+    fn compare_with_last(
+        &mut self,
+        registry: &dyn Registry,
+        address: &Address,
+    ) -> wa_registry::Result<()> {
         let name = PrincipleName::new(&registry.handle()?, &self.draft.slug)?;
+        self.pull_record = PullRecord::read(&self.folder, address, &name)?;
         self.comparison = Comparison::FirstRevision;
         let revisions = match registry.history(&name) {
             Ok(revisions) => revisions,
@@ -128,6 +157,11 @@ impl Plan {
         };
         let stored = registry.source(&name, Some(newest.version))?;
         let changes = wire::changes(&stored.files, &self.draft.files);
+        if let Some(record) = &self.pull_record
+            && !changes.is_empty()
+        {
+            record.check_current(newest.version)?;
+        }
         if changes.is_empty() && newest.status == RevisionStatus::Released {
             self.intent = self.intent_when_unchanged(revisions.visibility.as_deref());
         }
@@ -137,6 +171,18 @@ impl Plan {
             changes,
         });
         Ok(())
+    }
+
+    /// Fails if a revision has arrived since the comparison, as while the question was open.
+    pub(super) fn check_still_current(&self, registry: &dyn Registry) -> wa_registry::Result<()> {
+        let (Some(record), Some(compared)) = (&self.pull_record, self.last_version()) else {
+            return Ok(());
+        };
+        let name = PrincipleName::new(&registry.handle()?, &self.draft.slug)?;
+        match registry.history(&name)?.latest_version() {
+            Some(latest) if latest != compared => record.check_current(latest),
+            _ => Ok(()),
+        }
     }
 
     fn intent_when_unchanged(&self, current_visibility: Option<&str>) -> Intent {

@@ -14,12 +14,15 @@ use crate::codes;
 use crate::load::texts;
 
 const LONGEST_SERVER_MESSAGE: usize = 4_000;
+/// Of each list in a server's report.
+const MOST_SERVER_MESSAGES: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PublishStatus {
     Published,
     Unchanged,
+    /// It was uploaded and not released: the registry holds it, or keeps it as a draft.
     Held,
     /// It was refused here or by the registry, or the registry could not be reached.
     Refused,
@@ -33,9 +36,14 @@ pub struct Publication {
     pub version: Option<u64>,
     pub url: Option<String>,
     pub files: Vec<String>,
+    /// Those of the files that git ignores.
+    ignored: Vec<String>,
     problems: Vec<String>,
     warnings: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
+    /// How many of the first diagnostics repeat those of the plan.
+    #[serde(skip)]
+    repeated: usize,
     /// Who can see it now, as the registry said.
     #[serde(skip)]
     pub visibility: Option<String>,
@@ -51,12 +59,32 @@ impl Publication {
             version: None,
             url: None,
             files: plan.draft.files.keys().cloned().collect(),
+            ignored: plan.ignored.clone(),
+            repeated: 0,
             problems: texts(&diagnostics, Diagnostic::is_problem),
             warnings: texts(&diagnostics, Diagnostic::is_warning),
             diagnostics,
             visibility: None,
             is_public_on_release: false,
         }
+    }
+
+    /// With the registry's diagnostics, after those of the plan that no registry can give.
+    fn answered(plan: &Plan, status: PublishStatus, answered: Vec<Diagnostic>) -> Self {
+        let only_here = [codes::IGNORED_FILES, wa_bundler::codes::ADVICE_LINKS];
+        let mut diagnostics = plan.diagnostics();
+        diagnostics.retain(|diagnostic| only_here.contains(&diagnostic.code));
+        let repeated = diagnostics.len();
+        diagnostics.extend(answered);
+        Self {
+            repeated,
+            ..Self::new(plan, status, diagnostics)
+        }
+    }
+
+    /// The diagnostics that came up after the plan was made.
+    pub fn new_diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics[self.repeated..]
     }
 
     pub(super) fn unsent(plan: &Plan) -> Self {
@@ -78,9 +106,29 @@ impl Publication {
             Intent::SetVisibility(wanted) => Self::set_visibility(plan, registry, wanted),
             Intent::Refuse | Intent::Nothing => Ok(Self::unsent(plan)),
         };
-        sent.unwrap_or_else(|error| {
-            Self::new(plan, PublishStatus::Refused, vec![error.diagnostic()])
-        })
+        let mut publication = sent.unwrap_or_else(|error| {
+            Self::answered(plan, PublishStatus::Refused, vec![error.diagnostic()])
+        });
+        publication.update_pull_record(plan);
+        publication
+    }
+
+    /// Lets a pulled folder remember the revision that now has its files.
+    pub(super) fn update_pull_record(&mut self, plan: &Plan) {
+        let Some(record) = &plan.pull_record else {
+            return;
+        };
+        if matches!(self.status, PublishStatus::Refused | PublishStatus::DryRun) {
+            return;
+        }
+        let next_version = plan.last_version().unwrap_or(0).saturating_add(1);
+        if let Err(error) = record.advance(&plan.folder, self.version.unwrap_or(next_version)) {
+            let message = format!("the folder could not remember this revision: {error}");
+            let warning = Diagnostic::new(codes::PULL_NOT_UPDATED, message)
+                .help("correct that, and publish again before you change anything");
+            self.diagnostics.push(warning);
+            self.warnings = texts(&self.diagnostics, Diagnostic::is_warning);
+        }
     }
 
     fn set_visibility(
@@ -95,18 +143,16 @@ impl Publication {
             url: answer.url,
             visibility: answer.visibility,
             is_public_on_release: answer.public_on_release == Some(true),
-            ..Self::new(plan, PublishStatus::Unchanged, Vec::new())
+            ..Self::answered(plan, PublishStatus::Unchanged, Vec::new())
         })
     }
 
     fn upload(plan: &Plan, registry: &dyn Registry) -> wa_registry::Result<Self> {
-        let mut answer = registry.upload(&plan.draft)?;
-        if answer.accepted && answer.held.is_none() && answer.released == Some(false) {
-            answer.held = Some("the registry did not release it".to_owned());
-        }
+        plan.check_still_current(registry)?;
+        let answer = registry.upload(&plan.draft)?;
         let status = if !answer.accepted {
             PublishStatus::Refused
-        } else if answer.held.is_some() {
+        } else if answer.held.is_some() || answer.released != Some(true) {
             PublishStatus::Held
         } else {
             PublishStatus::Published
@@ -117,7 +163,7 @@ impl Publication {
             url: answer.url,
             visibility: answer.visibility,
             is_public_on_release: answer.public_on_release == Some(true),
-            ..Self::new(plan, status, diagnostics)
+            ..Self::answered(plan, status, diagnostics)
         })
     }
 }
@@ -127,33 +173,41 @@ fn diagnostics_of(answer: &Uploaded) -> Vec<Diagnostic> {
         Diagnostic::new(code, shorten(text, LONGEST_SERVER_MESSAGE))
     };
     let mut diagnostics = Vec::new();
-    for problem in answer.error.iter().chain(&answer.report.problems) {
+    for problem in answer
+        .error
+        .iter()
+        .chain(&answer.report.problems)
+        .take(MOST_SERVER_MESSAGES)
+    {
         diagnostics.push(said(codes::SERVER_PROBLEM, problem));
     }
-    for test in answer.report.tests.iter().filter(|test| !test.passed) {
+    let failed_tests = answer.report.tests.iter().filter(|test| !test.passed);
+    for test in failed_tests.take(MOST_SERVER_MESSAGES) {
         let why = test.message.as_deref().unwrap_or_default();
         let message = format!("the test {} > {} failed there: {why}", test.file, test.name);
         diagnostics.push(said(codes::SERVER_PROBLEM, &message));
     }
-    for package in &answer.report.unapproved {
-        let why = match &package.license {
-            Some(licence) => format!(
-                "has the licence {}",
-                shorten(licence, LONGEST_SERVER_MESSAGE)
-            ),
-            None => "states no licence".to_owned(),
+    for package in answer.report.unapproved.iter().take(MOST_SERVER_MESSAGES) {
+        let why = match (&package.review, &package.license) {
+            (Some(review), _) => format!("was flagged by the registry ({review})"),
+            (None, Some(licence)) => format!("has the licence {licence}"),
+            (None, None) => "states no licence".to_owned(),
         };
+        let why = shorten(&why, LONGEST_SERVER_MESSAGE);
         diagnostics.push(needs_approval(package, &why));
     }
     if let Some(why) = &answer.held {
         let held = said(codes::HELD, &format!("held: {why}"));
         diagnostics.push(held.help("once that is settled, `wa release ID` releases it"));
+    } else if answer.accepted && answer.released != Some(true) {
+        let draft = said(codes::HELD, "the registry keeps the upload as a draft");
+        diagnostics.push(draft.help("`wa release ID` releases it"));
     }
     if let Some(why) = &answer.visibility_refused {
         let message = format!("the visibility was not changed: {why}");
         diagnostics.push(said(codes::SERVER_WARNING, &message));
     }
-    for warning in &answer.report.warnings {
+    for warning in answer.report.warnings.iter().take(MOST_SERVER_MESSAGES) {
         diagnostics.push(said(codes::SERVER_WARNING, warning));
     }
     diagnostics

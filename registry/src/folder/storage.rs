@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use wa_bundler::{Visibility, hash_of};
 use wa_runtime::Files;
 
-use crate::json_file::{self, Readers};
+use crate::json_file::{self, FormatMarker};
 use crate::{PrincipleName, RegistryError, Result};
 
 /// A folder has no accounts, so all of its principles have this handle.
@@ -20,11 +20,6 @@ pub(super) const HANDLE: &str = "local";
 const FORMAT: u64 = 1;
 const FORMAT_FILE: &str = "wa-registry.json";
 const VISIBILITY_FILE: &str = "visibility.json";
-
-#[derive(Serialize, Deserialize)]
-struct FormatMarker {
-    format: u64,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,7 +50,7 @@ pub(super) struct FolderStorage {
 impl FolderStorage {
     pub fn open(root: &Path) -> Result<Self> {
         let root = root.to_owned();
-        if let Some(FormatMarker { format }) = json_file::read(&root.join(FORMAT_FILE))?
+        if let Some(format) = json_file::read_format(&root.join(FORMAT_FILE))?
             && format > FORMAT
         {
             return Err(RegistryError::NewerFormat { path: root, format });
@@ -66,7 +61,7 @@ impl FolderStorage {
     /// Makes the folder and states its format, unless that was done before.
     pub fn create(&self) -> Result<()> {
         let marker = FormatMarker { format: FORMAT };
-        json_file::create(&self.root.join(FORMAT_FILE), &marker, Readers::Anyone)?;
+        json_file::create(&self.root.join(FORMAT_FILE), &marker)?;
         Ok(())
     }
 
@@ -133,11 +128,11 @@ impl FolderStorage {
     /// Returns false if the revision's number is taken.
     pub fn add(&self, name: &PrincipleName, revision: &StoredRevision) -> Result<bool> {
         let path = self.revision_path(name, revision.version);
-        json_file::create(&path, revision, Readers::Anyone)
+        json_file::create(&path, revision)
     }
 
     pub fn change_visibility(&self, name: &PrincipleName, change: &VisibilityChange) -> Result<()> {
         let path = self.principle_folder(name).join(VISIBILITY_FILE);
-        json_file::replace(&path, change, Readers::Anyone)
+        json_file::replace(&path, change)
     }
 }

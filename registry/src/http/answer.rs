@@ -1,17 +1,18 @@
 //! What a registry's answer means: a value, or the error that its status stands for.
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use wa_common::text::shorten;
 
-use crate::{RegistryError, Result};
+use crate::wire::ErrorBody;
+use crate::{RegistryError, Result, Token, bounded_json};
 
 pub(crate) struct HttpAnswer {
     pub status: u16,
     /// The seconds of the `Retry-After` header.
     pub retry_after: Option<u64>,
-    /// None when the body is not JSON.
-    pub body: Option<Value>,
+    pub body: Vec<u8>,
+    /// The token to hide in the body's texts.
+    pub token: Option<Token>,
 }
 
 impl HttpAnswer {
@@ -20,28 +21,43 @@ impl HttpAnswer {
         if !(200..300).contains(&self.status) {
             return Err(self.error());
         }
+        // A gateway on the way may answer 200 with an error of its own.
+        if let Some(message) = self.stated_error()? {
+            return Err(self.unexpected(&format!("with the error: {message}")));
+        }
         self.parse_body()
     }
 
     /// The body, whatever the status is.
     pub fn parse_body<T: DeserializeOwned>(&self) -> Result<T> {
-        let Some(body) = &self.body else {
-            return Err(self.unreadable("not with JSON: that may be a proxy's page"));
-        };
-        T::deserialize(body).map_err(|cause| {
+        if !self.has_object() {
+            return Err(self.unexpected("not with JSON that wa knows: that may be a proxy's page"));
+        }
+        bounded_json::read_answer(&self.body, self.token.as_ref()).map_err(|cause| {
             let cause = shorten(&cause.to_string(), 200);
-            self.unreadable(&format!("with something unexpected: {cause}"))
+            self.unexpected(&format!("with something unexpected: {cause}"))
         })
     }
 
-    fn unreadable(&self, how: &str) -> RegistryError {
+    /// Every answer of a registry is an object. serde would also read a list as a struct.
+    pub fn has_object(&self) -> bool {
+        self.body.trim_ascii_start().starts_with(b"{")
+    }
+
+    pub fn unexpected(&self, how: &str) -> RegistryError {
         RegistryError::NoAnswer(format!("the registry answered {}, but {how}", self.status))
     }
 
+    fn stated_error(&self) -> Result<Option<String>> {
+        let body: ErrorBody = self.parse_body()?;
+        Ok(body.error.map(|message| shorten(&message, 2_000)))
+    }
+
     fn error(&self) -> RegistryError {
-        let message = match &self.body {
-            Some(body) => shorten(body["error"].as_str().unwrap_or("it gave no reason"), 2_000),
-            None => "the answer is no JSON, and may be a proxy's page".to_owned(),
+        let message = match self.stated_error() {
+            Ok(Some(message)) => message,
+            Ok(None) => "it gave no reason".to_owned(),
+            Err(_) => "the answer is no JSON, and may be a proxy's page".to_owned(),
         };
         match self.status {
             401 => RegistryError::SignedOut,
@@ -74,9 +90,10 @@ mod tests {
             let without_json = HttpAnswer {
                 status,
                 retry_after: None,
-                body: None,
+                body: Vec::new(),
+                token: None,
             };
-            let error = without_json.parse::<Value>().unwrap_err();
+            let error = without_json.parse::<serde_json::Value>().unwrap_err();
             assert_eq!(error.diagnostic().code, code, "{status}");
             assert!(!error.is_wrong_call());
         }

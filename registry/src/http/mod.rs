@@ -1,6 +1,7 @@
 //! The registry over HTTP: its routes, which of them get the token, and when one is tried again.
 
 mod answer;
+mod proxy;
 mod request;
 mod tls;
 
@@ -102,14 +103,11 @@ impl HttpRegistry {
             if !matches!(answer.status, 502 | 503) {
                 break;
             }
+            drop(answer);
             std::thread::sleep(Duration::from_secs(seconds));
             answer = request.send_once(&self.url, token, timeout)?;
         }
-        if let Some(token) = &self.token
-            && let Some(body) = &mut answer.body
-        {
-            token.hide_in(body);
-        }
+        answer.token = self.token.clone();
         Ok(answer)
     }
 
@@ -131,11 +129,14 @@ impl HttpRegistry {
         let mut request = HttpRequest::post("/api/drafts").json(draft);
         request.timeout = UPLOAD_TIMEOUT;
         let answer = self.send(&request, Access::Required)?;
-        let is_refusal_with_report = answer.status == 422 && answer.body.is_some();
+        let is_refusal_with_report = answer.status == 422 && answer.has_object();
         if is_refusal_with_report {
             return answer.parse_body();
         }
         let mut uploaded: wire::Uploaded = answer.parse()?;
+        if answer.status != 201 {
+            return Err(answer.unexpected("only 201 means that an upload was accepted"));
+        }
         uploaded.accepted = true;
         Ok(uploaded)
     }

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 use ureq::http::{Method, Request, Response};
-use ureq::{Agent, Body, Proxy, Timeout};
+use ureq::{Agent, Body, Timeout};
 
 use super::answer::HttpAnswer;
-use super::tls;
-use crate::json_file::LARGEST_JSON;
+use super::{proxy, tls};
+use crate::bounded_json::LARGEST_JSON;
+use crate::settings::variable;
 use crate::{RegistryError, Result, Token, Url};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -65,7 +66,8 @@ impl HttpRequest {
         Ok(HttpAnswer {
             status: response.status().as_u16(),
             retry_after: retry_after(&response),
-            body: serde_json::from_slice(&bytes).ok(),
+            body: bytes,
+            token: None,
         })
     }
 
@@ -94,12 +96,7 @@ impl HttpRequest {
 }
 
 fn agent(url: &Url, timeout: Duration) -> Result<Agent> {
-    // A proxy would carry a token for this machine elsewhere, as plain HTTP.
-    let proxy = if url.is_loopback {
-        None
-    } else {
-        Proxy::try_from_env()
-    };
+    let proxy = proxy::choose(url, variable)?;
     let mut config = Agent::config_builder();
     if url.is_https() || proxy.is_some() {
         config = config.tls_config(tls::config()?);
@@ -121,7 +118,8 @@ fn read_capped(body: &mut Body) -> Result<Option<Vec<u8>>, ureq::Error> {
     if body.content_length().is_some_and(|length| length > most) {
         return Ok(None);
     }
-    let mut bytes = Vec::new();
+    // Room that is never written to costs no memory, and growing would leave copies behind.
+    let mut bytes = Vec::with_capacity(LARGEST_JSON + 1);
     body.as_reader().take(most + 1).read_to_end(&mut bytes)?;
     if bytes.len() > LARGEST_JSON {
         return Ok(None);

@@ -1,0 +1,178 @@
+//! Which paths a revision can have. `wa publish` refuses what `wa pull` could not write on some
+//! machine, so both ask here.
+
+use unicode_normalization::UnicodeNormalization;
+use wa_bundler::{ORIGIN_FILE, is_own_name, package_of};
+use wa_common::text::{quoted, shorten};
+use wa_runtime::Files;
+
+/// The most bytes that common file systems allow in a name, and in a path.
+const LONGEST_NAME: usize = 255;
+const LONGEST_PATH: usize = 1_024;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PathFault {
+    #[error("could lead outside the folder")]
+    LeadsOutside,
+    #[error("has a backslash, which separates folders on Windows")]
+    Backslash,
+    #[error("has a control character")]
+    ControlCharacter,
+    #[error("is too long")]
+    TooLong,
+    #[error("no principle can have")]
+    Reserved,
+    #[error("would be both a file and a folder")]
+    FileAndFolder,
+    #[error("macOS or Windows would merge with {0}, since only case or Unicode form differs")]
+    MergesWith(String),
+    #[error("passes through a link that could lead outside the folder")]
+    ThroughLink,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the path {path}, which {fault}")]
+pub struct BadPath {
+    /// Quoted for a message.
+    path: String,
+    pub fault: PathFault,
+}
+
+impl BadPath {
+    pub(crate) fn new(path: &str, fault: PathFault) -> Self {
+        let path = quoted(&shorten(path, 200));
+        Self { path, fault }
+    }
+}
+
+/// The paths of `files` that some machine could not write as they are.
+pub(crate) fn bad_paths(files: &Files) -> Vec<BadPath> {
+    let mut bad = Vec::new();
+    let mut sound = Vec::new();
+    for path in files.keys() {
+        match fault_of(path, files) {
+            Some(fault) => bad.push(BadPath::new(path, fault)),
+            None => sound.push(path.as_str()),
+        }
+    }
+    // In this order, names that would merge are next to each other.
+    sound.sort_by_cached_key(|path| folded(path).replace('/', "\0"));
+    for pair in sound.windows(2) {
+        if would_merge(pair[0], pair[1]) {
+            let other = quoted(&shorten(pair[0], 200));
+            bad.push(BadPath::new(pair[1], PathFault::MergesWith(other)));
+        }
+    }
+    bad
+}
+
+/// The folders that a path is in: for a/b/c, they are a and a/b.
+pub(crate) fn parents(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at])
+}
+
+fn fault_of(path: &str, files: &Files) -> Option<PathFault> {
+    let has_drive = path.as_bytes().get(1) == Some(&b':') || (cfg!(windows) && path.contains(':'));
+    // An absolute path starts with an empty name.
+    if has_drive || path.split('/').any(|name| name.is_empty() || name == "..") {
+        return Some(PathFault::LeadsOutside);
+    }
+    if path.contains('\\') {
+        return Some(PathFault::Backslash);
+    }
+    if path.contains(char::is_control) {
+        return Some(PathFault::ControlCharacter);
+    }
+    if path.len() > LONGEST_PATH || path.split('/').any(|name| name.len() > LONGEST_NAME) {
+        return Some(PathFault::TooLong);
+    }
+    if is_reserved(path) {
+        return Some(PathFault::Reserved);
+    }
+    if parents(path).any(|parent| files.contains_key(parent)) {
+        return Some(PathFault::FileAndFolder);
+    }
+    None
+}
+
+/// Dot files are reserved, since they include git's hooks and npm's settings.
+fn is_reserved(path: &str) -> bool {
+    let Some(package) = package_of(path) else {
+        return !path.split('/').all(is_own_name);
+    };
+    let is_origin = path == format!("node_modules/{package}/{ORIGIN_FILE}");
+    let checked = if is_origin { package } else { path };
+    checked.split('/').any(|name| name.starts_with('.'))
+}
+
+/// A name as a file system compares it that ignores case and Unicode form.
+fn folded(name: &str) -> String {
+    name.to_uppercase().to_lowercase().nfd().collect()
+}
+
+/// Whether the first names in which two paths differ are one name to such a file system.
+fn would_merge(one: &str, other: &str) -> bool {
+    for (name, other_name) in one.split('/').zip(other.split('/')) {
+        if name != other_name {
+            return folded(name) == folded(other_name);
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn faults(paths: &[&str]) -> Vec<PathFault> {
+        let files = paths.iter().map(|&path| (path.into(), "".into())).collect();
+        bad_paths(&files).into_iter().map(|bad| bad.fault).collect()
+    }
+
+    #[test]
+    fn ordinary_paths_pass() {
+        let paths = [
+            "a.ts",
+            "fixtures/my café/A.ts",
+            "fixtures/my cafe/a.ts",
+            "node_modules/@scope/name/.wellactually-from",
+            "node_modules/yaml/index.js",
+        ];
+        assert_eq!(faults(&paths), []);
+    }
+
+    #[test]
+    fn each_bad_path_has_its_fault() {
+        for (path, fault) in [
+            ("../a", PathFault::LeadsOutside),
+            ("/a", PathFault::LeadsOutside),
+            ("a//b", PathFault::LeadsOutside),
+            ("C:a", PathFault::LeadsOutside),
+            ("node_modules/yaml/../../../a", PathFault::LeadsOutside),
+            (r"a\b", PathFault::Backslash),
+            ("a\nb", PathFault::ControlCharacter),
+            (&"a".repeat(LONGEST_NAME + 1), PathFault::TooLong),
+            (".git/config", PathFault::Reserved),
+            ("a/./b", PathFault::Reserved),
+            ("a/node_modules/b", PathFault::Reserved),
+            ("node_modules/.bin/tsc", PathFault::Reserved),
+            ("node_modules/yaml/.git/config", PathFault::Reserved),
+        ] {
+            assert_eq!(faults(&[path]), [fault], "{path}");
+        }
+        assert_eq!(faults(&["a", "a/b"]), [PathFault::FileAndFolder]);
+    }
+
+    #[test]
+    fn names_that_differ_in_case_or_form_would_merge() {
+        for paths in [
+            &["README", "b", "readme"][..],
+            &["caf\u{e9}", "cafe\u{301}"],
+            &["Lib/a", "lib.ts", "lib/b"],
+            &["LIB", "lib-a", "lib/b"],
+        ] {
+            let found = faults(paths);
+            assert!(matches!(found[..], [PathFault::MergesWith(_)]), "{paths:?}");
+        }
+    }
+}
