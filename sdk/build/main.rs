@@ -46,6 +46,10 @@ fn main() -> BuildResult<()> {
     write_list(&out.join("modules.rs"), &module_literals)
 }
 
+#[expect(
+    clippy::disallowed_methods,
+    reason = "cargo reruns a build script that failed"
+)]
 fn write_list(path: &Path, items: &[String]) -> BuildResult<()> {
     fs::write(path, format!("&[\n{},\n]", items.join(",\n")))?;
     Ok(())

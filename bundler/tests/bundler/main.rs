@@ -1,5 +1,7 @@
 //! Building, from real folders.
 
+#![allow(clippy::disallowed_methods, reason = "tests write plain files")]
+
 mod advice;
 mod allow;
 mod codes;
