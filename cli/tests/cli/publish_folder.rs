@@ -157,7 +157,7 @@ fn package_json_decides_the_visibility() {
 fn dot_files_and_generated_types_are_never_uploaded() {
     let sandbox = Sandbox::new();
     sandbox.wa(&["new", "first"]).exits(0);
-    assert!(sandbox.path("first/node_modules").exists());
+    assert!(sandbox.path("first/.wa").exists());
     for path in [
         "first/.env",
         "first/lib/.npmrc",
