@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use wa_common::files::absolute;
+use wa_common::files::{absolute, write_atomically};
 use wa_runtime::disk::NoEvent;
 
 use super::blobs::Blobs;
@@ -71,7 +71,7 @@ impl Repository {
             if entry.is_link {
                 links.push((entry.path, path_of(&bytes)));
             } else if written.is_ok() {
-                written = fs::write(&path, bytes);
+                written = write_atomically(&path, &bytes);
             }
             written.map_err(|cause| ActivityError::Unwritable { path, cause })?;
         }

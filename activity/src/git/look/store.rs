@@ -123,11 +123,15 @@ impl LookStore {
         }
         self.forget_index();
         let make_copy = || {
+            #[expect(
+                clippy::disallowed_methods,
+                reason = "a large index is streamed, and counts only once its stamp is written"
+            )]
             let mut file = File::create(&copy)?;
             io::copy(&mut File::open(&original)?, &mut file)?;
             // Git tells by the index's own time which of its entries are too young to trust.
             file.set_modified(metadata.modified()?)?;
-            fs::write(&stamp_file, &stamp)
+            write_atomically(&stamp_file, stamp.as_bytes())
         };
         make_copy().map_err(unwritable(&copy))?;
         Ok(copy)
@@ -225,7 +229,7 @@ impl LookStore {
         let path = self.texts().join(&name);
         let is_whole = |metadata: Metadata| metadata.len() == text.len() as u64;
         if !path.metadata().is_ok_and(is_whole) {
-            fs::write(&path, text).map_err(unwritable(&path))?;
+            write_atomically(&path, text.as_bytes()).map_err(unwritable(&path))?;
         }
         Ok(name)
     }
