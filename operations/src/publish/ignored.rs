@@ -17,8 +17,9 @@ pub(super) fn ignored_files(folder: &Path, files: &Files) -> wa_activity::Result
     if !folder.ancestors().any(|above| above.join(".git").exists()) {
         return Ok(Vec::new());
     }
-    let listed = Repository::around(folder)?.files(folder)?;
-    let listed: HashSet<PathBuf> = listed.into_iter().collect();
+    let repository = Repository::around(folder)?;
+    let folder = repository.folder();
+    let listed: HashSet<PathBuf> = repository.files()?.into_iter().collect();
     let mut ignored = Vec::new();
     for path in files.keys() {
         // git lists a link to a folder, or a submodule, without the files in it.
