@@ -1,46 +1,30 @@
-// Blanks the comments and strings of source code, matches its brackets, and turns offsets into lines.
+// Blanks the comments and strings of source code, matches its brackets, and turns offsets into
+// lines. It is written for QuickJS, where `indexOf` is cheap, and a pattern or a call is not.
+
+export interface CodeOptions {
+  /** Also blanks the text between JSX tags. Without this, that text loses only its brackets. */
+  blankJsxText?: boolean;
+}
 
 /**
- * `text` with spaces in place of its comments and the contents of its strings. Offsets, line ends, quotes and
- * the code inside an interpolation stay. `ext` is as `event.file.ext`; an unknown one leaves the text unchanged.
+ * `text` with spaces in place of its comments and the contents of its strings. Offsets, line ends,
+ * quotes and the code inside an interpolation stay. `ext` is as `event.file.ext`; an unknown one
+ * leaves the text unchanged.
  */
-export function codeOnly(text: string, ext: string): string {
+export function codeOnly(text: string, ext: string, options?: CodeOptions): string {
   const language = LANGUAGES.get(ext);
   if (!language) return text;
-  const scan: Scan = { text, parts: [], copied: 0, lineEnd: -1, holes: [], heredocs: [] };
-  const { holes, heredocs } = scan;
-  const { length } = text;
-  const { read, marks: [firstMark, secondMark, thirdMark] } = language;
-
-  // In QuickJS, one `indexOf` for each mark is much faster than one pattern for them all.
-  // Each offset is kept until the scan passes it. `>>> 0` turns "not found" into an offset past any text.
-  let double = -1;
-  let single = -1;
-  let first = -1;
-  let second = secondMark ? -1 : length;
-  let third = thirdMark ? -1 : length;
+  const scan: Scan = { text, options, parts: [], copied: 0, lineEnd: -1, holes: [], heredocs: [] };
   const shebang = endOf(SHEBANG, text, 0);
-  let at = shebang < 0 ? 0 : readLineComment(scan, shebang - 2);
-  while (at < length) {
-    if (holes.length > 0 || heredocs.length > 0) {
-      at = readNested(scan, at, language);
-      continue;
-    }
-    if (double < at) double = text.indexOf('"', at) >>> 0;
-    if (single < at) single = text.indexOf("'", at) >>> 0;
-    if (first < at) first = text.indexOf(firstMark, at) >>> 0;
-    if (second < at) second = text.indexOf(secondMark!, at) >>> 0;
-    if (third < at) third = text.indexOf(thirdMark!, at) >>> 0;
-    at = Math.min(double, single, first, second, third);
-    if (at < length) at = read(scan, at, text[at]!);
-  }
+  readCode(scan, shebang < 0 ? 0 : readLineComment(scan, shebang - 2), language);
   scan.parts.push(text.slice(scan.copied));
   return scan.parts.join("");
 }
 
 /**
- * The offset of the partner of the bracket at `offset`, forwards from `(`, `[` or `{` and backwards from a closing
- * one, or -1. Pass the result of `codeOnly`, so that brackets in strings and comments do not count.
+ * The offset of the partner of the bracket at `offset`, forwards from `(`, `[` or `{` and backwards
+ * from a closing one, or -1. Pass the result of `codeOnly`, so that brackets in strings and
+ * comments do not count.
  */
 export function matchingBracket(code: string, offset: number): number {
   const bracket = code[offset] ?? "";
@@ -78,22 +62,38 @@ export function lineIndex(text: string): (offset: number) => number {
 
 interface Scan {
   readonly text: string;
+  readonly options: CodeOptions | undefined;
   /** The result, as far as `copied`. */
   readonly parts: string[];
   copied: number;
   /** The last answer of `lineEnd`, so that a long line is searched once. */
   lineEnd: number;
-  /** The interpolations that are open, innermost last. A list, so that deep nesting needs no recursion. */
+  /** Those that are open, innermost last. With a list, deep nesting needs no recursion. */
   readonly holes: Hole[];
   /** Those whose bodies start on the next line. */
   readonly heredocs: Quote[];
+  /** The names in the text's closing JSX tags, once they were needed. */
+  closingTags?: Set<string>;
 }
 
+/** Blanks what starts with `char` at `at`, if anything. Every `read…` returns where to go on. */
+type Reader = (scan: Scan, at: number, char: string) => number;
+
 interface Language {
-  /** What can start a comment or a string, beside `"` and `'`. */
-  marks: [string, string?, string?];
-  /** Blanks what starts with `char` at `at`, if anything. Like every `read…`, it returns where code goes on. */
-  read(scan: Scan, at: number, char: string): number;
+  /** Reads at `"`, at `'`, at the comment mark and at the other marks. */
+  read: Reader;
+  commentMark: "/" | "#";
+  otherMarks?: string[];
+  /** The quotes whose simplest strings need no `read`: one line, no escape, no interpolation. */
+  simpleQuotes: "both" | "double" | "none";
+  /** A string is not simple when this character stands before it. */
+  prefix?: string;
+  /** A string is not simple when it holds this character. */
+  holeMark?: string;
+  /** What else needs a look inside a hole, or before a heredoc's body. */
+  nestedStops?: RegExp;
+  /** Reads at those stops, if counting brackets is not enough. */
+  readNested?: Reader;
 }
 
 /** A kind of string. */
@@ -101,30 +101,117 @@ interface Quote {
   close: string;
   /** The characters that need a look. A string whose stops have `\n` ends with its line. */
   stops: RegExp;
-  /** Matches what opens an interpolation. For speed, it takes one as simple as `$name` or `${name}` whole. */
+  /** Matches what opens an interpolation. It takes one as simple as `$name` or `${name}` whole. */
   hole?: RegExp | undefined;
-  /** For Swift: the `#`s around the string, which its escapes and its `\(` repeat after the backslash. */
+  /** Matches what follows a backslash and belongs to it, if that is not always one character. */
+  escape?: RegExp | undefined;
+  /** For Swift: the `#`s around the string, which its escapes repeat after the backslash. */
   swiftHashes?: string;
-  /** For a heredoc: whether this line ends it. */
-  isLastLine?: (line: string) => boolean;
+  /** For a heredoc: where its delimiter ends if the line at `at` is its last, or else -1. */
+  delimiterEnd?: (at: number) => number;
 }
 
-/** An interpolation: code inside a string. */
+/** Code inside something else: an interpolation in a string, or braces in JSX. */
 interface Hole {
-  quote: Quote;
   close: string;
   openBrackets: number;
+  /** For shell: how many `case` commands have not reached their `esac`. */
+  openCases: number;
+  /** Reads on in what surrounds the hole. */
+  resume: ((at: number) => number) | undefined;
 }
 
 const PARTNERS = new Map([["(", ")"], ["[", "]"], ["{", "}"], [")", "("], ["]", "["], ["}", "{"]]);
-const HOLE_CLOSERS = new Map([["(", ")"], ["{", "}"], ["`", "`"]]);
+const HOLE_CLOSERS: Record<string, string> = { "(": ")", "{": "}", "`": "`" };
 const SHEBANG = /\uFEFF?#!(?!\[)/y;
-const NESTED_STOPS = /["'`/#<:\n()[\]{}]/g;
+const BRACES = /[{}]/g;
+/** An offset past any text. `& NOWHERE` turns the -1 of "not found" into it, and keeps others. */
+const NOWHERE = 0x3fffffff;
+/** Runs of spaces by their length. */
+const SPACES = Array.from({ length: 101 }, (_, length) => " ".repeat(length));
 
-/** Where a match of a sticky or global pattern from `at` ends, or -1. */
+/** Goes from mark to mark. Most of the time is spent here, so it blanks simple strings itself. */
+function readCode(scan: Scan, from: number, language: Language): void {
+  const { text, parts, holes, heredocs } = scan;
+  const { read, commentMark, otherMarks = [], simpleQuotes, prefix, holeMark } = language;
+  const { nestedStops = BRACES, readNested = readBracket } = language;
+  const isDoubleSimple = simpleQuotes !== "none";
+  const isSingleSimple = simpleQuotes === "both";
+  const { length } = text;
+
+  // The next offset of each mark, which is kept until the scan passes it.
+  const others = otherMarks.map(() => -1);
+  let other = -1;
+  let double = -1;
+  let single = -1;
+  let comment = -1;
+  let nested = -1;
+  let newline = -1;
+  let backslash = -1;
+  let hole = holeMark ? -1 : NOWHERE;
+
+  let at = from;
+  let mark = 0;
+  let close = 0;
+  while (at < length) {
+    if (double < at) double = text.indexOf('"', at) & NOWHERE;
+    if (single < at) single = text.indexOf("'", at) & NOWHERE;
+    if (comment < at) comment = text.indexOf(commentMark, at) & NOWHERE;
+    if (other < at) other = nextMark(text, at, otherMarks, others);
+    mark = double < single ? double : single;
+    if (comment < mark) mark = comment;
+    if (other < mark) mark = other;
+
+    if (holes.length > 0 || heredocs.length > 0) {
+      if (nested < at) nested = startOf(nestedStops, text, at);
+      if (nested < mark) {
+        at = readNested(scan, nested, text[nested]!);
+        continue;
+      }
+    }
+    if (mark === NOWHERE) return;
+
+    at = mark + 1;
+    if (mark === double ? isDoubleSimple : mark === single && isSingleSimple) {
+      if (mark === double) close = double = text.indexOf('"', at) & NOWHERE;
+      else close = single = text.indexOf("'", at) & NOWHERE;
+      if (hole < at) hole = text.indexOf(holeMark!, at) & NOWHERE;
+      if (at < close && close < hole && close < other) {
+        if (newline < at) newline = text.indexOf("\n", at) & NOWHERE;
+        if (backslash < at) backslash = text.indexOf("\\", at) & NOWHERE;
+        if (close < newline && close < backslash && (!prefix || text[mark - 1] !== prefix)) {
+          parts.push(text.slice(scan.copied, at), SPACES[close - at] ?? " ".repeat(close - at));
+          scan.copied = close;
+          at = close + 1;
+          continue;
+        }
+      }
+    }
+    at = read(scan, mark, text[mark]!);
+  }
+}
+
+/** The first offset of any of `marks` from `at`. `offsets` keeps each one's for the next call. */
+function nextMark(text: string, at: number, marks: string[], offsets: number[]): number {
+  let first = NOWHERE;
+  for (let index = 0; index < marks.length; index++) {
+    let offset = offsets[index]!;
+    if (offset < at) offset = offsets[index] = text.indexOf(marks[index]!, at) & NOWHERE;
+    if (offset < first) first = offset;
+  }
+  return first;
+}
+
+/** Where the next match of a global pattern from `at` starts, or `NOWHERE`. */
+function startOf(pattern: RegExp, text: string, at: number): number {
+  pattern.lastIndex = at;
+  return pattern.exec(text)?.index ?? NOWHERE;
+}
+
+/** Where a match of a sticky pattern at `at` ends, or -1. */
 function endOf(pattern: RegExp, text: string, at: number): number {
   pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : -1;
+  return pattern.exec(text) ? pattern.lastIndex : -1;
 }
 
 /** The offset of the next `\n`, or the text's length. `at` must not go back to an earlier line. */
@@ -136,38 +223,61 @@ function lineEnd(scan: Scan, at: number): number {
   return scan.lineEnd;
 }
 
+/** Puts spaces in the result from `from` to `to`, and keeps the line ends. */
 function blank(scan: Scan, from: number, to: number): void {
-  const { text, parts } = scan;
-  while (from < to) {
-    const newline = scan.lineEnd < from ? lineEnd(scan, from) : scan.lineEnd;
-    const end = newline > to ? to : text[newline - 1] === "\r" ? newline - 1 : newline;
-    if (end > from) {
-      parts.push(text.slice(scan.copied, from), " ".repeat(end - from));
-      scan.copied = end;
-    }
-    from = newline + 1;
+  if (to <= from) return;
+  const { text } = scan;
+  let spaces: string;
+  if (to < scan.lineEnd || to < lineEnd(scan, from)) {
+    spaces = SPACES[to - from] ?? " ".repeat(to - from);
+  } else {
+    const piece = text.slice(from, to);
+    spaces = piece.split("\n").map(piece.includes("\r") ? blankCrlfLine : blankLine).join("\n");
   }
+  scan.parts.push(text.slice(scan.copied, from), spaces);
+  scan.copied = to;
 }
 
-function hashesBefore(text: string, at: number): string {
+function blankLine(line: string): string {
+  return SPACES[line.length] ?? " ".repeat(line.length);
+}
+
+function blankCrlfLine(line: string): string {
+  return line.endsWith("\r") ? `${" ".repeat(line.length - 1)}\r` : blankLine(line);
+}
+
+/** Where the code before `at` ends, without the white space and comments in between. */
+function codeEnd(scan: Scan, at: number): number {
+  const { text, parts, copied } = scan;
+  if (at > copied && text[at - 1]! > " " && text[at - 1]! <= "~") return at;
+  let start = copied;
+  let code = text.slice(copied, at).trimEnd();
+  for (let index = parts.length - 1; !code && index >= 0; index--) {
+    start -= parts[index]!.length;
+    code = parts[index]!.trimEnd();
+  }
+  return start + code.length;
+}
+
+/** How many times `char` stands directly before `at`. */
+function countBefore(text: string, at: number, char: string): number {
   let start = at;
-  while (text[start - 1] === "#") start--;
-  return text.slice(start, at);
+  while (text[start - 1] === char) start--;
+  return at - start;
 }
 
 function isEscaped(text: string, at: number): boolean {
-  let start = at;
-  while (text[start - 1] === "\\") start--;
-  return (at - start) % 2 === 1;
+  return text[at - 1] === "\\" && countBefore(text, at, "\\") % 2 === 1;
 }
 
-// Comments and strings
+// Comments, strings and holes
 
 function readLineComment(scan: Scan, at: number): number {
   const { text } = scan;
-  const newline = lineEnd(scan, at);
-  const end = text[newline - 1] === "\r" && newline > at ? newline - 1 : newline;
-  scan.parts.push(text.slice(scan.copied, at), " ".repeat(end - at));
+  let newline = text.indexOf("\n", at);
+  if (newline < 0) newline = text.length;
+  const end = text[newline - 1] === "\r" ? newline - 1 : newline;
+  scan.parts.push(text.slice(scan.copied, at), SPACES[end - at] ?? " ".repeat(end - at));
   scan.copied = end;
   return newline;
 }
@@ -202,49 +312,43 @@ function readRaw(scan: Scan, from: number, close: string): number {
 /** Reads the contents of a string, up to its end or into its next interpolation. */
 function readString(scan: Scan, from: number, quote: Quote): number {
   const { text } = scan;
-  const { close, stops } = quote;
+  const { close, stops, hole } = quote;
   let at = from;
-  for (stops.lastIndex = at; stops.test(text); stops.lastIndex = at) {
+  for (stops.lastIndex = at; stops.exec(text); stops.lastIndex = at) {
     at = stops.lastIndex;
     const stop = at - 1;
     const char = text[stop];
     if (char === close || (char === close[0] && text.startsWith(close, stop))) {
       // Kotlin's `""""` is a quote and then the end.
-      if (quote === KOTLIN_RAW && text[stop + 3] === '"') continue;
+      if (stops === KOTLIN_RAW.stops && text[stop + 3] === '"') continue;
       blank(scan, from, stop);
       return stop + close.length;
     }
     if (char === "\n") {
-      const end = quote.isLastLine ? text.indexOf("\n", at) >>> 0 : stop;
-      if (quote.isLastLine?.(text.slice(at, end)) === false) continue;
+      const end = quote.delimiterEnd ? quote.delimiterEnd(at) : stop;
+      if (end < 0) continue;
       blank(scan, from, stop);
       return end;
     }
     if (char === "\\") {
-      const { swiftHashes } = quote;
+      const { swiftHashes, escape } = quote;
       if (swiftHashes !== undefined) {
         if (!text.startsWith(swiftHashes, at)) continue;
         at += swiftHashes.length;
         if (text[at] === "(") {
           blank(scan, from, stop);
-          scan.holes.push({ quote, close: ")", openBrackets: 0 });
-          return at + 1;
+          return openHoleInString(scan, at + 1, ")", quote);
         }
       }
-      const escaped = text[at];
-      // In a Python f-string, a backslash does not escape a brace.
-      if (escaped !== "{") at += escaped === "\r" ? 2 : 1;
-    } else if (quote.hole && char !== close[0]) {
-      const { hole } = quote;
+      if (text[at] === "\r") at += 2;
+      else at = escape ? endOf(escape, text, at) : at + 1;
+    } else if (hole && char !== close[0]) {
       hole.lastIndex = stop;
-      if (hole.test(text)) {
+      if (hole.exec(text)) {
         if (from < stop) blank(scan, from, stop);
         from = at = hole.lastIndex;
-        const holeClose = HOLE_CLOSERS.get(text[at - 1]!);
-        if (holeClose) {
-          scan.holes.push({ quote, close: holeClose, openBrackets: 0 });
-          return at;
-        }
+        const holeClose = HOLE_CLOSERS[text[at - 1]!];
+        if (holeClose) return openHoleInString(scan, at, holeClose, quote);
         if (text[at] === close) return at + 1;
       } else if (char === "{") {
         // Python's `{{` is one brace of text.
@@ -256,34 +360,41 @@ function readString(scan: Scan, from: number, quote: Quote): number {
   return text.length;
 }
 
-/** Takes one step where brackets and line ends count too: in an interpolation, or before a heredoc's body. */
-function readNested(scan: Scan, from: number, language: Language): number {
-  const { text, holes } = scan;
-  const after = endOf(NESTED_STOPS, text, from);
-  if (after < 0) return text.length;
-  const char = text[after - 1]!;
-  const hole = holes[holes.length - 1];
-  if (hole?.close === char && (hole.openBrackets === 0 || char === "`")) {
-    holes.pop();
-    return readString(scan, after, hole.quote);
-  }
-  if (PARTNERS.has(char)) {
-    const counts = hole && (language === PYTHON || char === hole.close || PARTNERS.get(char) === hole.close);
-    if (counts && !isEscaped(text, after - 1)) hole.openBrackets += "([{".includes(char) ? 1 : -1;
-    return after;
-  }
-  if (char === ":") return language === PYTHON && hole?.openBrackets === 0 ? readFormatSpec(scan, after) : after;
-  if (char === "\n") {
-    const heredoc = scan.heredocs.shift();
-    return heredoc ? readString(scan, after - 1, heredoc) : after;
-  }
-  const isMark = char === '"' || char === "'" || language.marks.includes(char);
-  return isMark ? language.read(scan, after - 1, char) : after;
+function openHole(scan: Scan, at: number, close: string, resume?: Hole["resume"]): number {
+  scan.holes.push({ close, openBrackets: 0, openCases: 0, resume });
+  return at;
 }
 
-/** The quotes of one kind of string, by what opens them. `special` lists the stops beside the quote's own. */
-function quotes(special: string, hole?: RegExp): Record<'"' | "'" | '"""' | "'''", Quote> {
-  const quote = (close: string, stops: string) => ({ close, stops: new RegExp(`[${stops}]`, "g"), hole });
+function openHoleInString(scan: Scan, at: number, close: string, quote: Quote): number {
+  return openHole(scan, at, close, (after) => readString(scan, after, quote));
+}
+
+/** Leaves the innermost hole, whose last character is at `at`. */
+function closeHole(scan: Scan, at: number): number {
+  const { resume } = scan.holes.pop()!;
+  return resume ? resume(at + 1) : at + 1;
+}
+
+function innermostHole({ holes }: Scan): Hole | undefined {
+  return holes[holes.length - 1];
+}
+
+/** Counts a bracket inside a hole, which it may end. */
+function readBracket(scan: Scan, at: number, char: string): number {
+  const hole = innermostHole(scan)!;
+  if (char === "{" || char === "(" || char === "[") hole.openBrackets++;
+  else if (hole.openBrackets > 0) hole.openBrackets--;
+  else if (char === hole.close) return closeHole(scan, at);
+  return at + 1;
+}
+
+type Quotes = Record<'"' | "'" | '"""' | "'''", Quote>;
+
+/** The quotes of one kind of string, by what opens them. `special` lists its other stops. */
+function quotes(special: string, hole?: RegExp, escape?: RegExp): Quotes {
+  const quote = (close: string, stops: string): Quote => {
+    return { close, stops: new RegExp(`[${stops}]`, "g"), hole, escape };
+  };
   return {
     '"': quote('"', `"\n${special}`),
     "'": quote("'", `'\n${special}`),
@@ -310,82 +421,202 @@ function readPlain(scan: Scan, at: number, char: string): number {
 
 const TEMPLATE_HOLE = /\$\{(?:[\w.()[\], ]{0,80}\})?/y;
 const TEMPLATE: Quote = { close: "`", stops: /[`\\$]/g, hole: TEMPLATE_HOLE };
-const KEYWORDS = "return|typeof|case|default|in|of|do|else|void|delete|throw|yield|await";
-const BEFORE_REGEX = new RegExp(
-  `(?<=[(,=:[&|?{;~^%*]|=>|(?<![\\w)\\]])!|(?<![+-])[+-]|(?<![\\w$.])(?:${KEYWORDS}))`,
-  "y",
-);
-const APOSTROPHE = new RegExp(`(?<!\\b(?:${KEYWORDS}|from|import|as|extends|instanceof))`, "y");
-const REGEX_STOPS = /[/\\[\]\n]/g;
+const REGEX_BODY = /(?:[^\\/[\n]+|\\.?|\[(?:[^\\\]\n]+|\\.?)*\]?)*/y;
+const KEYWORDS_BEFORE_VALUE =
+  "return|typeof|instanceof|case|default|in|of|do|else|void|delete|throw|yield|await|new|" +
+  "extends|break|continue";
+/** Not the end of a longer name, and not a property. The dots of `...` start no property. */
+const WORD_START = String.raw`(?<![\w$#\x80-\uFEFE]|(?<!\.)\.)`;
+const AFTER_KEYWORD = new RegExp(`(?<=${WORD_START}(?:${KEYWORDS_BEFORE_VALUE}))`, "y");
+const AFTER_CONDITION_KEYWORD = new RegExp(`(?<=${WORD_START}(?:if|while|for|await) ?)`, "y");
+/** How far to look around for a bracket. A limit keeps the time linear. */
+const NEARBY = 300;
 
-const JAVASCRIPT: Language = {
-  marks: ["/", "`"],
+const TYPESCRIPT: Language = {
+  commentMark: "/",
+  otherMarks: ["`"],
+  simpleQuotes: "both",
   read(scan, at, char) {
-    const { text } = scan;
-    if (char === "`") return readString(scan, at + 1, TEMPLATE);
     if (char === "/") {
-      const next = text[at + 1];
+      const next = scan.text[at + 1];
       if (next === "/") return readLineComment(scan, at);
       if (next === "*") return readSlash(scan, at, false);
-      return expectsValue(scan, at) ? readRegex(scan, at + 1) : at + 1;
+      if (!expectsValue(scan, at)) return at + 1;
+      const end = endOf(REGEX_BODY, scan.text, at + 1);
+      blank(scan, at + 1, end);
+      return end + 1;
     }
-    if (char === '"') return readString(scan, at + 1, ESCAPED['"']);
-    // No string follows a word directly, so this is JSX text such as "don't".
-    const before = text[at - 1] ?? "";
-    if (before >= "a" && before <= "z" && endOf(APOSTROPHE, text, at) >= 0) return at + 1;
-    return readString(scan, at + 1, ESCAPED["'"]);
+    if (char === "`") return readString(scan, at + 1, TEMPLATE);
+    if (char === "<") return startsElement(scan, at) ? readJsx(scan, at + 1, ["tag"]) : at + 1;
+    return readPlain(scan, at, char);
   },
 };
 
-/** Whether a slash here opens a regex and does not divide. It looks at the result so far, which has no comments. */
+/** A `.ts` file has no JSX: there, `<T>value` is a cast. */
+const WITH_JSX: Language = { ...TYPESCRIPT, otherMarks: ["`", "<"] };
+
+/** Whether a value starts at `at`, so that a `/` does not divide and a `<` does not compare. */
 function expectsValue(scan: Scan, at: number): boolean {
-  const { parts } = scan;
-  parts.push(scan.text.slice(scan.copied, at));
-  scan.copied = at;
-  for (let index = parts.length - 1; index >= 0; index--) {
-    const code = parts[index]!.trimEnd();
-    if (code) return endOf(BEFORE_REGEX, code, code.length) >= 0;
+  const { text } = scan;
+  let end = codeEnd(scan, at);
+  if (text[end - 1] === "!") {
+    // TypeScript's `value!` sticks to its value. Any other `!` negates what follows.
+    end -= countBefore(text, end, "!");
+    if (end === scan.copied || text[end - 1]! <= " ") return true;
   }
-  return true;
+  const last = text[end - 1];
+  if (last === undefined || "(,=:[&|?{;~^%*".includes(last)) return true;
+  if (last >= "a" && last <= "z") return endOf(AFTER_KEYWORD, text, end) >= 0;
+  if (last === "+" || last === "-") return countBefore(text, end, last) % 2 === 1;
+  if (last === ".") return text[end - 2] === ".";
+  // A slash directly after blanked text ends a regex.
+  if (last === "/") return end - 1 !== scan.copied;
+  if (last === ">" && text[end - 2] === "=") return true;
+
+  // After the rest, either can follow. An operator usually has a space after it.
+  if (text[at + 1] === " ") return false;
+  if (last === ")") return endsCondition(text, end);
+  return last === "}" || last === ">" || (last === "<" && end < at);
 }
 
-function readRegex(scan: Scan, from: number): number {
+/** Whether the `)` before `end` is that of `if (…)` or of a loop, which a statement follows. */
+function endsCondition(text: string, end: number): boolean {
+  const start = Math.max(0, end - NEARBY);
+  const open = matchingBracket(text.slice(start, end), end - start - 1);
+  return open >= 0 && endOf(AFTER_CONDITION_KEYWORD, text, start + open) >= 0;
+}
+
+// JSX
+
+/** What a part of JSX is inside: a tag, the type arguments of a tag, or an element. */
+type JsxPart = "tag" | "types" | "element";
+
+const TAG_NAME = String.raw`[A-Za-z_$\xC0-\uFEFE][\w$.:\xC0-\uFEFE-]*`;
+/** `<T,`, `<T =`, `<T: U`, `<T extends U` and `<const T` start type parameters. */
+const TAG_START = new RegExp(
+  String.raw`<\s*(?:>|(?!const\s)(${TAG_NAME})(?<!:)(?=[\s/<>{])` +
+    String.raw`(?!\s*(?:[,=]|extends\s+[^\s=/>]))(\s*>\s*\()?)`,
+  "y",
+);
+const CLOSING_TAG_NAMES = new RegExp(String.raw`</\s*(${TAG_NAME})`, "g");
+const ARROW_PARAMETERS = /[^<>]{0,300}\)\s*(?::[^<>]{0,80})?=>/y;
+/** What needs no look inside a tag: names, and values as simple as `{name}`. */
+const PLAIN_IN_TAG = /[^"'{/<>]*(?:\{[\w.]*\}[^"'{/<>]*)*/y;
+const PLAIN_TEXT = /[^<{}()[\]]*/y;
+const SIMPLE_HOLE = /\{[\w.]*\}/y;
+
+function startsElement(scan: Scan, at: number): boolean {
+  if (!expectsValue(scan, at)) return false;
   const { text } = scan;
-  let inClass = false;
-  for (let at = endOf(REGEX_STOPS, text, from); at >= 0; at = endOf(REGEX_STOPS, text, at)) {
-    const char = text[at - 1];
-    if (char === "\n" || (char === "/" && !inClass)) {
-      blank(scan, from, at - 1);
-      return at;
-    }
-    if (char === "[" || char === "]") inClass = char === "[";
-    else if (char === "\\" && text[at] !== "\n") at++;
+  TAG_START.lastIndex = at;
+  const tag = TAG_START.exec(text);
+  if (!tag) return false;
+  const beforeParenthesis = tag[2] !== undefined;
+  if (!beforeParenthesis) return true;
+  // `<b>(optional)</b>` is an element, and `<T>(value: T) => T` is not.
+  if (endOf(ARROW_PARAMETERS, text, TAG_START.lastIndex) >= 0) {
+    const isInBraces = /\{[^}]*=>$/.test(text.slice(at, ARROW_PARAMETERS.lastIndex));
+    if (!isInBraces) return false;
   }
-  blank(scan, from, text.length);
-  return text.length;
+  scan.closingTags ??= new Set(Array.from(text.matchAll(CLOSING_TAG_NAMES), (match) => match[1]!));
+  return scan.closingTags.has(tag[1]!);
+}
+
+/** Reads JSX up to its end or into its next hole. `open` is what it is inside, innermost last. */
+function readJsx(scan: Scan, from: number, open: JsxPart[]): number {
+  const { text } = scan;
+  let at = from;
+  while (open.length > 0) {
+    const isText = open[open.length - 1] === "element";
+    const stop = endOf(isText ? PLAIN_TEXT : PLAIN_IN_TAG, text, at);
+    const char = text[stop];
+    // JSX has no `}` of its own and does not run to the end, so an element was left open.
+    if (char === undefined || char === "}") return at;
+    if (isText && scan.options?.blankJsxText) blank(scan, at, stop);
+    if (char === "{") {
+      at = isText ? endOf(SIMPLE_HOLE, text, stop) : -1;
+      if (at < 0) return openHoleInJsx(scan, stop + 1, open);
+    } else {
+      at = isText ? readInText(scan, stop, char, open) : readInTag(scan, stop, char, open);
+    }
+  }
+  return at;
+}
+
+function openHoleInJsx(scan: Scan, at: number, open: JsxPart[]): number {
+  return openHole(scan, at, "}", (after) => readJsx(scan, after, open));
+}
+
+function readInText(scan: Scan, at: number, char: string, open: JsxPart[]): number {
+  if (char !== "<") {
+    // A bracket of the text, as in "1) Start", must not pair with one of the code.
+    blank(scan, at, at + 1);
+  } else if (scan.text[at + 1] === "/") {
+    open.pop();
+    return scan.text.indexOf(">", at) + 1 || scan.text.length;
+  } else {
+    open.push("tag");
+  }
+  return at + 1;
+}
+
+function readInTag(scan: Scan, at: number, char: string, open: JsxPart[]): number {
+  const { text } = scan;
+  if (char === ">") {
+    const isArrow = text[at - 1] === "=";
+    if (!isArrow && open.pop() === "tag") open.push("element");
+    return at + 1;
+  }
+  if (char === "/") {
+    if (text[at + 1] === "/" || text[at + 1] === "*") return readSlash(scan, at, false);
+    open.pop();
+    return text.indexOf(">", at) + 1 || text.length;
+  }
+  if (char === "<") {
+    open.push(text[codeEnd(scan, at) - 1] === "=" ? "tag" : "types");
+    return at + 1;
+  }
+  // An attribute's string has no escapes, and may span lines.
+  return readRaw(scan, at + 1, char);
 }
 
 // Python
 
-const FORMATTED = quotes("\\\\{", /\{(?!\{)(?:[\w.!]{0,80}\})?/y);
-const FORMAT_PREFIX = /(?<=\b(?:[ft]r?|r[ft]))/iy;
-const FORMAT_SPEC_END = /[{}\n]|$/g;
+const FIELD = /\{(?!\{)(?:[\w.!]{0,80}\})?/y;
+/** A backslash does not escape a brace, but those of `\N{EM DASH}` belong to it. */
+const FORMATTED = quotes("\\\\{", FIELD, /N\{[\w -]{0,100}\}|[^{]?/y);
+const RAW_FORMATTED = quotes("\\\\{", FIELD, /[^{]?/y);
+const FORMAT_PREFIX = /(?<=\b[ft])/iy;
+const RAW_FORMAT_PREFIX = /(?<=\b(?:[ft]r|r[ft]))/iy;
+const FORMAT_SPEC = /[^{}\n]*/y;
 
 const PYTHON: Language = {
-  marks: ["#"],
+  commentMark: "#",
+  simpleQuotes: "both",
+  holeMark: "{",
+  nestedStops: /[()[\]{}:]/g,
   read(scan, at, char) {
     if (char === "#") return readLineComment(scan, at);
-    const isFormatted = (scan.text[at - 1] ?? "") >= "F" && endOf(FORMAT_PREFIX, scan.text, at) >= 0;
-    return readQuoted(scan, at, char, isFormatted ? FORMATTED : ESCAPED);
+    const { text } = scan;
+    const before = text[at - 1] ?? "";
+    if (before >= "F" && before <= "t") {
+      if (endOf(FORMAT_PREFIX, text, at) >= 0) return readQuoted(scan, at, char, FORMATTED);
+      if (endOf(RAW_FORMAT_PREFIX, text, at) >= 0) return readQuoted(scan, at, char, RAW_FORMATTED);
+    }
+    return readQuoted(scan, at, char, ESCAPED);
+  },
+  readNested(scan, at, char) {
+    if (char !== ":") return readBracket(scan, at, char);
+    return innermostHole(scan)!.openBrackets === 0 ? readFormatSpec(scan, at + 1) : at + 1;
   },
 };
 
-/** The `#x` of `f"{n:#x}"` is text, not a comment. */
+/** The `#x` of `f"{n:#x}"` is text, not a comment. It may have fields: `f"{n:{width}x}"`. */
 function readFormatSpec(scan: Scan, from: number): number {
-  FORMAT_SPEC_END.lastIndex = from;
-  const end = FORMAT_SPEC_END.exec(scan.text)?.index ?? from;
+  const end = endOf(FORMAT_SPEC, scan.text, from);
   blank(scan, from, end);
-  return end;
+  if (scan.text[end] !== "{") return end;
+  return openHole(scan, end + 1, "}", (after) => readFormatSpec(scan, after));
 }
 
 // Dart, Kotlin, Swift, Java, Go, Rust and C
@@ -394,7 +625,9 @@ const DOLLAR_HOLE = /\$(?:[A-Za-z_]\w*|\{(?:[\w.]{0,80}\})?)/y;
 const INTERPOLATED = quotes("\\\\$", DOLLAR_HOLE);
 
 const DART: Language = {
-  marks: ["/"],
+  commentMark: "/",
+  simpleQuotes: "both",
+  holeMark: "$",
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, true);
     return readQuoted(scan, at, char, scan.text[at - 1] === "r" ? RAW : INTERPOLATED);
@@ -402,81 +635,122 @@ const DART: Language = {
 };
 
 const KOTLIN_RAW: Quote = { ...INTERPOLATED['"""'], stops: /["$]/g };
-const KOTLIN_STRINGS = { '"': INTERPOLATED['"'], '"""': KOTLIN_RAW };
 const QUOTED_NAME = /`[^`\n]*`?/y;
 
 const KOTLIN: Language = {
-  marks: ["/", "`"],
+  commentMark: "/",
+  otherMarks: ["`"],
+  simpleQuotes: "both",
+  holeMark: "$",
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, true);
     if (char === "`") return endOf(QUOTED_NAME, scan.text, at);
-    return char === "'" ? readPlain(scan, at, char) : readQuoted(scan, at, char, KOTLIN_STRINGS);
+    if (char === "'") return readPlain(scan, at, char);
+    let quote = scan.text.startsWith('"""', at) ? KOTLIN_RAW : INTERPOLATED['"'];
+    // In `$$"…"`, an interpolation starts with as many dollar signs.
+    const dollars = countBefore(scan.text, at, "$");
+    if (dollars > 1) {
+      quote = { ...quote, hole: new RegExp(`\\\${${dollars - 1}}${DOLLAR_HOLE.source}`, "y") };
+    }
+    return readString(scan, at + quote.close.length, quote);
   },
 };
 
+/** A bare regex stands where a value does, and neither starts nor ends with a space. */
+const SWIFT_REGEX =
+  /\/(?![\s),])(?<=(?:[(,=:[{\n]|\b(?:return|case|try|in)) *\/)(?:[^\\/\n]|\\.){1,300}(?<! )\//y;
+const SLASHED: Quote = { close: "/", stops: /[/\\]/g };
+
 const SWIFT: Language = {
-  marks: ["/"],
+  commentMark: "/",
+  otherMarks: ["`"],
+  simpleQuotes: "double",
+  prefix: "#",
+  nestedStops: /[()]/g,
   read(scan, at, char) {
-    if (char === "/") return readSlash(scan, at, true);
+    const { text } = scan;
     if (char === "'") return at + 1;
-    const hashes = hashesBefore(scan.text, at);
+    if (char === "`") return endOf(QUOTED_NAME, text, at);
+    const hashes = text[at - 1] === "#" ? "#".repeat(countBefore(text, at, "#")) : "";
+    if (char === "/") {
+      if (hashes) return readRaw(scan, at + 1, `/${hashes}`);
+      if (text[at + 1] === "/" || text[at + 1] === "*") return readSlash(scan, at, true);
+      return endOf(SWIFT_REGEX, text, at) < 0 ? at + 1 : readString(scan, at + 1, SLASHED);
+    }
     // `#"""#` is a string of one quote.
-    const open = scan.text.startsWith('"""', at) && scan.text[at + 3] !== "#" ? '"""' : '"';
+    const open = text.startsWith('"""', at) && text[at + 3] !== "#" ? '"""' : '"';
     const quote = { close: open + hashes, stops: ESCAPED[open].stops, swiftHashes: hashes };
     return readString(scan, at + open.length, quote);
   },
 };
 
 const JAVA: Language = {
-  marks: ["/"],
-  read: (scan, at, char) => (char === "/" ? readSlash(scan, at, false) : readQuoted(scan, at, char, ESCAPED)),
+  commentMark: "/",
+  simpleQuotes: "both",
+  read(scan, at, char) {
+    return char === "/" ? readSlash(scan, at, false) : readQuoted(scan, at, char, ESCAPED);
+  },
 };
 
 const GO: Language = {
-  marks: ["/", "`"],
+  commentMark: "/",
+  otherMarks: ["`"],
+  simpleQuotes: "both",
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, false);
     return char === "`" ? readRaw(scan, at + 1, char) : readPlain(scan, at, char);
   },
 };
 
-const RUST_CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n\uD800-\uDBFF]|[\uD800-\uDBFF].)'/y;
+const RUST_CHARACTER = /'(?:\\.[^'\n]{0,16}|[^'\\\n\uD800-\uDBFF]|[\uD800-\uDBFF].)'/y;
+const RUST_RAW_PREFIX = /(?<=(?<![\w'])[bc]?r)/y;
 
 const RUST: Language = {
-  marks: ["/"],
+  commentMark: "/",
+  simpleQuotes: "double",
+  prefix: "#",
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, true);
+    const { text } = scan;
     if (char === "'") {
-      const end = endOf(RUST_CHARACTER, scan.text, at);
+      const end = endOf(RUST_CHARACTER, text, at);
       // Any other apostrophe starts a lifetime or a label.
       if (end < 0) return at + 1;
       blank(scan, at + 1, end - 1);
       return end;
     }
-    const hashes = scan.text[at - 1] === "#" ? hashesBefore(scan.text, at) : "";
-    const isRaw = scan.text[at - hashes.length - 1] === "r";
-    return isRaw ? readRaw(scan, at + 1, `"${hashes}`) : readString(scan, at + 1, MULTI_LINE);
+    const hashes = countBefore(text, at, "#");
+    const isRaw = text[at - hashes - 1] === "r" && endOf(RUST_RAW_PREFIX, text, at - hashes) >= 0;
+    if (isRaw) return readRaw(scan, at + 1, `"${"#".repeat(hashes)}`);
+    return readString(scan, at + 1, MULTI_LINE);
   },
 };
 
-const DIGIT_SEPARATOR = /(?<=[\dA-Fa-f])(?<!\bu8|\bcase)'\w/y;
-const RAW_DELIMITER = /"[^\s()\\"]{0,16}\(/y;
+const DIGIT_SEPARATOR = /(?<=\b\d[\w.]{0,80}|\d'\w{1,80})'\w/y;
+/** The `R` of a raw string is a word of its own, and not the end of a macro such as `ERROR`. */
+const RAW_DELIMITER = /(?<=(?<![\w$])(?:u8|[uUL])?R)"[^\s()\\]{0,16}\(/y;
+const HEADER_NAME = /(?<=#[ \t]*include[ \t]*<[^>\n]{0,80})/y;
 
 const C: Language = {
-  marks: ["/"],
+  commentMark: "/",
+  simpleQuotes: "double",
+  prefix: "R",
   read(scan, at, char) {
     const { text } = scan;
     if (char === "/") {
-      let end = readSlash(scan, at, false);
-      const isLineComment = text[at + 1] === "/";
-      while (isLineComment && end < text.length && text[end - (text[end - 1] === "\r" ? 2 : 1)] === "\\") {
+      if (text[at + 1] !== "/") return readSlash(scan, at, false);
+      if (text[at - 1]! > " " && endOf(HEADER_NAME, text, at) >= 0) return at + 2;
+      // A backslash at the end of the line continues the comment.
+      let end = readLineComment(scan, at);
+      while (end < text.length && text[scan.copied - 1] === "\\") {
         end = readLineComment(scan, end + 1);
       }
       return end;
     }
     if (char === "'" && endOf(DIGIT_SEPARATOR, text, at) >= 0) return at + 1;
     const rawFrom = text[at - 1] === "R" ? endOf(RAW_DELIMITER, text, at) : -1;
-    return rawFrom < 0 ? readPlain(scan, at, char) : readRaw(scan, rawFrom, `)${text.slice(at + 1, rawFrom - 1)}"`);
+    if (rawFrom < 0) return readPlain(scan, at, char);
+    return readRaw(scan, rawFrom, `)${text.slice(at + 1, rawFrom - 1)}"`);
   },
 };
 
@@ -484,119 +758,254 @@ const C: Language = {
 
 const SHELL_HOLE = /\$(?:[A-Za-z_]\w*|\{(?:[\w:#%*/@[\]-]{0,80}\})?|[(\d@*#?$!-])|`/y;
 const SHELL_STRING: Quote = { close: '"', stops: /["\\$`]/g, hole: SHELL_HOLE };
-/** Most strings of a script are a variable, or start with one. */
-const VARIABLE = /\$(?:[A-Za-z_]\w*|[\d@]|\{\w+\})/y;
+/** Most strings of a script are a variable, or a variable and some text. */
+const VARIABLE_AND_TEXT = /(?:\$(?:[A-Za-z_]\w*|[\d@]|\{\w+\}))?([^"\\$`]*)/y;
 const SHELL_ESCAPED: Quote = { close: "'", stops: /['\\]/g };
-const HEREDOC = /<<-?[ \t]*((?:[^\s;&|()<>"']|"[^"\n]{0,80}"|'[^'\n]{0,80}'){1,80})/y;
+const HEREDOC = /<<-?[ \t]*((?:\\.|[^\s;&|()<>"'`\\]|"[^"\n]{0,80}"|'[^'\n]{0,80}'){1,80})/y;
+const HEREDOC_QUOTING = /\\(.)|"([^"]*)"|'([^']*)'/g;
 /** Bash refuses more. */
 const MOST_HEREDOCS_ON_A_LINE = 16;
 const LITERAL_BODY_STOPS = /\n/g;
 const EXPANDED_BODY_STOPS = /[\n\\$`]/g;
+const COMMAND_START = /(?<=(?:[\n;&|(){]|\b(?:then|else|do))[ \t]*)/y;
+const BACKTICK_COMMENT_END = /[`\r\n]|$/g;
+const IN_SUBSCRIPT = /(?<=[\w$]\[[^\]\n]{0,80})[^[\n]{0,80}\]/y;
 
 const SHELL: Language = {
-  marks: ["#", "<"],
+  commentMark: "#",
+  otherMarks: ["<<", "${", "`"],
+  simpleQuotes: "both",
+  prefix: "\\",
+  holeMark: "$",
+  nestedStops: /[()}\n]|\b(?:case(?=[ \t].{1,200}?\sin\s)|esac\b)/g,
   read(scan, at, char) {
     const { text } = scan;
-    const before = text[at - 1] ?? "\n";
-    if (char === "#") {
-      const startsWord = before === "\n" || (" \t;&|(\uFEFF".includes(before) && text[at - 2] !== "\\");
-      return startsWord ? readLineComment(scan, at) : at + 1;
-    }
+    const before = text[at - 1];
     if (before === "\\" && isEscaped(text, at)) return at + 1;
     if (char === '"') {
-      const from = text[at + 1] === "$" ? Math.max(endOf(VARIABLE, text, at + 1), at + 1) : at + 1;
-      return text[from] === char ? from + 1 : readString(scan, from, SHELL_STRING);
+      VARIABLE_AND_TEXT.lastIndex = at + 1;
+      const { length } = VARIABLE_AND_TEXT.exec(text)![1]!;
+      const end = VARIABLE_AND_TEXT.lastIndex;
+      if (length > 0) blank(scan, end - length, end);
+      return text[end] === char ? end + 1 : readString(scan, end, SHELL_STRING);
     }
-    if (char === "'") return before === "$" ? readString(scan, at + 1, SHELL_ESCAPED) : readRaw(scan, at + 1, char);
-    return text[at + 1] === "<" ? readHeredocStart(scan, at) : at + 1;
+    if (char === "#") return before === "\n" ? readLineComment(scan, at) : readShellHash(scan, at);
+    if (char === "$") {
+      const end = endOf(SHELL_HOLE, text, at);
+      return text[end - 1] === "{" ? openHole(scan, end, "}") : end;
+    }
+    const close = innermostHole(scan)?.close;
+    if (char === "`") return close === char ? closeHole(scan, at) : openHole(scan, at + 1, char);
+    if (char === "<") return close === "}" ? at + 2 : readHeredocStart(scan, at);
+    if (before === "$" && text[at - 2] !== "$" && !isEscaped(text, at - 1)) {
+      return readString(scan, at + 1, SHELL_ESCAPED);
+    }
+    // A lone apostrophe, as in `"${name:-it's}"`, opens nothing.
+    const isLone = close === "}" && (text.indexOf("'", at + 1) & NOWHERE) > lineEnd(scan, at);
+    return isLone && innermostHole(scan)!.resume ? at + 1 : readRaw(scan, at + 1, char);
+  },
+  readNested(scan, at, char) {
+    const { text } = scan;
+    if (isEscaped(text, char === "\n" && text[at - 1] === "\r" ? at - 1 : at)) return at + 1;
+    if (char === "\n") {
+      const heredoc = scan.heredocs.shift();
+      return heredoc ? readString(scan, at, heredoc) : at + 1;
+    }
+    const hole = innermostHole(scan);
+    if (hole?.close === "}") {
+      if (char === "}") return closeHole(scan, at);
+      if (char === "(" && text[at - 1] === "$") return openHole(scan, at + 1, ")");
+    } else if (hole?.close === ")") {
+      // Between `case` and `esac`, a `)` without a partner ends a pattern.
+      const endsPattern = hole.openCases > 0 && hole.openBrackets === 0;
+      if (char === "(" || (char === ")" && !endsPattern)) return readBracket(scan, at, char);
+      if (char === "c" && endOf(COMMAND_START, text, at) >= 0) hole.openCases++;
+      if (char === "e" && hole.openCases > 0) hole.openCases--;
+    }
+    return at + 1;
   },
 };
+
+/** A `#` starts a comment at the start of a word, but not inside `${…}`. */
+function readShellHash(scan: Scan, at: number): number {
+  const { text } = scan;
+  const close = innermostHole(scan)?.close;
+  const before = text[at - 1] ?? " ";
+  const startsWord = " \t;&|(\uFEFF".includes(before) || (before === "`" && close === "`");
+  if (!startsWord || close === "}" || isEscaped(text, at - 1)) return at + 1;
+  if (close !== "`") return readLineComment(scan, at);
+  const end = startOf(BACKTICK_COMMENT_END, text, at);
+  blank(scan, at, end);
+  return end;
+}
 
 function readHeredocStart(scan: Scan, at: number): number {
   const { text } = scan;
   if (scan.heredocs.length >= MOST_HEREDOCS_ON_A_LINE) return at + 2;
   HEREDOC.lastIndex = at;
   const word = HEREDOC.exec(text)?.[1];
-  const isShift = text.slice(at, Math.min(at + 80, lineEnd(scan, at))).includes("))");
-  if (!word || isShift) return at + 2;
+  if (!word || isShift(text, at)) return at + 2;
   const mayIndent = text[at + 2] === "-";
-  const delimiter = word.replace(/["'\\]/g, "");
+  const isInSubstitution = scan.holes.length > 0;
+  const delimiter = word.replace(HEREDOC_QUOTING, "$1$2$3");
   scan.heredocs.push({
     close: "",
     stops: delimiter === word ? EXPANDED_BODY_STOPS : LITERAL_BODY_STOPS,
     hole: SHELL_HOLE,
-    isLastLine: (line) => (mayIndent ? line.trim() : line.trimEnd()) === delimiter,
+    delimiterEnd(lineStart) {
+      let start = lineStart;
+      while (mayIndent && text[start] === "\t") start++;
+      if (!text.startsWith(delimiter, start)) return -1;
+      const end = start + delimiter.length;
+      const endings = isInSubstitution ? "\r\n)`" : "\r\n";
+      return endings.includes(text[end] ?? "\n") ? end : -1;
+    },
   });
   return HEREDOC.lastIndex;
 }
 
+/** Whether the `<<` at `at` is inside `((…))` or `name[…]`. */
+function isShift(text: string, at: number): boolean {
+  if (endOf(IN_SUBSCRIPT, text, at) >= 0) return true;
+  const start = Math.max(0, at - NEARBY);
+  const around = text.slice(start, at + NEARBY);
+  const shift = at - start;
+  let open = around.indexOf("((");
+  while (open >= 0 && open < shift) {
+    const close = matchingBracket(around, open + 1);
+    if (close > shift && around[close + 1] === ")") return true;
+    open = around.indexOf("((", open + 1);
+  }
+  return false;
+}
+
 // YAML
 
-const SCALAR_START = /(?<=(?::[ \t]+|^\uFEFF?[ \t]*(?:(?:[-?]|---)[ \t]+)*)(?:[&!]\S*[ \t]+){0,2})/my;
-/** In `[…]` or `{…}`. A comma occurs in plain text too, so the string must also end as an item does. */
-const FLOW_SCALAR = /(?<=[[{,][ \t]*|":)(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*')[ \t]*(?:[,:\]}#\r\n]|$)/y;
-const BLOCK_HEADER = /[|>][-+]?[1-9]?[-+]?(?:[ \t]+(?=#)|[ \t\r]*(?=\n))/y;
+/** Anchors and tags, which may stand before a value. */
+const PROPERTIES = String.raw`(?:[&!]\S*[ \t]+){0,2}`;
+const AFTER_KEY = new RegExp(String.raw`(?<=:[ \t]+${PROPERTIES})`, "y");
+const AT_LINE_START = new RegExp(
+  String.raw`(?<=^\uFEFF?([ \t]*)(?:(?:[-?]|---)[ \t]+)*${PROPERTIES})`,
+  "my",
+);
+const FLOW_ITEM_START = /(?<=[[{,]|["'\]}]\s*:|(?:^|[\s[{,])(?:\?|[&!]\S*))|(?<=:)(?=\s)/y;
+const FLOW_STOPS = /[[\]{}"'#]/g;
+/** The end of a line whose value is yet to come. */
+const AWAITS_VALUE = /(?<=(?::|^\uFEFF?[-?. \t]*)(?:[ \t]*[&!]\S*){0,2})/my;
+const KEY_OR_DASH = /^\s*[-?](?:\s|$)|:(?:\s|$)/;
+const INDENT_AND_DASHES = /\s*(?:[-?](?:\s+|$))*/y;
+const YAML_COMMENT_OR_BOM = /^\uFEFF|(?:^|\s)#.*/g;
+/** A limit keeps the time linear. */
+const MOST_LINES_TO_OWNER = 50;
+const BLOCK_HEADER = /[|>][-+]?([1-9]?)[-+]?(?:[ \t]+(?=#)|[ \t\r]*(?=\n))/y;
 const BLANK_LINE = /[ \t\r]*(?:\n|$)/y;
 const WHITESPACE = /[ \r\n]*/y;
+const DOCUMENT_MARKER = /^(?:---|\.\.\.)(?!\S)/gm;
 
 const YAML: Language = {
-  marks: ["#", "|", ">"],
+  commentMark: "#",
+  otherMarks: ["|", ">", "[", "{"],
+  simpleQuotes: "none",
   read(scan, at, char) {
     const { text } = scan;
-    if (char === "#") return " \t\n\uFEFF".includes(text[at - 1] ?? " ") ? readLineComment(scan, at) : at + 1;
-    // Inside a plain scalar, a quote or a bar is an ordinary character.
-    const startsScalar = (text[at - 2] === ":" && text[at - 1] === " ") || endOf(SCALAR_START, text, at) >= 0;
-    if (char === "|" || char === ">") return startsScalar ? readBlockScalar(scan, at) : at + 1;
-    if (!startsScalar && endOf(FLOW_SCALAR, text, at) < 0) return at + 1;
-    if (char === '"') return readString(scan, at + 1, MULTI_LINE);
-    let close = text.indexOf("'", at + 1);
-    while (close >= 0 && text[close + 1] === "'") close = text.indexOf("'", close + 2);
-    const end = close < 0 ? text.length : close;
-    blank(scan, at + 1, end);
-    return end + 1;
+    const before = text[at - 1] ?? "\n";
+    // Inside a word, every mark is an ordinary character.
+    if (before > " " && before !== "\uFEFF") return at + 1;
+    if (char === "#") return readLineComment(scan, at);
+    if (text[at - 2] !== ":" && !startsYamlValue(scan, at)) return at + 1;
+    if (char === "|" || char === ">") return readBlockScalar(scan, at);
+    return char === "[" || char === "{" ? readFlow(scan, at) : readYamlString(scan, at, char);
   },
 };
 
+/** Whether a key or a value starts at `at`. If not, `at` is inside a scalar without quotes. */
+function startsYamlValue(scan: Scan, at: number): boolean {
+  const { text } = scan;
+  if (endOf(AFTER_KEY, text, at) >= 0) return true;
+  AT_LINE_START.lastIndex = at;
+  const indent = AT_LINE_START.exec(text)?.[1]?.length;
+  if (indent === undefined) return false;
+
+  // A scalar without quotes goes on in each line that is deeper than its key or its dash.
+  const end = codeEnd(scan, lineStart(text, at));
+  const followsPlainText = end > scan.copied + 1 && endOf(AWAITS_VALUE, text, end) < 0;
+  if (!followsPlainText || text.startsWith("---", lineStart(text, at))) return true;
+  return indent <= ownerIndent(text, end);
+}
+
+function lineStart(text: string, at: number): number {
+  return at > 0 ? text.lastIndexOf("\n", at - 1) + 1 : 0;
+}
+
+/** The column of the key or the dash that owns the value at `at`, or -1 for a whole document. */
+function ownerIndent(text: string, at: number): number {
+  let end = at;
+  for (let lines = 0; lines < MOST_LINES_TO_OWNER && end > 0; lines++) {
+    const start = lineStart(text, end);
+    const line = text.slice(start, end).replace(YAML_COMMENT_OR_BOM, "");
+    if (line.startsWith("---")) break;
+    if (KEY_OR_DASH.test(line)) {
+      const key = endOf(INDENT_AND_DASHES, line, 0);
+      return KEY_OR_DASH.test(line.slice(key)) ? key : line.slice(0, key).trimEnd().length - 1;
+    }
+    end = start - 1;
+  }
+  return -1;
+}
+
+function readYamlString(scan: Scan, at: number, char: string): number {
+  if (char === '"') return readString(scan, at + 1, MULTI_LINE);
+  const { text } = scan;
+  let close = text.indexOf("'", at + 1);
+  while (close >= 0 && text[close + 1] === "'") close = text.indexOf("'", close + 2);
+  const end = close < 0 ? text.length : close;
+  blank(scan, at + 1, end);
+  return end + 1;
+}
+
+/** Reads a whole `[…]` or `{…}`. */
+function readFlow(scan: Scan, from: number): number {
+  const { text } = scan;
+  let at = from + 1;
+  for (let depth = 1; depth > 0; ) {
+    const stop = startOf(FLOW_STOPS, text, at);
+    const char = text[stop];
+    if (char === undefined) return text.length;
+    at = stop + 1;
+    if (char === "[" || char === "{") depth++;
+    else if (char === "]" || char === "}") depth--;
+    else if (char === "#") at = text[stop - 1]! <= " " ? readLineComment(scan, stop) : at;
+    else if (endOf(FLOW_ITEM_START, text, codeEnd(scan, stop)) >= 0) {
+      at = readYamlString(scan, stop, char);
+    }
+  }
+  return at;
+}
+
 function readBlockScalar(scan: Scan, at: number): number {
   const { text } = scan;
-  let from = at + 2;
-  let statedWidth = 0;
-  if (text[at + 1] !== "\n") {
-    const headerEnd = endOf(BLOCK_HEADER, text, at);
-    if (headerEnd < 0) return at + 1;
-    statedWidth = Number(text[at + 1]) || Number(text.slice(at + 2, headerEnd)[0]) || 0;
-    from = (text[headerEnd] === "#" ? readLineComment(scan, headerEnd) : headerEnd) + 1;
-  }
-  const isEmpty = (text[from] ?? "") > " " && !text.startsWith("--- ", at - 4);
-  if (isEmpty) return from;
+  BLOCK_HEADER.lastIndex = at;
+  const header = BLOCK_HEADER.exec(text);
+  if (!header) return at + 1;
+  const headerEnd = BLOCK_HEADER.lastIndex;
+  const from = (text[headerEnd] === "#" ? readLineComment(scan, headerEnd) : headerEnd) + 1;
 
-  const parent = parentIndent(text.slice(text.lastIndexOf("\n", at) + 1, at));
+  const owner = ownerIndent(text, at);
   const firstText = Math.max(from, endOf(WHITESPACE, text, from));
-  const width = statedWidth > 0 ? parent + statedWidth : firstText - text.lastIndexOf("\n", firstText) - 1;
-  const indent = " ".repeat(width > parent ? width : parent + 1);
-  let end = from;
-  while (end < text.length && (text.startsWith(indent, end) || endOf(BLANK_LINE, text, end) >= 0)) {
+  const width = header[1] ? owner + Number(header[1]) : firstText - lineStart(text, firstText);
+  const indent = " ".repeat(Math.max(width, owner + 1));
+  let end = indent ? from : Math.min(startOf(DOCUMENT_MARKER, text, from), text.length);
+  while (indent && end < text.length) {
+    if (!text.startsWith(indent, end) && endOf(BLANK_LINE, text, end) < 0) break;
     end = text.indexOf("\n", end) + 1 || text.length;
   }
   blank(scan, from, end);
   return end;
 }
 
-/** The column of the key or the dash that owns a block scalar, from the text before its `|` or `>`. */
-function parentIndent(before: string): number {
-  const line = before[0] === "\uFEFF" ? before.slice(1) : before;
-  if (line.startsWith("--- ")) return -1;
-  if (line.includes(": ")) {
-    let key = line.length - line.trimStart().length;
-    while (line[key] === " " || line.startsWith("- ", key)) key++;
-    return key;
-  }
-  const dash = line.lastIndexOf("- ");
-  return dash < 0 ? line.length - 1 : dash;
-}
-
 const EXTENSIONS: [Language, string][] = [
-  [JAVASCRIPT, ".js .jsx .mjs .cjs .ts .tsx .mts .cts"],
+  [WITH_JSX, ".js .jsx .mjs .cjs .tsx"],
+  [TYPESCRIPT, ".ts .mts .cts"],
   [DART, ".dart"],
   [PYTHON, ".py .pyi .pyw"],
   [RUST, ".rs"],
@@ -608,4 +1017,6 @@ const EXTENSIONS: [Language, string][] = [
   [SHELL, ".sh .bash .zsh"],
   [YAML, ".yaml .yml"],
 ];
-const LANGUAGES = new Map(EXTENSIONS.flatMap(([language, list]) => list.split(" ").map((ext) => [ext, language])));
+const LANGUAGES = new Map(
+  EXTENSIONS.flatMap(([language, list]) => list.split(" ").map((ext) => [ext, language])),
+);
