@@ -59,7 +59,8 @@ const asTheCommand = async (name, args, ...flags) => {
 
 await check("mcp: the tools are the authoring ones, and none publishes", async () => {
   const names = (await client.listTools()).tools.map((tool) => tool.name);
-  assert.deepEqual(names.sort(), ["guide", "mutate", "new", "probe", "stress", "test", "try"]);
+  const expected = ["add", "check", "guide", "mutate", "new", "probe", "stress", "test", "try"];
+  assert.deepEqual(names.sort(), expected);
   await assert.rejects(
     callTool("publish", { registry: temporaryFolder() }),
     /there is no tool publish/,
@@ -98,6 +99,25 @@ await check("mcp: new makes what the command makes, and never overwrites", async
 await check("mcp: test without arguments tests the working folder", async () => {
   const { ok, principles } = await asTheCommand("test", undefined);
   assert.deepEqual([ok, principles.length, principles[0].id], [true, 1, "modes"]);
+});
+
+await check("mcp: add shares a helper, and check finds a wrong call of it", async () => {
+  const root = writeFiles(temporaryFolder(), { "package.json": "{}" });
+  const folder = path.join(root, "pushes");
+  waJson(cwd, "new", folder, "--template", "command");
+  const request = { helper: "shell", path: folder, shared: true };
+  const added = await callTool("add", request);
+  assert.equal(added.json.files[0].change, "written");
+  assert(added.text.includes(added.json.import), added.text);
+  await asTheCommand("add", request, "shell", folder, "--shared");
+
+  const imports = `import { commands } from "${added.json.import}";\n`;
+  writeFiles(folder, { "uses.test.ts": `${imports}commands("a");\n` });
+  assert.equal((await asTheCommand("check", { paths: [folder] }, folder)).ok, true);
+  writeFiles(folder, { "uses.test.ts": `${imports}commands(1);\n` });
+  const { text, json, isError } = await callTool("check", { paths: [folder] });
+  assert.deepEqual([json.ok, isError], [false, false]);
+  assert.match(text, /uses\.test\.ts\(2,10\).*TS2345/);
 });
 
 await check("mcp: try gives the command's result", async () => {
@@ -195,6 +215,7 @@ await check("mcp: a wrong argument is an error that names it, and the server goe
     ["try", { prompt: "a", command: "b" }, /exactly one/],
     ["test", { paths: ["missing"] }, /missing/],
     ["new", { dir: "other", template: "unheard-of" }, /unheard-of/],
+    ["add", { helper: "unheard-of", path: "modes" }, /unheard-of[^]*code, predicate/],
   ];
   for (const [name, args, expected] of calls) {
     const { text, isError } = await callTool(name, args);

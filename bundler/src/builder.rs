@@ -83,6 +83,12 @@ impl Builder {
         }
     }
 
+    /// The folder of the workspace package that a principle at `path` can import as `name`.
+    pub fn workspace_package(&self, name: &str, path: &Path) -> Option<PathBuf> {
+        self.installed
+            .workspace_member(name, path, &mut Inputs::new())
+    }
+
     fn build_on_disk(&self, path: &Path, fallback: Option<&Path>, scope: Scope) -> Build {
         let folder = match Folder::read(path) {
             Ok(folder) => folder,

@@ -39,7 +39,7 @@ pub use manifest::{Manifest, ManifestPackage};
 pub use names::{
     ADVICE_FILE, DETECTOR_FILES, check_id, is_code, is_fixture, is_own_name, is_test, package_of,
 };
-pub use packages::{Carried, ORIGIN_FILE, Unapproved};
+pub use packages::{Carried, ORIGIN_FILE, Unapproved, workspace_lists};
 pub use principle::{Principle, hash_of};
 pub use sdk::warm_up;
 pub use settings::{PrincipleSettings, Visibility};

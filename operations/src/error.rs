@@ -1,10 +1,10 @@
 //! Why an operation could not be carried out, with the fix.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wa_activity::ActivityError;
-use wa_common::files::write_atomically;
+use wa_common::files::{NewFile, WriteOptions, write_all_atomically, write_atomically};
 use wa_common::{Code, Diagnostic};
 use wa_registry::RegistryError;
 
@@ -76,6 +76,19 @@ impl From<ActivityError> for OperationError {
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write_atomically(path, contents.as_ref())
         .map_err(|cause| OperationError::cannot_write(path, cause))
+}
+
+/// Writes all of these texts or none.
+pub(crate) fn write_files(texts: &[(PathBuf, String)]) -> Result<()> {
+    let mut files = Vec::new();
+    for (path, text) in texts {
+        files.push(NewFile {
+            path: path.clone(),
+            contents: text.as_bytes(),
+        });
+    }
+    write_all_atomically(&files, WriteOptions::default())
+        .map_err(|error| OperationError::cannot_write(&error.path, error.cause))
 }
 
 /// A temporary folder, which is removed when it is dropped.

@@ -12,6 +12,7 @@ pub mod codes;
 pub mod discover;
 mod error;
 pub mod hook;
+mod json_edit;
 mod load;
 pub mod measure;
 pub mod mutate;

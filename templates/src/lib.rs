@@ -2,10 +2,13 @@
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
+mod helpers;
+
 use include_dir::{Dir, include_dir};
 
+pub use helpers::{CopyState, Helper, HelperFile, helper, helpers, is_unedited_helper};
+
 static PRINCIPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/principles");
-static HELPERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/helpers");
 
 /// The templates of `wa new`. The first is the default.
 pub const TEMPLATES: [&str; 9] = [
@@ -19,6 +22,12 @@ pub const COMPILER_OPTIONS: &str = include_str!("../files/init/compiler-options.
 pub const PI_EXTENSION: &str = include_str!("../files/hook/pi.ts");
 /// How to write a principle, for an agent.
 pub const GUIDE: &str = include_str!("../files/guide.md");
+
+/// The name of the package that `wa add --shared` makes. Its scope is the usual one for packages
+/// that stay in their repository.
+pub const SHARED_PACKAGE: &str = "@repo/wa-helpers";
+pub const SHARED_MANIFEST: &str = include_str!("../files/shared/package.json");
+pub const SHARED_LICENCE: &str = include_str!("../files/shared/LICENSE");
 
 /// The paths and texts of one of [`TEMPLATES`].
 pub fn principle(template: &str) -> Vec<(String, &'static str)> {
@@ -39,33 +48,4 @@ pub fn principle(template: &str) -> Vec<(String, &'static str)> {
     }
     files.sort();
     files
-}
-
-/// A TypeScript file that `wa add` copies into a principle or a package.
-pub struct Helper {
-    pub name: &'static str,
-    pub text: &'static str,
-}
-
-impl Helper {
-    /// Whether `text` is this helper as it was copied, whatever its line ends.
-    pub fn is_unedited(&self, text: &str) -> bool {
-        text.lines().eq(self.text.lines())
-    }
-
-    /// What the helper is for, as the comment on its first line says.
-    pub fn purpose(&self) -> &'static str {
-        let first_line = self.text.lines().next().unwrap_or_default();
-        first_line.trim_start_matches("// ")
-    }
-}
-
-/// Every helper that `wa add` offers.
-pub fn helpers() -> impl Iterator<Item = Helper> {
-    HELPERS.files().filter_map(|file| {
-        Some(Helper {
-            name: file.path().file_stem()?.to_str()?,
-            text: file.contents_utf8()?,
-        })
-    })
 }

@@ -115,6 +115,16 @@ impl InstalledPackages {
                 return Some(folder);
             }
         }
+        self.workspace_member(name, start, inputs)
+    }
+
+    /// The folder of the package `name` in the nearest workspace around `start` that has one.
+    pub fn workspace_member(
+        &self,
+        name: &str,
+        start: &Path,
+        inputs: &mut Inputs,
+    ) -> Option<PathBuf> {
         for root in start.ancestors() {
             if let Some(folder) = self.members(root, inputs).get(name) {
                 return Some(folder.clone());

@@ -25,6 +25,7 @@ pub(crate) use installed::InstalledPackages;
 pub use licence::Unapproved;
 pub use origin::FILE as ORIGIN_FILE;
 pub(crate) use store::{DiskStore, PackageStore};
+pub use workspace::workspace_lists;
 
 const MANIFEST_FILE: &str = "package.json";
 

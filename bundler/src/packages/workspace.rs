@@ -26,8 +26,8 @@ pub fn members(root: &Path, disk: &DiskCache, inputs: &mut Inputs) -> WorkspaceM
     let manifest = search.manifest(root);
     let mut exclusions = Vec::new();
     for pattern in patterns(&manifest) {
-        if let Some(excluded) = pattern.strip_prefix('!') {
-            exclusions.push(format!("!/{}", excluded.trim_start_matches("./")));
+        if pattern.starts_with('!') {
+            exclusions.push(anchored(pattern));
         } else {
             let parts: Vec<&str> = pattern.split('/').collect();
             search.expand(root.to_owned(), &parts, DEEPEST);
@@ -45,6 +45,24 @@ pub fn members(root: &Path, disk: &DiskCache, inputs: &mut Inputs) -> WorkspaceM
         }
     }
     members
+}
+
+/// Whether the `workspaces` of a root's `manifest` take in the folder at `path` below that root.
+pub fn workspace_lists(manifest: &Value, path: &str) -> bool {
+    let mut globs = Vec::new();
+    for pattern in patterns(manifest) {
+        globs.push(anchored(pattern));
+    }
+    let has_selecting_glob = globs.iter().any(|glob| !glob.starts_with('!'));
+    has_selecting_glob && Globs::new(&globs).selects(path)
+}
+
+/// A pattern as a glob that starts at the root.
+fn anchored(pattern: &str) -> String {
+    match pattern.strip_prefix('!') {
+        Some(excluded) => format!("!/{}", excluded.trim_start_matches("./")),
+        None => format!("/{}", pattern.trim_start_matches("./")),
+    }
 }
 
 /// npm has the list right under `workspaces`, and yarn may have it under `packages` in that.

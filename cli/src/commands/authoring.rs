@@ -60,14 +60,20 @@ impl InitArgs {
     }
 }
 
-/// Copy a helper module into a principle or a package. Without a name, list them
+/// Copy a helper into a principle or a package, or update it. Without a name, list them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wa add shell principles/no-force-push")]
+#[command(after_help = "Examples:\n  wa add shell no-force-push\n  wa add code no-todo --shared")]
 pub struct AddArgs {
     #[arg(value_parser = helpers().map(|helper| helper.name).collect::<Vec<_>>())]
     helper: Option<String>,
     /// The principle or the workspace package [default: the working folder]
     path: Option<PathBuf>,
+    /// Copy it into one workspace package for all principles, and declare that in the principle
+    #[arg(long, requires = "helper")]
+    shared: bool,
+    /// Print what was written as JSON
+    #[arg(long, requires = "helper")]
+    json: bool,
 }
 
 impl AddArgs {
@@ -79,14 +85,12 @@ impl AddArgs {
             }
             return Ok(Exit::Ok);
         };
-        perform(
-            ui,
-            &AddRequest {
-                helper,
-                path: self.path,
-            },
-            ForPeople,
-        )
+        let request = AddRequest {
+            helper,
+            path: self.path,
+            shared: self.shared,
+        };
+        perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
     }
 }
 
@@ -96,17 +100,17 @@ impl AddArgs {
 pub struct CheckArgs {
     #[command(flatten)]
     chosen: ChosenPaths,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl CheckArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
-        perform(
-            ui,
-            &CheckRequest {
-                paths: self.chosen.paths,
-            },
-            ForPeople,
-        )
+        let request = CheckRequest {
+            paths: self.chosen.paths,
+        };
+        perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
     }
 }
 

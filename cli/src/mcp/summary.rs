@@ -2,6 +2,8 @@
 
 use wa_common::text::{counted, quoted, shorten};
 use wa_operations::BrokenPrinciple;
+use wa_operations::authoring::add::AddReport;
+use wa_operations::authoring::check::CheckReport;
 use wa_operations::authoring::new::NewReport;
 use wa_operations::measure::MeasureReport;
 use wa_operations::mutate::MutationScore;
@@ -75,6 +77,29 @@ impl Summarise for NewReport {
             quoted(&self.path),
             safe_json(&self.files)
         ));
+    }
+}
+
+impl Summarise for AddReport {
+    fn summarise(&self, summary: &mut Summary) {
+        summary.line(format!("Import the helper from {}.", quoted(&self.import)));
+        for note in &self.notes {
+            summary.line(safe_line(note));
+        }
+    }
+}
+
+impl Summarise for CheckReport {
+    fn summarise(&self, summary: &mut Summary) {
+        let outcome = if self.ok { "passed" } else { "failed" };
+        summary.line(format!(
+            "The check of {} {outcome}.",
+            counted(self.files, "file")
+        ));
+        summary.broken(&self.broken);
+        for line in self.output.lines() {
+            summary.line(safe_line(&shorten(line, LONGEST_QUOTE)));
+        }
     }
 }
 

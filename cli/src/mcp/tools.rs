@@ -11,6 +11,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wa_common::text::shorten;
+use wa_operations::authoring::add::AddRequest;
+use wa_operations::authoring::check::CheckRequest;
 use wa_operations::authoring::new::NewRequest;
 use wa_operations::mutate::MutateRequest;
 use wa_operations::probe::ProbeRequest;
@@ -27,7 +29,9 @@ const LONGEST_ERROR: usize = 4_000;
 
 const TOOLS: &[OperationTool] = &[
     tool::<NewRequest>("new", Effect::WritesFiles),
+    tool::<AddRequest>("add", Effect::WritesFiles),
     tool::<TestRequest>("test", Effect::OnlyReads),
+    tool::<CheckRequest>("check", Effect::OnlyReads),
     tool::<TryRequest>("try", Effect::OnlyReads),
     tool::<ProbeRequest>("probe", Effect::OnlyReads),
     tool::<MutateRequest>("mutate", Effect::OnlyReads),

@@ -2,7 +2,7 @@
 
 use wa_common::text::{counted, first_units, size};
 use wa_operations::Result;
-use wa_operations::authoring::add::{AddReport, AddRequest};
+use wa_operations::authoring::add::{AddReport, AddRequest, FileChange};
 use wa_operations::authoring::check::{CheckReport, CheckRequest};
 use wa_operations::authoring::init::{InitReport, InitRequest, SetupChange};
 use wa_operations::authoring::new::{NewReport, NewRequest};
@@ -46,12 +46,22 @@ impl Reporter<InitRequest> for ForPeople {
 
 impl Reporter<AddRequest> for ForPeople {
     fn finish(&mut self, ui: &Ui, report: &AddReport) -> Result<()> {
-        let detail = if report.was_there {
-            "is there already".to_owned()
-        } else {
-            format!("import from \"{}\"", report.import)
-        };
-        ui.say(ui.out.status(true, &report.path, &detail));
+        for file in &report.files {
+            let what = match file.change {
+                FileChange::Written => "written",
+                FileChange::Updated => "updated from an earlier release",
+                FileChange::Extended => "now names the shared package",
+                FileChange::Kept => "is there already",
+            };
+            ui.say(ui.out.status(true, &file.path, what));
+        }
+        ui.say(format!(
+            "\nIn the detector, import from \"{}\"",
+            report.import
+        ));
+        for note in &report.notes {
+            ui.tell(safe_line(note));
+        }
         Ok(())
     }
 }

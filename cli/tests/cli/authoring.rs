@@ -1,4 +1,4 @@
-//! `new`, `init`, `add`, `build`, `check`, and what `wa` ships.
+//! `new`, `init`, `build`, `check`, and what `wa` ships.
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -155,38 +155,6 @@ fn init_restores_the_types_of_a_principle_that_was_made_before_it() {
     sandbox.replace("first/tsconfig.json", ".wa", older);
     sandbox.wa(&["init"]).exits(0);
     assert!(sandbox.path(&format!("first/{older}/v4.ts")).exists());
-}
-
-#[test]
-fn add_never_overwrites_an_edited_copy() {
-    let sandbox = Sandbox::with(&["first"]);
-    sandbox.write("kit/package.json", r#"{ "name": "kit" }"#);
-    sandbox
-        .wa(&["add"])
-        .exits(0)
-        .says("code ")
-        .says("shell ")
-        .says("predicate ");
-    sandbox
-        .wa(&["add", "code"])
-        .exits(2)
-        .says("neither a principle nor a package");
-    sandbox
-        .wa(&["add", "code", "kit"])
-        .exits(0)
-        .says("kit/code.ts");
-    sandbox
-        .wa(&["add", "code", "first/detector.ts"])
-        .exits(0)
-        .says("first/code.ts");
-    sandbox.replace("first/code.ts", "\n", "\r\n");
-    sandbox
-        .wa(&["add", "code", "first"])
-        .exits(0)
-        .says("there already");
-    sandbox.write("first/code.ts", "mine");
-    sandbox.wa(&["add", "code", "first"]).exits(1).says("kept");
-    assert_eq!(sandbox.read("first/code.ts"), "mine");
 }
 
 #[test]

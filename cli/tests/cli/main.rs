@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "tests write plain files")]
 
 mod acceptance;
+mod add;
 mod authoring;
 #[cfg(unix)]
 mod choosing;

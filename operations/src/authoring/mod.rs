@@ -9,11 +9,12 @@ pub mod new;
 
 use serde::Serialize;
 use wa_common::Source;
+use wa_common::text::without_bom;
 
 /// Whether the author wrote `source`. A helper is tested where it comes from, so it is measured
 /// only once it has been edited.
 pub(crate) fn is_authors(source: &Source) -> bool {
-    !wa_templates::helpers().any(|helper| helper.is_unedited(&source.text))
+    !wa_templates::is_unedited_helper(without_bom(&source.text))
 }
 
 /// The text of a JSON file.

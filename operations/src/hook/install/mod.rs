@@ -74,12 +74,8 @@ enum BadSettings {
     Unreadable(#[from] ReadError),
     #[error("it is not UTF-8")]
     NotUtf8(#[from] std::string::FromUtf8Error),
-    #[error("it is not JSON: {0}")]
-    NotJson(#[from] serde_json::Error),
-    #[error("it is not JSON: {0}")]
-    NotEditable(#[from] jsonc_parser::errors::ParseError),
-    #[error("it does not hold an object")]
-    NoObject,
+    #[error("{0}")]
+    Json(#[from] crate::json_edit::BadJson),
     #[error("its \"hooks\" is not an object")]
     HooksNoObject,
     #[error("its \"hooks.{0}\" is not a list")]

@@ -7,48 +7,17 @@
 //!
 //! An element of an event's list is called a group here.
 
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp, CstRootNode};
-use serde::de::IgnoredAny;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp};
 use wa_activity::hook::HookEvent;
-use wa_common::text::without_bom;
 
 use super::command::is_hook;
 use super::{BadSettings, WithoutHook};
+use crate::json_edit::EditedJson;
 
 const HOOKS: &str = "hooks";
 const COMMAND: &str = "command";
 /// Far more than a call takes. The agents would otherwise wait for minutes on a disk that hangs.
 const TIMEOUT_SECONDS: usize = 30;
-
-struct SettingsFile<'a> {
-    byte_order_mark: &'a str,
-    root: CstRootNode,
-    top: CstObject,
-}
-
-impl<'a> SettingsFile<'a> {
-    fn parse(text: &'a str) -> Result<Self, BadSettings> {
-        let mut json = without_bom(text);
-        let byte_order_mark = &text[..text.len() - json.len()];
-        if json.trim().is_empty() {
-            json = "{}\n";
-        }
-        // The editing parser also takes comments and stray commas, which the agents refuse.
-        serde_json::from_str::<IgnoredAny>(json)?;
-        let root = CstRootNode::parse(json, &ParseOptions::default())?;
-        let top = root.object_value().ok_or(BadSettings::NoObject)?;
-        Ok(Self {
-            byte_order_mark,
-            root,
-            top,
-        })
-    }
-
-    fn text(&self) -> String {
-        format!("{}{}", self.byte_order_mark, self.root)
-    }
-}
 
 /// One place at which the hook is registered.
 struct Registration {
@@ -78,7 +47,7 @@ pub(super) fn with_hook(
     events: &[HookEvent],
     command: &str,
 ) -> Result<String, BadSettings> {
-    let file = SettingsFile::parse(text)?;
+    let file = EditedJson::parse(text)?;
     let hooks = file.top.object_value_or_create(HOOKS);
     let hooks = hooks.ok_or(BadSettings::HooksNoObject)?;
     let mut missing = events.to_vec();
@@ -105,7 +74,7 @@ pub(super) fn with_hook(
 }
 
 pub(super) fn without_hook(text: &str) -> Result<WithoutHook, BadSettings> {
-    let file = SettingsFile::parse(text)?;
+    let file = EditedJson::parse(text)?;
     let Some(hooks) = file.top.object_value(HOOKS) else {
         return Ok(WithoutHook::Same);
     };
