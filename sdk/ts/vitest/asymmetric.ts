@@ -1,7 +1,6 @@
 // `expect.any` and the like: values that stand for many others in a comparison.
-import { equals } from "./equals";
-import { Asymmetric, oneLine } from "./format";
-import { unportable } from "./support";
+import { Asymmetric, oneLine, type Accepts, type Compare } from "./format";
+import { need, unportable } from "./support";
 
 /** These are unportable: the registry lacks them. */
 export interface AsymmetricMatchers {
@@ -20,18 +19,24 @@ export const ASYMMETRIC_MATCHERS: AsymmetricMatchers = {
     return asymmetric("anything", "", (value) => value !== null && value !== undefined);
   },
   objectContaining(part) {
-    return asymmetric("objectContaining", oneLine(part), (value) => hasEntries(value, part));
+    need(typeof part === "object", "expect.objectContaining", "an object", part);
+    const accepts: Accepts = (value, same) => hasEntries(value, part, same);
+    return asymmetric("objectContaining", oneLine(part), accepts);
   },
   arrayContaining(items) {
-    return asymmetric("arrayContaining", oneLine(items), (value) => hasItems(value, items));
+    need(Array.isArray(items), "expect.arrayContaining", "a list", items);
+    const accepts: Accepts = (value, same) => hasItems(value, items, same);
+    return asymmetric("arrayContaining", oneLine(items), accepts);
   },
   stringContaining(text) {
-    const accepts = (value: unknown): boolean => typeof value === "string" && value.includes(text);
+    need(typeof text === "string", "expect.stringContaining", "a text", text);
+    const accepts: Accepts = (value) =>
+      (typeof value === "string" || value instanceof String) && value.includes(text);
     return asymmetric("stringContaining", oneLine(text), accepts);
   },
 };
 
-function asymmetric(name: string, shown: string, accepts: (value: unknown) => boolean): Asymmetric {
+function asymmetric(name: string, shown: string, accepts: Accepts): Asymmetric {
   unportable("partial-match", `expect.${name}`);
   return new Asymmetric(`expect.${name}(${shown})`, accepts);
 }
@@ -41,15 +46,15 @@ function isOfType(value: unknown, type: new () => unknown): boolean {
   return value !== null && value !== undefined && Object(value) instanceof type;
 }
 
-function hasEntries(value: unknown, part: object): boolean {
+function hasEntries(value: unknown, part: object, same: Compare): boolean {
   for (const [key, wanted] of Object.entries(part)) {
-    if (!(key in Object(value))) return false;
-    if (!equals((value as Record<string, unknown>)[key], wanted, "loose")) return false;
+    if (!value || !(key in Object(value))) return false;
+    if (!same(wanted, (value as Record<string, unknown>)[key])) return false;
   }
   return true;
 }
 
-function hasItems(value: unknown, items: readonly unknown[]): boolean {
+function hasItems(value: unknown, items: readonly unknown[], same: Compare): boolean {
   const list: unknown[] = Array.isArray(value) ? value : [];
-  return items.every((wanted) => list.some((item) => equals(item, wanted, "loose")));
+  return items.every((wanted) => list.some((item) => same(wanted, item)));
 }

@@ -1,95 +1,151 @@
-// Deep equality with vitest's three meanings.
-import { Asymmetric } from "./format";
+// Deep equality with vitest's meanings, its oddities included: under `.not`, being stricter than
+// vitest would pass an assertion that vitest fails.
+import { Asymmetric, type Compare } from "./format";
 
-/** `loose` is toEqual, `strict` is toStrictEqual, and `subset` is toMatchObject. */
-export type Equality = "loose" | "strict" | "subset";
+/**
+ * `loose` is toEqual, `strict` is toStrictEqual, and `subset` is toMatchObject. `keys` is
+ * toContainEqual and toHaveProperty, which do not look into a Set or a Map.
+ */
+export type Equality = "loose" | "strict" | "subset" | "keys";
 
 type Bag = Record<PropertyKey, unknown>;
-type Compare = (received: unknown, expected: unknown) => boolean;
+type Collection = Iterable<unknown> & { size?: unknown };
 
-/** `open` has the pairs of objects that are being compared further up, so that a cycle ends. */
-export function equals(
-  received: unknown,
-  expected: unknown,
-  equality: Equality,
-  open: [received: object, expected: object][] = [],
-): boolean {
-  if (expected instanceof Asymmetric) return expected.accepts(received);
-  if (received instanceof Asymmetric) return received.accepts(expected);
+interface Comparison {
+  equality: Equality;
+  /** Whether a key whose value is undefined differs from a missing one. */
+  countsUndefined: boolean;
+  /** The pairs of objects that are being compared further up, so that a cycle ends. */
+  open: { received: unknown; expected: object }[];
+}
+
+export function equals(received: unknown, expected: unknown, equality: Equality): boolean {
+  const countsUndefined = equality === "strict";
+  return compare(received, expected, { equality, countsUndefined, open: [] });
+}
+
+export function isObject(value: unknown): value is Bag {
+  return typeof value === "object" && value !== null;
+}
+
+function comparer(comparison: Comparison, countsUndefined: boolean): Compare {
+  const inner = { ...comparison, countsUndefined };
+  return (received, expected) => compare(received, expected, inner);
+}
+
+function compare(received: unknown, expected: unknown, comparison: Comparison): boolean {
+  if (expected instanceof Asymmetric) {
+    return expected.accepts(received, comparer(comparison, false));
+  }
+  if (received instanceof Asymmetric) {
+    return received.accepts(expected, comparer(comparison, false));
+  }
   if (Object.is(received, expected)) return true;
-  if (typeof received !== "object" || received === null) return false;
-  if (typeof expected !== "object" || expected === null) return false;
-  if (open.some((pair) => pair[0] === received && pair[1] === expected)) return true;
-  open.push([received, expected]);
-  const same: Compare = (left, right) => equals(left, right, equality, open);
-  const areEqual = sameObjects(received, expected, equality, same);
+  if (!isObject(expected)) return false;
+
+  const { open, equality } = comparison;
+  for (const pair of open) {
+    const isSameReceived = pair.received === received;
+    const isSameExpected = pair.expected === expected;
+    if (isSameReceived && isSameExpected) return true;
+    if (equality !== "subset" && (isSameReceived || isSameExpected)) return false;
+  }
+  open.push({ received, expected });
+  const areEqual = compareToObject(received, expected, comparison);
   open.pop();
   return areEqual;
 }
 
-function sameObjects(
-  received: object,
-  expected: object,
-  equality: Equality,
-  same: Compare,
-): boolean {
-  const have = received as Bag;
-  const want = expected as Bag;
-  const tag = Object.prototype.toString.call(expected);
-  const isPlain = tag === "[object Object]";
-  if (equality === "subset" && isPlain) {
-    return keysOf(want, true).every((key) => key in have && same(have[key], want[key]));
+function compareToObject(received: unknown, expected: Bag, comparison: Comparison): boolean {
+  const { equality } = comparison;
+  if (equality !== "keys" && isCollection(received) && isCollection(expected)) {
+    return sameCollections(received, expected, comparer(comparison, false));
   }
-  if (tag !== Object.prototype.toString.call(received)) return false;
+  if (equality === "subset" && isPattern(expected)) {
+    const same = comparer(comparison, false);
+    return Object.keys(expected).every(
+      (key) => hasProperty(received, key) && same((received as Bag)[key], expected[key]),
+    );
+  }
+  if (!isObject(received) || tagOf(received) !== tagOf(expected)) return false;
+
   const isStrict = equality === "strict";
   if (isStrict && received.constructor !== expected.constructor) return false;
-
-  if (Array.isArray(expected)) {
-    if (have["length"] !== expected.length) return false;
-  } else if (!isPlain) {
-    const areEqual = sameBuiltIns(received, expected, same);
-    if (areEqual !== undefined) return areEqual;
+  if (isStrict && received instanceof ArrayBuffer && expected instanceof ArrayBuffer) {
+    return equals(new Uint8Array(received), new Uint8Array(expected), "loose");
   }
-  const wantKeys = keysOf(want, isStrict);
-  if (keysOf(have, isStrict).length !== wantKeys.length) return false;
-  return wantKeys.every((key) => Object.hasOwn(have, key) && same(have[key], want[key]));
-}
-
-/** Compares what two objects of one built-in class hold. Undefined leaves it to their keys. */
-function sameBuiltIns(received: object, expected: object, same: Compare): boolean | undefined {
   if (expected instanceof RegExp) return String(received) === String(expected);
-  if (expected instanceof Error) {
-    const { name, message } = received as Error;
-    if (name !== expected.name || message !== expected.message) return false;
-  }
-  if (expected instanceof Set || expected instanceof Map) {
-    return sameMembers([...(received as Iterable<unknown>)], [...expected], same);
-  }
-  if (expected instanceof ArrayBuffer) {
-    return same(new Uint8Array(received as ArrayBuffer), new Uint8Array(expected));
-  }
-  // A date, or a primitive in its wrapper.
-  if (typeof expected.valueOf() !== "object") {
-    return Object.is(received.valueOf(), expected.valueOf());
-  }
-  if (Symbol.iterator in expected) {
-    return same([...(received as Iterable<unknown>)], [...(expected as Iterable<unknown>)]);
-  }
-  return undefined;
-}
+  if (holdsPrimitive(expected)) return Object.is(received.valueOf(), expected.valueOf());
 
-function keysOf(bag: Bag, withUndefined: boolean): PropertyKey[] {
-  const keys = [...Object.keys(bag), ...Object.getOwnPropertySymbols(bag)];
-  return withUndefined ? keys : keys.filter((key) => bag[key] !== undefined);
-}
-
-/** Whether the lists have the same members in any order. It empties `have` on the way. */
-function sameMembers(have: unknown[], want: unknown[], same: Compare): boolean {
-  if (have.length !== want.length) return false;
-  for (const wanted of want) {
-    const index = have.findIndex((member) => same(member, wanted));
-    if (index === -1) return false;
-    have.splice(index, 1);
+  const isList = Array.isArray(expected);
+  if (isList && received["length"] !== expected["length"]) return false;
+  const countsUndefined = comparison.countsUndefined || (isStrict && isList);
+  const same = comparer(comparison, countsUndefined);
+  if (received instanceof Error && expected instanceof Error) {
+    return sameErrors(received, expected, same);
+  }
+  const keys = keysOf(received, countsUndefined);
+  if (keys.length !== keysOf(expected, countsUndefined).length) return false;
+  for (const key of keys) {
+    const isThere = countsUndefined ? Object.hasOwn(expected, key) : hasValue(expected, key);
+    if (!isThere || !same(received[key], expected[key])) return false;
   }
   return true;
+}
+
+function tagOf(value: object): string {
+  return Object.prototype.toString.call(value);
+}
+
+function holdsPrimitive(value: object): boolean {
+  return [Date, Number, String, Boolean].some((type) => value instanceof type);
+}
+
+/** Whether toMatchObject asks only for the keys of `expected`. */
+function isPattern(expected: object): boolean {
+  return ![Array, Error, Date, Set, Map].some((type) => expected instanceof type);
+}
+
+/** An inherited property counts, unless every object has it. */
+function hasProperty(value: unknown, key: string): boolean {
+  if (!isObject(value) || value === Object.prototype) return false;
+  return Object.hasOwn(value, key) || hasProperty(Object.getPrototypeOf(value), key);
+}
+
+function hasValue(bag: Bag, key: PropertyKey): boolean {
+  return Object.hasOwn(bag, key) && bag[key] !== undefined;
+}
+
+function keysOf(bag: Bag, countsUndefined: boolean): PropertyKey[] {
+  const keys: PropertyKey[] = Object.keys(bag).filter(
+    (key) => countsUndefined || bag[key] !== undefined,
+  );
+  for (const symbol of Object.getOwnPropertySymbols(bag)) {
+    if (Object.prototype.propertyIsEnumerable.call(bag, symbol)) keys.push(symbol);
+  }
+  return keys;
+}
+
+function sameErrors(received: Error, expected: Error, same: Compare): boolean {
+  if (received.name !== expected.name || received.message !== expected.message) return false;
+  if (expected.cause !== undefined && !same(received.cause, expected.cause)) return false;
+  const areAggregates = received instanceof AggregateError && expected instanceof AggregateError;
+  if (areAggregates && !same(received.errors, expected.errors)) return false;
+  return same({ ...received }, { ...expected });
+}
+
+function isCollection(value: unknown): value is Collection {
+  return isObject(value) && !Array.isArray(value) && Symbol.iterator in value;
+}
+
+function sameCollections(received: Collection, expected: Collection, same: Compare): boolean {
+  if (received.constructor !== expected.constructor || received.size !== expected.size) {
+    return false;
+  }
+  const have = [...received];
+  const want = [...expected];
+  if (received instanceof Set || received instanceof Map) {
+    return have.every((member) => want.some((wanted) => same(member, wanted)));
+  }
+  return same(have, want) && same(Object.entries(received), Object.entries(expected));
 }

@@ -1,11 +1,16 @@
 // Values as text, for messages, diffs and the console.
 
+export type Compare = (received: unknown, expected: unknown) => boolean;
+
+/** `same` is the equality of the matcher that is running. */
+export type Accepts = (value: unknown, same: Compare) => boolean;
+
 /** What `expect.any` and the like return. */
 export class Asymmetric {
   readonly label: string;
-  readonly accepts: (value: unknown) => boolean;
+  readonly accepts: Accepts;
 
-  constructor(label: string, accepts: (value: unknown) => boolean) {
+  constructor(label: string, accepts: Accepts) {
     this.label = label;
     this.accepts = accepts;
   }

@@ -1,9 +1,15 @@
 // Says when a test uses a part of vitest that the registry lacks, or that wa lacks too.
 import { ask, type VitestFeature } from "../host";
+import { oneLine } from "./format";
 
 /** Notes the use of something that the registry's test runner lacks. `feature` picks the advice. */
 export function unportable(feature: VitestFeature, name: string): void {
   ask("unportable", feature, name, new Error().stack);
+}
+
+/** Refuses a value that a matcher cannot judge, with or without `.not`. */
+export function need(holds: boolean, matcher: string, wanted: string, value: unknown): void {
+  if (!holds) throw new TypeError(`${matcher} needs ${wanted}, and got ${oneLine(value)}.`);
 }
 
 export function lacking(name: string): Error {
@@ -22,6 +28,18 @@ export function namingMissing(owner: string, known: object): object {
       throw lacking(`${owner}.${key}`);
     },
   });
+}
+
+/** Nothing runs a promise's callbacks, so an assertion in one could never fail. */
+export function refusePromiseCallbacks(): void {
+  const refuse = (): never => {
+    throw new Error(
+      "This promise's callback would never run, since tests cannot be async. " +
+        "Call the code directly: detect() returns at once.",
+    );
+  };
+  // `catch` and `finally` call this method too.
+  Reflect.set(Promise.prototype, "then", refuse);
 }
 
 export type BodyKind = "test" | "describe block" | "hook";
