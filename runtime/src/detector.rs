@@ -159,6 +159,8 @@ impl Detector {
             time: run.time,
             logs: run.logs,
             used_files: run.host.view.was_used(),
+            used_hidden_file: run.host.hidden_file,
+            oversights: run.host.oversights,
             ..Judgement::unselected()
         };
         if let Err(stop) = run.result {

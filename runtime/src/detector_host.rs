@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::findings::{self, MOST_FINDINGS};
-use crate::project_view::ProjectView;
-use crate::protocol::{Answer, Host, Request, YieldedObject};
+use crate::oversight::{self, Oversight, OversightKind};
+use crate::project_view::{ProjectView, inside};
+use crate::protocol::{Answer, FileCall, Host, Request, YieldedObject};
 use crate::{ApiVersion, Dropped, Event, Finding, Project, Value};
 
 pub(crate) struct DetectorHost {
@@ -17,6 +18,9 @@ pub(crate) struct DetectorHost {
     pub dropped: Vec<Dropped>,
     /// For each finding, the index of the handler that yielded it.
     pub fired: Vec<usize>,
+    pub oversights: Vec<Oversight>,
+    /// See [`crate::Judgement::used_hidden_file`].
+    pub hidden_file: Option<String>,
 }
 
 impl DetectorHost {
@@ -29,6 +33,8 @@ impl DetectorHost {
             findings: Vec::new(),
             dropped: Vec::new(),
             fired: Vec::new(),
+            oversights: Vec::new(),
+            hidden_file: None,
         }
     }
 
@@ -53,9 +59,48 @@ impl DetectorHost {
             &self.view,
             &mut self.dropped,
         );
+        for misspelt in oversight::misspelt_keys(object.other_keys, |key| object.has(key)) {
+            self.note(misspelt);
+        }
+        if let Some(file) = &finding.file {
+            self.note_if_hidden(file);
+        }
         self.findings.push(finding);
         self.fired.push(self.running_handler);
         Answer::WantsMore(true)
+    }
+
+    fn note(&mut self, kind: OversightKind) {
+        let handler = self.running_handler;
+        let oversight = Oversight { handler, kind };
+        if !self.oversights.contains(&oversight) {
+            self.oversights.push(oversight);
+        }
+    }
+
+    fn answer_file_call(&mut self, call: FileCall, path: &str) -> Answer {
+        match self.view.answer(call, path) {
+            Ok(answer) => {
+                self.note_if_hidden(path);
+                answer
+            }
+            Err(error) => Answer::FileError(error),
+        }
+    }
+
+    /// An upload carries neither dot files nor `node_modules`.
+    fn note_if_hidden(&mut self, path: &str) {
+        let resolved = self.view.resolve(path);
+        let Some(relative) = inside(self.view.root(), &resolved) else {
+            return;
+        };
+        let mut names = relative.split('/');
+        let is_hidden = names.any(|name| name.starts_with('.') || name == "node_modules");
+        // A test has its event's own file, whatever its name.
+        let is_events_own = self.view.event.path() == Some(relative);
+        if is_hidden && !is_events_own && self.view.exists(&resolved) {
+            self.hidden_file = Some(relative.to_owned());
+        }
     }
 
     fn drop_value(&mut self, value: &Value, is_list: bool) -> Answer {
@@ -72,16 +117,17 @@ impl Host for DetectorHost {
     fn answer(&mut self, request: Request<'_>) -> Answer {
         match request {
             Request::ProjectRoot => Answer::Text(self.view.root().into()),
-            Request::File { call, path } => self
-                .view
-                .answer(call, path)
-                .unwrap_or_else(Answer::FileError),
+            Request::File { call, path } => self.answer_file_call(call, path),
             Request::HandlerBegan { index } => {
                 self.running_handler = index;
                 Answer::Nothing
             }
             Request::Finding(object) => self.take_finding(&object),
             Request::NotAFinding { value, is_list } => self.drop_value(value, is_list),
+            Request::Returned => {
+                self.note(OversightKind::ReturnedFindings);
+                Answer::Nothing
+            }
             // `isolate::run` takes the first three, and the rest mean something only in tests.
             Request::Log { .. }
             | Request::Threw(_)
@@ -92,6 +138,9 @@ impl Host for DetectorHost {
             | Request::TestSkipped { .. }
             | Request::TestPassed { .. }
             | Request::TestFailed { .. }
+            | Request::TestFileEmpty
+            | Request::Mistake { .. }
+            | Request::Throwing(_)
             | Request::Only { .. }
             | Request::Unportable { .. }
             | Request::AmbiguousEdit { .. }

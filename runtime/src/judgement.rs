@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::globs::LeftOut;
 use crate::isolate::Logs;
-use crate::{ApiVersion, Dropped, EventKind, Finding, Stop};
+use crate::{ApiVersion, Dropped, EventKind, Finding, Oversight, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -62,6 +62,9 @@ pub struct Judgement {
     pub logs: Logs,
     /// The detector asked for project files.
     pub used_files: bool,
+    /// A path in the project that the detector found, and that no fixture can hold.
+    pub used_hidden_file: Option<String>,
+    pub oversights: Vec<Oversight>,
 }
 
 impl Judgement {
@@ -75,6 +78,8 @@ impl Judgement {
             time: Duration::ZERO,
             logs: Logs::default(),
             used_files: false,
+            used_hidden_file: None,
+            oversights: Vec::new(),
         }
     }
 

@@ -43,7 +43,21 @@ export type FileError = [
   reason: string,
 ];
 
-export type Detected = { findings: Finding[] } | { error: string };
+/** `shared` has the parts of the message that the registry's message has too. */
+export type Detected = { findings: Finding[] } | { error: { message: string; shared: string[] } };
+
+/** The slips that a test can make and still run. */
+export type TestMistake =
+  | "handler-field"
+  | "refused-path"
+  | "empty-written"
+  | "simpler-matcher"
+  | "other-words"
+  | "row-without-json"
+  | "unknown-option"
+  | "missing-piece"
+  | "empty-suite"
+  | "no-matcher";
 
 /** The parts of vitest that the registry lacks, grouped by what to write instead. */
 export type VitestFeature =
@@ -68,7 +82,7 @@ export function ask(request: "fs", call: "scandir", path: string): Json<FolderEn
 
 // From a detector's isolate.
 export function ask(request: "handler", index: number): void;
-/** The answer says whether the host wants more findings. */
+/** The answer says whether the host wants more findings. `otherKeys` has one key a line. */
 export function ask(
   request: "finding",
   line: unknown,
@@ -77,25 +91,32 @@ export function ask(
   matched: unknown,
   file: unknown,
   depth: unknown,
+  otherKeys: string,
 ): boolean;
+/** The handler's generator ended by returning an object, which nobody reads. */
+export function ask(request: "returned"): void;
 /** The answer says whether the host wants more findings. */
 export function ask(request: "not-a-finding", value: unknown, isList: boolean): boolean;
 
 // From the tests' isolate.
 export function ask(request: "test-file-began", name: string): void;
 export function ask(request: "test-file-failed", message: string, stack: Stack): void;
-export function ask(request: "test-began", name: string, stack: Stack): void;
+export function ask(request: "test-file-empty"): void;
+export function ask(request: "test-began", name: string, registryName: string, stack: Stack): void;
 export function ask(request: "test-skipped", name: string, stack: Stack): void;
-export function ask(request: "test-passed", calledExpect: boolean): void;
+export function ask(request: "test-passed", ranMatcher: boolean): void;
 /** The answer says whether the host wants more tests. */
 export function ask(
   request: "test-failed",
-  calledExpect: boolean,
+  isFromDetect: boolean,
   message: string,
   stack: Stack,
   expected: string | undefined,
   received: string | undefined,
 ): boolean;
+export function ask(request: "mistake", mistake: TestMistake, message: string, stack: Stack): void;
+/** A matcher or the test API is about to throw. */
+export function ask(request: "throwing", message: string, stack: Stack): void;
 export function ask(request: "only", stack: Stack): void;
 export function ask(
   request: "unportable",

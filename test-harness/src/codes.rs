@@ -14,11 +14,33 @@ wa_common::codes! {
     UNTESTED_HANDLER = Warning "untested-handler":
         "A handler fired in no test.";
     NO_ASSERTION = Warning "no-assertion":
-        "A test asserts nothing.";
+        "A test asserts nothing, or no matcher follows an `expect`.";
+    EMPTY_SUITE = Warning "empty-suite":
+        "A test file or a `describe` block has no test.";
+    ASYNC_CODE = Warning "async-code":
+        "The tests have an async function or a promise, in which a failure can get lost.";
+    UNKNOWN_TEST_OPTION = Warning "unknown-test-option":
+        "`detect()`, `edit()` or `write()` was given an option that it lacks.";
+    IMPOSSIBLE_EVENT = Warning "impossible-event":
+        "A test's event is too large or has a NUL, so the plugin would never give it.";
+    MISSPELT_FINDING = Warning "misspelt-finding":
+        "A finding has a key that resembles one that it lacks.";
+    RETURNED_FINDINGS = Warning "returned-findings":
+        "A generator returns findings instead of yielding them.";
+    MISSING_PIECE = Warning "missing-piece":
+        "A part of the text that `edit()` locates is not there.";
     AMBIGUOUS_EDIT = Warning "ambiguous-edit":
         "A piece of text that `edit()` locates occurs more than once.";
     UNPORTABLE_TEST = Unportable "unportable-test":
         "A test uses a part of vitest that the registry lacks.";
+    UNPORTABLE_EVENT = Unportable "unportable-event":
+        "A test makes or uses an event in a way that the registry refuses.";
+    UNPORTABLE_ASSERTION = Unportable "unportable-assertion":
+        "An assertion holds in vitest, and would fail in the registry.";
+    UNPORTABLE_NAME = Unportable "unportable-name":
+        "The registry cannot name a test, or gives two tests one name and so fails a gate.";
+    TESTS_TOO_SLOW = Unportable "tests-too-slow":
+        "The tests and the detector's runs take longer than the registry waits.";
     TOO_MANY_TESTS = Unportable "too-many-tests":
         "There are more tests or `detect()` calls than the registry runs.";
     USES_CONSOLE = Unportable "uses-console":

@@ -4,9 +4,12 @@
 //! This crate is internal to `wa`, and its API may change in any release.
 
 pub mod as_test;
+mod async_code;
 pub mod codes;
 pub mod coverage;
+mod detect_result;
 mod gates;
+mod mistakes;
 pub mod mutate;
 mod recorder;
 mod report;

@@ -9,11 +9,14 @@ use wa_bundler::{Built, Bundle};
 use wa_common::text::{self, quoted};
 use wa_common::{Diagnostic, Place};
 use wa_runtime::isolate::Logs;
-use wa_runtime::protocol::{Answer, FileError, Host, Request, SentDetail, Thrown, VitestFeature};
-use wa_runtime::{Dropped, Files, Finding, Judgement, Stop, TEST_ROOT, Value};
+use wa_runtime::protocol::{
+    Answer, DetectError, FileError, Host, Request, SentDetail, TestMistake, Thrown, VitestFeature,
+};
+use wa_runtime::{Event, Files, Finding, Judgement, Stop, TEST_ROOT, Value};
 
+use crate::async_code::{self, AsyncCode};
 use crate::report::{Call, TestFailure, TestResult, TestStatus, outcome};
-use crate::{TestOptions, codes, test_event};
+use crate::{TestOptions, codes, detect_result, mistakes, test_event};
 
 // The detector's time is not charged to the tests, so an endless loop around `detect()` needs
 // these two limits of its own.
@@ -21,6 +24,8 @@ const MOST_CALLS: usize = 5_000;
 const MOST_DETECTOR_TIME: Duration = Duration::from_secs(30);
 
 const MOST_PLACES: usize = 5;
+/// A loop can make warnings without end.
+const MOST_WARNINGS_OF_A_CODE: usize = 10;
 const LONGEST_DIFF: usize = 50_000;
 const LONGEST_PIECE: usize = 60;
 
@@ -42,6 +47,9 @@ pub(crate) struct Recorder {
     /// How often `detect()` was called.
     pub calls: usize,
     pub detector_logs: Logs,
+    pub async_code: AsyncCode,
+    /// The first error that async code in the running test threw.
+    lost: Option<Diagnostic>,
 }
 
 struct RunningTest {
@@ -67,8 +75,14 @@ impl Host for Recorder {
             }
             Request::TestFileBegan { name } => self.file = name,
             Request::TestFileFailed(thrown) => self.fail_file(&thrown),
-            Request::TestBegan { name, stack } => {
-                let result = self.new_result(name, stack, TestStatus::Passed);
+            Request::TestFileEmpty => self.warn_of_empty_file(),
+            Request::TestBegan {
+                name,
+                registry_name,
+                stack,
+            } => {
+                let mut result = self.new_result(name, stack, TestStatus::Passed);
+                result.registry_name = registry_name.to_owned();
                 self.running = Some(RunningTest {
                     result,
                     started: Instant::now(),
@@ -78,17 +92,25 @@ impl Host for Recorder {
                 let result = self.new_result(name, stack, TestStatus::Skipped);
                 self.tests.push(result);
             }
-            Request::TestPassed { called_expect } => self.pass_test(called_expect),
+            Request::TestPassed { ran_matcher } => self.pass_test(ran_matcher),
             Request::TestFailed {
-                called_expect,
+                is_from_detect,
                 thrown,
                 expected,
                 received,
             } => {
                 let problem = self.problem_of(&thrown);
-                self.fail_test(called_expect, problem, diff_of(expected, received));
+                self.fail_test(problem, diff_of(expected, received), is_from_detect);
                 return Answer::WantsMore(!self.options.bail);
             }
+            Request::Mistake {
+                mistake,
+                message,
+                stack,
+            } => {
+                self.warn(mistakes::in_test(mistake, &message).at_all(self.own_place(stack)));
+            }
+            Request::Throwing(thrown) => self.note_if_lost(&thrown),
             Request::Only { stack } => {
                 if let Some(place) = self.own_place(stack) {
                     self.only.push(place);
@@ -114,6 +136,7 @@ impl Host for Recorder {
             | Request::Hits { .. }
             | Request::HandlerBegan { .. }
             | Request::Finding(_)
+            | Request::Returned
             | Request::NotAFinding { .. } => {}
         }
         Answer::Nothing
@@ -141,6 +164,8 @@ impl Recorder {
             only: Vec::new(),
             calls: 0,
             detector_logs: built.logs.clone(),
+            async_code: AsyncCode::find(tests_bundle, &built.bundle),
+            lost: None,
         }
     }
 
@@ -149,7 +174,7 @@ impl Recorder {
         let help = "all tests of a principle share 5 s and 64 MB; the ones after this did not run";
         let problem = self.tests_bundle.stopped("the tests", stop).help(help);
         if self.running.is_some() {
-            self.fail_test(true, problem, None);
+            self.fail_test(problem, None, false);
         } else {
             self.diagnostics.push(problem);
         }
@@ -165,13 +190,14 @@ impl Recorder {
     fn new_result(&self, name: String, stack: &str, status: TestStatus) -> TestResult {
         TestResult {
             file: self.file.clone(),
+            registry_name: name.clone(),
             name,
             status,
             place: self.own_place(stack),
             failure: None,
             calls: Vec::new(),
             time: Duration::ZERO,
-            called_expect: false,
+            ran_matcher: false,
         }
     }
 
@@ -194,18 +220,20 @@ impl Recorder {
         self.diagnostics.push(problem);
     }
 
-    fn take_running(&mut self, called_expect: bool) -> Option<TestResult> {
+    fn take_running(&mut self) -> Option<TestResult> {
         let RunningTest {
             mut result,
             started,
         } = self.running.take()?;
-        result.called_expect = called_expect;
         result.time = started.elapsed();
         Some(result)
     }
 
-    fn pass_test(&mut self, called_expect: bool) {
-        if let Some(mut test) = self.take_running(called_expect) {
+    fn pass_test(&mut self, ran_matcher: bool) {
+        if let Some(problem) = self.lost.take() {
+            self.fail_test(problem, None, false);
+        } else if let Some(mut test) = self.take_running() {
+            test.ran_matcher = ran_matcher;
             forget_last_event(&mut test, &self.options);
             self.tests.push(test);
         }
@@ -213,11 +241,12 @@ impl Recorder {
 
     fn fail_test(
         &mut self,
-        called_expect: bool,
         mut problem: Diagnostic,
         diff: Option<(String, String)>,
+        is_from_detect: bool,
     ) {
-        let Some(mut test) = self.take_running(called_expect) else {
+        self.lost = None;
+        let Some(mut test) = self.take_running() else {
             return;
         };
         if problem.places.is_empty() {
@@ -228,6 +257,7 @@ impl Recorder {
             diff,
             outcome: None,
             cause: None,
+            is_from_detect,
         };
         if let Some(call) = test.calls.last()
             && let Some(event) = &call.event
@@ -243,20 +273,21 @@ impl Recorder {
         self.tests.push(test);
     }
 
-    /// The findings that `detect()` returns, or the message that it throws.
+    /// The findings that `detect()` returns, or what it throws.
     fn detect(
         &mut self,
         project: &Value,
         text: &Value,
         detail: SentDetail<'_>,
-    ) -> Result<Vec<Finding>, String> {
+    ) -> Result<Vec<Finding>, DetectError> {
         self.calls += 1;
         if self.calls > MOST_CALLS || self.detector_time > MOST_DETECTOR_TIME {
             return Err(format!(
                 "detect(): the tests have used up their {MOST_CALLS} calls or {} s of the \
                  detector's time",
                 MOST_DETECTOR_TIME.as_secs()
-            ));
+            )
+            .into());
         }
         let fixture = test_event::fixture_name(project)?;
         let event = Arc::new(test_event::event(text, detail)?);
@@ -266,7 +297,8 @@ impl Recorder {
         self.detector_time += judgement.time;
         self.detector_logs
             .append(&std::mem::take(&mut judgement.logs));
-        let findings = self.findings_of(&judgement);
+        self.warn_of_call(&event, fixture, &judgement);
+        let findings = detect_result::of(&self.built, &judgement);
         if let Some(RunningTest { result: test, .. }) = &mut self.running {
             forget_last_event(test, &self.options);
             test.calls.push(Call {
@@ -280,16 +312,77 @@ impl Recorder {
         findings
     }
 
-    /// The plugin passes over a detector that stops and a detail that is wrong. A test must not.
-    fn findings_of(&self, judgement: &Judgement) -> Result<Vec<Finding>, String> {
-        if let Some(stop) = &judgement.stop {
-            return Err(self.built.failure(stop));
+    /// Adds a warning, unless a loop has made one of its kind at the same place.
+    fn warn(&mut self, warning: Diagnostic) {
+        let mut of_its_code = 0;
+        for earlier in &self.diagnostics {
+            if earlier.code != warning.code {
+                continue;
+            }
+            of_its_code += 1;
+            let is_repeat = if warning.places.is_empty() {
+                earlier.message == warning.message
+            } else {
+                earlier.places == warning.places
+            };
+            if is_repeat || of_its_code == MOST_WARNINGS_OF_A_CODE {
+                return;
+            }
         }
-        if !judgement.dropped.is_empty() {
-            let reasons: Vec<String> = judgement.dropped.iter().map(Dropped::to_string).collect();
-            return Err(reasons.join("\n"));
+        self.diagnostics.push(warning);
+    }
+
+    fn warn_of_call(&mut self, event: &Event, fixture: Option<&str>, judgement: &Judgement) {
+        let test_place = self
+            .running
+            .as_ref()
+            .and_then(|test| test.result.place.clone());
+        if let Some(warning) = mistakes::impossible(event) {
+            self.warn(warning.at_all(test_place.clone()));
         }
-        Ok(judgement.findings.clone())
+        if let Some(warning) = fixture.and_then(mistakes::refused_project) {
+            self.warn(warning.at_all(test_place));
+        }
+        for oversight in &judgement.oversights {
+            let Some(handler) = self.built.detector.handlers().nth(oversight.handler) else {
+                continue;
+            };
+            let places = self.built.bundle.places(&handler.stack);
+            self.warn(mistakes::in_handler(&oversight.kind).at_all(places));
+        }
+    }
+
+    fn warn_of_empty_file(&mut self) {
+        // Its tests have already run when an earlier test file imports it.
+        let mut places = self.tests.iter().filter_map(|test| test.place.as_ref());
+        if places.any(|place| *place.source.name == self.file) {
+            return;
+        }
+        let message = format!("{} has no test", self.file);
+        let start = self
+            .tests_bundle
+            .sources()
+            .find(|source| *source.name == self.file)
+            .map(|source| source.at(0..0));
+        self.warn(mistakes::in_test(TestMistake::EmptySuite, &message).at_all(start));
+    }
+
+    /// An error in async code never reaches the test, which would pass in spite of it.
+    fn note_if_lost(&mut self, thrown: &Thrown<'_>) {
+        let is_lost = self
+            .tests_bundle
+            .frames(thrown.stack)
+            .any(|frame| self.async_code.holds(&frame));
+        if !is_lost {
+            return;
+        }
+        let mut problem = self.problem_of(thrown).help(async_code::HELP);
+        problem.message = format!("in async code: {}", problem.message);
+        if self.running.is_none() {
+            self.warn(problem);
+        } else if self.lost.is_none() {
+            self.lost = Some(problem);
+        }
     }
 
     fn note_unportable(&mut self, feature: VitestFeature, name: String, stack: &str) {
@@ -314,11 +407,7 @@ impl Recorder {
         let warning = Diagnostic::new(codes::AMBIGUOUS_EDIT, message)
             .at_all(self.own_place(stack))
             .help("pass more of the text around it");
-        // An `edit()` in a loop is warned of once.
-        let mut earlier = self.diagnostics.iter();
-        if !earlier.any(|diagnostic| diagnostic.places == warning.places) {
-            self.diagnostics.push(warning);
-        }
+        self.warn(warning);
     }
 }
 

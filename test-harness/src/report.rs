@@ -47,6 +47,8 @@ pub struct TestFailure {
     pub outcome: Option<String>,
     /// Where the detector stopped on that event, if it did.
     pub cause: Option<Diagnostic>,
+    /// The test threw nothing of its own: it passed on what its last `detect()` threw.
+    pub is_from_detect: bool,
 }
 
 impl std::fmt::Display for TestFailure {
@@ -64,13 +66,15 @@ pub struct TestResult {
     pub file: String,
     /// The test's name after the names of its describe blocks, joined by " > ".
     pub name: String,
+    /// The same as the registry has it, which differs for a row of `each`.
+    pub registry_name: String,
     pub status: TestStatus,
     /// Where the test is declared.
     pub place: Option<Place>,
     pub failure: Option<TestFailure>,
     pub calls: Vec<Call>,
     pub time: Duration,
-    pub called_expect: bool,
+    pub ran_matcher: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -50,7 +50,7 @@ fn written_lines(numbers: Option<Vec<usize>>, content: &str) -> Result<Option<Ve
     let line_count = content.matches('\n').count() + 1;
     let exists = |line: &usize| (1..=line_count).contains(line);
     let Some(mut numbers) = numbers.filter(|numbers| numbers.iter().all(exists)) else {
-        return Err("detect(): event.written names a line that the content lacks".into());
+        return Err("detect(): file.written names a line that the content lacks".into());
     };
     numbers.sort_unstable();
     numbers.dedup();
@@ -62,7 +62,7 @@ fn written_lines(numbers: Option<Vec<usize>>, content: &str) -> Result<Option<Ve
 
 fn removed_lines(numbers: Option<Vec<usize>>, texts: &str) -> Result<Vec<RemovedLine>, String> {
     let Some(numbers) = numbers.filter(|numbers| !numbers.contains(&0)) else {
-        return Err("detect(): event.removed has a line without a number".into());
+        return Err("detect(): file.removed has a line without a number".into());
     };
     let mut lines = Vec::new();
     for (number, text) in numbers.into_iter().zip(texts.split('\n')) {

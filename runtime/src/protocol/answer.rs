@@ -17,8 +17,22 @@ pub enum Answer {
     FileStats(FileStats),
     FolderEntries(Vec<FolderEntry>),
     FileError(FileError),
-    /// The findings that `detect()` returns, or the message that it throws.
-    Detected(Result<Vec<Finding>, String>),
+    /// The findings that `detect()` returns, or what it throws.
+    Detected(Result<Vec<Finding>, DetectError>),
+}
+
+#[derive(Debug, Serialize)]
+pub struct DetectError {
+    pub message: String,
+    /// The parts of the message that the registry's message has too.
+    pub shared: Vec<String>,
+}
+
+impl From<String> for DetectError {
+    fn from(message: String) -> Self {
+        let shared = Vec::new();
+        Self { message, shared }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -75,7 +89,7 @@ impl FileError {
 #[serde(rename_all = "lowercase")]
 enum Detected {
     Findings(Vec<Finding>),
-    Error(String),
+    Error(DetectError),
 }
 
 impl Answer {
@@ -89,7 +103,7 @@ impl Answer {
             // The isolate gets the list `[code, reason]`, which no file's content can be taken for.
             Self::FileError(error) => Value::Lines(format!("{}\n{error}", error.code()).into()),
             Self::Detected(Ok(findings)) => json(&Detected::Findings(findings)),
-            Self::Detected(Err(message)) => json(&Detected::Error(message)),
+            Self::Detected(Err(error)) => json(&Detected::Error(error)),
         }
     }
 }

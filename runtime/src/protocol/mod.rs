@@ -17,8 +17,10 @@ mod answer;
 pub(crate) mod input;
 mod request;
 
-pub use answer::{Answer, EntryKind, FileError, FileStats, FolderEntry};
-pub use request::{FileCall, Request, SentDetail, Thrown, VitestFeature, YieldedObject};
+pub use answer::{Answer, DetectError, EntryKind, FileError, FileStats, FolderEntry};
+pub use request::{
+    FileCall, Request, SentDetail, TestMistake, Thrown, VitestFeature, YieldedObject,
+};
 
 /// Answers a program's requests. [`crate::isolate::run`] itself takes [`Request::Log`],
 /// [`Request::Threw`] and [`Request::Hits`], so a host never sees those.

@@ -44,6 +44,8 @@ pub enum Request<'a> {
         value: &'a Value,
         is_list: bool,
     },
+    /// The handler's generator ended by returning an object, which nobody reads.
+    Returned,
 
     // From the tests' isolate.
     /// The test file of this name is about to load.
@@ -52,8 +54,12 @@ pub enum Request<'a> {
     },
     /// The test file threw while it loaded, or in an `afterAll` hook.
     TestFileFailed(Thrown<'a>),
+    /// The test file declared nothing.
+    TestFileEmpty,
     TestBegan {
         name: String,
+        /// The registry has its own way to name a row of `each`.
+        registry_name: &'a str,
         stack: &'a str,
     },
     TestSkipped {
@@ -61,15 +67,24 @@ pub enum Request<'a> {
         stack: &'a str,
     },
     TestPassed {
-        called_expect: bool,
+        ran_matcher: bool,
     },
     /// `expected` and `received` are set when a diff of them would explain the failure.
     TestFailed {
-        called_expect: bool,
+        /// The test only passed on what its last `detect()` threw.
+        is_from_detect: bool,
         thrown: Thrown<'a>,
         expected: Option<&'a str>,
         received: Option<&'a str>,
     },
+    /// A test made a slip, and goes on.
+    Mistake {
+        mistake: TestMistake,
+        message: String,
+        stack: &'a str,
+    },
+    /// A matcher or the test API is about to throw.
+    Throwing(Thrown<'a>),
     /// A test or a describe block is marked `.only`.
     Only {
         stack: &'a str,
@@ -120,6 +135,46 @@ pub struct YieldedObject<'a> {
     pub matched: &'a Value,
     pub file: &'a Value,
     pub depth: &'a Value,
+    /// The object's other keys, one a line.
+    pub other_keys: &'a str,
+}
+
+impl YieldedObject<'_> {
+    /// Whether it has a value under this key of a finding.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        let values = [
+            ("line", self.line),
+            ("endLine", self.end_line),
+            ("removed", self.removed),
+            ("match", self.matched),
+            ("file", self.file),
+            ("depth", self.depth),
+        ];
+        let mut values = values.into_iter();
+        values.any(|(name, value)| name == key && *value != Value::Undefined)
+    }
+}
+
+/// The slips that a test can make and still run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TestMistake {
+    /// It used a field of its event that only a handler's event has.
+    HandlerField,
+    RefusedPath,
+    /// `edit()` was given `written`, and marked nothing with it.
+    EmptyWritten,
+    /// An assertion holds in vitest, and not in the registry.
+    SimplerMatcher,
+    /// `toThrow` looks for words that the registry would not find.
+    OtherWords,
+    RowWithoutJson,
+    UnknownOption,
+    /// A part of what `edit()` locates is not there.
+    MissingPiece,
+    EmptySuite,
+    /// No matcher follows a call of `expect`.
+    NoMatcher,
 }
 
 /// The parts of vitest that the registry lacks, grouped by what to write instead.
@@ -196,7 +251,9 @@ impl<'a> Request<'a> {
                 matched: next.value(),
                 file: next.value(),
                 depth: next.value(),
+                other_keys: next.text(),
             }),
+            "returned" => Self::Returned,
             "not-a-finding" => Self::NotAFinding {
                 value: next.value(),
                 is_list: next.flag(),
@@ -205,8 +262,10 @@ impl<'a> Request<'a> {
                 name: next.message(),
             },
             "test-file-failed" => Self::TestFileFailed(next.thrown()),
+            "test-file-empty" => Self::TestFileEmpty,
             "test-began" => Self::TestBegan {
                 name: next.message(),
+                registry_name: next.text(),
                 stack: next.text(),
             },
             "test-skipped" => Self::TestSkipped {
@@ -214,14 +273,20 @@ impl<'a> Request<'a> {
                 stack: next.text(),
             },
             "test-passed" => Self::TestPassed {
-                called_expect: next.flag(),
+                ran_matcher: next.flag(),
             },
             "test-failed" => Self::TestFailed {
-                called_expect: next.flag(),
+                is_from_detect: next.flag(),
                 thrown: next.thrown(),
                 expected: next.value().text(),
                 received: next.value().text(),
             },
+            "mistake" => Self::Mistake {
+                mistake: next.variant()?,
+                message: next.message(),
+                stack: next.text(),
+            },
+            "throwing" => Self::Throwing(next.thrown()),
             "only" => Self::Only { stack: next.text() },
             "unportable" => Self::Unportable {
                 feature: next.variant()?,

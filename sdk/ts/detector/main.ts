@@ -9,6 +9,9 @@ interface ListedHandler extends Pick<Handler, "event" | "globs" | "stack"> {
   keys: string[];
 }
 
+/** A finding's keys, and the `text` of a written line that is yielded as it is. */
+const EXPECTED_KEYS = ["line", "endLine", "removed", "match", "file", "depth", "text"];
+
 // The event is held until the isolate ends, which is quicker than freeing its lines one by one.
 let event: AnyEvent;
 
@@ -47,15 +50,24 @@ function runHandlers(chosen: readonly number[]): void {
       throw new Error("The detector registered other handlers than when it was built.");
     }
     ask("handler", index);
-    for (const found of findingsOf(handler)) {
+    for (const found of watchingReturn(findingsOf(handler))) {
       const wantsMore = report(found);
       if (!wantsMore) return;
     }
   }
 }
 
+/** Passes the findings on, and tells the host of a generator that returns some instead. */
+function* watchingReturn(findings: Iterable<unknown>): Iterable<unknown> {
+  const returned: unknown = yield* findings;
+  const isEmptyList = Array.isArray(returned) && returned.length === 0;
+  if (typeof returned === "object" && returned !== null && !isEmptyList) ask("returned");
+}
+
 function findingsOf(handler: Handler): Iterable<unknown> {
-  const result = handler.detect.call(handler.options, event);
+  // The plugin calls it as a plain function, so it has no `this`.
+  const { detect } = handler;
+  const result = detect(event);
   if (result === undefined || result === null) return [];
   if (typeof result === "object") {
     if (Symbol.iterator in result) return result as Iterable<unknown>;
@@ -78,5 +90,6 @@ function report(found: unknown): boolean {
     return ask("not-a-finding", found, isList);
   }
   const { line, endLine, removed, match, file, depth } = found as Record<string, unknown>;
-  return ask("finding", line, endLine, removed, match, file, depth);
+  const otherKeys = Object.keys(found).filter((key) => !EXPECTED_KEYS.includes(key));
+  return ask("finding", line, endLine, removed, match, file, depth, otherKeys.join("\n"));
 }

@@ -1,18 +1,12 @@
 // The events that a test can make.
-import { eventOf, type Facts, type FileFacts, type NumberedLine } from "../events";
+import { eventOf } from "../events";
 import type * as T from "../types";
-import { locate, type Pieces } from "./locate";
+import { locateChange, type EditChange } from "./locate";
+import { checkOptions } from "./mistakes";
+import { checkPath, withHandlerFields } from "./record";
+import type { EventRecord, RecordedFile, RecordOf } from "./record";
 
 const project = "/project";
-
-export interface Change {
-  /** Text that the edit put in, as it stands in the content. */
-  written?: Pieces;
-  /** Text that the edit took out, as it stands in `before`. */
-  removed?: Pieces;
-  /** The file before the edit. */
-  before?: string;
-}
 
 function checked(value: string, name: string): string {
   if (typeof value !== "string") {
@@ -21,15 +15,30 @@ function checked(value: string, name: string): string {
   return value;
 }
 
-function make<Event extends T.AnyEvent>(facts: Facts, text: string): Event {
-  return eventOf(facts, checked(text, "event's text")) as Event;
+function record<Event extends T.AnyEvent>(
+  event: Event["event"],
+  text: string,
+  rest: Partial<EventRecord>,
+): RecordOf<Event> {
+  checked(text, "event's text");
+  const cwd = rest.file ? null : project;
+  const whole = { event, text, project, file: null, command: null, tool: null, cwd, ...rest };
+  return withHandlerFields(whole) as RecordOf<Event>;
 }
 
-function fileAt(path: string, isNew: boolean = false): FileFacts & { project: string } {
+/** A file of which no line is written or removed yet. */
+function fileAt(path: string, content: string, isNew: boolean = false): RecordedFile {
   const relativePath = checked(path, "path")
     .replaceAll("\\", "/")
     .replace(/^\.?\/+/, "");
-  return { project, path: `${project}/${relativePath}`, relativePath, isNew };
+  checkPath(relativePath);
+  const facts = { project, path: `${project}/${relativePath}`, relativePath, isNew };
+  const { file } = eventOf({ event: "read", ...facts }, checked(content, "content")) as T.ReadEvent;
+  return { ...file, written: [], removed: [] };
+}
+
+function everyLine(file: T.File): T.WrittenLine[] {
+  return file.lines.map((text, index) => ({ line: index + 1, text }));
 }
 
 /** The agent wrote every line of a file. */
@@ -37,63 +46,51 @@ export function write(
   path: string,
   content: string,
   options: { isNew?: boolean } = {},
-): T.WriteEvent {
-  const file = fileAt(path, options.isNew === true);
-  return make({ event: "write", ...file, written: null, removed: [] }, content);
+): RecordOf<T.WriteEvent> {
+  checkOptions("write", options, ["isNew"]);
+  const file = fileAt(path, content, options.isNew === true);
+  file.written = everyLine(file);
+  return record<T.WriteEvent>("write", content, { file });
 }
 
 /** The agent changed part of a file. `content` is the file afterwards. */
-export function edit(path: string, content: string, change: Change): T.WriteEvent {
-  const { written: writtenPieces, removed: removedPieces, before } = change ?? {};
-  if (before === undefined && removedPieces !== undefined && removedPieces.length > 0) {
-    throw new Error(
-      "edit(): to locate the removed text, pass the file as it was before the edit as before.",
-    );
-  }
-  const written = locate(checked(content, "content"), writtenPieces, "written");
-  const linesBefore = before?.split("\n") ?? [];
-  const removed: NumberedLine[] = [];
-  for (const line of locate(before ?? "", removedPieces, "removed")) {
-    removed.push([line, linesBefore[line - 1] ?? ""]);
-  }
-  if (written.length + removed.length === 0) {
-    throw new Error(
-      "edit(): nothing was written or removed. " +
-        "Pass { written } or { removed, before }, or use write().",
-    );
-  }
-  return make({ event: "write", ...fileAt(path), written, removed }, content);
+export function edit(path: string, content: string, change: EditChange): RecordOf<T.WriteEvent> {
+  checkOptions("edit", change, ["written", "removed", "before"]);
+  const file = fileAt(path, content);
+  Object.assign(file, locateChange(file, change ?? {}));
+  return record<T.WriteEvent>("write", content, { file });
 }
 
 /** The agent read a file. */
-export function read(path: string, content: string): T.ReadEvent {
-  return make({ event: "read", ...fileAt(path) }, content);
+export function read(path: string, content: string): RecordOf<T.ReadEvent> {
+  return record<T.ReadEvent>("read", content, { file: fileAt(path, content) });
 }
 
 /** The agent deleted a file that held `content`. */
-export function deleted(path: string, content: string): T.DeleteEvent {
-  return make({ event: "delete", ...fileAt(path) }, content);
+export function deleted(path: string, content: string): RecordOf<T.DeleteEvent> {
+  const file = fileAt(path, content);
+  file.removed = everyLine(file);
+  return record<T.DeleteEvent>("delete", content, { file });
 }
 
 /** The agent was sent a message. */
-export function prompt(text: string): T.PromptEvent {
-  return make({ event: "prompt", project, cwd: project }, text);
+export function prompt(text: string): RecordOf<T.PromptEvent> {
+  return record<T.PromptEvent>("prompt", text, {});
 }
 
 /** The agent is about to run a command. */
-export function command(text: string): T.CommandEvent {
-  return make({ event: "command", project, cwd: project }, text);
+export function command(text: string): RecordOf<T.CommandEvent> {
+  return record<T.CommandEvent>("command", text, { command: text });
 }
 
 /** A command printed `text`. */
-export function output(commandLine: string, text: string): T.OutputEvent {
-  checked(commandLine, "command");
-  return make({ event: "output", project, cwd: project, command: commandLine }, text);
+export function output(commandLine: string, text: string): RecordOf<T.OutputEvent> {
+  return record<T.OutputEvent>("output", text, { command: checked(commandLine, "command") });
 }
 
 /** The agent is about to call an MCP tool. Only version 5 detectors run on it. */
-export function tool(server: string, name: string, input: object = {}): T.ToolEvent {
-  const names = { server: checked(server, "server"), tool: checked(name, "tool's name") };
-  const text = JSON.stringify(input, null, 2);
-  return make({ event: "tool", project, cwd: project, ...names }, text);
+export function tool(server: string, name: string, input: object = {}): RecordOf<T.ToolEvent> {
+  const names = { server: checked(server, "server"), name: checked(name, "tool's name") };
+  const text = checked(JSON.stringify(input, null, 2), "input as JSON");
+  return record<T.ToolEvent>("tool", text, { tool: { ...names, input: JSON.parse(text) } });
 }

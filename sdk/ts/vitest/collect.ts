@@ -1,14 +1,18 @@
 // `describe`, `test` and the hooks: they only collect a tree, which `main.ts` then runs.
+import { registryRowName } from "./registry";
 import { callSync, lacking, namingMissing, unportable } from "./support";
 import { titleFor } from "./titles";
 
 export type RunMode = "run" | "skip" | "only" | "todo";
 export type Body = () => unknown;
+type TestBody = (context?: object) => unknown;
 type RowBody = (...row: unknown[]) => void;
 export type Hook = "beforeAll" | "afterAll" | "beforeEach" | "afterEach";
 
 interface TreeNode {
   name: string;
+  /** The registry has its own way to name a row of `each`. */
+  registryName: string;
   mode: RunMode;
   stack: string | undefined;
 }
@@ -73,7 +77,7 @@ function fill(suite: Suite, body: Body): Suite {
 
 /** The tree that loading one test file declares. */
 export function collect(load: Body): Suite {
-  return fill(suiteOf({ name: "", mode: "run", stack: undefined }), load);
+  return fill(suiteOf({ name: "", registryName: "", mode: "run", stack: undefined }), load);
 }
 
 function currentSuite(caller: string): Suite {
@@ -89,12 +93,17 @@ function currentSuite(caller: string): Suite {
 function declare(kind: "test" | "describe", mode: RunMode): Declare {
   const label = mode === "run" ? kind : `${kind}.${mode}`;
 
-  function add(title: string | Body, body: ((context?: object) => unknown) | undefined): void {
+  function add(title: string | Body, body: TestBody | undefined, rowName?: string): void {
     if (mode !== "run") unportable("other", label);
     if (typeof body === "object") throw lacking(`${label}() with options`);
     if (body === undefined && mode === "run") unportable("other", `${kind}() without a body`);
     const name = typeof title === "function" ? title.name : String(title);
-    const node: TreeNode = { name, mode: body ? mode : "todo", stack: new Error().stack };
+    const node: TreeNode = {
+      name,
+      registryName: rowName ?? name,
+      mode: body ? mode : "todo",
+      stack: new Error().stack,
+    };
     const run = body ?? ((): void => {});
     const { children } = currentSuite(label);
     if (kind === "test") children.push({ ...node, body: () => run(CONTEXT) });
@@ -112,7 +121,8 @@ function declare(kind: "test" | "describe", mode: RunMode): Declare {
     if (areLists) unportable("list-rows", `${label}.each with rows that are lists`);
     for (const [index, row] of rows.entries()) {
       const items: unknown[] = Array.isArray(row) ? row : [row];
-      add(titleFor(String(title), items, index), () => (areLists ? body(...items) : body(row)));
+      const run = (): void => (areLists ? body(...items) : body(row));
+      add(titleFor(String(title), items, index), run, registryRowName(String(title), row));
     }
   }
 
@@ -120,8 +130,10 @@ function declare(kind: "test" | "describe", mode: RunMode): Declare {
     return (title, body) => addRows(rows, title, body);
   }
 
+  // A third argument is vitest's timeout, which has no use here.
+  const addOne = (title: string | Body, body?: TestBody): void => add(title, body);
   const prototype = namingMissing(label, Function.prototype);
-  return Object.setPrototypeOf(Object.assign(add, { each }), prototype) as Declare;
+  return Object.setPrototypeOf(Object.assign(addOne, { each }), prototype) as Declare;
 }
 
 function declarer(kind: "test" | "describe"): Declarer {

@@ -1,9 +1,11 @@
 // `expect`: turns a matcher's outcome into a failure that explains itself.
+import { announce, warn } from "../testing/mistakes";
 import { ASYMMETRIC_MATCHERS, type AsymmetricMatchers } from "./asymmetric";
 import { equals } from "./equals";
 import { forDiff, oneLine } from "./format";
 import { CHECKS, type Matchers, type Outcome } from "./matchers";
-import { namingMissing } from "./support";
+import { registryAgrees } from "./registry";
+import { namingMissing, unportable } from "./support";
 
 export interface Assertion extends Matchers {
   not: Matchers;
@@ -23,13 +25,18 @@ export class AssertionError extends Error {
   diff: Diff | undefined;
 }
 
-/** How often `expect` was called, which shows the tests that assert nothing. */
-export const tally: { expects: number } = { expects: 0 };
+/** Counts that show the tests, and the calls of `expect`, that assert nothing. */
+export const tally: { matchers: number; withoutMatcher: number } = {
+  matchers: 0,
+  withoutMatcher: 0,
+};
 
 interface Subject {
   received: unknown;
   negated: boolean;
   message: string | undefined;
+  /** Shared by all that comes of one call of `expect`. */
+  progress: { hasMatcher: boolean };
 }
 
 const MATCHERS_WITH_DIFF = ["toEqual", "toStrictEqual", "toBe", "toMatchObject"];
@@ -65,20 +72,42 @@ function errorFor(subject: Subject, matcher: string, values: unknown[], outcome:
   return error;
 }
 
+function runMatcher(subject: Subject, matcher: keyof Matchers, values: unknown[]): void {
+  const { received, negated, progress } = subject;
+  tally.matchers++;
+  if (!progress.hasMatcher) tally.withoutMatcher--;
+  progress.hasMatcher = true;
+
+  const outcome = CHECKS[matcher](received, ...values);
+  const holds = typeof outcome === "object" ? outcome.holds : outcome;
+  if (holds === negated) {
+    const error = errorFor(subject, matcher, values, outcome);
+    announce(error);
+    throw error;
+  }
+  if (typeof outcome === "object") {
+    if (!outcome.differsInRegistry) return;
+    warn("other-words", `the registry would fail this toThrow: here ${outcome.saw}`);
+  } else if (!registryAgrees(matcher, received, values[0], holds)) {
+    const claim = `${brief(received)} ${claimOf(matcher, values, negated)}`;
+    warn("simpler-matcher", `the registry's simpler ${matcher} would not expect ${claim}`);
+  }
+}
+
 // All assertions share one prototype with the matchers, so `expect()` makes just one small object.
 const members: PropertyDescriptorMap = {
   not: {
     get(this: { subject: Subject }): Assertion {
-      return assertion({ ...this.subject, negated: !this.subject.negated });
+      // In vitest a second `.not` does not undo the first.
+      if (this.subject.negated) unportable("other", ".not.not");
+      return assertion({ ...this.subject, negated: true });
     },
   },
 };
-for (const [name, check] of Object.entries(CHECKS)) {
+for (const name of Object.keys(CHECKS) as (keyof Matchers)[]) {
   members[name] = {
     value(this: { subject: Subject }, ...values: unknown[]): void {
-      const outcome = check(this.subject.received, ...values);
-      const holds = typeof outcome === "object" ? outcome.holds : outcome;
-      if (holds === this.subject.negated) throw errorFor(this.subject, name, values, outcome);
+      runMatcher(this.subject, name, values);
     },
   };
 }
@@ -89,8 +118,8 @@ function assertion(subject: Subject): Assertion {
 }
 
 function start(received: unknown, message?: string): Assertion {
-  tally.expects++;
-  return assertion({ received, negated: false, message });
+  tally.withoutMatcher++;
+  return assertion({ received, negated: false, message, progress: { hasMatcher: false } });
 }
 
 export const expect: Expect = Object.setPrototypeOf(

@@ -1,13 +1,16 @@
 // Where the tests' isolate starts: it runs each file's tests, and tells the host every step as it
 // happens.
 import { ask, entries, explain, type Thrown } from "../host";
+import { lastDetect } from "../testing/detect";
 import { collect, type Body, type Suite } from "./collect";
 import { AssertionError, tally, type Diff } from "./expect";
 import { planOf, type PlannedTest } from "./plan";
-import { callSync, type BodyKind } from "./support";
+import { callSync, refusePromiseCallbacks, type BodyKind } from "./support";
 
 interface Failure extends Thrown {
   diff?: Diff | undefined;
+  /** The test only passed on what its last `detect()` threw. */
+  isFromDetect: boolean;
 }
 
 /** A suite whose `beforeAll` hooks have run, and whose `afterAll` hooks have not. */
@@ -21,6 +24,7 @@ interface OpenSuite {
 /** `filter` is a regular expression for the names of the tests to run. */
 export function main(filter?: string): void {
   const pattern = filter === undefined ? undefined : new RegExp(filter);
+  refusePromiseCallbacks();
   for (const { name, load } of entries) {
     ask("test-file-began", name);
     let plan: PlannedTest[] = [];
@@ -38,17 +42,22 @@ export function main(filter?: string): void {
 function runPlan(plan: readonly PlannedTest[]): boolean {
   const open: OpenSuite[] = [];
   for (const planned of plan) {
-    const { test, name, suites } = planned;
+    const { test, name, registryName, suites } = planned;
     if (planned.isSkipped) {
       ask("test-skipped", name, test.stack);
       continue;
     }
     closeSuitesExcept(open, suites);
-    ask("test-began", name, test.stack);
-    const expectsBefore = tally.expects;
+    ask("test-began", name, registryName, test.stack);
+    const before = { ...tally };
     openSuites(open, suites);
     const failure = open.at(-1)?.failure ?? runTest(planned);
-    const wantsMore = endTest(tally.expects > expectsBefore, failure);
+    const ranMatcher = tally.matchers > before.matchers;
+    if (!failure && ranMatcher && tally.withoutMatcher > before.withoutMatcher) {
+      const message = `the test "${name}" has an expect(…) that no matcher follows`;
+      ask("mistake", "no-matcher", message, test.stack);
+    }
+    const wantsMore = endTest(ranMatcher, failure);
     if (!wantsMore) return false;
   }
   closeSuitesExcept(open, []);
@@ -101,18 +110,19 @@ function attempt(
 }
 
 function failureOf(thrown: unknown): Failure {
-  if (!(thrown instanceof AssertionError)) return explain(thrown);
-  return { message: thrown.message, stack: thrown.stack, diff: thrown.diff };
+  const isFromDetect = thrown !== undefined && thrown === lastDetect.error;
+  if (!(thrown instanceof AssertionError)) return { ...explain(thrown), isFromDetect };
+  return { message: thrown.message, stack: thrown.stack, diff: thrown.diff, isFromDetect };
 }
 
 /** False when the host wants no more tests. */
-function endTest(calledExpect: boolean, failure: Failure | undefined): boolean {
+function endTest(ranMatcher: boolean, failure: Failure | undefined): boolean {
   if (!failure) {
-    ask("test-passed", calledExpect);
+    ask("test-passed", ranMatcher);
     return true;
   }
-  const { message, stack, diff } = failure;
-  return ask("test-failed", calledExpect, message, stack, diff?.expected, diff?.received);
+  const { message, stack, diff, isFromDetect } = failure;
+  return ask("test-failed", isFromDetect, message, stack, diff?.expected, diff?.received);
 }
 
 function failFile({ message, stack }: Failure): void {

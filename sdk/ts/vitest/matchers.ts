@@ -1,7 +1,8 @@
 // What each matcher decides.
 import { equals } from "./equals";
 import { oneLine } from "./format";
-import { unportable } from "./support";
+import { registryAgreesOnThrown } from "./registry";
+import { need, unportable } from "./support";
 
 export interface Matchers {
   toEqual(expected: unknown): void;
@@ -33,12 +34,8 @@ export interface Matchers {
 }
 
 /** Whether the claim holds. A matcher that calls the received function also says what it saw. */
-export type Outcome = boolean | { holds: boolean; saw: string };
+export type Outcome = boolean | { holds: boolean; saw: string; differsInRegistry?: boolean };
 type Check = (received: unknown, ...values: unknown[]) => Outcome;
-
-function need(holds: boolean, matcher: string, wanted: string, value: unknown): void {
-  if (!holds) throw new TypeError(`${matcher} needs ${wanted}, and got ${oneLine(value)}.`);
-}
 
 function itemsOf(received: unknown, matcher: string): unknown[] {
   need(Symbol.iterator in Object(received), matcher, "a list or a string", received);
@@ -66,26 +63,35 @@ function toThrow(received: unknown, expected?: unknown): Outcome {
     "a function, as in expect(() => detect(event))",
     received,
   );
+  need(expected !== null, "toThrow", "a text, or nothing", expected);
   if (expected !== undefined && typeof expected !== "string") {
     unportable("other", "toThrow with anything but a text");
   }
   try {
     (received as () => unknown)();
   } catch (thrown) {
-    const message = String((thrown as Partial<Error> | null)?.message ?? thrown);
+    const holds = isExpectedError(thrown, expected);
     return {
-      holds: isExpectedError(thrown, message, expected),
-      saw: `it threw ${oneLine(message)}`,
+      holds,
+      saw: `it threw ${oneLine(messageOf(thrown) ?? thrown)}`,
+      differsInRegistry:
+        typeof expected === "string" && !registryAgreesOnThrown(thrown, expected, holds),
     };
   }
   return { holds: false, saw: "it did not throw" };
 }
 
-function isExpectedError(thrown: unknown, message: string, expected: unknown): boolean {
+function messageOf(thrown: unknown): unknown {
+  return typeof thrown === "string" ? thrown : (thrown as Partial<Error> | null)?.message;
+}
+
+function isExpectedError(thrown: unknown, expected: unknown): boolean {
   if (expected === undefined) return true;
-  if (expected === "") return message === "";
   if (typeof expected === "string" || expected instanceof RegExp) {
-    return textMatches(message, expected);
+    const message = messageOf(thrown);
+    if (message === undefined) return false;
+    need(typeof message === "string", "toThrow", "an error whose message is a text", message);
+    return expected === "" ? message === "" : textMatches(message as string, expected);
   }
   if (typeof expected === "function") return thrown instanceof expected;
   return equals(thrown, expected, "loose");
@@ -107,7 +113,7 @@ function toHaveProperty(received: unknown, path: unknown, ...value: unknown[]): 
     if (found === null || found === undefined || !(key in Object(found))) return false;
     found = (found as Record<string, unknown>)[key];
   }
-  return value.length === 0 || equals(found, value[0], "loose");
+  return value.length === 0 || equals(value[0], found, "keys");
 }
 
 export const CHECKS: Record<keyof Matchers, Check> = {
@@ -117,18 +123,18 @@ export const CHECKS: Record<keyof Matchers, Check> = {
   toHaveLength(received, wanted) {
     const sized = received as { length?: unknown; size?: unknown } | null | undefined;
     const isCollection = received instanceof Set || received instanceof Map;
-    if (isCollection) unportable("other", "toHaveLength on a Set or a Map");
     const length = isCollection ? sized?.size : sized?.length;
     need(typeof length === "number", "toHaveLength", "something with a length", received);
-    return length === wanted;
+    // vitest takes "1" for 1.
+    return wanted !== null && length === Number(wanted);
   },
   toContain(received, item) {
-    return typeof received === "string"
-      ? received.includes(String(item))
-      : itemsOf(received, "toContain").includes(item);
+    if (typeof received === "string") return received.includes(`${item}`);
+    // Unlike `includes`, vitest never finds NaN.
+    return itemsOf(received, "toContain").some((member) => member === item);
   },
   toContainEqual: (received, item) =>
-    itemsOf(received, "toContainEqual").some((member) => equals(member, item, "loose")),
+    itemsOf(received, "toContainEqual").some((member) => equals(member, item, "keys")),
   toMatchObject(received, expected) {
     for (const value of [received, expected]) {
       need(typeof value === "object" && value !== null, "toMatchObject", "an object", value);

@@ -67,13 +67,13 @@ fn untested_handlers(built: &Built, fired_handlers: &BTreeSet<usize>) -> Vec<Dia
     warnings
 }
 
-pub(super) fn tests_without_expect(report: &TestRun) -> Vec<Diagnostic> {
+pub(super) fn tests_without_matcher(report: &TestRun) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for test in &report.tests {
-        if test.status != TestStatus::Passed || test.called_expect {
+        if test.status != TestStatus::Passed || test.ran_matcher {
             continue;
         }
-        let message = format!("the test \"{}\" never called expect", test.name);
+        let message = format!("the test \"{}\" never ran a matcher", test.name);
         let warning = Diagnostic::new(codes::NO_ASSERTION, message)
             .at_all(test.place.clone())
             .help("assert what it finds: expect(detect(event)).toEqual([…])");

@@ -2,17 +2,17 @@
 //! them too?
 
 mod enough;
+mod names;
 mod portability;
+
+use std::time::Instant;
 
 use wa_bundler::{Built, Principle};
 use wa_common::{Diagnostic, Place};
 use wa_runtime::{Limits, Value, isolate};
 
 use crate::recorder::Recorder;
-use crate::{TestOptions, TestRun, codes};
-
-/// The plugin's engine was measured at up to this many times slower.
-const PLUGIN_SLOWDOWN: u32 = 3;
+use crate::{TestOptions, TestRun, codes, slow_run_note};
 
 /// The report has no diagnostics of the build.
 pub fn test(principle: &Principle, options: &TestOptions) -> TestRun {
@@ -37,20 +37,34 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
         None => Value::Undefined,
     };
     let recorder = Recorder::new(built, bundle, &principle.files, options);
+    let started = Instant::now();
     let run = isolate::run(&program, vec![filter], Limits::TESTS, recorder);
+    let elapsed = started.elapsed();
     let mut recorder = run.host;
     if let Err(stop) = &run.result {
         recorder.stopped(stop);
     }
 
-    let unportable = portability::check(&recorder, &run.logs);
+    let mut unportable = portability::check(&recorder, &run.logs);
+    if run.result.is_ok()
+        && let Some(warning) = portability::too_slow(elapsed)
+    {
+        unportable.push(warning);
+    }
     let mut report = TestRun {
         tests: recorder.tests,
         diagnostics: recorder.diagnostics,
     };
+    // A test that failed for being async has said so.
+    if report.passes(false)
+        && let Some(warning) = recorder.async_code.warning()
+    {
+        report.diagnostics.push(warning);
+    }
     // What failed or filtered tests would have shown is unknown, so these gates would be noise.
     if options.filter.is_none() && report.passes(false) {
         report.diagnostics.extend(enough::check(&report, built));
+        report.diagnostics.extend(names::check(&report));
     }
     if options.forbid_only && !recorder.only.is_empty() {
         report.diagnostics.push(only_in_ci(recorder.only));
@@ -58,7 +72,7 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
     report.diagnostics.extend(unportable);
     report
         .diagnostics
-        .extend(enough::tests_without_expect(&report));
+        .extend(enough::tests_without_matcher(&report));
     if let Some(note) = slow_run(&report) {
         report.diagnostics.push(note);
     }
@@ -74,17 +88,6 @@ fn only_in_ci(places: Vec<Place>) -> Diagnostic {
 
 /// A note when a run that finished here might pass the time limit in the plugin.
 fn slow_run(report: &TestRun) -> Option<Diagnostic> {
-    let limit = Limits::EVENT.time;
     let (test, judgement) = report.slowest()?;
-    if judgement.stop.is_some() || judgement.time * PLUGIN_SLOWDOWN <= limit {
-        return None;
-    }
-    let message = format!(
-        "the detector took {:.0} ms of its {} ms in \"{}\", and the plugin's engine is up to \
-         {PLUGIN_SLOWDOWN} times slower",
-        judgement.ms(),
-        limit.as_millis(),
-        test.name
-    );
-    Some(Diagnostic::new(codes::SLOW_RUN, message))
+    slow_run_note(judgement, &format!("in \"{}\"", test.name))
 }

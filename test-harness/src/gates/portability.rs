@@ -1,16 +1,20 @@
 //! Whether the plugin and the registry can run what `wa` has just run.
 
+use std::time::Duration;
+
 use wa_bundler::Bundle;
+use wa_common::Diagnostic;
 use wa_common::text::counted;
-use wa_common::{Code, Diagnostic};
 use wa_runtime::isolate::Logs;
 use wa_runtime::protocol::VitestFeature;
 
 use crate::codes;
+use crate::mistakes::unportable;
 use crate::recorder::Recorder;
 
 pub(super) const REGISTRY_TESTS: usize = 100;
 const REGISTRY_CALLS: usize = 300;
+const REGISTRY_TIME: Duration = Duration::from_secs(5);
 
 pub(super) fn check(recorder: &Recorder, test_logs: &Logs) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
@@ -46,8 +50,17 @@ pub(super) fn check(recorder: &Recorder, test_logs: &Logs) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn unportable(code: &'static Code, why: &str) -> Diagnostic {
-    Diagnostic::new(code, format!("unportable: {why}"))
+/// `elapsed` is by the wall clock, with the detector's runs.
+pub(super) fn too_slow(elapsed: Duration) -> Option<Diagnostic> {
+    if elapsed <= REGISTRY_TIME {
+        return None;
+    }
+    let why = format!(
+        "the tests took {:.1} s with the detector's runs, and the registry waits {} s",
+        elapsed.as_secs_f64(),
+        REGISTRY_TIME.as_secs()
+    );
+    Some(unportable(codes::TESTS_TOO_SLOW, &why).help("use fewer or smaller events"))
 }
 
 fn what_to_write_instead(feature: VitestFeature) -> &'static str {

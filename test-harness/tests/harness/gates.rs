@@ -63,7 +63,7 @@ fn warnings_fail_only_under_strict() {
         (
             "test('idle', () => { detect(write('a', '')); });",
             codes::NO_ASSERTION,
-            "detector.test.ts:4:1: the test \"idle\" never called expect",
+            "detector.test.ts:4:1: the test \"idle\" never ran a matcher",
         ),
         (
             "test('twice', () => expect(edit('a', 'x\\nx', { written: 'x' })).toBeDefined());",

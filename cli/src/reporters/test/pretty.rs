@@ -125,7 +125,7 @@ fn detail(tested: &TestedPrinciple) -> String {
 fn explain(painter: &Painter, test: &TestResult, failure: &TestFailure, folder: &Path) -> String {
     // When detect() passed the detector's failure on, one message has both places.
     let (diagnostic, separate_cause) = match &failure.cause {
-        Some(cause) if failure.diagnostic.message.starts_with(&cause.message) => (
+        Some(cause) if failure.is_from_detect => (
             cause.clone().at_all(failure.diagnostic.places.clone()),
             None,
         ),
