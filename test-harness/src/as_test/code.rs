@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use wa_common::text::{BOM, quoted};
-use wa_runtime::{Detail, Event, EventKind, Finding, RemovedLine};
+use wa_runtime::{Detail, Event, EventFile, EventKind, Finding, RemovedLine};
 
 /// Gives the code for one of an event's texts. That is usually [`literal`], but a very long text
 /// can be spelled shorter.
@@ -40,32 +40,28 @@ pub(super) fn maker(kind: EventKind) -> &'static str {
     }
 }
 
-/// A test that declares `event`, and then makes the assertion.
+/// A test that runs the statements in `event`, and then makes the assertion.
 pub(crate) fn test_source(title: &str, event: &str, assertion: &str) -> String {
     let title = literal(title);
-    format!("test({title}, () => {{\n  const event = {event};\n  {assertion};\n}});\n")
+    format!("test({title}, () => {{\n  {event}\n  {assertion};\n}});\n")
 }
 
-/// An expression that makes `event`.
+/// The statements that declare `event`.
 pub(crate) fn event_code(event: &Event, spell: SpellText<'_>) -> String {
+    let call = call_code(event, spell);
+    format!("const event = {call};{}", changed_lines_code(event))
+}
+
+fn call_code(event: &Event, spell: SpellText<'_>) -> String {
     let maker = maker(event.kind());
     match &event.detail {
-        Detail::Write {
-            file,
-            written,
-            removed,
-        } => {
-            let path = literal(&file.relative_path);
+        Detail::Write { file, .. } => {
+            let path = path_code(file);
             let options = if file.is_new { ", { isNew: true }" } else { "" };
-            let call = format!("{maker}({path}, {}{options})", spell(&event.text));
-            with_changed_lines(call, &event.text, written.as_deref(), removed)
+            format!("{maker}({path}, {}{options})", spell(&event.text))
         }
         Detail::Read(file) | Detail::Delete(file) => {
-            format!(
-                "{maker}({}, {})",
-                literal(&file.relative_path),
-                spell(&event.text)
-            )
+            format!("{maker}({}, {})", path_code(file), spell(&event.text))
         }
         Detail::Prompt { .. } | Detail::Command { .. } => {
             format!("{maker}({})", spell(&event.text))
@@ -81,36 +77,40 @@ pub(crate) fn event_code(event: &Event, spell: SpellText<'_>) -> String {
     }
 }
 
-/// `write()` marks every line as written and none as removed. This overrides those lists, where the
-/// event has others.
-fn with_changed_lines(
-    call: String,
-    text: &str,
-    written: Option<&[usize]>,
-    removed: &[RemovedLine],
-) -> String {
-    let mut overrides = Vec::new();
+/// The statements that replace the lines of a `write()`, which marks all as written and none as
+/// removed.
+fn changed_lines_code(event: &Event) -> String {
+    let Detail::Write {
+        written, removed, ..
+    } = &event.detail
+    else {
+        return String::new();
+    };
+    let entry = |line: usize, text: &str| format!("{{ line: {line}, text: {} }}", literal(text));
+    let mut code = String::new();
     if let Some(numbers) = written {
-        let lines: Vec<&str> = text.split('\n').collect();
+        let lines: Vec<&str> = event.text.split('\n').collect();
         let mut entries = Vec::new();
-        for number in numbers {
-            let text = literal(lines.get(number - 1).unwrap_or(&""));
-            entries.push(format!("{{ line: {number}, text: {text} }}"));
+        for &number in numbers {
+            entries.push(entry(number, lines.get(number - 1).unwrap_or(&"")));
         }
-        overrides.push(format!("written: [{}]", entries.join(", ")));
+        code += &format!("\n  event.file.written = [{}];", entries.join(", "));
     }
     if !removed.is_empty() {
         let mut entries = Vec::new();
         for RemovedLine(number, text) in removed {
-            let text = literal(text);
-            entries.push(format!("{{ line: {number}, text: {text}, removed: true }}"));
+            entries.push(entry(*number, text));
         }
-        overrides.push(format!("removed: [{}]", entries.join(", ")));
+        code += &format!("\n  event.file.removed = [{}];", entries.join(", "));
     }
-    if overrides.is_empty() {
-        return call;
-    }
-    format!("{{ ...{call}, {} }}", overrides.join(", "))
+    code
+}
+
+/// The registry refuses `..`, so a file outside the project is moved into it.
+fn path_code(file: &EventFile) -> String {
+    let names = file.relative_path.split(['/', '\\']);
+    let inside: Vec<&str> = names.filter(|name| *name != "..").collect();
+    literal(&inside.join("/"))
 }
 
 /// A write of some lines as a call of `edit()`. None for any other event, and when lines were
@@ -124,20 +124,28 @@ pub(super) fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
     else {
         return None;
     };
-    let written = pieces_code(written, |number| event.line(number, false));
-    let mut change = format!("written: [{written}]");
+    let mut options = Vec::new();
+    // The registry refuses an empty list.
+    if !written.is_empty() {
+        let written = pieces_code(written, |number| event.line(number, false));
+        options.push(format!("written: [{written}]"));
+    }
     if !removed.is_empty() {
         let numbers: Vec<usize> = removed
             .iter()
             .map(|RemovedLine(number, _)| *number)
             .collect();
         let removed = pieces_code(&numbers, |number| event.line(number, true));
-        change += &format!(", removed: [{removed}], before: {}", literal(before?));
+        options.push(format!(
+            "removed: [{removed}], before: {}",
+            literal(before?)
+        ));
     }
-    let path = literal(&file.relative_path);
+    let path = path_code(file);
     Some(format!(
-        "edit({path}, {}, {{ {change} }})",
-        literal(&event.text)
+        "const event = edit({path}, {}, {{ {} }});",
+        literal(&event.text),
+        options.join(", ")
     ))
 }
 
@@ -185,8 +193,6 @@ fn key_code(key: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use wa_runtime::EventFile;
-
     use super::*;
 
     fn partial_write() -> Event {
@@ -214,8 +220,8 @@ mod tests {
         assert_eq!(
             edit_code(&partial_write(), Some("old\nc")).unwrap(),
             concat!(
-                r#"edit("x.ts", "a\nb\nc\nd", "#,
-                r#"{ written: ["a\nb", "d"], removed: ["old"], before: "old\nc" })"#
+                r#"const event = edit("x.ts", "a\nb\nc\nd", "#,
+                r#"{ written: ["a\nb", "d"], removed: ["old"], before: "old\nc" });"#
             )
         );
         assert_eq!(edit_code(&partial_write(), None), None);
@@ -226,9 +232,11 @@ mod tests {
         assert_eq!(
             event_code(&partial_write(), &|_| "TEXT".to_owned()),
             concat!(
-                r#"{ ...write("x.ts", TEXT), written: [{ line: 1, text: "a" }, "#,
-                r#"{ line: 2, text: "b" }, { line: 4, text: "d" }], "#,
-                r#"removed: [{ line: 1, text: "old", removed: true }] }"#
+                "const event = write(\"x.ts\", TEXT);\n",
+                r#"  event.file.written = [{ line: 1, text: "a" }, "#,
+                r#"{ line: 2, text: "b" }, { line: 4, text: "d" }];"#,
+                "\n",
+                r#"  event.file.removed = [{ line: 1, text: "old" }];"#
             )
         );
     }

@@ -96,7 +96,12 @@ fn run_alone(principle: &Principle, maker: &'static str, test: &str) -> TestRun 
 /// Whether `edit()` found exactly the lines that the `real` write changed, without having to guess.
 fn marks_the_same_lines(run: &TestRun, real: &Event) -> bool {
     let mut diagnostics = run.diagnostics.iter();
-    if diagnostics.any(|diagnostic| diagnostic.code == codes::AMBIGUOUS_EDIT) {
+    let of_edit = [
+        codes::AMBIGUOUS_EDIT,
+        codes::MISSING_PIECE,
+        codes::UNPORTABLE_EVENT,
+    ];
+    if diagnostics.any(|diagnostic| of_edit.contains(&diagnostic.code)) {
         return false;
     }
     let mut events = run.calls().filter_map(|call| call.event.as_deref());
@@ -136,6 +141,13 @@ fn difference(run: &TestRun, real: &Judgement) -> Option<String> {
     };
     let names_other_files = real.findings.iter().any(|finding| finding.file.is_some());
     let findings_differ = in_test.is_some_and(|judgement| judgement.findings != real.findings);
+    if let Some(hidden) = &real.used_hidden_file {
+        return Some(format!(
+            "the test gives {gives}: the result depends on {hidden}, which no test can see, since \
+             an upload carries neither dot files nor node_modules. Move what the detector decides \
+             into a function of that file's text, and test the function"
+        ));
+    }
     if real.used_files || (names_other_files && findings_differ) {
         return Some(format!(
             "the test gives {gives}: the result depends on other files of the project, which a \

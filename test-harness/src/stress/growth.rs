@@ -7,6 +7,7 @@
 
 use std::collections::HashSet;
 
+use wa_runtime::disk::{LARGEST_FILE, LONGEST_OUTPUT};
 use wa_runtime::{Event, EventKind};
 
 use super::inputs::{EventPart, TestInput};
@@ -96,6 +97,16 @@ impl<'a> Growth<'a> {
             }
         };
         event_code(&self.event(repeats), &spell)
+    }
+
+    /// The most repeats with which the plugin would still hand the whole text to a detector.
+    pub fn most_repeats(&self) -> usize {
+        let largest = if self.input.event.kind() == EventKind::Output {
+            LONGEST_OUTPUT
+        } else {
+            LARGEST_FILE
+        };
+        largest.saturating_sub(self.bytes(0)) / self.unit.len().max(1)
     }
 
     fn likeness(&self) -> Likeness {

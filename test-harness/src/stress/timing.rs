@@ -237,7 +237,7 @@ fn check_slope(trial: &mut Trial<'_>, growth: &Growth<'_>, repeats: usize) {
 /// The repeats at which the time limit is passed, which a test needs in order to fail. If no file
 /// is that large, the most that fit into one.
 fn double_until_too_slow(trial: &mut Trial<'_>, growth: &Growth<'_>, mut repeats: usize) -> usize {
-    while growth.bytes(repeats * 2) <= LARGEST_FILE {
+    while repeats * 2 <= growth.most_repeats() {
         let fault = attempt(trial, growth, repeats).fault;
         if fault.as_ref().is_some_and(Fault::is_slow) {
             break;
@@ -250,9 +250,9 @@ fn double_until_too_slow(trial: &mut Trial<'_>, growth: &Growth<'_>, mut repeats
 fn report(trial: &mut Trial<'_>, growth: &Growth<'_>, repeats: usize, fault: Fault) {
     // A test for slowness gets twice the text, so that it fails on a faster machine too.
     let repeats_in_test = if fault.is_slow() {
-        repeats * 2
+        (repeats * 2).min(growth.most_repeats())
     } else {
-        repeats
+        repeats.min(growth.most_repeats())
     };
     let reproduction = Reproduction {
         feature: format!("a repeated {}", quoted(&shorten(&growth.unit, 40))),

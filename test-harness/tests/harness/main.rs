@@ -1,8 +1,10 @@
 //! Principles built from memory, and run in real isolates.
 
+mod false_greens;
 mod findings;
 mod gates;
 mod measures;
+mod registry_rules;
 mod sdk;
 mod vitest;
 
@@ -50,10 +52,37 @@ fn run(detector: &str, tests: &str) -> TestRun {
     wa_test_harness::test(&principle(detector, tests), &TestOptions::default())
 }
 
+/// Two lines that pass the gates with a detector that fires on "bad" and not on "good".
+const GOOD_TESTS: &str = "test('fires', () => expect(detect(write('a', 'bad'))).not.toEqual([]));
+    test('quiet', () => expect(detect(write('a', 'good'))).toEqual([]));\n";
+
+/// Runs `tests`, which start on line 4, after [`GOOD_TESTS`].
+fn beside_good_tests(detector: &str, tests: &str) -> TestRun {
+    run(detector, &[GOOD_TESTS, tests].concat())
+}
+
+fn in_a_test(body: &str) -> String {
+    format!("test('it', () => {{ {body} }});")
+}
+
+/// The report passes, and fails under `--strict` for one reason, which has a place.
+#[track_caller]
+fn assert_only_warning(report: &TestRun, code: &'static wa_common::Code) {
+    assert!(report.passes(false), "{}", said(report));
+    let mut found = Vec::new();
+    for diagnostic in &report.diagnostics {
+        if diagnostic.fails(true) {
+            assert!(!diagnostic.places.is_empty(), "{diagnostic}");
+            found.push(diagnostic.code);
+        }
+    }
+    assert_eq!(found, [code], "{}", said(report));
+}
+
 /// Runs `body` as the one test, whatever the gates say.
 #[track_caller]
 fn holds(detector: &str, body: &str) {
-    assert_all_pass(&run(detector, &format!("test('it', () => {{ {body} }});")));
+    assert_all_pass(&run(detector, &in_a_test(body)));
 }
 
 #[track_caller]
