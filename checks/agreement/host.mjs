@@ -68,7 +68,7 @@ export function runBundle({ script, api }, handlerIndexes, event, files) {
       findings.push(checkFinding({ line, endLine, removed, match, file, depth }, event, files));
       return true;
     }
-    if (request !== "handler") failure = [request, ...values].join(" ");
+    if (request !== "handler" && request !== "returned") failure = [request, ...values].join(" ");
     return undefined;
   };
   call(script, ask, JSON.stringify(handlerIndexes), factsOf(event, api), event.text);

@@ -5,20 +5,23 @@ import path from "node:path";
 import { takesEvent } from "../oracle/handlers.mjs";
 import { testPath } from "../oracle/principle.mjs";
 import { projectFiles } from "../oracle/project.mjs";
+import { handlerEvent } from "../oracle/record.mjs";
 import { runBundle } from "./host.mjs";
 
+export { describe, expect, it, test } from "vitest";
 export * from "../oracle/events.mjs";
 export { source } from "../oracle/source.mjs";
 
-/** @import { DetectorEvent, Finding, Handler } from "../oracle/types.js" */
+/** @import { EventRecord, Finding, Handler } from "../oracle/types.js" */
 
 const { EXAMPLES = "", BUILT = "" } = process.env;
 
 /**
- * @param {DetectorEvent} event
+ * @param {EventRecord} given
  * @param {{ project?: string }} options
  */
-export function detect(event, { project } = {}) {
+export function detect(given, { project } = {}) {
+  const event = handlerEvent(given);
   const [id, ...testFile] = path.relative(EXAMPLES, testPath()).split(path.sep);
   /** @param {string} name */
   const readBuilt = (name) => fs.readFileSync(path.join(BUILT, id, name), "utf8");

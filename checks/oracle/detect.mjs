@@ -5,11 +5,25 @@ import { checkFinding } from "./findings.mjs";
 import { takesEvent } from "./handlers.mjs";
 import { currentPrinciple } from "./principle.mjs";
 import { PROJECT_ROOT, projectFiles } from "./project.mjs";
+import { handlerEvent } from "./record.mjs";
 
-/** @import { DetectorEvent, ProjectFiles } from "./types.js" */
+/** @import { EventRecord, ProjectFiles } from "./types.js" */
 
 const LIMIT_MS = Number(process.env.LIMIT_MS ?? 100);
 const MOST_FINDINGS = 20;
+const LEFT_OUT = "The host would leave out ";
+
+/**
+ * Puts `prefix` before the message of whatever `body` throws.
+ * @type {<Result>(prefix: string, body: () => Result) => Result}
+ */
+const withPrefix = (prefix, body) => {
+  try {
+    return body();
+  } catch (cause) {
+    throw new Error(prefix + (cause instanceof Error ? cause.message : String(cause)), { cause });
+  }
+};
 
 /**
  * Answers the isolate's `node:path`, whose working folder is the project's root.
@@ -22,10 +36,11 @@ function hostPath(name, values) {
 }
 
 /**
- * @param {DetectorEvent} given
+ * @param {EventRecord} record
  * @param {{ project?: string }} options
  */
-export function detect(given, { project } = {}) {
+export function detect(record, { project } = {}) {
+  const given = handlerEvent(record);
   const { folder, script, api, handlers } = currentPrinciple();
   // Removed lines came with version 4.
   const event = api === 3 ? { ...given, removed: undefined } : given;
@@ -37,11 +52,17 @@ export function detect(given, { project } = {}) {
   const globals = { eventJson: JSON.stringify(event), hostFs, hostPath };
   const dispatch = `dispatch(JSON.parse(eventJson), ${MOST_FINDINGS + 1})`;
   /** @type {unknown[]} */
-  const findings = evaluate(`${script};${dispatch}`, globals, LIMIT_MS);
-  if (findings.length > MOST_FINDINGS) throw new Error(`more than ${MOST_FINDINGS} findings`);
+  const findings = withPrefix("The detector failed: ", () =>
+    evaluate(`${script};${dispatch}`, globals, LIMIT_MS),
+  );
+  if (findings.length > MOST_FINDINGS) {
+    throw new Error(`${LEFT_OUT}all but ${MOST_FINDINGS} findings`);
+  }
   if (findings.length === 0) return [];
 
   // Checking a finding's `file` must not count towards the detector's limit on file calls.
   const unusedFiles = projectFiles(folder, project, event);
-  return findings.map((finding) => checkFinding(finding, event, unusedFiles));
+  return withPrefix(LEFT_OUT, () =>
+    findings.map((finding) => checkFinding(finding, event, unusedFiles)),
+  );
 }

@@ -2,31 +2,35 @@
 import { posix as path } from "node:path";
 import { PROJECT_ROOT } from "./project.mjs";
 
-/** @import { DetectorEvent, Line } from "./types.js" */
+/** @import { EventRecord, Line } from "./types.js" */
 
 /** @type {(text: string) => Line[]} */
 const numberedLines = (text) =>
   text.split("\n").map((line, index) => ({ line: index + 1, text: line }));
 
-/** @type {(lines: Line[]) => Line[]} */
-const markRemoved = (lines) => lines.map((line) => ({ ...line, removed: true }));
-
-/** @type {(kind: string, text: string) => DetectorEvent} */
+/** @type {(kind: string, text: string) => EventRecord} */
 const textEvent = (kind, text) => ({
   event: kind,
   text,
-  lines: text.split("\n"),
   project: PROJECT_ROOT,
+  file: null,
+  command: null,
+  tool: null,
+  cwd: PROJECT_ROOT,
 });
 
 /**
  * @param {string} kind
  * @param {string} filePath
  * @param {string} content
- * @returns {DetectorEvent}
+ * @param {{ isNew?: boolean, written?: Line[], removed?: Line[] }} change
+ * @returns {EventRecord}
  */
-function fileEvent(kind, filePath, content, isNew = false) {
+function fileEvent(kind, filePath, content, { isNew = false, written = [], removed = [] } = {}) {
   const relativePath = filePath.replaceAll("\\", "/").replace(/^\.?\/+/, "");
+  if (relativePath === "" || relativePath.split("/").includes("..")) {
+    throw new Error("a path names a file inside the project");
+  }
   const file = {
     path: `${PROJECT_ROOT}/${relativePath}`,
     relativePath,
@@ -35,8 +39,10 @@ function fileEvent(kind, filePath, content, isNew = false) {
     content,
     lines: content.split("\n"),
     isNew,
+    written,
+    removed,
   };
-  return { ...textEvent(kind, content), file };
+  return { ...textEvent(kind, content), file, cwd: null };
 }
 
 /**
@@ -65,62 +71,57 @@ function locate(content, pieces = []) {
       if (same) found.add(same);
     }
   }
-  if (pieces.length > 0 && found.size === 0) throw new Error("the text is not in the file");
   return lines.filter((line) => found.has(line));
 }
 
-/** @type {(filePath: string, text: string, options?: { isNew?: boolean }) => DetectorEvent} */
-export const write = (filePath, text, { isNew = false } = {}) => ({
-  ...fileEvent("write", filePath, text, isNew),
-  written: numberedLines(text),
-  removed: [],
-});
+/** @type {(filePath: string, text: string, options?: { isNew?: boolean }) => EventRecord} */
+export const write = (filePath, text, { isNew = false } = {}) =>
+  fileEvent("write", filePath, text, { isNew, written: numberedLines(text) });
 
 /**
  * @param {string} filePath
  * @param {string} text The file after the edit.
  * @param {{ written?: string | string[], removed?: string | string[], before?: string }} change
- * @returns {DetectorEvent}
  */
-export function edit(filePath, text, { written, removed, before }) {
-  if (!written && !removed) throw new Error("an edit writes or removes something");
-  const event = { ...fileEvent("write", filePath, text), written: locate(text, written) };
-  if (!removed) return { ...event, removed: [] };
-  if (before === undefined) throw new Error("pass the file as it was before the edit as before");
-  return { ...event, removed: markRemoved(locate(before, removed)) };
+export function edit(filePath, text, change) {
+  const written = locate(text, change.written);
+  const removes = [change.removed ?? []].flat().length > 0;
+  if (written.length === 0 && !removes) throw new Error("an edit writes or removes something");
+  if (written.length === 0 && change.written !== undefined) {
+    throw new Error("the written text does not occur in the file");
+  }
+  if (removes && change.before === undefined) {
+    throw new Error("pass the file as it was before the edit as before");
+  }
+  const removed = locate(change.before ?? "", change.removed);
+  if (removes && removed.length === 0) throw new Error("the removed text does not occur in before");
+  return fileEvent("write", filePath, text, { written, removed });
 }
 
-/** @type {(filePath: string, text: string) => DetectorEvent} */
+/** @type {(filePath: string, text: string) => EventRecord} */
 export const read = (filePath, text) => fileEvent("read", filePath, text);
 
-/** @type {(filePath: string, text: string) => DetectorEvent} */
-export const deleted = (filePath, text) => ({
-  ...fileEvent("delete", filePath, text),
-  removed: markRemoved(numberedLines(text)),
-});
+/** @type {(filePath: string, text: string) => EventRecord} */
+export const deleted = (filePath, text) =>
+  fileEvent("delete", filePath, text, { removed: numberedLines(text) });
 
-/** @type {(text: string) => DetectorEvent} */
-export const prompt = (text) => ({ ...textEvent("prompt", text), cwd: PROJECT_ROOT });
+/** @type {(text: string) => EventRecord} */
+export const prompt = (text) => textEvent("prompt", text);
 
-/** @type {(commandLine: string) => DetectorEvent} */
+/** @type {(commandLine: string) => EventRecord} */
 export const command = (commandLine) => ({
   ...textEvent("command", commandLine),
-  cwd: PROJECT_ROOT,
   command: commandLine,
 });
 
-/** @type {(commandLine: string, text: string) => DetectorEvent} */
+/** @type {(commandLine: string, text: string) => EventRecord} */
 export const output = (commandLine, text) => ({
   ...textEvent("output", text),
-  cwd: PROJECT_ROOT,
   command: commandLine,
 });
 
-/** @type {(server: string, name: string, input?: object) => DetectorEvent} */
+/** @type {(server: string, name: string, input?: object) => EventRecord} */
 export const tool = (server, name, input = {}) => ({
   ...textEvent("tool", JSON.stringify(input, null, 2)),
-  cwd: PROJECT_ROOT,
-  server,
-  tool: name,
-  input,
+  tool: { server, name, input },
 });

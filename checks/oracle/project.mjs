@@ -51,6 +51,9 @@ function entriesOf(texts, folder) {
  * @returns {ProjectFiles}
  */
 export function projectFiles(principleFolder, fixture, event) {
+  if (fixture?.split("/").some((name) => name === "." || name === "..") || fixture === "") {
+    throw new Error("a project is a folder below the principle");
+  }
   const texts = readTexts(fixture && `${principleFolder}/${fixture}`, event);
   let calls = 0;
 

@@ -17,6 +17,17 @@ export interface EventFile {
   isNew: boolean;
 }
 
+/** What `write` and the other makers of events return. */
+export interface EventRecord {
+  event: string;
+  text: string;
+  project: string;
+  file: (EventFile & { written: Line[]; removed: Line[] }) | null;
+  command: string | null;
+  tool: { server: string; name: string; input: object } | null;
+  cwd: string | null;
+}
+
 export interface DetectorEvent {
   /** The kind, such as "write". */
   event: string;
