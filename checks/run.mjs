@@ -2,6 +2,8 @@
 // Runs every check that needs Node. Each job also runs alone, in the same way.
 import { fail } from "./harness.mjs";
 
-for (const job of ["lint", "types", "packages", "graphs", "agreement", "tokens", "mcp"]) {
+const JOBS = ["lint", "types", "packages", "graphs", "assertions", "agreement", "tokens", "mcp"];
+
+for (const job of JOBS) {
   await import(`./${job}.mjs`).catch((thrown) => fail(`${job}: it stopped early`, thrown));
 }
