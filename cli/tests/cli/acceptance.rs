@@ -1,6 +1,7 @@
 //! The principles of `tests/acceptance/`. A case is a file's defaults plus its own files, where an
 //! empty text leaves a file out. A case passes, or is `refused` with these patterns, or `warns`
-//! with them and then fails under --strict.
+//! with them and then fails under --strict. One that the `registry` refuses must fail under
+//! --strict, and a `manifest` holds values that `wa build --json` must give.
 
 use regex::{Regex, RegexBuilder};
 use toml::{Table, Value};
@@ -13,10 +14,19 @@ fn check(text: &str) {
     assert!(!cases.is_empty());
     for (name, case) in cases {
         for key in case.as_table().unwrap().keys() {
-            let known = ["files", "refused", "warns"].contains(&key.as_str());
-            assert!(known, "{name}: nothing reads the key {key}");
+            let known = ["files", "refused", "warns", "registry", "manifest"];
+            assert!(
+                known.contains(&key.as_str()),
+                "{name}: nothing reads the key {key}"
+            );
         }
         let sandbox = sandbox_of(table.get("defaults"), case);
+        if let Some(verdict) = case.get("registry") {
+            assert_eq!(verdict.as_str(), Some("refuses"), "{name}");
+            let ran = sandbox.wa(&["test", "--strict", "sample"]);
+            assert_eq!(ran.code, Some(1), "{name}: {ran}");
+            continue;
+        }
         let ran = sandbox.wa(&["test", "sample"]);
         if let Some(patterns) = case.get("refused") {
             assert_eq!(ran.code, Some(1), "{name}: {ran}");
@@ -27,6 +37,13 @@ fn check(text: &str) {
         if let Some(patterns) = case.get("warns") {
             assert_matches(name, &ran, patterns);
             sandbox.wa(&["test", "--strict", "sample"]).exits(1);
+        }
+        if let Some(wanted) = case.get("manifest") {
+            let built = sandbox.wa(&["build", "--json", "sample"]).json();
+            let manifest = &built["principles"][0]["manifest"];
+            for (key, value) in wanted.as_table().unwrap() {
+                assert_eq!(manifest[key], value.as_str().unwrap(), "{name}");
+            }
         }
     }
 }
@@ -85,4 +102,9 @@ fn packages() {
 #[test]
 fn refusals() {
     check(include_str!("../acceptance/refusals.toml"));
+}
+
+#[test]
+fn registry() {
+    check(include_str!("../acceptance/registry.toml"));
 }
