@@ -13,6 +13,7 @@ mod mistakes;
 pub mod mutate;
 mod recorder;
 mod report;
+pub mod shrink;
 mod slow_run;
 pub mod stress;
 mod test_event;
