@@ -44,7 +44,10 @@ const untimed = (json) =>
 
 /**
  * Calls a tool and the command of the same name, and returns the result on which they agree.
- * @type {(name: string, args: Record<string, unknown> | undefined, ...flags: string[]) => Promise<any>}
+ * @param {string} name
+ * @param {Record<string, unknown> | undefined} args
+ * @param {string[]} flags
+ * @returns {Promise<any>}
  */
 const asTheCommand = async (name, args, ...flags) => {
   const { text, json, isError } = await callTool(name, args);

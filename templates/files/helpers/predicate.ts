@@ -1,4 +1,4 @@
-// Writes checks that answer true, false or "unknown", and says in one place what "unknown" counts as.
+// Writes checks that answer true, false or "unknown", and says once what "unknown" counts as.
 
 /** `"unknown"` says that the check could not find out, as when a file is unreadable. */
 export type Verdict = boolean | "unknown";
@@ -12,7 +12,9 @@ export interface HoldsOptions {
 }
 
 /** Returns `handler` itself, with its arguments and its answer typed. */
-export function definePredicate<Args, Context = unknown>(handler: Predicate<Args, Context>): Predicate<Args, Context> {
+export function definePredicate<Args, Context = unknown>(
+  handler: Predicate<Args, Context>,
+): Predicate<Args, Context> {
   return handler;
 }
 
@@ -36,16 +38,23 @@ export function not<Args, Context>(predicate: Predicate<Args, Context>): Predica
 }
 
 /** False as soon as one is false. Otherwise `"unknown"` if one is, and else true. */
-export function all<Args, Context>(...predicates: Predicate<Args, Context>[]): Predicate<Args, Context> {
+export function all<Args, Context>(
+  ...predicates: Predicate<Args, Context>[]
+): Predicate<Args, Context> {
   return decidedBy(false, predicates);
 }
 
 /** True as soon as one is true. Otherwise `"unknown"` if one is, and else false. */
-export function any<Args, Context>(...predicates: Predicate<Args, Context>[]): Predicate<Args, Context> {
+export function any<Args, Context>(
+  ...predicates: Predicate<Args, Context>[]
+): Predicate<Args, Context> {
   return decidedBy(true, predicates);
 }
 
-function decidedBy<Args, Context>(decisive: boolean, predicates: Predicate<Args, Context>[]): Predicate<Args, Context> {
+function decidedBy<Args, Context>(
+  decisive: boolean,
+  predicates: Predicate<Args, Context>[],
+): Predicate<Args, Context> {
   return (args, context) => {
     let result: Verdict = !decisive;
     for (const predicate of predicates) {
@@ -57,7 +66,11 @@ function decidedBy<Args, Context>(decisive: boolean, predicates: Predicate<Args,
   };
 }
 
-function ask<Args, Context>(predicate: Predicate<Args, Context>, args: Args, context: Context): Verdict {
+function ask<Args, Context>(
+  predicate: Predicate<Args, Context>,
+  args: Args,
+  context: Context,
+): Verdict {
   try {
     const verdict = predicate(args, context);
     // Types are not checked when a detector is built, and a promise must not pass for true.
