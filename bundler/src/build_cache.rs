@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use wa_common::Diagnostic;
+use wa_common::files::real_path;
 use wa_runtime::message::Advice;
 use wa_runtime::{ApiVersion, Detector, EventKind, Files, Handler};
 
@@ -159,7 +160,7 @@ impl BuildCache {
 
 /// The real path counts, since packages are looked for from there.
 fn own_stamp(folder: &Path, files: &Files) -> u64 {
-    stamp_of(&(folder.canonicalize().ok(), files))
+    stamp_of(&(real_path(folder).ok(), files))
 }
 
 /// Ties `json` to the running binary, whose SDK and compiler the builds depend on.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use wa_common::files::real_or_given;
 use wa_common::{Diagnostic, Source};
 use wa_runtime::Files;
 use wa_runtime::message::Advice;
@@ -108,7 +109,7 @@ impl Builder {
     ) -> PackageStore<'a> {
         PackageStore::Disk(DiskStore {
             installed: &self.installed,
-            folder: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+            folder: real_or_given(path),
             fallback,
             inputs: Inputs::new(),
         })

@@ -8,7 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wa_common::files::{ReadError, read_capped};
+use wa_common::files::{ReadError, read_capped, real_path};
 use wa_common::{Diagnostic, Source, text};
 use wa_runtime::Files;
 
@@ -30,7 +30,7 @@ pub struct Folder {
 impl Folder {
     /// Reads the folder at `path`, which is absolute.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let root = fs::canonicalize(path).map_err(|error| unreadable("the folder", &error))?;
+        let root = real_path(path).map_err(|error| unreadable("the folder", &error))?;
         let mut reader = FolderReader {
             root: root.clone(),
             ..FolderReader::default()
@@ -164,7 +164,7 @@ impl FolderReader {
             let problem = Diagnostic::new(codes::BAD_LINK, format!("{name} is a link {why}"));
             Err(problem.help("remove it, or put a copy in its place"))
         };
-        let Ok(real) = fs::canonicalize(link) else {
+        let Ok(real) = real_path(link) else {
             return refuse("that is broken or part of a cycle");
         };
         let Ok(inner) = real.strip_prefix(&self.root) else {

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wa_common::files::{ReadError, read_capped};
+use wa_common::files::{ReadError, read_capped, real_path};
 use wa_common::text;
 
 use crate::is_own_name;
@@ -74,11 +74,11 @@ impl StampedContent {
     fn read(path: &Path) -> Self {
         let content = PathContent::read(path);
         // A link that is pointed at a file of the same text still leads to other files beside it.
-        let real_path = match content {
+        let real = match content {
             PathContent::Nothing => None,
-            _ => path.canonicalize().ok(),
+            _ => real_path(path).ok(),
         };
-        let stamp = stamp_of(&(&content, real_path));
+        let stamp = stamp_of(&(&content, real));
         Self { content, stamp }
     }
 }

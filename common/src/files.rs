@@ -1,11 +1,15 @@
 //! Reading a file of a capped size, writing a file whole or not at all, and spelling paths.
 
+mod real;
+mod rename;
 mod write;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+pub use real::{real_or_given, real_path};
+pub use rename::rename_over;
 pub use write::{
     NewFile, WriteError, WriteOptions, abandon_writes, write_all_atomically, write_atomically,
 };

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use wa_common::files::slashed;
+use wa_common::files::{real_or_given, slashed};
 
 use crate::{Address, PrincipleName, RegistryError, Result, json_file};
 
@@ -78,6 +78,6 @@ impl PullRecord {
 fn one_spelling(address: &Address) -> String {
     match address {
         Address::Http(url) => url.to_string(),
-        Address::Folder(path) => slashed(path.canonicalize().as_ref().unwrap_or(path)),
+        Address::Folder(path) => slashed(&real_or_given(path)),
     }
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 
+use wa_common::files::slashed;
+
 use super::pipes;
 use crate::{ActivityError, Result};
 
@@ -84,10 +86,18 @@ pub(super) fn path_of(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
 
+/// A path as git reads it from its input, where only a slash separates folders.
+pub(super) fn bytes_of(path: &Path) -> Vec<u8> {
+    if cfg!(windows) {
+        return slashed(path).into_bytes();
+    }
+    path.as_os_str().as_encoded_bytes().to_vec()
+}
+
 /// A path in git's quotes, for lists in which a newline or a colon would end it.
 pub(super) fn quoted(path: &Path) -> String {
     let mut text = String::from('"');
-    for byte in path.as_os_str().as_encoded_bytes() {
+    for byte in bytes_of(path) {
         text += &format!("\\{byte:03o}");
     }
     text + "\""

@@ -7,7 +7,7 @@ use std::fs::File;
 use wa_runtime::{Detail, EventFile, change};
 
 use super::changes::{Change, Side};
-use super::command::{quoted, records, run};
+use super::command::{bytes_of, quoted, records, run};
 use super::gap::Gap;
 use super::repository::{Repository, lines_of};
 use crate::Result;
@@ -75,7 +75,7 @@ impl Repository {
         let mut paths = Vec::new();
         for change in &converted {
             let inside = change.path.strip_prefix(&self.root).unwrap_or(&change.path);
-            paths.extend(inside.as_os_str().as_encoded_bytes());
+            paths.extend(bytes_of(inside));
             paths.push(0);
         }
         let mut command = self.git();

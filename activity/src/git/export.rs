@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use wa_common::files::{absolute, write_atomically};
+use wa_common::files::{absolute, real_or_given, write_atomically};
 use wa_runtime::disk::NoEvent;
 
 use super::blobs::Blobs;
@@ -76,7 +76,7 @@ impl Repository {
             written.map_err(|cause| ActivityError::Unwritable { path, cause })?;
         }
         // Links come last, so that nothing is written through one.
-        let real_root = self.root.canonicalize().unwrap_or(self.root.clone());
+        let real_root = real_or_given(&self.root);
         for (inside, text) in links {
             let place = real_root.join(&inside);
             let mut goal = absolute(place.parent().unwrap_or(&real_root), &text);

@@ -10,6 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use ignore::WalkBuilder;
+use wa_common::files::real_or_given;
 
 use crate::{ActivityError, Result};
 
@@ -77,7 +78,7 @@ fn read_in_background(stream: Option<impl Read + Send + 'static>) -> Receiver<io
 
 /// The pipes among git's files in the repository around `folder`. It gives up when `child` ends.
 fn find_pipes(folder: &Path, child: &mut Child) -> Vec<PathBuf> {
-    let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let real = real_or_given(folder);
     let has_git = |above: &&Path| above.join(".git").exists();
     let root = real.ancestors().find(has_git).unwrap_or(&real);
     let mut walk = WalkBuilder::new(root);

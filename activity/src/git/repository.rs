@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use wa_common::files::absolute;
+use wa_common::files::{absolute, real_path};
 use wa_runtime::disk;
 
 use super::command::{git, path_of, records, run};
@@ -30,7 +30,7 @@ impl Repository {
     /// The repository that the absolute `folder` is in.
     pub fn around(folder: &Path) -> Result<Self> {
         let no_repository = || ActivityError::NoRepository(folder.to_owned());
-        let real = folder.canonicalize().map_err(|_| no_repository())?;
+        let real = real_path(folder).map_err(|_| no_repository())?;
         if let Some(named) = Self::named_by_environment(&real) {
             return Ok(named);
         }
@@ -52,7 +52,7 @@ impl Repository {
         let real_root = absolute(&real, &way_up);
         let inside = real.strip_prefix(&real_root).unwrap_or(&real).to_owned();
         let mut root = absolute(folder, &way_up);
-        if root.canonicalize().ok().as_ref() != Some(&real_root) {
+        if real_path(&root).ok().as_ref() != Some(&real_root) {
             root = real_root;
         }
         Ok(Self {
@@ -67,7 +67,7 @@ impl Repository {
     /// `GIT_DIR` counts together with a `GIT_WORK_TREE` that holds the folder, unless the folder is
     /// in another repository below that.
     fn named_by_environment(real: &Path) -> Option<Self> {
-        let named = |name| Path::new(&std::env::var_os(name)?).canonicalize().ok();
+        let named = |name| real_path(Path::new(&std::env::var_os(name)?)).ok();
         let git_folder = named("GIT_DIR")?;
         let root = named("GIT_WORK_TREE")?;
         let inside = real.strip_prefix(&root).ok()?.to_owned();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::WalkBuilder;
-use wa_common::files::{absolute, shown};
+use wa_common::files::{absolute, real_or_given, shown};
 
 use super::Head;
 use crate::input::Rewindable;
@@ -112,7 +112,7 @@ impl Finder<'_> {
 
     /// A file that is named twice, or also through its folder or a link, counts once.
     fn add_file(&mut self, path: PathBuf) {
-        let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let real_path = real_or_given(&path);
         if self.seen.insert(real_path) {
             self.add(&path, Content::Closed(path.clone()));
         }

@@ -1,14 +1,13 @@
 //! Finds and reads packages on the disk: in `node_modules` upwards, through links, and then among
 //! the members of a workspace.
 
-use std::fs;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 use wa_common::Diagnostic;
-use wa_common::files::slashed;
+use wa_common::files::{real_or_given, slashed};
 use wa_runtime::Files;
 
 use super::workspace::{self, WorkspaceMembers};
@@ -181,7 +180,7 @@ impl InstalledPackages {
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
-        let resolve = || fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let resolve = || real_or_given(path);
         self.real_paths.get(path.to_owned(), resolve)
     }
 

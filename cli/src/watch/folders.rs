@@ -8,6 +8,7 @@ use std::sync::mpsc::Sender;
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use wa_bundler::is_own_name;
+use wa_common::files::real_path;
 
 use super::Signal;
 
@@ -108,7 +109,7 @@ impl WatchedFolders {
             }
             if folder.is_dir() {
                 // The system has one watch for a folder, however it is reached.
-                return folder.canonicalize().is_ok_and(|real| self.add(&real));
+                return real_path(folder).is_ok_and(|real| self.add(&real));
             }
         }
         false

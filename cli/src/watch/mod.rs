@@ -16,6 +16,7 @@ mod tracker;
 use std::path::PathBuf;
 use std::sync::mpsc;
 
+use wa_common::files::real_or_given;
 use wa_operations::test::TestRequest;
 use wa_operations::{Result, discover};
 
@@ -49,7 +50,7 @@ pub fn run(ui: &Ui, request: TestRequest, options: WatchOptions) -> Result<Exit>
     let mut roots = Vec::new();
     for root in discover::roots(&ui.cwd, &request.paths)? {
         // The system names a folder's events by the path that it was first watched under.
-        roots.push(root.canonicalize().unwrap_or(root));
+        roots.push(real_or_given(&root));
     }
     let (signals, queue) = mpsc::channel();
     Ok(WatchSession::new(ui, request, options, roots, signals).serve(&queue))

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
+use wa_common::files::real_path;
 
 pub const WA: &str = env!("CARGO_BIN_EXE_wa");
 pub const ADVICE: &str = "# No bad words\n\nSay good, not bad.\n\nEnough advice below the summary to count as real advice.\n";
@@ -39,7 +40,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let outer = tempfile::tempdir().unwrap();
-        let root = outer.path().canonicalize().unwrap().join("my café");
+        let root = real_path(outer.path()).unwrap().join("my café");
         fs::create_dir(&root).unwrap();
         Self { root, outer }
     }

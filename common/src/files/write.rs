@@ -195,7 +195,7 @@ impl Rename {
         if options.keep_existing {
             self.temporary.persist_noclobber(self.target)?;
         } else {
-            self.temporary.persist(self.target)?;
+            super::rename_over(self.temporary, &self.target)?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder};
 use wa_activity::git::Repository;
 use wa_bundler::{ADVICE_FILE, is_own_name};
 use wa_common::Diagnostic;
-use wa_common::files::shown;
+use wa_common::files::{real_or_given, shown};
 
 use super::{FIXTURES, has_advice, is_principle};
 use crate::codes;
@@ -108,10 +108,10 @@ struct Walk {
 impl Walk {
     fn below(root: &Path) -> Search {
         let mut walk = Self::default();
-        let real_root = real(root);
+        let real_root = real_or_given(root);
         walk.look_from(root, &real_root);
         while let Some(start) = walk.starts.pop_front() {
-            let real_start = real(&start);
+            let real_start = real_or_given(&start);
             // A link back up would bring in all that lies beside the root.
             if !real_root.starts_with(&real_start) && !walk.seen.contains(&real_start) {
                 walk.look_from(&start, &real_start);
@@ -206,10 +206,6 @@ impl Walk {
             }
         }
     }
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// A repository without an index tracks nothing. `.git` is a file in a linked work tree.

@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wa_activity::hook::EarlierFiles;
-use wa_common::files::read_capped;
+use wa_common::files::{read_capped, rename_over};
 use wa_runtime::message::Conversation;
 
 /// The version of the JSON files. One of another version counts as absent.
@@ -219,6 +219,5 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if path.is_dir() {
         remove(path);
     }
-    file.persist(path)?;
-    Ok(())
+    rename_over(file.into_temp_path(), path)
 }

@@ -7,6 +7,7 @@ use wa_activity::ActivityError;
 use wa_activity::git::{Repository, link};
 use wa_bundler::Builder;
 use wa_common::Diagnostic;
+use wa_common::files::real_path;
 
 use super::Contender;
 use crate::discover::{id_of, is_principle};
@@ -24,8 +25,8 @@ impl Export {
     /// The earlier copy of the principle in `folder`. A link in the repository is taken as it was,
     /// since it may have led elsewhere then.
     fn copy_of(&self, folder: &Path, repository: &Repository) -> PathBuf {
-        let real_root = repository.root.canonicalize().ok();
-        let is_root = |above: &&Path| above.canonicalize().ok() == real_root;
+        let real_root = real_path(&repository.root).ok();
+        let is_root = |above: &&Path| real_path(above).ok() == real_root;
         if let Some(root) = folder.ancestors().find(is_root)
             && let Ok(as_named) = folder.strip_prefix(root)
             && is_principle(&self.folder.join(as_named))

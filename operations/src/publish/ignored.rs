@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use wa_activity::git::Repository;
 use wa_common::Diagnostic;
+use wa_common::files::real_or_given;
 use wa_common::text::quoted;
 use wa_runtime::Files;
 
@@ -13,7 +14,7 @@ use crate::codes;
 
 /// The own files among `files` that git ignores in `folder`. Outside a repository there are none.
 pub(super) fn ignored_files(folder: &Path, files: &Files) -> wa_activity::Result<Vec<String>> {
-    let folder = &folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let folder = &real_or_given(folder);
     if !folder.ancestors().any(|above| above.join(".git").exists()) {
         return Ok(Vec::new());
     }

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use wa_bundler::{Builder, LocalTests, is_code};
+use wa_common::files::real_or_given;
 use wa_common::{Diagnostic, Severity};
 use wa_test_harness::{NameFilter, TestOptions, TestRun};
 
@@ -80,9 +81,7 @@ impl ChosenPackage {
 }
 
 fn is_imported(package: &Path, principles: &[TestedPrinciple]) -> bool {
-    let real = package
-        .canonicalize()
-        .unwrap_or_else(|_| package.to_owned());
+    let real = real_or_given(package);
     let mut read = principles.iter().flat_map(|tested| tested.inputs.keys());
     read.any(|path| path.starts_with(&real) && is_code(&path.to_string_lossy()))
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wa_common::files::slashed;
+use wa_common::files::{real_or_given, slashed};
 
 use crate::hook::Agent;
 use crate::{OperationError, Result, codes};
@@ -78,10 +78,9 @@ fn word_of(path: &Path) -> Result<String> {
 }
 
 fn from_project(project: &Path, path: &Path) -> Result<String> {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let real_path = real(path);
+    let real_path = real_or_given(path);
     let inside = path.strip_prefix(project);
-    let Ok(inside) = inside.or_else(|_| real_path.strip_prefix(real(project))) else {
+    let Ok(inside) = inside.or_else(|_| real_path.strip_prefix(real_or_given(project))) else {
         return Err(OperationError::wrong_call(
             format!(
                 "{} is outside the project, so a clone would not have it",
