@@ -42,7 +42,10 @@ impl ProjectView {
     }
 
     pub fn resolve(&self, path: &str) -> String {
-        slashed(&absolute(Path::new(self.root()), Path::new(path)))
+        if self.is_on_disk() {
+            return slashed(&absolute(Path::new(self.root()), Path::new(path)));
+        }
+        resolve_in_memory(self.root(), path)
     }
 
     /// For the host's own checks, so the call counts against no limit.
@@ -207,6 +210,36 @@ impl ProjectView {
     }
 }
 
+/// `path` from `root`, by the rules of the SDK's `node:path`. Files in memory do not follow this
+/// system's rules, or a test that reads `a\b` would pass on Windows and fail in the registry.
+fn resolve_in_memory(root: &str, path: &str) -> String {
+    let whole = if path.starts_with('/') || !drive_of(path).is_empty() {
+        path.to_owned()
+    } else {
+        format!("{root}/{path}")
+    };
+    let drive = drive_of(&whole);
+    let mut names = Vec::new();
+    for name in whole[drive.len()..].split('/') {
+        match name {
+            "" | "." => {}
+            ".." => {
+                names.pop();
+            }
+            _ => names.push(name),
+        }
+    }
+    format!("{drive}/{}", names.join("/"))
+}
+
+/// The `C:` of `C:/x`, or nothing.
+fn drive_of(path: &str) -> &str {
+    match path.as_bytes() {
+        [letter, b':', b'/', ..] if letter.is_ascii_alphabetic() => &path[..2],
+        _ => "",
+    }
+}
+
 /// `path` relative to `folder`, if it lies inside.
 pub(crate) fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     path.strip_prefix(folder)?.strip_prefix('/')
@@ -228,5 +261,26 @@ fn kind_of(file_type: fs::FileType) -> EntryKind {
         EntryKind::Folder
     } else {
         EntryKind::Other
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_in_memory_mean_the_same_on_every_system() {
+        for (root, path, resolved) in [
+            ("/project", "./a//b/../c/", "/project/a/c"),
+            ("/project", "../../..", "/"),
+            ("/project", "//project/a", "/project/a"),
+            ("/project", r"a\b", r"/project/a\b"),
+            ("/project", "a:b", "/project/a:b"),
+            ("/project", "D:/a", "D:/a"),
+            ("C:/app", "../../a", "C:/a"),
+            ("/", "a", "/a"),
+        ] {
+            assert_eq!(resolve_in_memory(root, path), resolved, "{path}");
+        }
     }
 }

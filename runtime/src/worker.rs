@@ -16,7 +16,7 @@ use crate::os;
 
 /// How much CPU time a worker may use past the limit before it is given up.
 const CPU_GRACE: Duration = Duration::from_millis(400);
-/// The same by the wall clock, where the system does not tell another thread's CPU time.
+/// The same by the wall clock, if the system refuses to tell the worker's CPU time.
 const WALL_GRACE: Duration = Duration::from_millis(2_500);
 /// How often the supervisor looks at a busy worker's clock.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);

@@ -10,6 +10,7 @@
 mod limits;
 mod script;
 mod stop;
+mod stopwatch;
 mod value;
 
 use std::sync::Arc;

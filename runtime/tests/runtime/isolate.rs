@@ -499,6 +499,11 @@ fn recurse(depth: usize, limits: Limits) -> Result<Value, Stop> {
 #[test]
 fn recursion_goes_about_as_deep_as_in_the_plugin() {
     assert_eq!(recurse(1_200, PATIENT), Ok(Value::Number(1_200.0)));
+    // This engine measures its frames, so the depth is the same with every compiler.
+    if cfg!(feature = "rquickjs") {
+        assert_eq!(recurse(1_370, PATIENT), Ok(Value::Number(1_370.0)));
+        thrown(recurse(1_400, PATIENT));
+    }
     let (message, _) = thrown(recurse(3_000, PATIENT));
     assert!(message.contains("stack"), "{message}");
 }

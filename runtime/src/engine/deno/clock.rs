@@ -12,11 +12,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use deno_core::v8;
 
 use super::errors;
 use crate::engine::Stop;
+use crate::engine::stopwatch::Stopwatch;
 
 thread_local! {
     /// The clock of the run that is under way. One is enough, as runs never nest on a thread.
@@ -24,7 +24,7 @@ thread_local! {
 }
 
 struct ClockState {
-    started: ThreadTime,
+    stopwatch: Stopwatch,
     limit: Duration,
     /// Sets the alarm again, for the time that is left.
     alarm: Sender<Duration>,
@@ -46,7 +46,7 @@ impl RunClock {
             .map_err(|error| Stop::Engine(format!("no thread could be started: {error}")))?;
         let context = v8::Global::new(scope, scope.get_current_context());
         let state = Rc::new(ClockState {
-            started: ThreadTime::now(),
+            stopwatch: Stopwatch::start(),
             limit,
             alarm,
             context,
@@ -57,7 +57,7 @@ impl RunClock {
     }
 
     pub(super) fn elapsed(&self) -> Duration {
-        self.0.started.elapsed()
+        self.0.stopwatch.elapsed(self.0.limit)
     }
 
     /// Where the script was, if the clock ended it.
@@ -86,7 +86,8 @@ unsafe extern "C" fn check_time(isolate: v8::UnsafeRawIsolatePtr, _: *mut c_void
     let Some(state) = RUNNING.with_borrow(Option::clone) else {
         return;
     };
-    if let Some(left) = state.limit.checked_sub(state.started.elapsed()) {
+    let used = state.stopwatch.elapsed(state.limit);
+    if let Some(left) = state.limit.checked_sub(used) {
         // The alarm's thread listens for as long as there is a sender.
         let _ = state.alarm.send(left);
         return;

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
-
 use super::context::{EngineContext, JsResult};
 use crate::engine::Script;
+use crate::engine::stopwatch::Stopwatch;
 
 struct Bytecode {
     bytes: Cow<'static, [u8]>,
@@ -37,11 +36,11 @@ pub(super) fn compile_once(script: &Script, context: EngineContext) -> JsResult<
     if let Some(known) = cache.get() {
         return Ok(&known.bytes);
     }
-    let started = ThreadTime::now();
+    let stopwatch = Stopwatch::start();
     let bytes = Cow::Owned(context.compile(script)?);
     let compiled = Bytecode {
         bytes,
-        compile_time: started.elapsed(),
+        compile_time: stopwatch.at_least(),
     };
     Ok(&cache.get_or_init(|| compiled).bytes)
 }

@@ -5,12 +5,12 @@ use std::ffi::{c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use rquickjs::qjs::{self, JSContext, JSValue};
 
 use super::context::EngineContext;
 use super::heap::Heap;
 use super::values::{to_guest, to_host};
+use crate::engine::stopwatch::Stopwatch;
 use crate::engine::{Job, Value};
 
 /// What the callbacks know of the run that is under way. It is the opaque value of the context and
@@ -19,14 +19,18 @@ pub(super) struct ActiveRun<'a> {
     pub(super) job: &'a Job,
     pub(super) heap: &'a Heap,
     pub(super) compile_time: Duration,
-    pub(super) started: ThreadTime,
+    pub(super) stopwatch: Stopwatch,
     pub(super) host_panicked: Cell<bool>,
 }
 
 impl ActiveRun<'_> {
     /// The CPU time that counts towards the limit.
     pub(super) fn time(&self) -> Duration {
-        self.compile_time + self.started.elapsed()
+        self.compile_time + self.stopwatch.elapsed(self.time_for_running())
+    }
+
+    fn time_for_running(&self) -> Duration {
+        self.job.limits.time.saturating_sub(self.compile_time)
     }
 
     /// A panic must not unwind into C, so it is noted here and fails the run afterwards.
@@ -46,7 +50,7 @@ impl ActiveRun<'_> {
 pub(super) unsafe extern "C" fn should_stop(_: *mut JSContext, run: *mut c_void) -> c_int {
     // SAFETY: the handler is set together with an `ActiveRun` that outlives the run.
     let run = unsafe { &*run.cast::<ActiveRun<'_>>() };
-    c_int::from(run.heap.passed_limit() || run.time() > run.job.limits.time)
+    c_int::from(run.heap.passed_limit() || run.stopwatch.has_passed(run.time_for_running()))
 }
 
 /// The host function, as a script sees it.

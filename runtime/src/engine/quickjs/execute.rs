@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::ptr;
 
-use cpu_time::ThreadTime;
 use rquickjs::qjs::{self, JSValue};
 
 use super::bytecode;
@@ -11,11 +10,8 @@ use super::callbacks::{self, ActiveRun};
 use super::context::{EngineContext, JsResult};
 use super::setup::{LoadedProgram, ThreadEngine};
 use super::values::{to_guest, to_host};
+use crate::engine::stopwatch::Stopwatch;
 use crate::engine::{Job, Observed, Stop, Value};
-
-/// The native stack that one call of a small function takes, measured on x86-64. QuickJS limits
-/// the stack's size, not the number of calls.
-const BYTES_PER_CALL: usize = 640;
 
 /// `program` is what `engine.prepare(job)` has just returned.
 pub(super) fn execute(engine: &ThreadEngine, job: &Job, program: LoadedProgram) -> Observed {
@@ -24,15 +20,16 @@ pub(super) fn execute(engine: &ThreadEngine, job: &Job, program: LoadedProgram) 
         job,
         heap: &engine.heap,
         compile_time: bytecode::charged_time(&job.scripts),
-        started: ThreadTime::now(),
+        stopwatch: Stopwatch::start(),
         host_panicked: Cell::new(false),
     };
     let opaque = ptr::from_ref(&run).cast_mut().cast();
+    let stack_bytes = job.limits.calls * engine.bytes_per_call;
     engine.heap.end_setup(job.limits.memory);
     // SAFETY: `run` outlives the calls into the engine below. The engine is not entered again
     // before the next restore, which clears both pointers to it.
     unsafe {
-        qjs::JS_SetMaxStackSize(engine.runtime, (job.limits.calls * BYTES_PER_CALL) as _);
+        qjs::JS_SetMaxStackSize(engine.runtime, stack_bytes as _);
         qjs::JS_SetContextOpaque(context.raw(), opaque);
         qjs::JS_SetInterruptHandler(engine.runtime, Some(callbacks::should_stop), opaque);
     }

@@ -75,7 +75,7 @@
 //! - For 6 and 7: look for new uses of `alignas`, and read the flags of `JS_ReadObject`.
 //! - Run `cargo test --workspace`. In `runtime/tests/runtime/`, `fresh.rs` looks for state that
 //!   survives a run, `builtins.rs` names the built-ins that `prune.js` must now remove, and
-//!   `isolate.rs` fails if `BYTES_PER_CALL` has to be measured again. Then run `scripts/soak`.
+//!   `isolate.rs` checks how deep a function can call itself. Then run `scripts/soak`.
 //!
 //! [`Heap`]: super::heap::Heap
 //! [`Heap::save`]: super::heap::Heap::save

@@ -13,6 +13,7 @@ mod bytecode;
 mod callbacks;
 mod context;
 mod execute;
+mod frame;
 mod heap;
 #[cfg(test)]
 mod heap_tests;

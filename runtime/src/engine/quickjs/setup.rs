@@ -11,7 +11,7 @@ use super::execute::call_scripts;
 use super::heap::Heap;
 use super::image::HeapImage;
 use super::image_cache::ImageCache;
-use super::{allocator, bytecode, callbacks};
+use super::{allocator, bytecode, callbacks, frame};
 use crate::engine::limits::MEGABYTE;
 use crate::engine::{Job, PRUNE, Script, Scripts};
 
@@ -43,6 +43,8 @@ pub(super) struct ThreadEngine {
     pub(super) heap: Rc<Heap>,
     pub(super) runtime: *mut JSRuntime,
     pub(super) context: EngineContext,
+    /// The native stack that one call of a small function takes.
+    pub(super) bytes_per_call: usize,
     /// The image of the language alone.
     bare: HeapImage,
     /// Images in which a prelude has run, each with what the prelude returned.
@@ -74,12 +76,20 @@ impl ThreadEngine {
             heap,
             runtime,
             context,
+            bytes_per_call: 0,
             preludes: ImageCache::new(),
             programs: ImageCache::new(),
         };
+        engine.bytes_per_call = engine.measure_a_call().ok()??;
         engine.adjust_built_ins().ok()?;
         engine.bare = engine.heap.save()?;
         Some(engine)
+    }
+
+    fn measure_a_call(&self) -> JsResult<Option<usize>> {
+        let compiled = self.compile(std::slice::from_ref(&frame::PROBE))?;
+        self.restore(&self.bare);
+        frame::bytes_per_call(self.context, self.context.load(compiled[0])?)
     }
 
     fn adjust_built_ins(&self) -> JsResult<()> {

@@ -1,15 +1,12 @@
-//! The only calls that are particular to one system: reading another thread's CPU time, and
-//! lowering its priority. Outside Linux the wall clock stands in, and a stuck thread keeps its
-//! priority.
+//! Linux, and the other systems that follow POSIX.
 
+use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-/// The CPU time that `thread` has used, where the system tells.
-#[cfg(target_os = "linux")]
-pub(crate) fn cpu_time_of(thread: &JoinHandle<()>) -> Option<Duration> {
-    use std::os::unix::thread::JoinHandleExt;
+pub(crate) const CLOCK_TICK: Duration = Duration::ZERO;
 
+pub(crate) fn cpu_time_of(thread: &JoinHandle<()>) -> Option<Duration> {
     let mut clock = 0;
     // SAFETY: the thread is neither joined nor detached, so its id is valid. The pointer is to a
     // local.
@@ -27,11 +24,8 @@ pub(crate) fn cpu_time_of(thread: &JoinHandle<()>) -> Option<Duration> {
     Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
-/// Lets `thread` run only when nothing else wants the core, since Rust cannot end it.
 #[cfg(target_os = "linux")]
 pub(crate) fn demote(thread: &JoinHandle<()>) {
-    use std::os::unix::thread::JoinHandleExt;
-
     // SAFETY: the thread is neither joined nor detached, so its id is valid. All zeroes is a valid
     // `sched_param`, and the one that `SCHED_IDLE` needs.
     unsafe {
@@ -40,10 +34,6 @@ pub(crate) fn demote(thread: &JoinHandle<()>) {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-pub(crate) fn cpu_time_of(_: &JoinHandle<()>) -> Option<Duration> {
-    None
-}
-
+/// POSIX has no priority below the ordinary one.
 #[cfg(not(target_os = "linux"))]
 pub(crate) fn demote(_: &JoinHandle<()>) {}
