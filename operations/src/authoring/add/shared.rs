@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use wa_bundler::{Builder, workspace_lists};
-use wa_common::files::{read_capped, shown};
+use wa_common::files::{read_capped, real_or_given, shown};
 use wa_common::text::without_bom;
 use wa_runtime::disk::LARGEST_FILE;
 use wa_templates::{Helper, SHARED_LICENCE, SHARED_MANIFEST, SHARED_PACKAGE};
@@ -23,7 +23,7 @@ const LOCK_FILE: &str = "package-lock.json";
 /// Plans the helper's copy in the package, and all that lets `principle` import it from there.
 pub(super) fn plan(plan: &mut Plan, helper: &Helper, principle: &Path) -> Result<()> {
     // A build looks for packages from the principle's real place.
-    let principle = principle.canonicalize().unwrap_or(principle.to_owned());
+    let principle = real_or_given(principle);
     match Builder::default().workspace_package(SHARED_PACKAGE, &principle) {
         Some(package) => plan.copy_helper(helper, &package)?,
         None => {
