@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use ureq::http::Uri;
+use wa_common::files::slashed;
 
 use crate::{RegistryError, Result};
 
@@ -38,7 +39,7 @@ impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Http(url) => url.fmt(out),
-            Self::Folder(path) => path.display().fmt(out),
+            Self::Folder(path) => slashed(path).fmt(out),
         }
     }
 }

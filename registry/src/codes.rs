@@ -27,6 +27,8 @@ wa_common::codes! {
         "`package.json` sets the visibility, so a command cannot change it.";
     UNSAFE_PATH = Problem "unsafe-path":
         "An upload or a revision has a path that cannot be written safely into a folder.";
+    WINDOWS_NAME = Warning "windows-name":
+        "An upload has a file that `wa pull` cannot write on Windows, such as `aux.ts`.";
     STALE_PULL = Problem "stale-pull":
         "The registry has a newer revision than the pulled one, and publishing would undo it.";
     REGISTRY_FILE = Problem "registry-file":

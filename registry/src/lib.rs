@@ -24,6 +24,7 @@ pub mod review;
 mod settings;
 mod token;
 pub mod unpack;
+mod windows_names;
 pub mod wire;
 
 pub use address::{Address, Url};

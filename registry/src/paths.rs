@@ -1,10 +1,14 @@
-//! Which paths a revision can have. `wa publish` refuses what `wa pull` could not write on some
+//! Which paths a revision can have. `wa publish` tells what `wa pull` could not write on some
 //! machine, so both ask here.
+
+use std::env::consts::OS;
 
 use unicode_normalization::UnicodeNormalization;
 use wa_bundler::{ORIGIN_FILE, is_own_name, package_of};
 use wa_common::text::{quoted, shorten};
 use wa_runtime::Files;
+
+use crate::windows_names::{self, WindowsFault};
 
 /// The most bytes that common file systems allow in a name, and in a path.
 const LONGEST_NAME: usize = 255;
@@ -26,8 +30,21 @@ pub enum PathFault {
     FileAndFolder,
     #[error("macOS or Windows would merge with {0}, since only case or Unicode form differs")]
     MergesWith(String),
+    #[error("Windows cannot write, since {0}")]
+    NotOnWindows(#[from] WindowsFault),
     #[error("passes through a link that could lead outside the folder")]
     ThroughLink,
+}
+
+impl PathFault {
+    /// Whether the fault keeps `wa pull` from writing the path on this system.
+    pub(crate) fn applies_here(&self) -> bool {
+        match self {
+            Self::MergesWith(_) => matches!(OS, "macos" | "windows"),
+            Self::NotOnWindows(_) => OS == "windows",
+            _ => true,
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +72,11 @@ pub(crate) fn bad_paths(files: &Files) -> Vec<BadPath> {
             None => sound.push(path.as_str()),
         }
     }
+    for path in &sound {
+        if let Err(fault) = windows_names::check(path) {
+            bad.push(BadPath::new(path, fault.into()));
+        }
+    }
     // In this order, names that would merge are next to each other.
     sound.sort_by_cached_key(|path| folded(path).replace('/', "\0"));
     for pair in sound.windows(2) {
@@ -72,7 +94,7 @@ pub(crate) fn parents(path: &str) -> impl Iterator<Item = &str> {
 }
 
 fn fault_of(path: &str, files: &Files) -> Option<PathFault> {
-    let has_drive = path.as_bytes().get(1) == Some(&b':') || (cfg!(windows) && path.contains(':'));
+    let has_drive = path.as_bytes().get(1) == Some(&b':');
     // An absolute path starts with an empty name.
     if has_drive || path.split('/').any(|name| name.is_empty() || name == "..") {
         return Some(PathFault::LeadsOutside);
@@ -152,6 +174,7 @@ mod tests {
             (r"a\b", PathFault::Backslash),
             ("a\nb", PathFault::ControlCharacter),
             (&"a".repeat(LONGEST_NAME + 1), PathFault::TooLong),
+            ("lib/aux.ts", WindowsFault::Device.into()),
             (".git/config", PathFault::Reserved),
             ("a/./b", PathFault::Reserved),
             ("a/node_modules/b", PathFault::Reserved),

@@ -6,7 +6,7 @@ use wa_common::Diagnostic;
 use wa_test_harness::{TestOptions, TestRun, TestStatus};
 
 use crate::codes;
-use crate::paths::bad_paths;
+use crate::paths::{PathFault, bad_paths};
 use crate::wire::{self, Draft};
 
 pub struct Review {
@@ -33,8 +33,13 @@ impl Review {
             }
         }
         for bad in bad_paths(&draft.files) {
-            let problem = Diagnostic::new(codes::UNSAFE_PATH, format!("the upload has {bad}"));
-            diagnostics.push(problem.help("rename it, so that `wa pull` can write it everywhere"));
+            let code = match bad.fault {
+                PathFault::NotOnWindows(_) => codes::WINDOWS_NAME,
+                _ => codes::UNSAFE_PATH,
+            };
+            let diagnostic = Diagnostic::new(code, format!("the upload has {bad}"));
+            diagnostics
+                .push(diagnostic.help("rename it, so that `wa pull` can write it everywhere"));
         }
         let mut unapproved = Vec::new();
         if let Some(principle) = &build.principle {

@@ -43,12 +43,7 @@ pub struct RegistrySettings {
 impl RegistrySettings {
     /// `registry` is the value of the `--registry` flag.
     pub fn from_environment(registry: Option<&str>) -> Self {
-        let home = match variable("WELLACTUALLY_HOME") {
-            Some(home) => PathBuf::from(home),
-            None => std::env::home_dir()
-                .unwrap_or_default()
-                .join(".wellactually"),
-        };
+        let home = wa_common::home::folder();
         let registry = match registry {
             Some(flag) => Some(flag.to_owned()),
             None => variable("WELLACTUALLY_REGISTRY"),

@@ -10,10 +10,6 @@ use wa_runtime::Files;
 use crate::paths::{BadPath, PathFault, bad_paths, parents};
 use crate::{PullRecord, RegistryError, Result, json_file};
 
-/// Whether this system's usual file system takes `a` and `A` for one name. Elsewhere, a revision
-/// that has both can still be pulled.
-const MERGES_NAMES: bool = cfg!(any(target_os = "macos", windows));
-
 /// What was written.
 #[derive(Debug, Default)]
 pub struct Unpacked {
@@ -26,7 +22,7 @@ pub struct Unpacked {
 /// Checks every path, and then writes all the files and the `record`, or nothing.
 pub fn unpack(files: &Files, record: Option<&PullRecord>, folder: &Path) -> Result<Unpacked> {
     for bad in bad_paths(files) {
-        if MERGES_NAMES || !matches!(bad.fault, PathFault::MergesWith(_)) {
+        if bad.fault.applies_here() {
             return Err(RegistryError::BadPath(bad));
         }
     }

@@ -98,6 +98,18 @@ fn names_that_pull_would_refuse_or_merge_are_refused() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_name_that_only_windows_refuses_is_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("first/principle.md", ADVICE);
+    sandbox.write("first/aux.txt", "text");
+    let ran = sandbox.wa(PUBLISH).exits(0);
+    ran.says("windows-name").says("aux.txt");
+    sandbox.wa(&["pull", "local/first", "copy"]).exits(0);
+    assert_eq!(sandbox.read("copy/aux.txt"), "text");
+}
+
 #[test]
 fn a_host_without_a_scheme_does_not_become_a_folder() {
     let sandbox = Sandbox::with(&["first"]);

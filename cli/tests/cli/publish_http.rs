@@ -447,6 +447,12 @@ fn pull_checks_every_path_before_it_writes_one() {
         std::os::unix::fs::symlink("..", setup.sandbox.path("target/link")).unwrap();
         paths.push("link/escaped");
     }
+    if cfg!(windows) {
+        paths.extend(["aux.ts", "GIT~1/hooks/x", "a.txt.", "a.txt:hidden"]);
+    }
+    if cfg!(any(windows, target_os = "macos")) {
+        paths.push("A.txt");
+    }
     for path in paths {
         let revision = format!(
             r#"{{ "files": {{ "a.txt": "a", {}: "x" }} }}"#,

@@ -1,0 +1,95 @@
+//! The names that Windows refuses for a file, or takes for something else.
+
+const FORBIDDEN: [char; 7] = ['<', '>', ':', '"', '|', '?', '*'];
+const DEVICES: [&str; 6] = ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"];
+/// One of the [`PORT_NUMBERS`] follows each of these.
+const PORTS: [&str; 2] = ["COM", "LPT"];
+const PORT_NUMBERS: &str = "123456789¹²³";
+const LONGEST_SHORT_NAME: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WindowsFault {
+    #[error("it has the character {0}")]
+    Character(char),
+    #[error("a name in it ends with a dot or a space")]
+    Ending,
+    #[error("a name in it stands for a device, as CON, NUL, AUX and COM1 do with any extension")]
+    Device,
+    #[error("a name in it could be short for another, as GIT~1 is for .git")]
+    ShortName,
+}
+
+/// Checks each name of a path with slashes.
+pub(crate) fn check(path: &str) -> Result<(), WindowsFault> {
+    for name in path.split('/') {
+        if let Some(character) = name.chars().find(|one| FORBIDDEN.contains(one)) {
+            return Err(WindowsFault::Character(character));
+        }
+        if name.ends_with(['.', ' ']) {
+            return Err(WindowsFault::Ending);
+        }
+        let stem = name.split('.').next().unwrap_or_default().trim_end();
+        if is_device(&stem.to_ascii_uppercase()) {
+            return Err(WindowsFault::Device);
+        }
+        if is_short_name(stem) {
+            return Err(WindowsFault::ShortName);
+        }
+    }
+    Ok(())
+}
+
+fn is_device(stem: &str) -> bool {
+    for port in PORTS {
+        if let Some(number) = stem.strip_prefix(port) {
+            return number.chars().count() == 1 && PORT_NUMBERS.contains(number);
+        }
+    }
+    DEVICES.contains(&stem)
+}
+
+fn is_short_name(stem: &str) -> bool {
+    let Some((_, number)) = stem.rsplit_once('~') else {
+        return false;
+    };
+    stem.len() <= LONGEST_SHORT_NAME && number.parse::<u32>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_only_look_reserved_pass() {
+        for path in [
+            "console.ts",
+            "a.con",
+            "com.ts",
+            "com10",
+            "null/auxiliary.md",
+            "notes.txt~",
+            "release-notes~1.md",
+            "my café/[id].ts",
+        ] {
+            assert_eq!(check(path), Ok(()), "{path}");
+        }
+    }
+
+    #[test]
+    fn each_reserved_name_has_its_fault() {
+        for (path, fault) in [
+            ("nul", WindowsFault::Device),
+            ("lib/Aux.test.ts", WindowsFault::Device),
+            ("con .txt", WindowsFault::Device),
+            ("com1/a", WindowsFault::Device),
+            ("LPT²", WindowsFault::Device),
+            ("notes.txt:hidden", WindowsFault::Character(':')),
+            ("what?.md", WindowsFault::Character('?')),
+            ("detector.ts.", WindowsFault::Ending),
+            ("node_modules /a", WindowsFault::Ending),
+            ("GIT~1/hooks/pre-commit", WindowsFault::ShortName),
+        ] {
+            assert_eq!(check(path), Err(fault), "{path}");
+        }
+    }
+}
