@@ -1,16 +1,16 @@
-//! The system's watches. Each folder has one of its own, so `node_modules` and `.git` cost none,
-//! and a file that is saved by a rename is still seen.
+//! The system's watches. They are on folders, so a file that is saved by a rename is still seen.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
 use notify::event::ModifyKind;
-use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, Watcher};
 use wa_bundler::is_own_name;
 use wa_common::files::real_path;
 
 use super::Signal;
+use super::strategy::Strategy;
 
 /// This is more folders than a principle that builds can have.
 const MOST_OWN_FOLDERS: usize = 500;
@@ -18,7 +18,11 @@ const MOST_OWN_FOLDERS: usize = 500;
 pub(super) struct WatchedFolders {
     /// None while polling.
     watcher: Option<RecommendedWatcher>,
+    strategy: Strategy,
+    /// The folders whose changes matter.
     watched: BTreeSet<PathBuf>,
+    /// The folders that the system watches for them.
+    system_watches: BTreeSet<PathBuf>,
     /// Why polling began, until the user has been told.
     pub(super) why_polling: Option<String>,
 }
@@ -31,7 +35,8 @@ fn signal_for(event: notify::Result<notify::Event>) -> Signal {
         return Signal::EventsLost;
     }
     match event.kind {
-        notify::EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)) => {
+        // Windows does not tell in what way a file was changed.
+        EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_) | ModifyKind::Any) => {
             Signal::Written(event.paths)
         }
         _ => Signal::Moved(event.paths),
@@ -39,10 +44,12 @@ fn signal_for(event: notify::Result<notify::Event>) -> Signal {
 }
 
 impl WatchedFolders {
-    pub(super) fn new(signals: Sender<Signal>, poll: bool) -> Self {
+    pub(super) fn new(signals: Sender<Signal>, poll: bool, strategy: Strategy) -> Self {
         let mut folders = Self {
             watcher: None,
+            strategy,
             watched: BTreeSet::new(),
+            system_watches: BTreeSet::new(),
             why_polling: None,
         };
         if poll {
@@ -81,8 +88,15 @@ impl WatchedFolders {
         if self.watched.contains(folder) {
             return false;
         }
-        match watcher.watch(folder, RecursiveMode::NonRecursive) {
-            Ok(()) => return self.watched.insert(folder.to_owned()),
+        let (top, mode) = self.strategy.watch_for(folder);
+        if self.system_watches.contains(top) {
+            return self.watched.insert(folder.to_owned());
+        }
+        match watcher.watch(top, mode) {
+            Ok(()) => {
+                self.system_watches.insert(top.to_owned());
+                return self.watched.insert(folder.to_owned());
+            }
             Err(cause) if matches!(cause.kind, ErrorKind::MaxFilesWatch) => {
                 self.start_polling(&cause)
             }
@@ -133,19 +147,73 @@ impl WatchedFolders {
         }
     }
 
+    /// Whether `path` is a watched folder or lies right in one. A watch on a whole tree also tells
+    /// of what happens deep in `.git` and `node_modules`.
+    pub(super) fn cover(&self, path: &Path) -> bool {
+        let mut itself_and_parent = path.ancestors().take(2);
+        itself_and_parent.any(|folder| self.watched.contains(folder))
+    }
+
     /// A folder that was moved, removed or made anew has lost its watch, as have those below it.
     pub(super) fn forget(&mut self, path: &Path) {
-        let from_here = self.watched.range(path.to_owned()..);
-        let below: Vec<PathBuf> = from_here
-            .take_while(|folder| folder.starts_with(path))
-            .cloned()
-            .collect();
-        for folder in below {
+        take_below(&mut self.watched, path);
+        for folder in take_below(&mut self.system_watches, path) {
             if let Some(watcher) = &mut self.watcher {
                 // The system has dropped the watch of a removed folder already.
                 let _ = watcher.unwatch(&folder);
             }
-            self.watched.remove(&folder);
         }
+    }
+}
+
+/// Takes `path` and all that lies below it out of `folders`.
+fn take_below(folders: &mut BTreeSet<PathBuf>, path: &Path) -> Vec<PathBuf> {
+    let below: Vec<PathBuf> = folders
+        .range(path.to_owned()..)
+        .take_while(|folder| folder.starts_with(path))
+        .cloned()
+        .collect();
+    for folder in &below {
+        folders.remove(folder);
+    }
+    below
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use wa_common::files::write_atomically;
+
+    use super::*;
+
+    #[test]
+    fn one_watch_on_a_tree_tells_of_the_folders_in_it_and_lets_them_be_renamed() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = real_path(scratch.path()).unwrap();
+        let (file, unwatched) = (root.join("a/fixtures/file"), root.join("a/.git/index"));
+        write_atomically(&file, b"old").unwrap();
+        write_atomically(&unwatched, b"old").unwrap();
+        let (signals, queue) = mpsc::channel();
+        let mut folders = WatchedFolders::new(signals, false, Strategy::Trees(vec![root.clone()]));
+        folders.add_principle(&root.join("a"));
+        assert_eq!(Vec::from_iter(&folders.system_watches), [&root]);
+        assert!(folders.cover(&file) && !folders.cover(&unwatched));
+
+        write_atomically(&file, b"new").unwrap();
+        loop {
+            let signal = queue.recv_timeout(Duration::from_secs(60)).unwrap();
+            if let Signal::Written(paths) | Signal::Moved(paths) = signal
+                && paths.contains(&file)
+            {
+                break;
+            }
+        }
+        std::fs::rename(root.join("a"), root.join("b")).unwrap();
+        folders.forget(&root.join("a"));
+        assert!(!folders.cover(&file));
+        assert!(folders.add(&root.join("b")));
+        assert_eq!(Vec::from_iter(&folders.system_watches), [&root]);
     }
 }

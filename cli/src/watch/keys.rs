@@ -38,7 +38,9 @@ pub(super) struct Keyboard {
 
 impl Keyboard {
     pub(super) fn press(&mut self, key: KeyEvent) -> KeyAction {
-        if key.modifiers.contains(KeyModifiers::CONTROL) {
+        // Windows reports AltGr, with which many keyboards type \ and [, as Ctrl and Alt together.
+        let is_alt_gr = key.modifiers.contains(KeyModifiers::ALT);
+        if key.modifiers.contains(KeyModifiers::CONTROL) && !is_alt_gr {
             return self.press_with_control(key.code);
         }
         match (key.code, &mut self.typing) {
@@ -111,6 +113,15 @@ mod tests {
         assert_eq!(after("q"), KeyAction::Quit);
         assert_eq!(after("D"), KeyAction::Quit);
         assert_eq!(after("A"), KeyAction::Redraw);
+    }
+
+    #[test]
+    fn a_character_from_alt_gr_is_text() {
+        let mut keyboard = Keyboard::default();
+        keyboard.press(KeyCode::Char('t').into());
+        let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
+        keyboard.press(KeyEvent::new(KeyCode::Char('['), alt_gr));
+        assert_eq!(keyboard.typing, Some((Filter::TestName, "[".to_owned())));
     }
 
     #[test]

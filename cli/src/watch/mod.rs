@@ -11,6 +11,7 @@ mod round;
 mod route;
 mod screen;
 mod session;
+mod strategy;
 mod tracker;
 
 use std::path::PathBuf;

@@ -12,6 +12,7 @@ use super::folders::WatchedFolders;
 use super::keys::{Filter, KeyAction, Keyboard};
 use super::pending::PendingChanges;
 use super::round::{Round, RoundResult};
+use super::strategy::Strategy;
 use super::tracker::Tracker;
 use super::{Signal, WatchOptions};
 use crate::exit::Exit;
@@ -67,6 +68,8 @@ impl<'a> WatchSession<'a> {
                 let _ = signals.send(Signal::Key(key));
             });
         }
+        let strategy = Strategy::of_this_system(&roots);
+        let folders = WatchedFolders::new(signals.clone(), options.poll, strategy);
         Self {
             ui,
             options,
@@ -74,7 +77,7 @@ impl<'a> WatchSession<'a> {
             path_filter: None,
             notice: None,
             keyboard: Keyboard::default(),
-            tracker: Tracker::new(roots, WatchedFolders::new(signals.clone(), options.poll)),
+            tracker: Tracker::new(roots, folders),
             latest: LatestRound::default(),
             raw_mode,
             signals,
@@ -130,12 +133,12 @@ impl<'a> WatchSession<'a> {
     /// Returns an exit code to end the session.
     fn take_signal(&mut self, signal: Signal) -> Option<Exit> {
         match signal {
-            Signal::Written(paths) => self.note_changes(paths),
+            Signal::Written(paths) => self.note_changes(&paths),
             Signal::Moved(paths) => {
+                self.note_changes(&paths);
                 for path in &paths {
                     self.tracker.folders.forget(path);
                 }
-                self.note_changes(paths);
             }
             Signal::EventsLost => self.pending.anything = true,
             Signal::RoundDone(results) => self.finish_round(results),
@@ -147,10 +150,10 @@ impl<'a> WatchSession<'a> {
         None
     }
 
-    fn note_changes(&mut self, paths: Vec<PathBuf>) {
+    fn note_changes(&mut self, paths: &[PathBuf]) {
         for path in paths {
-            if self.tracker.may_matter(&path) {
-                self.pending.add_event(path, Instant::now());
+            if self.tracker.folders.cover(path) && self.tracker.may_matter(path) {
+                self.pending.add_event(path.clone(), Instant::now());
             }
         }
     }
