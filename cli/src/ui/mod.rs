@@ -37,7 +37,7 @@ impl Ui {
     pub fn new(cwd: PathBuf) -> Self {
         let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let painter = |is_terminal: bool| Painter {
-            colour: wants_colour && is_terminal,
+            colour: wants_colour && is_terminal && terminal::understands_colour(),
             cwd: cwd.clone(),
         };
         Self {

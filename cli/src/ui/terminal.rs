@@ -51,6 +51,18 @@ pub fn restore() {
     let _ = terminal::disable_raw_mode();
 }
 
+/// A Windows console prints colour codes as text until it is asked to obey them, which this does.
+/// One that is too old refuses.
+#[cfg(windows)]
+pub fn understands_colour() -> bool {
+    crossterm::ansi_support::supports_ansi()
+}
+
+#[cfg(not(windows))]
+pub fn understands_colour() -> bool {
+    true
+}
+
 pub fn exit_on_signals() {
     // If the handler cannot be set, a signal still ends the process.
     let _ = ctrlc::set_handler(|| Exit::Interrupted.now());
