@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use wa_common::files::{real_or_given, slashed};
 
+use super::quoting;
 use crate::hook::Agent;
 use crate::{OperationError, Result, codes};
 
@@ -49,8 +50,7 @@ impl HookCommand {
         if let Some(log) = log {
             words.extend(["--log".to_owned(), spell(log)?]);
         }
-        let line = shlex::try_join(words.iter().map(String::as_str))
-            .map_err(|cause| OperationError::wrong_call(cause.to_string(), "name another path"))?;
+        let line = quoting::line_of(&words)?;
         Ok(Self { words, line })
     }
 }

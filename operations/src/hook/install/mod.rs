@@ -2,6 +2,7 @@
 
 mod command;
 mod extension;
+mod quoting;
 mod settings;
 
 use std::fs;
