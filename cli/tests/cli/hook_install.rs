@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::Value;
+use wa_common::files::{real_path, slashed};
 
 use crate::hook::{Talk, context, is_whole, prompt};
 use crate::support::{Sandbox, WA};
@@ -19,11 +21,23 @@ fn command_in(sandbox: &Sandbox, file: &str) -> String {
     command.as_str().unwrap().to_owned()
 }
 
+#[cfg(unix)]
+fn shell_with(sandbox: &Sandbox, line: &str) -> Command {
+    sandbox.program("/bin/sh", &["-c", line])
+}
+
+#[cfg(windows)]
+fn shell_with(sandbox: &Sandbox, line: &str) -> Command {
+    let mut shell = sandbox.program("cmd", &["/c"]);
+    std::os::windows::process::CommandExt::raw_arg(&mut shell, format!("\"{line}\""));
+    shell
+}
+
 /// What the agent reads when a shell runs `command` in `folder`, with `wa` on the path.
 fn run_by_shell(talk: &Talk, command: &str, folder: &str) -> String {
     let sandbox = &talk.sandbox;
     sandbox.write("payload", talk.payload(prompt("bad")));
-    let mut shell = sandbox.program("/bin/sh", &["-c", command]);
+    let mut shell = shell_with(sandbox, command);
     shell.current_dir(sandbox.path(folder));
     shell.env("PATH", Path::new(WA).parent().unwrap());
     shell.stdin(fs::File::open(sandbox.path("payload")).unwrap());
@@ -38,14 +52,17 @@ fn installing_is_safe_to_repeat_and_uninstalling_leaves_nothing() {
         let first = install(&[]).exits(0).says(file).says("was added");
         assert_eq!(first.out.contains("type /hooks"), agent == "codex");
         let text = sandbox.read(file);
-        assert!(text.contains(WA));
+        let wa = slashed(&real_path(Path::new(WA)).unwrap());
+        // On Windows a quote may follow the drive.
+        let wa = wa.split_once('/').unwrap().1;
+        assert!(text.contains(wa));
         install(&[]).exits(0).says("has this hook already");
         assert_eq!(sandbox.read(file), text);
 
         install(&["-p", "no-bad"]).exits(0).says("was updated");
         let updated = sandbox.read(file);
         assert!(updated.contains("rules/no-bad"));
-        assert_eq!(updated.matches(WA).count(), text.matches(WA).count());
+        assert_eq!(updated.matches(wa).count(), text.matches(wa).count());
 
         let uninstall = || sandbox.wa(&["hook", "uninstall", agent]).exits(0);
         uninstall().says(file);
@@ -123,7 +140,11 @@ fn a_file_that_is_not_understood_is_never_overwritten() {
 
 #[test]
 fn paths_stay_paths_for_a_shell() {
-    let odd = r#"-it's a "$(echo x)" `y` \ $HOME; *"#;
+    let odd = if cfg!(windows) {
+        "-it's a (b) & c; ^d, e=f"
+    } else {
+        r#"-it's a "$(echo x)" `y` \ $HOME; *"#
+    };
     for (flags, file) in [(&[][..], LOCAL), (&["--shared"], SHARED)] {
         let talk = Talk::new();
         let sandbox = &talk.sandbox;
@@ -135,6 +156,22 @@ fn paths_stay_paths_for_a_shell() {
         sandbox.wa(&["hook", "uninstall", "claude"]).exits(0);
         assert!(!sandbox.path(file).exists());
     }
+}
+
+#[test]
+fn the_program_may_lie_in_a_folder_with_a_space() {
+    let talk = Talk::new();
+    let sandbox = &talk.sandbox;
+    let copy = sandbox.root.join(Path::new(WA).file_name().unwrap());
+    // A copy that was just written cannot be started while another test's child has it open.
+    fs::hard_link(WA, &copy)
+        .or_else(|_| fs::copy(WA, &copy).map(drop))
+        .unwrap();
+    let mut install = sandbox.program(copy.to_str().unwrap(), &["hook", "install", "codex"]);
+    sandbox.run(&mut install).exits(0);
+    let command = command_in(sandbox, CODEX);
+    assert!(command.contains("my café/wa"), "{command}");
+    assert!(is_whole(&run_by_shell(&talk, &command, ".")));
 }
 
 #[test]

@@ -8,8 +8,11 @@ use serde_json::json;
 use crate::support::*;
 
 /// Runs `wa` with a minute of CPU and 2 GiB of writable memory, most of which is reserved for
-/// stacks and never touched.
+/// stacks and never touched. Only Linux has such a cap on memory.
 fn capped(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+    if !cfg!(target_os = "linux") {
+        return sandbox.wa(arguments);
+    }
     let script = r#"ulimit -d 2097152; ulimit -t 60; exec "$0" "$@""#;
     sandbox.run(sandbox.program("sh", &["-c", script, WA]).args(arguments))
 }
@@ -26,13 +29,16 @@ fn assert_fails_alone(sandbox: &Sandbox, message: &str) {
 }
 
 fn huge(sandbox: &Sandbox, path: &str) {
+    // On Windows the file really takes its size on the disk.
+    let bytes = if cfg!(windows) { 100 << 20 } else { 64 << 30 };
     sandbox.write(path, "");
     fs::File::create(sandbox.path(path))
         .unwrap()
-        .set_len(64 << 30)
+        .set_len(bytes)
         .unwrap();
 }
 
+#[cfg(unix)]
 fn named_pipe(sandbox: &Sandbox, path: &str) {
     sandbox
         .run(&mut sandbox.program("mkfifo", &[path]))
@@ -101,6 +107,8 @@ fn a_huge_package() {
     assert_fails_alone(&sandbox, "2 MiB");
 }
 
+/// Windows allows only 1,024 links to a file, and making real files takes minutes there.
+#[cfg(unix)]
 #[test]
 fn a_hundred_thousand_files() {
     let sandbox = Sandbox::with(&["bad", "good"]);
@@ -114,6 +122,7 @@ fn a_hundred_thousand_files() {
     assert_fails_alone(&sandbox, "more than 60 files");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_named_pipe_and_a_link_cycle() {
     let sandbox = Sandbox::with(&["bad", "good"]);

@@ -5,7 +5,6 @@
 mod acceptance;
 mod add;
 mod authoring;
-#[cfg(unix)]
 mod choosing;
 mod detector_api;
 mod diagnostics;
@@ -17,7 +16,6 @@ mod git_random;
 mod hook;
 #[cfg(unix)]
 mod hook_bad_input;
-#[cfg(unix)]
 mod hook_install;
 mod limits;
 mod local_tests;
@@ -34,6 +32,7 @@ mod searching;
 mod slow_runs;
 mod stand_in;
 mod support;
+mod systems;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod transcripts;

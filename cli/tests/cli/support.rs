@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
-use wa_common::files::real_path;
+use wa_common::files::{real_path, slashed};
 
 pub const WA: &str = env!("CARGO_BIN_EXE_wa");
 pub const ADVICE: &str = "# No bad words\n\nSay good, not bad.\n\nEnough advice below the summary to count as real advice.\n";
@@ -25,6 +25,9 @@ pub const IMPORTS: &str = "import { expect, test } from \"vitest\";\nimport { de
 pub const TESTS: &str = r#"test("fires", () => expect(detect(write("a.ts", "bad"))).toHaveLength(1));
 test("stays quiet", () => expect(detect(write("a.ts", "good"))).toEqual([]));
 "#;
+
+/// Windows needs all but the first: for sockets, for temporary files and for its shell.
+const INHERITED_VARIABLES: [&str; 5] = ["PATH", "SystemRoot", "TMP", "ComSpec", "PATHEXT"];
 
 /// A file of this repository.
 pub fn in_repository(path: &str) -> PathBuf {
@@ -96,13 +99,15 @@ impl Sandbox {
     /// Nothing of the machine's own settings reaches it, and its default registry is a folder.
     pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .current_dir(&self.root)
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap());
+        command.args(arguments).current_dir(&self.root).env_clear();
+        for name in INHERITED_VARIABLES {
+            if let Some(value) = std::env::var_os(name) {
+                command.env(name, value);
+            }
+        }
         command
             .env("HOME", self.outer.path())
+            .env("USERPROFILE", self.outer.path())
             .env("WELLACTUALLY_HOME", self.path(".home"))
             .env("WELLACTUALLY_REGISTRY", self.path(".registry"));
         command
@@ -144,7 +149,7 @@ impl Sandbox {
         let text = |bytes: &[u8]| {
             String::from_utf8(bytes.to_vec())
                 .unwrap()
-                .replace(self.root.to_str().unwrap(), "[root]")
+                .replace(&slashed(&self.root), "[root]")
         };
         Ran {
             code: output.status.code(),
@@ -187,13 +192,7 @@ pub fn files_below(root: &Path) -> std::collections::BTreeMap<String, Vec<u8>> {
     files
         .map(|entry| {
             (
-                entry
-                    .path()
-                    .strip_prefix(root)
-                    .unwrap()
-                    .to_str()
-                    .unwrap()
-                    .to_owned(),
+                slashed(entry.path().strip_prefix(root).unwrap()),
                 fs::read(entry.path()).unwrap(),
             )
         })

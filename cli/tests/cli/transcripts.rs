@@ -233,7 +233,10 @@ fn without_the_folder_nothing_of_the_disk_is_seen() {
     sandbox.write("app/secret", "");
     sandbox.write(
         "work/pi.jsonl",
-        fixture("pi").replace("/home/dev/app", sandbox.path("app").to_str().unwrap()),
+        fixture("pi").replace(
+            "/home/dev/app",
+            &wa_common::files::slashed(&sandbox.path("app")),
+        ),
     );
     sandbox
         .wa(&["probe", "--transcripts", "work"])
