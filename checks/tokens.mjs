@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { transformSync } from "esbuild";
 import { check } from "./harness.mjs";
 import { CHECKS, install, readText, temporaryFolder, wa, writePrinciple } from "./support.mjs";
@@ -32,7 +33,9 @@ async function loadCodeOnly() {
   const principle = writePrinciple(path.join(temporaryFolder(), "tokens"), { "detector.ts": "" });
   wa(principle, "add", "code");
   const { code } = transformSync(readText(path.join(principle, "code.ts")), { loader: "ts" });
-  return (await import(`data:text/javascript,${encodeURIComponent(code)}`)).codeOnly;
+  const compiled = path.join(principle, "code.mjs");
+  fs.writeFileSync(compiled, code);
+  return (await import(pathToFileURL(compiled).href)).codeOnly;
 }
 
 /**

@@ -66,7 +66,7 @@ interface Scan {
   /** The result, as far as `copied`. */
   readonly parts: string[];
   copied: number;
-  /** The last answer of `lineEnd`, so that a long line is searched once. */
+  /** The end of the line that `blank` was last in, so that a long line is searched once. */
   lineEnd: number;
   /** Those that are open, innermost last. With a list, deep nesting needs no recursion. */
   readonly holes: Hole[];
@@ -84,8 +84,8 @@ interface Language {
   read: Reader;
   commentMark: "/" | "#";
   otherMarks?: string[];
-  /** The quotes whose simplest strings need no `read`: one line, no escape, no interpolation. */
-  simpleQuotes: "both" | "double" | "none";
+  /** The quotes whose simple strings need no `read`: those of one line, without interpolations. */
+  simpleQuotes: string[];
   /** A string is not simple when this character stands before it. */
   prefix?: string;
   /** A string is not simple when it holds this character. */
@@ -135,8 +135,8 @@ function readCode(scan: Scan, from: number, language: Language): void {
   const { text, parts, holes, heredocs } = scan;
   const { read, commentMark, otherMarks = [], simpleQuotes, prefix, holeMark } = language;
   const { nestedStops = BRACES, readNested = readBracket } = language;
-  const isDoubleSimple = simpleQuotes !== "none";
-  const isSingleSimple = simpleQuotes === "both";
+  const isDoubleSimple = simpleQuotes.includes('"');
+  const isSingleSimple = simpleQuotes.includes("'");
   const { length } = text;
 
   // The next offset of each mark, which is kept until the scan passes it.
@@ -147,7 +147,6 @@ function readCode(scan: Scan, from: number, language: Language): void {
   let comment = -1;
   let nested = -1;
   let newline = -1;
-  let backslash = -1;
   let hole = holeMark ? -1 : NOWHERE;
 
   let at = from;
@@ -162,7 +161,7 @@ function readCode(scan: Scan, from: number, language: Language): void {
     if (comment < mark) mark = comment;
     if (other < mark) mark = other;
 
-    if (holes.length > 0 || heredocs.length > 0) {
+    if (holes.length || heredocs.length) {
       if (nested < at) nested = startOf(nestedStops, text, at);
       if (nested < mark) {
         at = readNested(scan, nested, text[nested]!);
@@ -172,22 +171,30 @@ function readCode(scan: Scan, from: number, language: Language): void {
     if (mark === NOWHERE) return;
 
     at = mark + 1;
-    if (mark === double ? isDoubleSimple : mark === single && isSingleSimple) {
-      if (mark === double) close = double = text.indexOf('"', at) & NOWHERE;
-      else close = single = text.indexOf("'", at) & NOWHERE;
-      if (hole < at) hole = text.indexOf(holeMark!, at) & NOWHERE;
-      if (at < close && close < hole && close < other) {
-        if (newline < at) newline = text.indexOf("\n", at) & NOWHERE;
-        if (backslash < at) backslash = text.indexOf("\\", at) & NOWHERE;
-        if (close < newline && close < backslash && (!prefix || text[mark - 1] !== prefix)) {
-          parts.push(text.slice(scan.copied, at), SPACES[close - at] ?? " ".repeat(close - at));
-          scan.copied = close;
-          at = close + 1;
-          continue;
-        }
-      }
+    if (mark === double && isDoubleSimple) {
+      close = text.indexOf('"', at);
+    } else if (mark === single && isSingleSimple) {
+      close = text.indexOf("'", at);
+    } else {
+      at = read(scan, mark, text[mark]!);
+      continue;
     }
-    at = read(scan, mark, text[mark]!);
+
+    if (hole < at) hole = text.indexOf(holeMark!, at) & NOWHERE;
+    if (newline < at) newline = text.indexOf("\n", at) & NOWHERE;
+    if (
+      at < close &&
+      close < hole &&
+      close < newline &&
+      text[close - 1] !== "\\" &&
+      (!prefix || text[mark - 1] !== prefix)
+    ) {
+      parts.push(text.slice(scan.copied, at), SPACES[close - at] ?? " ".repeat(close - at));
+      scan.copied = close;
+      at = close + 1;
+    } else {
+      at = read(scan, mark, text[mark]!);
+    }
   }
 }
 
@@ -214,21 +221,13 @@ function endOf(pattern: RegExp, text: string, at: number): number {
   return pattern.exec(text) ? pattern.lastIndex : -1;
 }
 
-/** The offset of the next `\n`, or the text's length. `at` must not go back to an earlier line. */
-function lineEnd(scan: Scan, at: number): number {
-  if (scan.lineEnd < at) {
-    const found = scan.text.indexOf("\n", at);
-    scan.lineEnd = found < 0 ? scan.text.length : found;
-  }
-  return scan.lineEnd;
-}
-
 /** Puts spaces in the result from `from` to `to`, and keeps the line ends. */
 function blank(scan: Scan, from: number, to: number): void {
   if (to <= from) return;
-  const { text } = scan;
+  const text = scan.text;
   let spaces: string;
-  if (to < scan.lineEnd || to < lineEnd(scan, from)) {
+  if (scan.lineEnd < from) scan.lineEnd = text.indexOf("\n", from) & NOWHERE;
+  if (to < scan.lineEnd) {
     spaces = SPACES[to - from] ?? " ".repeat(to - from);
   } else {
     const piece = text.slice(from, to);
@@ -273,7 +272,7 @@ function isEscaped(text: string, at: number): boolean {
 // Comments, strings and holes
 
 function readLineComment(scan: Scan, at: number): number {
-  const { text } = scan;
+  const text = scan.text;
   let newline = text.indexOf("\n", at);
   if (newline < 0) newline = text.length;
   const end = text[newline - 1] === "\r" ? newline - 1 : newline;
@@ -283,7 +282,7 @@ function readLineComment(scan: Scan, at: number): number {
 }
 
 function readSlash(scan: Scan, at: number, commentsNest: boolean): number {
-  const { text } = scan;
+  const text = scan.text;
   if (text[at + 1] === "/") return readLineComment(scan, at);
   if (text[at + 1] !== "*") return at + 1;
   let close = text.indexOf("*/", at + 2);
@@ -311,7 +310,7 @@ function readRaw(scan: Scan, from: number, close: string): number {
 
 /** Reads the contents of a string, up to its end or into its next interpolation. */
 function readString(scan: Scan, from: number, quote: Quote): number {
-  const { text } = scan;
+  const text = scan.text;
   const { close, stops, hole } = quote;
   let at = from;
   for (stops.lastIndex = at; stops.exec(text); stops.lastIndex = at) {
@@ -435,7 +434,7 @@ const NEARBY = 300;
 const TYPESCRIPT: Language = {
   commentMark: "/",
   otherMarks: ["`"],
-  simpleQuotes: "both",
+  simpleQuotes: ['"', "'"],
   read(scan, at, char) {
     if (char === "/") {
       const next = scan.text[at + 1];
@@ -457,7 +456,7 @@ const WITH_JSX: Language = { ...TYPESCRIPT, otherMarks: ["`", "<"] };
 
 /** Whether a value starts at `at`, so that a `/` does not divide and a `<` does not compare. */
 function expectsValue(scan: Scan, at: number): boolean {
-  const { text } = scan;
+  const text = scan.text;
   let end = codeEnd(scan, at);
   if (text[end - 1] === "!") {
     // TypeScript's `value!` sticks to its value. Any other `!` negates what follows.
@@ -507,7 +506,7 @@ const SIMPLE_HOLE = /\{[\w.]*\}/y;
 
 function startsElement(scan: Scan, at: number): boolean {
   if (!expectsValue(scan, at)) return false;
-  const { text } = scan;
+  const text = scan.text;
   TAG_START.lastIndex = at;
   const tag = TAG_START.exec(text);
   if (!tag) return false;
@@ -524,7 +523,7 @@ function startsElement(scan: Scan, at: number): boolean {
 
 /** Reads JSX up to its end or into its next hole. `open` is what it is inside, innermost last. */
 function readJsx(scan: Scan, from: number, open: JsxPart[]): number {
-  const { text } = scan;
+  const text = scan.text;
   let at = from;
   while (open.length > 0) {
     const isText = open[open.length - 1] === "element";
@@ -561,7 +560,7 @@ function readInText(scan: Scan, at: number, char: string, open: JsxPart[]): numb
 }
 
 function readInTag(scan: Scan, at: number, char: string, open: JsxPart[]): number {
-  const { text } = scan;
+  const text = scan.text;
   if (char === ">") {
     const isArrow = text[at - 1] === "=";
     if (!isArrow && open.pop() === "tag") open.push("element");
@@ -592,12 +591,12 @@ const FORMAT_SPEC = /[^{}\n]*/y;
 
 const PYTHON: Language = {
   commentMark: "#",
-  simpleQuotes: "both",
+  simpleQuotes: ['"', "'"],
   holeMark: "{",
   nestedStops: /[()[\]{}:]/g,
   read(scan, at, char) {
     if (char === "#") return readLineComment(scan, at);
-    const { text } = scan;
+    const text = scan.text;
     const before = text[at - 1] ?? "";
     if (before >= "F" && before <= "t") {
       if (endOf(FORMAT_PREFIX, text, at) >= 0) return readQuoted(scan, at, char, FORMATTED);
@@ -626,7 +625,7 @@ const INTERPOLATED = quotes("\\\\$", DOLLAR_HOLE);
 
 const DART: Language = {
   commentMark: "/",
-  simpleQuotes: "both",
+  simpleQuotes: ['"', "'"],
   holeMark: "$",
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, true);
@@ -640,7 +639,7 @@ const QUOTED_NAME = /`[^`\n]*`?/y;
 const KOTLIN: Language = {
   commentMark: "/",
   otherMarks: ["`"],
-  simpleQuotes: "both",
+  simpleQuotes: ['"', "'"],
   holeMark: "$",
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, true);
@@ -664,11 +663,12 @@ const SLASHED: Quote = { close: "/", stops: /[/\\]/g };
 const SWIFT: Language = {
   commentMark: "/",
   otherMarks: ["`"],
-  simpleQuotes: "double",
+  simpleQuotes: ['"'],
   prefix: "#",
+  holeMark: "\\",
   nestedStops: /[()]/g,
   read(scan, at, char) {
-    const { text } = scan;
+    const text = scan.text;
     if (char === "'") return at + 1;
     if (char === "`") return endOf(QUOTED_NAME, text, at);
     const hashes = text[at - 1] === "#" ? "#".repeat(countBefore(text, at, "#")) : "";
@@ -686,7 +686,7 @@ const SWIFT: Language = {
 
 const JAVA: Language = {
   commentMark: "/",
-  simpleQuotes: "both",
+  simpleQuotes: ['"', "'"],
   read(scan, at, char) {
     return char === "/" ? readSlash(scan, at, false) : readQuoted(scan, at, char, ESCAPED);
   },
@@ -695,7 +695,7 @@ const JAVA: Language = {
 const GO: Language = {
   commentMark: "/",
   otherMarks: ["`"],
-  simpleQuotes: "both",
+  simpleQuotes: ['"', "'"],
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, false);
     return char === "`" ? readRaw(scan, at + 1, char) : readPlain(scan, at, char);
@@ -707,11 +707,11 @@ const RUST_RAW_PREFIX = /(?<=(?<![\w'])[bc]?r)/y;
 
 const RUST: Language = {
   commentMark: "/",
-  simpleQuotes: "double",
+  simpleQuotes: ['"'],
   prefix: "#",
   read(scan, at, char) {
     if (char === "/") return readSlash(scan, at, true);
-    const { text } = scan;
+    const text = scan.text;
     if (char === "'") {
       const end = endOf(RUST_CHARACTER, text, at);
       // Any other apostrophe starts a lifetime or a label.
@@ -733,10 +733,10 @@ const HEADER_NAME = /(?<=#[ \t]*include[ \t]*<[^>\n]{0,80})/y;
 
 const C: Language = {
   commentMark: "/",
-  simpleQuotes: "double",
+  simpleQuotes: ['"'],
   prefix: "R",
   read(scan, at, char) {
-    const { text } = scan;
+    const text = scan.text;
     if (char === "/") {
       if (text[at + 1] !== "/") return readSlash(scan, at, false);
       if (text[at - 1]! > " " && endOf(HEADER_NAME, text, at) >= 0) return at + 2;
@@ -756,10 +756,12 @@ const C: Language = {
 
 // Shell
 
-const SHELL_HOLE = /\$(?:[A-Za-z_]\w*|\{(?:[\w:#%*/@[\]-]{0,80}\})?|[(\d@*#?$!-])|`/y;
+/** An expansion that holds nothing to blank: `$name`, `$1`, `${name%/*}` or `$(id -u)`. */
+const SIMPLE_EXPANSION =
+  /\$(?:[A-Za-z_]\w*|[\d@*#?$!-]|\{[\w:#%*/@[\]-]{0,80}\}|\((?!case )[\w ./$-]{0,80}\))/.source;
+const SHELL_HOLE = new RegExp(`${SIMPLE_EXPANSION}|\\$[{(]|\``, "y");
 const SHELL_STRING: Quote = { close: '"', stops: /["\\$`]/g, hole: SHELL_HOLE };
-/** Most strings of a script are a variable, or a variable and some text. */
-const VARIABLE_AND_TEXT = /(?:\$(?:[A-Za-z_]\w*|[\d@]|\{\w+\}))?([^"\\$`]*)/y;
+const EXPANSION_AND_TEXT = new RegExp(`(?:${SIMPLE_EXPANSION})?([^"\\\\$\`\\r\\n]*)`, "y");
 const SHELL_ESCAPED: Quote = { close: "'", stops: /['\\]/g };
 const HEREDOC = /<<-?[ \t]*((?:\\.|[^\s;&|()<>"'`\\]|"[^"\n]{0,80}"|'[^'\n]{0,80}'){1,80})/y;
 const HEREDOC_QUOTING = /\\(.)|"([^"]*)"|'([^']*)'/g;
@@ -769,26 +771,20 @@ const LITERAL_BODY_STOPS = /\n/g;
 const EXPANDED_BODY_STOPS = /[\n\\$`]/g;
 const COMMAND_START = /(?<=(?:[\n;&|(){]|\b(?:then|else|do))[ \t]*)/y;
 const BACKTICK_COMMENT_END = /[`\r\n]|$/g;
+const LONE_APOSTROPHE = /'[^'\n]*(?:\n|$)/y;
 const IN_SUBSCRIPT = /(?<=[\w$]\[[^\]\n]{0,80})[^[\n]{0,80}\]/y;
 
 const SHELL: Language = {
   commentMark: "#",
   otherMarks: ["<<", "${", "`"],
-  simpleQuotes: "both",
+  simpleQuotes: ["'"],
   prefix: "\\",
-  holeMark: "$",
   nestedStops: /[()}\n]|\b(?:case(?=[ \t].{1,200}?\sin\s)|esac\b)/g,
   read(scan, at, char) {
-    const { text } = scan;
+    const text = scan.text;
     const before = text[at - 1];
     if (before === "\\" && isEscaped(text, at)) return at + 1;
-    if (char === '"') {
-      VARIABLE_AND_TEXT.lastIndex = at + 1;
-      const { length } = VARIABLE_AND_TEXT.exec(text)![1]!;
-      const end = VARIABLE_AND_TEXT.lastIndex;
-      if (length > 0) blank(scan, end - length, end);
-      return text[end] === char ? end + 1 : readString(scan, end, SHELL_STRING);
-    }
+    if (char === '"') return readShellString(scan, at + 1);
     if (char === "#") return before === "\n" ? readLineComment(scan, at) : readShellHash(scan, at);
     if (char === "$") {
       const end = endOf(SHELL_HOLE, text, at);
@@ -801,11 +797,12 @@ const SHELL: Language = {
       return readString(scan, at + 1, SHELL_ESCAPED);
     }
     // A lone apostrophe, as in `"${name:-it's}"`, opens nothing.
-    const isLone = close === "}" && (text.indexOf("'", at + 1) & NOWHERE) > lineEnd(scan, at);
-    return isLone && innermostHole(scan)!.resume ? at + 1 : readRaw(scan, at + 1, char);
+    const isInQuotes = close === "}" && innermostHole(scan)!.resume !== undefined;
+    if (isInQuotes && endOf(LONE_APOSTROPHE, text, at) >= 0) return at + 1;
+    return readRaw(scan, at + 1, char);
   },
   readNested(scan, at, char) {
-    const { text } = scan;
+    const text = scan.text;
     if (isEscaped(text, char === "\n" && text[at - 1] === "\r" ? at - 1 : at)) return at + 1;
     if (char === "\n") {
       const heredoc = scan.heredocs.shift();
@@ -826,9 +823,27 @@ const SHELL: Language = {
   },
 };
 
+/** Most strings of a script are variables and text in turns, which take one step for each pair. */
+function readShellString(scan: Scan, from: number): number {
+  const text = scan.text;
+  let at = from;
+  for (;;) {
+    EXPANSION_AND_TEXT.lastIndex = at;
+    const length = EXPANSION_AND_TEXT.exec(text)![1]!.length;
+    const end = EXPANSION_AND_TEXT.lastIndex;
+    if (length > 0) {
+      scan.parts.push(text.slice(scan.copied, end - length), SPACES[length] ?? " ".repeat(length));
+      scan.copied = end;
+    }
+    if (text[end] === '"') return end + 1;
+    if (end === at || text[end] !== "$") return readString(scan, end, SHELL_STRING);
+    at = end;
+  }
+}
+
 /** A `#` starts a comment at the start of a word, but not inside `${…}`. */
 function readShellHash(scan: Scan, at: number): number {
-  const { text } = scan;
+  const text = scan.text;
   const close = innermostHole(scan)?.close;
   const before = text[at - 1] ?? " ";
   const startsWord = " \t;&|(\uFEFF".includes(before) || (before === "`" && close === "`");
@@ -840,7 +855,7 @@ function readShellHash(scan: Scan, at: number): number {
 }
 
 function readHeredocStart(scan: Scan, at: number): number {
-  const { text } = scan;
+  const text = scan.text;
   if (scan.heredocs.length >= MOST_HEREDOCS_ON_A_LINE) return at + 2;
   HEREDOC.lastIndex = at;
   const word = HEREDOC.exec(text)?.[1];
@@ -905,9 +920,9 @@ const DOCUMENT_MARKER = /^(?:---|\.\.\.)(?!\S)/gm;
 const YAML: Language = {
   commentMark: "#",
   otherMarks: ["|", ">", "[", "{"],
-  simpleQuotes: "none",
+  simpleQuotes: [],
   read(scan, at, char) {
-    const { text } = scan;
+    const text = scan.text;
     const before = text[at - 1] ?? "\n";
     // Inside a word, every mark is an ordinary character.
     if (before > " " && before !== "\uFEFF") return at + 1;
@@ -920,16 +935,16 @@ const YAML: Language = {
 
 /** Whether a key or a value starts at `at`. If not, `at` is inside a scalar without quotes. */
 function startsYamlValue(scan: Scan, at: number): boolean {
-  const { text } = scan;
-  if (endOf(AFTER_KEY, text, at) >= 0) return true;
+  const text = scan.text;
   AT_LINE_START.lastIndex = at;
   const indent = AT_LINE_START.exec(text)?.[1]?.length;
-  if (indent === undefined) return false;
+  if (indent === undefined) return endOf(AFTER_KEY, text, at) >= 0;
 
   // A scalar without quotes goes on in each line that is deeper than its key or its dash.
-  const end = codeEnd(scan, lineStart(text, at));
+  const start = lineStart(text, at);
+  const end = codeEnd(scan, start);
   const followsPlainText = end > scan.copied + 1 && endOf(AWAITS_VALUE, text, end) < 0;
-  if (!followsPlainText || text.startsWith("---", lineStart(text, at))) return true;
+  if (!followsPlainText || text.startsWith("---", start)) return true;
   return indent <= ownerIndent(text, end);
 }
 
@@ -954,10 +969,12 @@ function ownerIndent(text: string, at: number): number {
 }
 
 function readYamlString(scan: Scan, at: number, char: string): number {
-  if (char === '"') return readString(scan, at + 1, MULTI_LINE);
-  const { text } = scan;
-  let close = text.indexOf("'", at + 1);
-  while (close >= 0 && text[close + 1] === "'") close = text.indexOf("'", close + 2);
+  const text = scan.text;
+  let close = text.indexOf(char, at + 1);
+  if (char === '"' && text[close - 1] === "\\") return readString(scan, at + 1, MULTI_LINE);
+  while (char === "'" && close >= 0 && text[close + 1] === char) {
+    close = text.indexOf(char, close + 2);
+  }
   const end = close < 0 ? text.length : close;
   blank(scan, at + 1, end);
   return end + 1;
@@ -965,7 +982,7 @@ function readYamlString(scan: Scan, at: number, char: string): number {
 
 /** Reads a whole `[…]` or `{…}`. */
 function readFlow(scan: Scan, from: number): number {
-  const { text } = scan;
+  const text = scan.text;
   let at = from + 1;
   for (let depth = 1; depth > 0; ) {
     const stop = startOf(FLOW_STOPS, text, at);
@@ -983,7 +1000,7 @@ function readFlow(scan: Scan, from: number): number {
 }
 
 function readBlockScalar(scan: Scan, at: number): number {
-  const { text } = scan;
+  const text = scan.text;
   BLOCK_HEADER.lastIndex = at;
   const header = BLOCK_HEADER.exec(text);
   if (!header) return at + 1;
