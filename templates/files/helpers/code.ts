@@ -1,5 +1,5 @@
 // Blanks the comments and strings of source code, matches its brackets, and turns offsets into
-// lines. It is written for QuickJS, where `indexOf` is cheap, and a pattern or a call is not.
+// lines. It is written for QuickJS, where `indexOf` costs much less than a pattern.
 
 export interface CodeOptions {
   /** Also blanks the text between JSX tags. Without this, that text loses only its brackets. */
@@ -491,14 +491,18 @@ function endsCondition(text: string, end: number): boolean {
 type JsxPart = "tag" | "types" | "element";
 
 const TAG_NAME = String.raw`[A-Za-z_$\xC0-\uFEFE][\w$.:\xC0-\uFEFE-]*`;
-/** `<T,`, `<T =`, `<T: U`, `<T extends U` and `<const T` start type parameters. */
+/**
+ * Does not match `<T,`, `<T =`, `<T: U`, `<T extends U` or `<const T`, which start type parameters.
+ * The second group matches when the tag is bare and what follows could be code, as in `<T>(`.
+ */
 const TAG_START = new RegExp(
   String.raw`<\s*(?:>|(?!const\s)(${TAG_NAME})(?<!:)(?=[\s/<>{])` +
-    String.raw`(?!\s*(?:[,=]|extends\s+[^\s=/>]))(\s*>\s*\()?)`,
+    String.raw`(?!\s*(?:[,=]|extends\s+[^\s=/>]))(\s*>(?:\s*\(|[^\s<]))?)`,
   "y",
 );
-const CLOSING_TAG_NAMES = new RegExp(String.raw`</\s*(${TAG_NAME})`, "g");
-const ARROW_PARAMETERS = /[^<>]{0,300}\)\s*(?::[^<>]{0,80})?=>/y;
+const CLOSING_TAG = new RegExp(String.raw`</\s*(${TAG_NAME})`, "g");
+/** The parameters of an arrow function, and not text before a hole that holds one. */
+const ARROW_PARAMETERS = /(?<=\()(?:[^<>{]|\{[^<>{}]{0,80}\}){0,300}\)\s*(?::[^<>{]{0,80})?=>/y;
 /** What needs no look inside a tag: names, and values as simple as `{name}`. */
 const PLAIN_IN_TAG = /[^"'{/<>]*(?:\{[\w.]*\}[^"'{/<>]*)*/y;
 const PLAIN_TEXT = /[^<{}()[\]]*/y;
@@ -510,15 +514,19 @@ function startsElement(scan: Scan, at: number): boolean {
   TAG_START.lastIndex = at;
   const tag = TAG_START.exec(text);
   if (!tag) return false;
-  const beforeParenthesis = tag[2] !== undefined;
-  if (!beforeParenthesis) return true;
-  // `<b>(optional)</b>` is an element, and `<T>(value: T) => T` is not.
-  if (endOf(ARROW_PARAMETERS, text, TAG_START.lastIndex) >= 0) {
-    const isInBraces = /\{[^}]*=>$/.test(text.slice(at, ARROW_PARAMETERS.lastIndex));
-    if (!isInBraces) return false;
+  const [, name, looksLikeType] = tag;
+  if (!looksLikeType) return true;
+  // `<b>(optional)</b>` is an element. `<T>(value: T) => T` and the cast `<T>value` are not.
+  return endOf(ARROW_PARAMETERS, text, TAG_START.lastIndex) < 0 && hasClosingTag(scan, name!, at);
+}
+
+function hasClosingTag(scan: Scan, name: string, at: number): boolean {
+  if (!scan.closingTags) {
+    if (scan.text.includes(`</${name}>`, at)) return true;
+    // That search went to the end of the text. With a list, no other has to.
+    scan.closingTags = new Set(Array.from(scan.text.matchAll(CLOSING_TAG), (tag) => tag[1]!));
   }
-  scan.closingTags ??= new Set(Array.from(text.matchAll(CLOSING_TAG_NAMES), (match) => match[1]!));
-  return scan.closingTags.has(tag[1]!);
+  return scan.closingTags.has(name);
 }
 
 /** Reads JSX up to its end or into its next hole. `open` is what it is inside, innermost last. */
@@ -726,7 +734,7 @@ const RUST: Language = {
   },
 };
 
-const DIGIT_SEPARATOR = /(?<=\b\d[\w.]{0,80}|\d'\w{1,80})'\w/y;
+const DIGIT_SEPARATOR = /(?<=\b\d[\w.']{0,80})'\w/y;
 /** The `R` of a raw string is a word of its own, and not the end of a macro such as `ERROR`. */
 const RAW_DELIMITER = /(?<=(?<![\w$])(?:u8|[uUL])?R)"[^\s()\\]{0,16}\(/y;
 const HEADER_NAME = /(?<=#[ \t]*include[ \t]*<[^>\n]{0,80})/y;
@@ -801,27 +809,30 @@ const SHELL: Language = {
     if (isInQuotes && endOf(LONE_APOSTROPHE, text, at) >= 0) return at + 1;
     return readRaw(scan, at + 1, char);
   },
-  readNested(scan, at, char) {
-    const text = scan.text;
-    if (isEscaped(text, char === "\n" && text[at - 1] === "\r" ? at - 1 : at)) return at + 1;
-    if (char === "\n") {
-      const heredoc = scan.heredocs.shift();
-      return heredoc ? readString(scan, at, heredoc) : at + 1;
-    }
-    const hole = innermostHole(scan);
-    if (hole?.close === "}") {
-      if (char === "}") return closeHole(scan, at);
-      if (char === "(" && text[at - 1] === "$") return openHole(scan, at + 1, ")");
-    } else if (hole?.close === ")") {
-      // Between `case` and `esac`, a `)` without a partner ends a pattern.
-      const endsPattern = hole.openCases > 0 && hole.openBrackets === 0;
-      if (char === "(" || (char === ")" && !endsPattern)) return readBracket(scan, at, char);
-      if (char === "c" && endOf(COMMAND_START, text, at) >= 0) hole.openCases++;
-      if (char === "e" && hole.openCases > 0) hole.openCases--;
-    }
-    return at + 1;
-  },
+  readNested: readShellNested,
 };
+
+/** Reads a bracket, a line end, or the first letter of `case` or `esac`. */
+function readShellNested(scan: Scan, at: number, char: string): number {
+  const text = scan.text;
+  if (isEscaped(text, char === "\n" && text[at - 1] === "\r" ? at - 1 : at)) return at + 1;
+  if (char === "\n") {
+    const heredoc = scan.heredocs.shift();
+    return heredoc ? readString(scan, at, heredoc) : at + 1;
+  }
+  const hole = innermostHole(scan);
+  if (hole?.close === "}") {
+    if (char === "}") return closeHole(scan, at);
+    if (char === "(" && text[at - 1] === "$") return openHole(scan, at + 1, ")");
+  } else if (hole?.close === ")") {
+    // Between `case` and `esac`, a `)` without a partner ends a pattern.
+    const endsPattern = hole.openCases > 0 && hole.openBrackets === 0;
+    if (char === "(" || (char === ")" && !endsPattern)) return readBracket(scan, at, char);
+    if (char === "c" && endOf(COMMAND_START, text, at) >= 0) hole.openCases++;
+    if (char === "e" && hole.openCases > 0) hole.openCases--;
+  }
+  return at + 1;
+}
 
 /** Most strings of a script are variables and text in turns, which take one step for each pair. */
 function readShellString(scan: Scan, from: number): number {
@@ -861,19 +872,18 @@ function readHeredocStart(scan: Scan, at: number): number {
   const word = HEREDOC.exec(text)?.[1];
   if (!word || isShift(text, at)) return at + 2;
   const mayIndent = text[at + 2] === "-";
-  const isInSubstitution = scan.holes.length > 0;
   const delimiter = word.replace(HEREDOC_QUOTING, "$1$2$3");
   scan.heredocs.push({
     close: "",
     stops: delimiter === word ? EXPANDED_BODY_STOPS : LITERAL_BODY_STOPS,
     hole: SHELL_HOLE,
-    delimiterEnd(lineStart) {
-      let start = lineStart;
+    delimiterEnd(line) {
+      let start = line;
       while (mayIndent && text[start] === "\t") start++;
       if (!text.startsWith(delimiter, start)) return -1;
       const end = start + delimiter.length;
-      const endings = isInSubstitution ? "\r\n)`" : "\r\n";
-      return endings.includes(text[end] ?? "\n") ? end : -1;
+      // Bash also takes the end of a substitution for the end of the line.
+      return "\r\n)`".includes(text[end] ?? "\n") ? end : -1;
     },
   });
   return HEREDOC.lastIndex;
@@ -903,10 +913,12 @@ const AT_LINE_START = new RegExp(
   String.raw`(?<=^\uFEFF?([ \t]*)(?:(?:[-?]|---)[ \t]+)*${PROPERTIES})`,
   "my",
 );
+/** The end of what comes before a key or a value in `[…]` or `{…}`. */
 const FLOW_ITEM_START = /(?<=[[{,]|["'\]}]\s*:|(?:^|[\s[{,])(?:\?|[&!]\S*))|(?<=:)(?=\s)/y;
 const FLOW_STOPS = /[[\]{}"'#]/g;
 /** The end of a line whose value is yet to come. */
 const AWAITS_VALUE = /(?<=(?::|^\uFEFF?[-?. \t]*)(?:[ \t]*[&!]\S*){0,2})/my;
+/** Matches a line that has a key, or starts an item of a list. */
 const KEY_OR_DASH = /^\s*[-?](?:\s|$)|:(?:\s|$)/;
 const INDENT_AND_DASHES = /\s*(?:[-?](?:\s+|$))*/y;
 const YAML_COMMENT_OR_BOM = /^\uFEFF|(?:^|\s)#.*/g;
@@ -943,8 +955,11 @@ function startsYamlValue(scan: Scan, at: number): boolean {
   // A scalar without quotes goes on in each line that is deeper than its key or its dash.
   const start = lineStart(text, at);
   const end = codeEnd(scan, start);
+  // A closing quote is one character after what was blanked.
   const followsPlainText = end > scan.copied + 1 && endOf(AWAITS_VALUE, text, end) < 0;
   if (!followsPlainText || text.startsWith("---", start)) return true;
+  const above = text.slice(lineStart(text, end), end);
+  if (!KEY_OR_DASH.test(above) && above.search(/\S/) <= indent) return false;
   return indent <= ownerIndent(text, end);
 }
 
@@ -989,10 +1004,13 @@ function readFlow(scan: Scan, from: number): number {
     const char = text[stop];
     if (char === undefined) return text.length;
     at = stop + 1;
-    if (char === "[" || char === "{") depth++;
-    else if (char === "]" || char === "}") depth--;
-    else if (char === "#") at = text[stop - 1]! <= " " ? readLineComment(scan, stop) : at;
-    else if (endOf(FLOW_ITEM_START, text, codeEnd(scan, stop)) >= 0) {
+    if (char === "[" || char === "{") {
+      depth++;
+    } else if (char === "]" || char === "}") {
+      depth--;
+    } else if (char === "#") {
+      if (text[stop - 1]! <= " ") at = readLineComment(scan, stop);
+    } else if (endOf(FLOW_ITEM_START, text, codeEnd(scan, stop)) >= 0) {
       at = readYamlString(scan, stop, char);
     }
   }
