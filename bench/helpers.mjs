@@ -64,7 +64,9 @@ async function codeOnly(binaries) {
   const contenders = contendersUsing(binaries, "code");
   for (const [ext, patterns] of Object.entries(SOURCES)) {
     const printEveryLine = ["git", "grep", "-h", "--no-line-number", "--no-color", ""];
-    const text = repeatedTo(run(ROOT, [...printEveryLine, "--", ...patterns]), SOURCE_LENGTH);
+    const sources = run(ROOT, [...printEveryLine, "--", ...patterns]);
+    // The detector works on each `retry(` that it sees, and in a .txt file it would see more.
+    const text = repeatedTo(sources.replaceAll("retry(", "again("), SOURCE_LENGTH);
     const project = writeFiles(temporaryFolder(), { [`a${ext}`]: text, "a.txt": text });
     const scanTimes = await mediansInTurns(contenders, TURNS, (contender) => {
       // A .txt file is not scanned, so it costs everything but the scan. The two runs follow each
