@@ -2,7 +2,10 @@
 import type { EventKind } from "./event-names";
 import type * as T from "./types";
 
-type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+// Methods are left out, so that a match of the syntax helper may be yielded whole.
+type KeysOf<Union> = Union extends unknown
+  ? { [Key in keyof Union]-?: Union[Key] extends Function ? never : Key }[keyof Union]
+  : never;
 // A written or removed line may be yielded whole, so `text` passes wherever `line` does.
 type Allowed<Found> = keyof Found | ("line" extends keyof Found ? "text" : never);
 // The first test lets `any` pass.
