@@ -1,0 +1,172 @@
+// A part of syntax.ts: finds the brackets and the indented blocks around a place.
+import { beforeGap, hasLineEndBetween, isAt, captureAt, tokenAt } from "./syntax-tokens.ts";
+import type { Source } from "./syntax-tokens.ts";
+
+/** A source with what is known of its layout. Each part is read when it is first needed. */
+export interface Layout extends Source {
+  pairs?: [Pairs, Pairs, Pairs];
+  heads?: { list: Head[]; starts: number[] };
+}
+
+/** The pairs of one kind of bracket, as far as the code has been read. */
+interface Pairs {
+  opening: string;
+  closing: string;
+  /** The offset of each bracket. */
+  offsets: number[];
+  /** For each bracket, the innermost opening one that is still open after it, or -1. */
+  openAfter: number[];
+  stack: number[];
+  nextOpen: number;
+  nextClose: number;
+}
+
+/** The line that starts an indented block. */
+export interface Head {
+  start: number;
+  indent: number;
+  parent: Head | undefined;
+}
+
+/** The offset of the innermost bracket that is open at `offset`, or -1. */
+export function bracketAround(layout: Layout, offset: number): number {
+  const { code } = layout;
+  const pairs = (layout.pairs ??= [unread(code, "()"), unread(code, "[]"), unread(code, "{}")]);
+  const round = openAt(pairs[0], code, offset);
+  return Math.max(round, openAt(pairs[1], code, offset), openAt(pairs[2], code, offset));
+}
+
+function unread(code: string, brackets: string): Pairs {
+  const opening = brackets[0]!;
+  const closing = brackets[1]!;
+  // `>>> 0` turns "not found" into an offset past any text.
+  const nextOpen = code.indexOf(opening) >>> 0;
+  const nextClose = code.indexOf(closing) >>> 0;
+  return { opening, closing, offsets: [], openAfter: [], stack: [], nextOpen, nextClose };
+}
+
+function openAt(pairs: Pairs, code: string, offset: number): number {
+  if (pairs.nextOpen < offset || pairs.nextClose < offset) readUpTo(pairs, code, offset);
+  return pairs.openAfter[lastBelow(pairs.offsets, offset)] ?? -1;
+}
+
+function readUpTo(pairs: Pairs, code: string, offset: number): void {
+  const { opening, closing, offsets, openAfter, stack } = pairs;
+  let { nextOpen, nextClose } = pairs;
+  while (nextOpen < offset || nextClose < offset) {
+    if (nextOpen < nextClose) {
+      const open = nextOpen;
+      nextOpen = code.indexOf(opening, open + 1) >>> 0;
+      // Most pairs hold no other, and are quicker to take in one step.
+      if (nextClose < nextOpen) {
+        offsets.push(open, nextClose);
+        openAfter.push(open, stack[stack.length - 1] ?? -1);
+        nextClose = code.indexOf(closing, nextClose + 1) >>> 0;
+      } else {
+        offsets.push(open);
+        openAfter.push(open);
+        stack.push(open);
+      }
+    } else {
+      stack.pop();
+      offsets.push(nextClose);
+      openAfter.push(stack[stack.length - 1] ?? -1);
+      nextClose = code.indexOf(closing, nextClose + 1) >>> 0;
+    }
+  }
+  pairs.nextOpen = nextOpen;
+  pairs.nextClose = nextClose;
+}
+
+/** The index of the last of these rising numbers that is below `limit`, or -1. */
+function lastBelow(numbers: number[], limit: number): number {
+  let low = 0;
+  let high = numbers.length;
+  if (high > 0 && numbers[high - 1]! < limit) return high - 1;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (numbers[middle]! < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+const PYTHON_WORDS = "async|def|class|for|while|if|elif|else|try|except|finally|with|match|case";
+const PYTHON_HEAD = `^\\uFEFF?([ \\t]*)(?=(?:${PYTHON_WORDS})\\b)`;
+const YAML_HEAD = /^\uFEFF?((?: |- )*)(?=[^\s:-][^\n:]*:[ \t\r]*$)/gm;
+
+/** The head of the innermost indented block that holds an offset outside any brackets. */
+export function headAround(layout: Layout, offset: number): Head | undefined {
+  const { list, starts } = (layout.heads ??= readHeads(layout));
+  const lineStart = startOfStatement(layout, offset);
+  let head = list[lastBelow(starts, offset + 1)];
+  if (head && head.start >= lineStart) {
+    // The body may be on the head's own line, as in `if a: b()`. A `while` repeats its head too.
+    const colon = colonOf(layout, head);
+    const isRepeated = head.start < offset && layout.code.startsWith("while", head.start);
+    return isRepeated || (colon >= 0 && colon < offset) ? head : head.parent;
+  }
+  const indent = indentAt(layout.code, lineStart);
+  while (head && head.indent >= indent) head = head.parent;
+  return head;
+}
+
+function readHeads(layout: Layout): NonNullable<Layout["heads"]> {
+  const list: Head[] = [];
+  const starts: number[] = [];
+  const expression = layout.language.name === "py" ? new RegExp(PYTHON_HEAD, "gm") : YAML_HEAD;
+  for (const found of layout.code.matchAll(expression)) {
+    const start = found.index + found[0].length;
+    if (bracketAround(layout, start) >= 0) continue;
+    const indent = found[1]!.length;
+    let parent = list[list.length - 1];
+    while (parent && parent.indent >= indent) parent = parent.parent;
+    list.push({ start, indent, parent });
+    starts.push(start);
+  }
+  return { list, starts };
+}
+
+/** The offset of the colon that ends a head, or -1 for a line such as `match = a`. */
+export function colonOf(source: Source, head: Head): number {
+  let token = tokenAt(source, head.start, "forwards");
+  while (token && token.text !== ":") {
+    const next = tokenAt(source, token.end, "forwards");
+    if (next && hasLineEndBetween(source, token, next)) return -1;
+    token = next;
+  }
+  return token?.start ?? -1;
+}
+
+/** The start of the first of the lines that brackets, backslashes and strings join to this one. */
+function startOfStatement(layout: Layout, offset: number): number {
+  const { code } = layout;
+  for (let at = offset; ;) {
+    const lineStart = at > 0 ? code.lastIndexOf("\n", at - 1) + 1 : 0;
+    const bracket = bracketAround(layout, lineStart);
+    const quotes = /^\s*("""|''')(?!\s*\1)/.exec(code.slice(lineStart, at))?.[1];
+    const stringStart = quotes && lineStart > 0 ? code.lastIndexOf(quotes, lineStart - 1) : -1;
+    if (bracket >= 0) at = bracket;
+    else if (isAt(/(?<=\\\r?\n)/y, code, lineStart)) at = lineStart - 1;
+    else if (stringStart >= 0) at = stringStart;
+    else return lineStart;
+  }
+}
+
+function indentAt(code: string, lineStart: number): number {
+  return captureAt(/\uFEFF?((?:[ \t]|- )*)/y, code, lineStart)!.length;
+}
+
+/** The end of the last token of the Python block whose colon is just before `offset`. */
+export function endOfIndentedBlock(layout: Layout, offset: number): number {
+  const { code } = layout;
+  const indent = indentAt(code, startOfStatement(layout, offset));
+  const lessIndented = new RegExp(String.raw`\n[ \t]{0,${indent}}(?!"""|''')\S`, "g");
+  lessIndented.lastIndex = offset;
+  let found = lessIndented.exec(code);
+  // The line may start with an interpolation of a string, or lie between brackets.
+  while (found && (found[0].endsWith("{") || bracketAround(layout, found.index) >= 0)) {
+    found = lessIndented.exec(code);
+  }
+  return Math.max(offset, beforeGap(code, found?.index ?? code.length));
+}
