@@ -4,12 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use wa_common::files::{absolute, shown, slashed};
 use wa_runtime::disk;
 
 use crate::git::Repository;
-use crate::{Activity, EventMaker, Occurrence, PendingStep, Step};
+use crate::{Activity, EventMaker, IgnoreRules, Occurrence, PendingStep, Step};
 
 /// What the agent is supposed to have done with a file.
 #[derive(Clone)]
@@ -86,39 +85,26 @@ fn list(folder: &Path) -> Listing {
         let folder = repository.folder();
         return Listing { folder, paths };
     }
-    let (users_rules, _) = GitignoreBuilder::new(folder).build_global();
     let mut paths = Vec::new();
-    walk(folder, &mut vec![users_rules], &mut paths);
+    walk(folder, &IgnoreRules::starting_at(folder), &mut paths);
     let folder = folder.to_owned();
     Listing { folder, paths }
 }
 
 /// Outside a repository, or in a folder that git ignores whole, the `.gitignore` files below still
-/// count. The walker of the `ignore` crate would wait forever at one that is a named pipe.
-fn walk(folder: &Path, rules: &mut Vec<Gitignore>, paths: &mut Vec<PathBuf>) {
-    let mut own_rules = GitignoreBuilder::new(folder);
-    let rule_file = folder.join(".gitignore");
-    if rule_file.is_file() {
-        own_rules.add(rule_file);
-    }
-    rules.push(own_rules.build().unwrap_or_else(|_| Gitignore::empty()));
+/// count.
+fn walk(folder: &Path, rules_above: &IgnoreRules, paths: &mut Vec<PathBuf>) {
+    let rules = rules_above.inside(folder);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let path = entry.path();
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        // The nearest file with a rule for the path decides.
-        let mut matches = rules
-            .iter()
-            .rev()
-            .map(|file| file.matched(&path, is_folder));
-        let deciding = matches.find(|found| !found.is_none());
-        if entry.file_name() == ".git" || deciding.is_some_and(|found| found.is_ignore()) {
+        if entry.file_name() == ".git" || rules.ignores(&path, is_folder) {
             continue;
         }
         if is_folder {
-            walk(&path, rules, paths);
+            walk(&path, &rules, paths);
         } else {
             paths.push(path);
         }
     }
-    rules.pop();
 }

@@ -10,6 +10,7 @@ mod gap;
 mod history;
 mod look;
 mod pipes;
+mod places;
 mod reader;
 mod repository;
 mod tracked;
@@ -22,6 +23,8 @@ use wa_common::files::{shown, slashed};
 use crate::{Activity, ActivityError, PendingStep, Result, Step};
 pub use export::link;
 pub use look::{look, remember};
+pub(crate) use pipes::is_pipe;
+pub(crate) use places::{common_folder_of, users_settings};
 use reader::ChangeReader;
 pub use repository::Repository;
 

@@ -12,6 +12,8 @@ use std::time::Duration;
 use ignore::WalkBuilder;
 use wa_common::files::real_or_given;
 
+use super::command::{git, path_of, records};
+use super::places::{common_folder_of, users_folder, users_settings};
 use crate::{ActivityError, Result};
 
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -27,12 +29,32 @@ const RULE_FILES: [&str; 6] = [
     "ignore",
 ];
 
+/// The named pipes that git may be waiting for.
+#[derive(Default)]
+struct Pipes {
+    as_rules: Vec<PathBuf>,
+    as_other_files: Vec<PathBuf>,
+}
+
+impl Pipes {
+    fn check(&mut self, path: PathBuf) {
+        if !is_pipe(&path) {
+            return;
+        }
+        if RULE_FILES.iter().any(|name| path.ends_with(name)) {
+            self.as_rules.push(path);
+        } else {
+            self.as_other_files.push(path);
+        }
+    }
+}
+
 /// The output of `child`, which runs in `folder`. A pipe in place of rules counts as empty, and
 /// one in place of another file of git's is an error.
 pub(super) fn wait_for(mut child: Child, folder: &Path) -> Result<Output> {
     let printed = read_in_background(child.stdout.take());
     let said = read_in_background(child.stderr.take());
-    let mut pipes: Option<Vec<PathBuf>> = None;
+    let mut pipes: Option<Pipes> = None;
     let mut wait = PATIENCE;
     let stdout = loop {
         match printed.recv_timeout(wait) {
@@ -40,12 +62,13 @@ pub(super) fn wait_for(mut child: Child, folder: &Path) -> Result<Output> {
             Err(RecvTimeoutError::Disconnected) => break Ok(Vec::new()),
             Err(RecvTimeoutError::Timeout) => wait = PAUSE,
         }
-        for pipe in pipes.get_or_insert_with(|| find_pipes(folder, &mut child)) {
-            if !RULE_FILES.iter().any(|name| pipe.ends_with(name)) {
-                let _ = child.kill();
-                let _ = child.wait();
-                return Err(ActivityError::GitFileIsPipe(pipe.clone()));
-            }
+        let pipes = pipes.get_or_insert_with(|| find_pipes(folder, &mut child));
+        if let Some(pipe) = pipes.as_other_files.pop() {
+            let _ = child.kill();
+            let _ = child.wait();
+            return Err(ActivityError::GitFileIsPipe(pipe));
+        }
+        for pipe in &pipes.as_rules {
             // Opening both ends never blocks, and closing them gives git the end of the file.
             let _ = File::options().read(true).write(true).open(pipe);
         }
@@ -77,39 +100,53 @@ fn read_in_background(stream: Option<impl Read + Send + 'static>) -> Receiver<io
 }
 
 /// The pipes among git's files in the repository around `folder`. It gives up when `child` ends.
-fn find_pipes(folder: &Path, child: &mut Child) -> Vec<PathBuf> {
+fn find_pipes(folder: &Path, child: &mut Child) -> Pipes {
     let real = real_or_given(folder);
     let has_git = |above: &&Path| above.join(".git").exists();
     let root = real.ancestors().find(has_git).unwrap_or(&real);
     let mut walk = WalkBuilder::new(root);
-    // In a linked work tree, `.git` is a file that names a folder inside the main one's `.git`.
-    let marker = root.join(".git");
-    if marker.is_file()
-        && let Ok(text) = fs::read_to_string(marker)
-        && let Some(named) = text.trim_end().strip_prefix("gitdir: ")
-        && let Some(main) = root.join(named).ancestors().find(|up| up.ends_with(".git"))
-    {
-        walk.add(main);
+    if root.join(".git").is_file() {
+        walk.add(common_folder_of(root));
     }
-    let mut pipes = Vec::new();
+    let mut pipes = Pipes::default();
     for entry in walk.standard_filters(false).build().flatten() {
-        let path = entry.path();
         if entry.file_type().is_some_and(|kind| kind.is_dir()) {
             if !matches!(child.try_wait(), Ok(None)) {
-                return Vec::new();
+                return Pipes::default();
             }
-        } else if is_read_by_git(path) && is_pipe(path) {
-            pipes.push(entry.into_path());
+        } else if is_read_by_git(entry.path()) {
+            pipes.check(entry.into_path());
         }
     }
-    if let Some(home) = std::env::home_dir() {
-        for name in [".gitconfig", ".config/git/config", ".config/git/ignore"] {
-            if is_pipe(&home.join(name)) {
-                pipes.push(home.join(name));
-            }
-        }
+    for path in users_settings() {
+        pipes.check(path);
+    }
+    if let Some(users) = users_folder() {
+        pipes.check(users.join("ignore"));
+        pipes.check(users.join("attributes"));
+    }
+    // If the settings themselves are a pipe, asking for them would wait too.
+    if pipes.as_other_files.is_empty() {
+        let named = rule_files_in_settings(root).into_iter();
+        pipes.as_rules.extend(named.filter(|path| is_pipe(path)));
     }
     pipes
+}
+
+fn rule_files_in_settings(root: &Path) -> Vec<PathBuf> {
+    let mut command = git(root);
+    command.args(["config", "-z", "--path", "--get-regexp"]);
+    command.arg(r"^core\.(excludes|attributes)file$");
+    let Ok(done) = command.output() else {
+        return Vec::new();
+    };
+    let mut files = Vec::new();
+    // A record is the key, a newline and the value.
+    for record in records(&done.stdout) {
+        let value = record.splitn(2, |byte| *byte == b'\n').nth(1);
+        files.extend(value.map(|value| root.join(path_of(value))));
+    }
+    files
 }
 
 fn is_read_by_git(path: &Path) -> bool {
@@ -118,12 +155,12 @@ fn is_read_by_git(path: &Path) -> bool {
 }
 
 #[cfg(unix)]
-fn is_pipe(path: &Path) -> bool {
+pub(crate) fn is_pipe(path: &Path) -> bool {
     use std::os::unix::fs::FileTypeExt;
     fs::metadata(path).is_ok_and(|metadata| metadata.file_type().is_fifo())
 }
 
 #[cfg(not(unix))]
-fn is_pipe(_path: &Path) -> bool {
+pub(crate) fn is_pipe(_path: &Path) -> bool {
     false
 }

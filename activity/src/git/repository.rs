@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use wa_common::files::{absolute, real_path};
-use wa_runtime::disk;
 
 use super::command::{git, path_of, records, run};
+use super::places;
 use crate::{ActivityError, Result};
 
 #[derive(Clone)]
@@ -119,10 +119,7 @@ impl Repository {
 
     /// Where git keeps what all work trees share, such as the objects.
     pub(super) fn common_folder(&self) -> PathBuf {
-        match disk::read_text(&self.git_folder.join("commondir")) {
-            Ok(way) => self.git_folder.join(way.trim_end()),
-            Err(_) => self.git_folder.clone(),
-        }
+        places::common_folder(&self.git_folder)
     }
 
     /// The id of the commit that `revision` names.

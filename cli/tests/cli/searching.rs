@@ -63,3 +63,19 @@ fn a_folder_that_cannot_be_read_gets_a_warning() {
         .says("Principles   1 passed");
     sandbox.wa(&["test", "--strict"]).exits(1);
 }
+
+#[test]
+fn the_ignore_rules_are_those_of_the_nearest_repository() {
+    let folders = ["a/kept", "a/local", "a/mine", "a/out", "inner/out"];
+    let sandbox = Sandbox::with(&folders);
+    sandbox.write(".gitignore", "out/\nkept\n");
+    sandbox.write("a/.gitignore", "!kept\n");
+    sandbox.write("../.config/git/ignore", "/a/mine\n");
+    assert_eq!(tested_paths(&sandbox, "."), json!(folders));
+
+    git(&sandbox, &["init", "-q"]);
+    git(&sandbox, &["init", "-q", "inner"]);
+    sandbox.write(".git/info/exclude", "local\n");
+    assert_eq!(tested_paths(&sandbox, "."), json!(["a/kept", "inner/out"]));
+    assert_eq!(tested_paths(&sandbox, "a"), json!(["a/kept"]));
+}

@@ -1,10 +1,11 @@
 //! Looks through folders for principles.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder};
+use wa_activity::IgnoreRules;
 use wa_activity::git::Repository;
 use wa_bundler::{ADVICE_FILE, is_own_name};
 use wa_common::Diagnostic;
@@ -121,33 +122,49 @@ impl Walk {
     }
 
     fn look_from(&mut self, start: &Path, real_start: &Path) {
-        let mut builder = WalkBuilder::new(start);
-        builder.ignore(false).filter_entry(may_hold_principles);
-        let mut reached = HashSet::new();
-        let mut subfolders = Vec::new();
-        // The walk's errors are about folders that `check_readable` finds too.
-        for entry in builder.build().flatten() {
-            let path = entry.path();
-            reached.insert(path.to_owned());
-            if entry.depth() > 0 && entry.path_is_symlink() && !is_principle(path) {
-                self.follow(path);
-                continue;
-            }
-            let inner = path.strip_prefix(start).unwrap_or(path);
-            if !self.seen.insert(real_start.join(inner)) {
-                continue;
-            }
-            if is_principle(path) {
-                self.found.principles.insert(path.to_owned());
-            } else if check_readable(path).is_err() {
-                self.found.unsearched.insert(path.to_owned());
-            } else if path.is_dir() {
-                self.found.folders.push(path.to_owned());
-                subfolders.extend(subfolders_of(path));
+        let mut ignored = Vec::new();
+        let rules = IgnoreRules::above(real_start);
+        self.look_at(start, real_start, &rules, &mut ignored);
+        self.look_into_ignored(ignored);
+    }
+
+    /// Looks at `path` and below it. The folders that a rule hides go into `ignored`.
+    fn look_at(
+        &mut self,
+        path: &Path,
+        real_path: &Path,
+        rules_above: &IgnoreRules,
+        ignored: &mut Vec<PathBuf>,
+    ) {
+        if !self.seen.insert(real_path.to_owned()) {
+            return;
+        }
+        if has_advice(path) {
+            self.found.principles.insert(path.to_owned());
+            return;
+        }
+        if is_principle(path) {
+            self.found.principles.insert(path.to_owned());
+        } else if check_readable(path).is_err() {
+            self.found.unsearched.insert(path.to_owned());
+            return;
+        } else if path.is_dir() {
+            self.found.folders.push(path.to_owned());
+        }
+        let rules = rules_above.inside(real_path);
+        for (name, is_link) in subfolders_of(path) {
+            let subfolder = path.join(&name);
+            let real_subfolder = real_path.join(&name);
+            if rules.ignores(&real_subfolder, !is_link) {
+                ignored.push(subfolder);
+            } else if !is_link {
+                self.look_at(&subfolder, &real_subfolder, &rules, ignored);
+            } else if is_principle(&subfolder) {
+                self.found.principles.insert(subfolder);
+            } else {
+                self.follow(&subfolder);
             }
         }
-        subfolders.retain(|subfolder| !reached.contains(subfolder));
-        self.look_into_ignored(subfolders);
     }
 
     fn follow(&mut self, link: &Path) {
@@ -217,12 +234,15 @@ fn tracked_though_ignored(folder: &Path) -> wa_activity::Result<Vec<PathBuf>> {
     Repository::around(folder)?.tracked_though_ignored()
 }
 
-fn subfolders_of(folder: &Path) -> Vec<PathBuf> {
-    let mut subfolders = Vec::new();
+/// The names of what may be a folder to search, each with whether it is a link.
+fn subfolders_of(folder: &Path) -> BTreeMap<OsString, bool> {
+    let mut subfolders = BTreeMap::new();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let may_be_folder = entry.file_type().is_ok_and(|kind| !kind.is_file());
-        if may_be_folder && has_searched_name(&entry.path()) {
-            subfolders.push(entry.path());
+        if let Ok(kind) = entry.file_type()
+            && (kind.is_dir() || kind.is_symlink())
+            && has_searched_name(&entry.path())
+        {
+            subfolders.insert(entry.file_name(), kind.is_symlink());
         }
     }
     subfolders
@@ -231,11 +251,4 @@ fn subfolders_of(folder: &Path) -> Vec<PathBuf> {
 fn has_searched_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     is_own_name(&name) && name != FIXTURES
-}
-
-fn may_hold_principles(entry: &DirEntry) -> bool {
-    let is_folder = entry
-        .file_type()
-        .is_some_and(|kind| kind.is_dir() || kind.is_symlink());
-    is_folder && has_searched_name(entry.path()) && !entry.path().parent().is_some_and(has_advice)
 }
