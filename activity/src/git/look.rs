@@ -8,17 +8,15 @@ mod store;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use wa_common::files::shown;
-use wa_runtime::Detail;
 use wa_runtime::disk::LARGEST_FILE;
 
 use super::changes::{Change, Side, writes_before_deletes};
 use super::gap::Gap;
 use super::reader::ChangeReader;
 use super::repository::Repository;
-use crate::{ActivityError, Occurrence, Result, Step};
+use crate::{ActivityError, Result, Step};
 use moves::Moves;
 use status::Status;
 use store::{Content, Look, LookStore, SeenFile};
@@ -39,7 +37,7 @@ pub fn look(cwd: &Path, store: &Path) -> Result<Vec<Step>> {
         let made = match reader.read(&change) {
             Ok(None) => continue,
             Ok(Some(new)) if change.before == Side::Absent && new.event.text.is_empty() => continue,
-            Ok(Some(occurrence)) => Ok(without_line_after_the_end(occurrence)),
+            Ok(Some(occurrence)) => Ok(occurrence),
             Err(why) => Err(why),
         };
         steps.push(Step::of(|| shown(cwd, &change.path), made));
@@ -53,17 +51,6 @@ pub fn remember(cwd: &Path, store: &Path) -> Result<()> {
         Some(looks) => looks.save(),
         None => Ok(()),
     }
-}
-
-/// "Every line" of a new file would include the empty one after its final newline.
-fn without_line_after_the_end(mut occurrence: Occurrence) -> Occurrence {
-    let count = occurrence.event.text.split_terminator('\n').count();
-    if let Some(event) = Arc::get_mut(&mut occurrence.event)
-        && let Detail::Write { written, .. } = &mut event.detail
-    {
-        written.get_or_insert_with(|| (1..=count).collect());
-    }
-    occurrence
 }
 
 struct TwoLooks {

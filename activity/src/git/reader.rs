@@ -45,7 +45,9 @@ impl ChangeReader {
             return Ok(None);
         }
         let is_new = change.before == Side::Absent;
-        let event = self.maker.write(path, &after, before.as_deref(), is_new);
+        // As in `git diff`, a new file has no empty line after its final newline.
+        let earlier = before.as_deref().unwrap_or_default();
+        let event = self.maker.write(path, &after, Some(earlier), is_new);
         Ok(Some(Occurrence {
             before,
             commit: commit.clone(),

@@ -187,7 +187,7 @@ impl RandomRepository {
 fn wa_sees_the_changes_that_git_reports() {
     let handlers = "
         onWrite({ *detect({ written, removed }) {
-          yield* written.filter(({ text }) => text !== '');
+          yield* written;
           yield* removed;
         } });
         onDelete({ detect: () => [{}] });";

@@ -130,3 +130,21 @@ fn line_ends_that_git_converts_are_no_change() {
         json!([["write", "a.ts", [{ "line": 3 }]]])
     );
 }
+
+#[test]
+fn a_new_file_has_no_line_after_its_final_newline() {
+    let sandbox = repository();
+    sandbox.write("a.ts", "a\n\n");
+    assert_eq!(
+        changes(&sandbox, &[]).events,
+        json!([["write", "a.ts", [{ "line": 1 }, { "line": 2 }, {}]]])
+    );
+    let as_test = |principle| sandbox.wa(&["try", "--git", "--as-test", "-p", principle]);
+    as_test("../echo")
+        .exits(0)
+        .says(r#"event.file.written = [{ line: 1, text: "a" }, { line: 2, text: "" }];"#);
+    sandbox.principle("../usual");
+    as_test("../usual")
+        .exits(0)
+        .says(r#"const event = write("a.ts", "a\n\n", { isNew: true });"#);
+}

@@ -113,6 +113,16 @@ fn path_code(file: &EventFile) -> String {
     literal(&inside.join("/"))
 }
 
+/// A new file of which only some lines count as written, as a plain call of `write()`.
+pub(super) fn new_file_code(event: &Event) -> Option<String> {
+    match &event.detail {
+        Detail::Write { file, written, .. } if file.is_new && written.is_some() => {
+            Some(format!("const event = {};", call_code(event, &literal)))
+        }
+        _ => None,
+    }
+}
+
 /// A write of some lines as a call of `edit()`. None for any other event, and when lines were
 /// removed but the file's text `before` is not known.
 pub(super) fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
@@ -124,6 +134,10 @@ pub(super) fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
     else {
         return None;
     };
+    // `edit()` cannot say that a file is new.
+    if file.is_new {
+        return None;
+    }
     let mut options = Vec::new();
     // The registry refuses an empty list.
     if !written.is_empty() {

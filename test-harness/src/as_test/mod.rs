@@ -9,7 +9,7 @@ use wa_bundler::{Builder, Principle, is_test, package_of};
 use wa_runtime::{ApiVersion, Detail, Event, Judgement, Verdict};
 
 use crate::{TestOptions, TestRun, TestStatus, codes};
-use code::{edit_code, event_code, findings_code, literal, maker, test_source};
+use code::{edit_code, event_code, findings_code, literal, maker, new_file_code, test_source};
 
 const TEST_FILE: &str = "pasted.test.ts";
 
@@ -50,6 +50,17 @@ pub fn paste(
     let findings = findings_code(&judgement.findings);
     let assertion = format!("expect(detect(event)).toEqual({findings})");
 
+    // `write()` also marks the empty line after a final newline, which rarely matters.
+    if let Some(code) = new_file_code(event) {
+        let test = test_source(&title, &code, &assertion);
+        if difference(&run_alone(principle, "write", &test), judgement).is_none() {
+            return Pasted {
+                maker: "write",
+                test,
+                differs: None,
+            };
+        }
+    }
     // A call of `edit()` reads best, but it finds its lines by their text, and may find others.
     if let Some(code) = edit_code(event, before) {
         let test = test_source(&title, &code, &assertion);
