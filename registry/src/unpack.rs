@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use wa_bundler::package_of;
+use wa_bundler::{Folder, package_of};
 use wa_common::files::{NewFile, WriteOptions, read_capped, write_all_atomically};
 use wa_runtime::Files;
 
@@ -17,6 +17,8 @@ pub struct Unpacked {
     pub packages: BTreeSet<String>,
     /// The packages that were not written, because the folder has links in their places.
     pub linked_packages: BTreeSet<String>,
+    /// The folder's own files that the revision lacks. They stay, and would go into an upload.
+    pub other_files: Vec<String>,
 }
 
 /// Checks every path, and then writes all the files and the `record`, or nothing.
@@ -60,6 +62,10 @@ pub fn unpack(files: &Files, record: Option<&PullRecord>, folder: &Path) -> Resu
         ..WriteOptions::default()
     };
     write_all_atomically(&new_files, options)?;
+    if is_in_use && let Ok(now) = Folder::read(folder) {
+        let others = now.files.keys().filter(|path| !files.contains_key(*path));
+        unpacked.other_files = others.cloned().collect();
+    }
     Ok(unpacked)
 }
 

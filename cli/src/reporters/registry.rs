@@ -127,6 +127,12 @@ impl Reporter<PullRequest> for ForPeople {
                  The revision has other files for it."
             )));
         }
+        if !report.unpacked.other_files.is_empty() {
+            ui.tell(safe_line(&format!(
+                "The revision does not have {}. Delete what you do not mean to publish.",
+                report.unpacked.other_files.join(", ")
+            )));
+        }
         Ok(())
     }
 }

@@ -83,6 +83,20 @@ fn an_earlier_revision_can_be_pulled_and_published_again() {
         .says("published revision 3");
 }
 
+#[test]
+fn a_forced_pull_names_the_files_that_a_later_revision_has_removed() {
+    let sandbox = Sandbox::with(&["first"]);
+    sandbox.write("first/old.txt", "old");
+    publish(&sandbox, "first").exits(0);
+    let pull = || sandbox.wa(&["pull", "first", "bob/first", "--force"]);
+    pull().exits(0);
+    pull().exits(0).never_says("does not have");
+    std::fs::remove_file(sandbox.path("first/old.txt")).unwrap();
+    publish(&sandbox, "first").exits(0);
+    pull().exits(0).says("The revision does not have old.txt.");
+    assert_eq!(sandbox.read("bob/first/old.txt"), "old");
+}
+
 /// A limit on the size of files stands in for a full disk.
 #[cfg(unix)]
 #[test]
