@@ -77,6 +77,19 @@ pub struct TestResult {
     pub ran_matcher: bool,
 }
 
+impl TestResult {
+    /// None unless the test failed.
+    fn diagnostic(&self) -> Option<Diagnostic> {
+        let failure = self.failure.as_ref()?;
+        let mut diagnostic = failure.diagnostic.clone();
+        diagnostic.message = format!("the test \"{}\" failed: {}", self.name, diagnostic.message);
+        if let Some(outcome) = &failure.outcome {
+            diagnostic.message += &format!("\n{outcome}");
+        }
+        Some(diagnostic)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct TestRun {
     pub tests: Vec<TestResult>,
@@ -122,6 +135,13 @@ impl TestRun {
             .filter(|diagnostic| wanted(diagnostic))
             .map(Diagnostic::to_string)
             .collect()
+    }
+
+    /// The diagnostics, and after them one for each failed test.
+    pub fn diagnostics_with_failed_tests(&self) -> Vec<Diagnostic> {
+        let mut diagnostics = self.diagnostics.clone();
+        diagnostics.extend(self.tests.iter().filter_map(TestResult::diagnostic));
+        diagnostics
     }
 
     /// The problems and the failed tests, a text each.

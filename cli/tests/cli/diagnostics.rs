@@ -45,6 +45,22 @@ fn a_warning_has_its_code_and_place_in_the_terminal_and_in_json() {
 }
 
 #[test]
+fn a_failed_test_has_a_diagnostic_at_its_line() {
+    let sandbox = Sandbox::with(&["one"]);
+    let failing = "test('sums', () => {\n  expect(1).toBe(2);\n});";
+    sandbox.write("one/more.test.ts", [IMPORTS, failing].concat());
+    for call in [["test", "--json"], ["publish", "--json"]] {
+        let json = sandbox.wa(&call).exits(1).json();
+        let diagnostics = &json["principles"][0]["diagnostics"];
+        assert_eq!(each(diagnostics, "code"), json!(["test-failed"]));
+        assert_eq!(diagnostics[0]["file"], "more.test.ts");
+        assert_eq!(diagnostics[0]["line"], 4);
+        let message = diagnostics[0]["message"].as_str().unwrap();
+        assert!(message.starts_with("the test \"sums\" failed: expected 1"));
+    }
+}
+
+#[test]
 fn a_warning_is_allowed_by_the_flag_the_principle_or_the_repository() {
     let by_flag =
         with_long_advice().wa(&["test", "--strict", "--allow", "advice-length", "--json"]);

@@ -214,19 +214,4 @@ impl Plan {
             Comparison::Follows(last) => Some(last.visibility.as_deref().unwrap_or(private)),
         }
     }
-
-    /// The problems, the failed tests and the warnings.
-    pub(super) fn diagnostics(&self) -> Vec<Diagnostic> {
-        let mut diagnostics = self.run.diagnostics.clone();
-        for test in &self.run.tests {
-            if let Some(failure) = &test.failure {
-                let message = format!("the test \"{}\" failed: {failure}", test.name);
-                diagnostics.push(Diagnostic::new(
-                    wa_test_harness::codes::TEST_FAILED,
-                    message,
-                ));
-            }
-        }
-        diagnostics
-    }
 }

@@ -72,7 +72,7 @@ impl Publication {
     /// With the registry's diagnostics, after those of the plan that no registry can give.
     fn answered(plan: &Plan, status: PublishStatus, answered: Vec<Diagnostic>) -> Self {
         let only_here = [codes::IGNORED_FILES, wa_bundler::codes::ADVICE_LINKS];
-        let mut diagnostics = plan.diagnostics();
+        let mut diagnostics = plan.run.diagnostics_with_failed_tests();
         diagnostics.retain(|diagnostic| only_here.contains(&diagnostic.code));
         let repeated = diagnostics.len();
         diagnostics.extend(answered);
@@ -95,7 +95,7 @@ impl Publication {
         };
         Self {
             version,
-            ..Self::new(plan, status, plan.diagnostics())
+            ..Self::new(plan, status, plan.run.diagnostics_with_failed_tests())
         }
     }
 

@@ -139,7 +139,7 @@ impl Serialize for TestedPrinciple {
             problems: texts(diagnostics, Diagnostic::is_problem),
             warnings: texts(diagnostics, Diagnostic::is_warning),
             notes: texts(diagnostics, Diagnostic::is_note),
-            diagnostics,
+            diagnostics: self.run.diagnostics_with_failed_tests(),
             tests: self.run.tests.iter().map(TestEntry::of).collect(),
             coverage: self.coverage.iter().map(CoverageEntry::of).collect(),
         };
@@ -158,8 +158,8 @@ pub struct PrincipleEntry<'a> {
     problems: Vec<String>,
     warnings: Vec<String>,
     notes: Vec<String>,
-    /// The problems, warnings and notes again, with their codes and places.
-    diagnostics: &'a [Diagnostic],
+    /// The problems, warnings and notes again, and the failed tests, with codes and places.
+    diagnostics: Vec<Diagnostic>,
     tests: Vec<TestEntry<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     coverage: Vec<CoverageEntry<'a>>,
