@@ -85,9 +85,7 @@ impl Allowance {
         build.inputs.extend(repository.inputs.clone());
         diagnostics.extend(repository.diagnostics.iter().cloned());
 
-        let mut allowed = [&self.requested[..], &build.allow, &repository.names].concat();
-        allowed.sort();
-        allowed.dedup();
+        let allowed = self.names(folder, &build.allow);
         for name in &allowed {
             let why = match codes::named(name) {
                 Some(code) if code.can_be_allowed() => continue,
@@ -98,6 +96,15 @@ impl Allowance {
             diagnostics.push(Diagnostic::new(codes::ALLOW_IGNORED, message));
         }
         diagnostics.retain(|diagnostic| !is_silenced(diagnostic, &allowed));
+    }
+
+    /// All that is allowed for the principle in `folder`, whose `package.json` allows `own`.
+    pub(crate) fn names(&self, folder: &Path, own: &[String]) -> Vec<String> {
+        let repository = self.of_repository(folder.parent().unwrap_or(folder));
+        let mut names = [&self.requested[..], own, &repository.names].concat();
+        names.sort();
+        names.dedup();
+        names
     }
 
     /// Whether a diagnostic about a run of `loaded` is to be left out.
@@ -119,6 +126,6 @@ impl Allowance {
     }
 }
 
-fn is_silenced(diagnostic: &Diagnostic, allowed: &[String]) -> bool {
+pub(crate) fn is_silenced(diagnostic: &Diagnostic, allowed: &[String]) -> bool {
     diagnostic.code.can_be_allowed() && allowed.iter().any(|name| name == diagnostic.code.name)
 }

@@ -91,6 +91,22 @@ fn a_warning_is_allowed_by_the_flag_the_principle_or_the_repository() {
 }
 
 #[test]
+fn a_warning_that_the_registry_repeats_keeps_its_code_and_can_be_allowed() {
+    let ran = with_long_advice().wa(&["publish", "--yes", "--json"]);
+    assert_eq!(ran.err.matches("warning").count(), 1, "{ran}");
+    let published = &ran.exits(0).json()["principles"][0];
+    assert_eq!(published["status"], "published");
+    let codes = each(&published["diagnostics"], "code");
+    assert_eq!(codes, json!(["advice-length"]));
+
+    with_long_advice()
+        .wa(&["publish", "--yes", "--allow", "advice-length"])
+        .exits(0)
+        .says("published revision 1")
+        .never_says("warning");
+}
+
+#[test]
 fn a_package_json_above_the_repository_allows_nothing() {
     let sandbox = with_long_advice();
     sandbox.write(

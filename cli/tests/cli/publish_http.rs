@@ -205,6 +205,11 @@ fn a_hold_is_shown_and_a_held_revision_is_not_unchanged() {
     assert_eq!(ran.json()["principles"][0]["status"], "held");
     let upload = &setup.server.requests("drafts")[1];
     assert_eq!(upload.body["approved"], parse(r#"["unused@1"]"#));
+
+    setup.server.reply_once("history", answer(200, history));
+    setup.server.reply_once("drafts", answer(201, hold));
+    let ran = setup.wa(&["publish", "--yes", "--allow", "server-warning"]);
+    ran.exits(0).says("needs a look").never_says("odd link");
 }
 
 #[test]

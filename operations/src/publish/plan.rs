@@ -57,6 +57,10 @@ pub struct Plan {
     pub comparison: Comparison,
     /// The files of the upload that git ignores.
     pub(super) ignored: Vec<String>,
+    /// The warnings that a registry is expected to repeat, as it would spell them.
+    pub(super) known_warnings: Vec<String>,
+    /// The codes that the author allows.
+    pub(super) allowed: Vec<String>,
     /// What the folder remembers, if it was pulled from the registry that it goes to.
     pub(super) pull_record: Option<PullRecord>,
 }
@@ -71,9 +75,13 @@ impl Plan {
             visibility: request.visibility,
         };
         let mut ignored = Vec::new();
+        let mut known_warnings = Vec::new();
+        let mut allowed = Vec::new();
         let (tested, principle) = tester.test_with(folder, |principle| {
             draft.files = principle.upload();
             let mut run = Review::of(&draft, &tester.builder).report;
+            known_warnings = run.texts(Diagnostic::is_warning);
+            allowed = tester.allowance.names(folder, &principle.settings.allow);
             match ignored::ignored_files(folder, &draft.files) {
                 Ok(paths) if paths.is_empty() => {}
                 Ok(paths) => {
@@ -123,6 +131,8 @@ impl Plan {
             fixed_visibility,
             comparison: Comparison::NotAsked,
             ignored,
+            known_warnings,
+            allowed,
             pull_record: None,
         }
     }

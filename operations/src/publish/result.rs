@@ -10,6 +10,7 @@ use wa_registry::wire::Uploaded;
 use wa_registry::{PrincipleName, Registry};
 
 use super::plan::{Intent, Plan};
+use crate::allow::is_silenced;
 use crate::codes;
 use crate::load::texts;
 
@@ -69,11 +70,10 @@ impl Publication {
         }
     }
 
-    /// With the registry's diagnostics, after those of the plan that no registry can give.
-    fn answered(plan: &Plan, status: PublishStatus, answered: Vec<Diagnostic>) -> Self {
-        let only_here = [codes::IGNORED_FILES, wa_bundler::codes::ADVICE_LINKS];
-        let mut diagnostics = plan.run.diagnostics_with_failed_tests();
-        diagnostics.retain(|diagnostic| only_here.contains(&diagnostic.code));
+    /// With the registry's diagnostics, after those of the plan.
+    fn answered(plan: &Plan, status: PublishStatus, mut answered: Vec<Diagnostic>) -> Self {
+        answered.retain(|diagnostic| !is_silenced(diagnostic, &plan.allowed));
+        let mut diagnostics = plan.run.diagnostics.clone();
         let repeated = diagnostics.len();
         diagnostics.extend(answered);
         Self {
@@ -149,7 +149,10 @@ impl Publication {
 
     fn upload(plan: &Plan, registry: &dyn Registry) -> wa_registry::Result<Self> {
         plan.check_still_current(registry)?;
-        let answer = registry.upload(&plan.draft)?;
+        let mut answer = registry.upload(&plan.draft)?;
+        // The plan has these with their codes and places, unless the author allows them.
+        let warnings = &mut answer.report.warnings;
+        warnings.retain(|warning| !plan.known_warnings.contains(warning));
         let status = if !answer.accepted {
             PublishStatus::Refused
         } else if answer.held.is_some() || answer.released != Some(true) {

@@ -18,7 +18,7 @@ use crate::{OperationError, Result, codes};
 pub(crate) struct Tester {
     pub(crate) builder: Builder,
     pub(crate) options: TestOptions,
-    allowance: Allowance,
+    pub(crate) allowance: Allowance,
     cwd: PathBuf,
     strict: bool,
     coverage: bool,
