@@ -30,8 +30,9 @@ pub fn id_of(folder: &Path) -> String {
         .into_owned()
 }
 
-/// The absolute paths that `chosen` stands for. A name that is no path selects the principles of
-/// that id below `cwd`, and no name at all is `cwd` itself.
+/// The absolute paths that `chosen` stands for. A name that is no path, or only that of something
+/// plain such as a folder of docs, selects the principles of that id below `cwd`. No name at all is
+/// `cwd` itself.
 pub fn roots(cwd: &Path, chosen: &[PathBuf]) -> Result<Vec<PathBuf>> {
     if chosen.is_empty() {
         return Ok(vec![cwd.to_owned()]);
@@ -40,21 +41,36 @@ pub fn roots(cwd: &Path, chosen: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut all_below: Option<Search> = None;
     for name in chosen {
         let path = absolute(cwd, name);
-        if path.exists() {
+        let id = name.to_string_lossy();
+        let may_be_id = check_id(&id).is_ok();
+        if path.exists() && !(may_be_id && is_plain(&path)) {
             roots.push(path);
             continue;
         }
-        let id = name.to_string_lossy();
-        if check_id(&id).is_err() {
+        if !may_be_id {
             return Err(OperationError::wrong_call(
                 format!("{id} does not exist"),
                 "name a principle's id or folder, a file in it, or a folder above many",
             ));
         }
         let search = all_below.get_or_insert_with(|| Search::of(&[cwd.to_owned()]));
-        roots.extend(with_id(search, &id)?);
+        match with_id(search, &id) {
+            Ok(folders) => roots.extend(folders),
+            Err(_) if path.exists() => roots.push(path),
+            Err(error) => return Err(error),
+        }
     }
     Ok(roots)
+}
+
+/// Whether `path` is no package, and leads to no principle.
+fn is_plain(path: &Path) -> bool {
+    // This first look spares the usual folder of principles a second search.
+    let mut entries = path.read_dir().into_iter().flatten().flatten();
+    if path.join("package.json").exists() || entries.any(|entry| has_advice(&entry.path())) {
+        return false;
+    }
+    Search::of(&[path.to_owned()]).to_test().is_empty()
 }
 
 fn with_id(search: &Search, id: &str) -> Result<Vec<PathBuf>> {

@@ -36,6 +36,24 @@ fn a_name_that_is_no_path_is_an_id() {
 }
 
 #[test]
+fn a_plain_folder_hides_no_id() {
+    let sandbox = Sandbox::with(&["principles/docs"]);
+    sandbox.write("docs/intro.md", "text");
+    sandbox.write("src/a.ts", "bad");
+    let paths = || {
+        let report = sandbox.wa(&["test", "docs", "--json"]).exits(0).json();
+        each(&report["principles"], "path")
+    };
+    assert_eq!(paths(), json!(["principles/docs"]));
+    for path in ["./docs", "docs/", "src"] {
+        let ran = sandbox.wa(&["test", path]).exits(2);
+        ran.says("no principle was found in");
+    }
+    sandbox.principle("docs/deep/inner");
+    assert_eq!(paths(), json!(["docs/deep/inner"]));
+}
+
+#[test]
 fn an_unknown_id_lists_the_known_ones() {
     let sandbox = Sandbox::with(&["principles/one", "principles/two"]);
     sandbox
