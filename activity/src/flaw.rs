@@ -19,14 +19,23 @@ pub enum Flaw {
     #[error("{file} has no event: {why}")]
     File { file: Arc<str>, why: Eventless },
     #[error(
-        "{file}, line {line}: {} is no key of this event, and is ignored",
-        quoted(key)
+        "{file}, line {line}: {} {}, and is ignored",
+        quoted(key),
+        why_ignored(key)
     )]
     UnknownKey {
         file: Arc<str>,
         line: usize,
         key: String,
     },
+}
+
+fn why_ignored(key: &str) -> &'static str {
+    if key == "written" {
+        "is not a write's list of line numbers"
+    } else {
+        "is no key of this event"
+    }
 }
 
 /// Why a line was passed over.

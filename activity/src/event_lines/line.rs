@@ -37,7 +37,7 @@ pub(super) enum GivenEvent {
         #[serde(skip_serializing_if = "Option::is_none")]
         is_new: Option<bool>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        written: Option<Vec<usize>>,
+        written: Option<GivenLines>,
     },
     Read {
         path: String,
@@ -65,10 +65,31 @@ pub(super) enum GivenEvent {
     Compact {},
 }
 
+/// The value of `written`. The first release took any value there and ignored it, so none is
+/// refused for its shape.
+#[derive(Deserialize, Serialize)]
+#[serde(untagged)]
+pub(super) enum GivenLines {
+    Numbers(Vec<usize>),
+    /// As a detector sees them: `{ line, text }`.
+    Objects(Vec<LineObject>),
+    #[serde(skip_serializing)]
+    Other(IgnoredAny),
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct LineObject {
+    line: usize,
+}
+
 impl EventLine {
-    /// The keys of `json`, which this line was read from, that its event does not have.
+    /// The keys of `json`, which this line was read from, that mean nothing for its event.
     pub(super) fn unknown_keys(&self, json: &str) -> Vec<String> {
         let own_keys: &[&str] = match self.event {
+            GivenEvent::Write {
+                written: Some(GivenLines::Other(_)),
+                ..
+            } => &["path", "content", "before", "isNew"],
             GivenEvent::Write { .. } => &["path", "content", "before", "isNew", "written"],
             GivenEvent::Read { .. } | GivenEvent::Delete { .. } => &["path", "content"],
             GivenEvent::Prompt { .. } | GivenEvent::Command { .. } => &["text"],
@@ -108,8 +129,12 @@ impl EventLine {
                 earlier_text = before;
                 let before = earlier_text.as_deref();
                 let written = match written {
-                    Some(numbers) => Some(written_lines(numbers, &content)?),
-                    None => None,
+                    Some(GivenLines::Numbers(numbers)) => Some(written_lines(numbers, &content)?),
+                    Some(GivenLines::Objects(objects)) => {
+                        let numbers = objects.iter().map(|object| object.line).collect();
+                        Some(written_lines(numbers, &content)?)
+                    }
+                    Some(GivenLines::Other(_)) | None => None,
                 };
                 disk::text_of(content.as_bytes()).map(|text| match written {
                     Some(lines) => maker.write_lines(&path, &text, lines, before, is_new),

@@ -5,7 +5,7 @@ use std::path::Path;
 use wa_common::files::slashed;
 use wa_runtime::Detail;
 
-use super::line::{EventLine, GivenEvent};
+use super::line::{EventLine, GivenEvent, GivenLines};
 use crate::{Occurrence, json};
 
 /// The line, with its newline, from which [`super::parse`] makes `occurrence` again. `cwd` is
@@ -23,7 +23,7 @@ pub fn line_of(occurrence: &Occurrence, cwd: &Path) -> String {
                 content: text,
                 before,
                 is_new: Some(file.is_new),
-                written: written.or(every_line),
+                written: written.or(every_line).map(GivenLines::Numbers),
             }
         }
         Detail::Read(file) => GivenEvent::Read {

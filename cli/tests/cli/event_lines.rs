@@ -34,6 +34,25 @@ fn a_line_takes_cwd_written_and_half_a_surrogate_pair() {
 }
 
 #[test]
+fn written_may_have_any_shape_that_the_first_release_took() {
+    let sandbox = Sandbox::new();
+    sandbox.detector("rule", YIELDS_WRITTEN);
+    for (written, lines, has_warning) in [
+        (json!([{ "line": 2, "text": "b" }]), json!([2]), false),
+        (json!("b"), json!([1, 2]), true),
+        (json!(["b"]), json!([1, 2]), true),
+        (json!(null), json!([1, 2]), false),
+    ] {
+        let line = json!({ "event": "write", "path": "a", "content": "a\nb", "written": written });
+        let call = ["try", "--json", "--events", "-"];
+        let ran = sandbox.wa_with_input(&call, &line.to_string()).exits(0);
+        let findings = &ran.json()["events"][0]["results"][0]["findings"];
+        assert_eq!(each(findings, "line"), lines, "{written}");
+        assert_eq!(ran.err.contains("line numbers"), has_warning, "{ran}");
+    }
+}
+
+#[test]
 fn an_unknown_key_gets_one_warning() {
     let sandbox = Sandbox::with(&["first"]);
     let line = "{\"event\":\"write\",\"path\":\"a.ts\",\"content\":\"bad\",\"is_new\":true}\n";
