@@ -74,8 +74,13 @@ pub(crate) fn one_or_many<'de, D: Deserializer<'de>>(
         One(PathBuf),
         Many(Vec<PathBuf>),
     }
-    Ok(match GivenPaths::deserialize(deserializer)? {
+    let paths = match GivenPaths::deserialize(deserializer)? {
         GivenPaths::One(path) => vec![path],
         GivenPaths::Many(paths) => paths,
-    })
+    };
+    // An empty path would stand for the working folder, which nobody means by it.
+    if paths.iter().any(|path| path.as_os_str().is_empty()) {
+        return Err(serde::de::Error::custom("a path cannot be empty"));
+    }
+    Ok(paths)
 }

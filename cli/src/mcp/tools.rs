@@ -167,8 +167,28 @@ impl ToolCall {
                 self.name
             ));
         }
-        serde_path_to_error::deserialize(Value::Object(self.arguments))
-            .map_err(|error| format!("the arguments are wrong: {error}"))
+        serde_path_to_error::deserialize(Value::Object(self.arguments)).map_err(|error| {
+            let name = error.path().to_string();
+            match properties.and_then(|all| wanted_value(all.get(&name)?)) {
+                Some(wanted) => format!("the arguments are wrong: {name} must be {wanted}"),
+                None => format!("the arguments are wrong: {error}"),
+            }
+        })
+    }
+}
+
+/// What the argument with this `schema` takes, where serde would name a type of Rust.
+fn wanted_value(schema: &Value) -> Option<String> {
+    // An optional argument has its own type and then "null".
+    let kind = schema["type"].as_str().or(schema["type"][0].as_str())?;
+    match kind {
+        "integer" => {
+            let least = schema["minimum"].as_i64().unwrap_or(0);
+            Some(format!("a whole number of at least {least}"))
+        }
+        "number" => Some("a number".to_owned()),
+        "object" => Some("an object".to_owned()),
+        _ => None,
     }
 }
 

@@ -145,6 +145,39 @@ fn mcp_answers_bad_params_with_the_requests_id() {
 }
 
 #[test]
+fn mcp_says_in_everyday_words_what_is_wrong_with_an_argument() {
+    let sandbox = Sandbox::with(&["one"]);
+    let mut server = McpServer::start(&sandbox);
+    let whole = "must be a whole number of at least";
+    for (name, arguments, part) in [
+        (
+            "test",
+            json!({ "paths": [""] }),
+            "paths: a path cannot be empty",
+        ),
+        (
+            "probe",
+            json!({ "transcripts": "" }),
+            "a path cannot be empty",
+        ),
+        (
+            "probe",
+            json!({ "commits": 0 }),
+            &format!("commits {whole} 1"),
+        ),
+        ("stress", json!({ "seed": -1 }), &format!("seed {whole} 0")),
+        ("mutate", json!({ "minScore": "9" }), "must be a number"),
+        ("mutate", json!({ "minScore": 101 }), "from 0 to 100"),
+    ] {
+        let call = json!({ "name": name, "arguments": arguments });
+        let result = &server.ask("tools/call", call)["result"];
+        assert_eq!(result["isError"], true, "{result}");
+        let text = result["content"][0]["text"].as_str().unwrap();
+        assert!(text.contains(part), "{text}");
+    }
+}
+
+#[test]
 fn mcp_takes_a_megabyte_for_a_detector_that_logs() {
     let sandbox = Sandbox::new();
     sandbox.detector("logs", "onOutput({ detect(event) { for (let n = 0; n < 50; n++) console.log(event.text.slice(0, 2000)); } });");
