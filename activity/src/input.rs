@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use wa_runtime::disk::LONGEST_OUTPUT;
+
 use crate::{ActivityError, Result};
 
 /// How much of a pipe is kept in memory. The rest goes to a temporary file that has no name.
@@ -53,6 +55,12 @@ impl Input {
         // Valid text, which is the usual case, is not copied.
         Ok(String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    }
+
+    /// As much of the text as an `output` event can hold.
+    pub fn as_output(&self) -> Result<String> {
+        // No UTF-16 unit takes more than three bytes, and the last character must be whole.
+        self.start(LONGEST_OUTPUT * 3 + 3)
     }
 
     /// All of the text, which may have at most `most` bytes.

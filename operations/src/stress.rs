@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wa_common::Diagnostic;
+use wa_runtime::disk::LARGEST_FILE;
 use wa_test_harness::stress::{self, ProblemKind, StressProblem};
 
 use crate::measure::{MeasureReport, MeasuredPrinciple, Measurement, measure_each};
@@ -33,6 +34,15 @@ pub struct Endurance {
     /// The largest text that was tried and fits the limits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub largest_bytes: Option<usize>,
+}
+
+impl Endurance {
+    /// Whether the text grew to the size of the largest file. It grows by whole repeats of a test's
+    /// text, so it ends a little below that.
+    pub fn fits_largest_file(&self) -> bool {
+        self.largest_bytes
+            .is_some_and(|bytes| bytes > LARGEST_FILE * 3 / 4)
+    }
 }
 
 impl Measurement for Endurance {

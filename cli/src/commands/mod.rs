@@ -142,9 +142,8 @@ pub fn run(ui: &Ui) -> Result<Exit> {
     }
 }
 
+/// A number with or without `%`. The operation checks its range.
 fn percent(text: &str) -> std::result::Result<f64, &'static str> {
-    match text.trim_end_matches('%').parse() {
-        Ok(number) if (0.0..=100.0).contains(&number) => Ok(number),
-        _ => Err("it must be a number from 0 to 100"),
-    }
+    let number = text.trim_end_matches('%').parse();
+    number.map_err(|_| "it must be a number, such as 90")
 }

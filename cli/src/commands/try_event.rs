@@ -6,7 +6,6 @@ use clap::ArgGroup;
 use wa_activity::Input;
 use wa_operations::try_event::{LARGEST_TEXT, TryRequest};
 use wa_operations::{OperationError, Result};
-use wa_runtime::disk::LONGEST_OUTPUT;
 
 use super::{AllowArgs, ChosenByFlag};
 use crate::exit::Exit;
@@ -121,8 +120,7 @@ impl TryArgs {
             ..TryRequest::default()
         };
         if let Some(file) = self.output {
-            // Only the start of an output counts, and no unit of text takes more than three bytes.
-            request.output = Some(Input::named(&file).start(LONGEST_OUTPUT * 3 + 3)?);
+            request.output = Some(Input::named(&file).as_output()?);
         }
         if let Some(json) = text_or_input(self.input)? {
             request.input = Some(TryRequest::parse_input(&json)?);

@@ -94,7 +94,7 @@ fn describe_endurance(painter: &Painter, measured: &MeasuredPrinciple<Endurance>
     } = &measured.measurement;
     let detail = match *largest_bytes {
         _ if !problems.is_empty() => counted(problems.len(), "problem"),
-        Some(bytes) if bytes > LARGEST_FILE * 3 / 4 => {
+        _ if measured.measurement.fits_largest_file() => {
             format!(
                 "{} fits the budget, which is the most that is tried",
                 size(LARGEST_FILE)
