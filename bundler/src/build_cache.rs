@@ -138,8 +138,11 @@ impl BuildCache {
         let mut versions = ApiVersion::ALL.into_iter();
         let api = versions.find(|version| version.number() == saved.api)?;
         let program = saved.program.restore(&self.saved().modules)?;
-        let (detector, _logs) = Detector::load(program, api).ok()?;
-        Some(detector)
+        Some(Detector::with_handlers(
+            program,
+            api,
+            saved.handlers.clone(),
+        ))
     }
 
     fn is_current(&self, principle: &CachedPrinciple, folder: &Path) -> bool {

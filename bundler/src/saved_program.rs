@@ -26,16 +26,13 @@ pub(crate) struct SavedModule {
 pub(crate) struct SavedProgram {
     /// The names of the SDK's modules in the prelude.
     sdk: Vec<String>,
-    start: String,
-    /// Keys of [`SavedModules`].
+    /// Keys of [`SavedModules`]. The first is the script that starts the others.
     pub modules: Vec<u64>,
 }
 
 impl SavedProgram {
-    /// Adds the program's modules to `all`. Its first script is the one that starts them.
+    /// Adds the program's modules to `all`.
     pub fn of(program: &Program, all: &mut SavedModules) -> Self {
-        let mut scripts = program.scripts().iter();
-        let start = scripts.next().map_or("", |script| script.source());
         let mut sdk = Vec::new();
         for module in wa_sdk::MODULES {
             let is_it = |script: &Arc<Script>| script.source() == module.code;
@@ -44,7 +41,7 @@ impl SavedProgram {
             }
         }
         let mut modules = Vec::new();
-        for script in scripts {
+        for script in program.scripts() {
             let key = stamp_of(&(script.name(), script.source()));
             all.entry(key).or_insert_with(|| SavedModule {
                 name: script.name().to_owned(),
@@ -53,11 +50,7 @@ impl SavedProgram {
             });
             modules.push(key);
         }
-        Self {
-            sdk,
-            start: start.to_owned(),
-            modules,
-        }
+        Self { sdk, modules }
     }
 
     /// None when `all` is not the list that this program was saved with.
@@ -66,10 +59,17 @@ impl SavedProgram {
         for name in &self.sdk {
             selection.add(name);
         }
-        let mut scripts = vec![Script::internal("start", &self.start)];
+        let mut scripts = Vec::new();
         for key in &self.modules {
             let SavedModule { name, code, script } = all.get(key)?;
-            scripts.push(script.get_or_init(|| Script::new(name, code)).clone());
+            let restored = script.get_or_init(|| {
+                if scripts.is_empty() {
+                    Script::internal("start", code)
+                } else {
+                    Script::new(name, code)
+                }
+            });
+            scripts.push(restored.clone());
         }
         Some(Program::on(selection.prelude(), scripts))
     }

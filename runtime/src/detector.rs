@@ -73,7 +73,11 @@ impl Detector {
         if all_globs.map(String::len).sum::<usize>() > MOST_GLOB_BYTES {
             return Err(LoadError::LongGlobs);
         }
+        Ok((Self::with_handlers(program, api, listed), run.logs))
+    }
 
+    /// A detector whose handlers are known from an earlier [`Self::load`] of the same program.
+    pub fn with_handlers(program: Program, api: ApiVersion, listed: Vec<Handler>) -> Self {
         let mut handlers = Vec::new();
         for (index, handler) in listed.into_iter().enumerate() {
             let globs = Globs::new(&handler.globs);
@@ -83,12 +87,11 @@ impl Detector {
                 globs,
             });
         }
-        let detector = Self {
+        Self {
             program,
             api,
             handlers: handlers.into(),
-        };
-        Ok((detector, run.logs))
+        }
     }
 
     pub fn program(&self) -> &Program {
