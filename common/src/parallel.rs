@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 /// The stack is roomy, so that the bundler rarely has to switch to one of its own. Only the pages
 /// that are touched cost memory.
@@ -12,6 +13,10 @@ pub const STACK_BYTES: usize = 48 << 20;
 /// How far the work may run ahead of `take`. Beyond that it waits, so memory stays flat even behind
 /// one slow item.
 const MOST_AHEAD: usize = 256;
+
+/// In a long run, `take` gets the results of this much time in one go. Waking its thread for each
+/// result would cost a tenth of a small detector's time.
+const GATHERING_TIME: Duration = Duration::from_millis(1);
 
 /// Runs `work` on every item, and gives each result to `take` on this thread, in the items' order.
 /// Items are drawn only as they are needed. Once `take` breaks, no more results are taken.
@@ -24,7 +29,11 @@ pub fn for_each<Items, R: Send>(
 {
     let items = items.into_iter();
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let threads = cores.min(items.size_hint().1.unwrap_or(cores));
+    let threads = match items.size_hint() {
+        (_, Some(count)) => cores.min(count),
+        // A stream is read while its items are drawn, so one thread often waits for its turn.
+        (_, None) => cores + 1,
+    };
     let items = Mutex::new(items);
     let lock_items = || items.lock().unwrap_or_else(PoisonError::into_inner);
 
@@ -52,9 +61,15 @@ pub fn for_each<Items, R: Send>(
             let _ = builder.spawn_scoped(scope, || serve(queue));
         }
         drop(queue);
-        for result in results {
+        for (index, answer) in results.into_iter().enumerate() {
+            let result = answer.try_recv().or_else(|_| {
+                if index >= MOST_AHEAD {
+                    thread::sleep(GATHERING_TIME);
+                }
+                answer.recv()
+            });
             // A result is missing only after a panic, which the scope passes on.
-            let Ok(result) = result.recv() else { return };
+            let Ok(result) = result else { return };
             if take(result).is_break() {
                 return;
             }
@@ -97,11 +112,11 @@ mod tests {
         });
         let work = |number: usize| {
             if number == 0 {
-                thread::sleep(std::time::Duration::from_millis(50));
+                thread::sleep(Duration::from_millis(50));
             }
         };
         for_each(endless, work, |()| ControlFlow::Break(()));
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        assert!((1..=MOST_AHEAD + 2 + cores).contains(&drawn.into_inner()));
+        assert!((1..=MOST_AHEAD + 3 + cores).contains(&drawn.into_inner()));
     }
 }

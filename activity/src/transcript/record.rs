@@ -47,6 +47,10 @@ impl<'a> Record<'a> {
     }
 
     pub(super) fn text(&self, key: &str) -> Option<String> {
+        // A large value of another shape would be searched for half pairs in vain.
+        if !self.json(key).starts_with('"') {
+            return None;
+        }
         self.get(key)
     }
 
