@@ -213,7 +213,7 @@ fn every_command_has_an_example_and_completions() {
             commands.push(name);
         }
     }
-    assert_eq!(commands.len(), 19);
+    assert_eq!(commands.len(), 20);
     let completions = sandbox.wa(&["completions", "bash"]).exits(0).out;
     for command in commands {
         let help = sandbox.wa(&[command, "--help"]).exits(0).out;
