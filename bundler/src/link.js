@@ -221,12 +221,23 @@
       return module.exports;
     }
 
-    table.entries.forEach((entry) => entries.push({ name: entry[0], load: () => load(entry[1]) }));
-    try {
-      return sdk[table.main].main(...input);
-    } catch (thrown) {
-      const { message, stack } = explain(thrown);
-      return ask("threw", message, stack);
+    /** @param {unknown[]} given */
+    function run(given) {
+      try {
+        return sdk[table.main].main(...given);
+      } catch (thrown) {
+        const { message, stack } = explain(thrown);
+        return ask("threw", message, stack);
+      }
     }
+
+    table.entries.forEach((entry) => entries.push({ name: entry[0], load: () => load(entry[1]) }));
+    if (input[0] !== null) return run(input);
+
+    // The early start of `Program::starting_early`. Connecting is half the work of a small run.
+    for (const [, index] of table.entries) {
+      if (linkedAt(index).format === "es") connect(index);
+    }
+    return (/** @type {unknown[]} */ ...given) => run(given);
   };
 };

@@ -71,6 +71,6 @@ impl SavedProgram {
             });
             scripts.push(restored.clone());
         }
-        Some(Program::on(selection.prelude(), scripts))
+        Some(Program::on(selection.prelude(), scripts).starting_early())
     }
 }

@@ -38,6 +38,7 @@ pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, ho
         prelude: program.prelude.clone(),
         scripts: program.scripts.clone(),
         is_repeat: program.has_run.swap(true, Ordering::Relaxed),
+        can_start_early: program.can_start_early,
         input,
         ask: ask_function(slot.clone()),
         limits,

@@ -15,6 +15,7 @@ pub struct Program {
     pub(crate) scripts: Scripts,
     /// How often each place that coverage counts was reached, across all the program's isolates.
     pub(crate) counters: Option<Arc<[AtomicU32]>>,
+    pub(crate) can_start_early: bool,
     pub(crate) has_run: Arc<AtomicBool>,
     pub(crate) stuck: Arc<Stuck>,
 }
@@ -25,6 +26,7 @@ impl Program {
             prelude: None,
             scripts: scripts.into_iter().collect(),
             counters: None,
+            can_start_early: false,
             has_run: Arc::default(),
             stuck: Arc::default(),
         }
@@ -39,6 +41,18 @@ impl Program {
         Self {
             prelude: Some(prelude),
             ..Self::new(scripts)
+        }
+    }
+
+    /// The same program, with the promise that it can be started before its input is known.
+    ///
+    /// With `null` as its only input, it must return a function that does with any input what the
+    /// program would do. Up to then it is like a prelude: it runs only `wa`'s own code, and does
+    /// not call `ask`. An engine may take that step once for all runs.
+    pub fn starting_early(self) -> Self {
+        Self {
+            can_start_early: true,
+            ..self
         }
     }
 

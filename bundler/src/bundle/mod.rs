@@ -64,6 +64,7 @@ pub struct Bundle {
     start: Arc<Script>,
     /// The entries come first.
     modules: Vec<Arc<CompiledModule>>,
+    is_detector: bool,
 }
 
 impl Bundle {
@@ -72,6 +73,7 @@ impl Bundle {
         table: &LinkTable<'_>,
         modules: Vec<Arc<CompiledModule>>,
     ) -> Self {
+        let is_detector = table.main == sdk::DETECTOR_MAIN;
         let table = serde_json::to_string(table).expect("the table has only text keys");
         let start =
             format!("((values, _ask, link, ...input) => link({table}, values.slice(1), input))");
@@ -84,6 +86,7 @@ impl Bundle {
             debugging_prelude: selection.prelude(),
             start: Script::internal("start", start),
             modules,
+            is_detector,
         }
     }
 
@@ -94,7 +97,12 @@ impl Bundle {
     }
 
     pub fn program(&self) -> Program {
-        Program::on(self.debugging_prelude.clone(), self.scripts().cloned())
+        let program = Program::on(self.debugging_prelude.clone(), self.scripts().cloned());
+        // Test files are connected one by one, so that a failure belongs to its file.
+        if self.is_detector {
+            return program.starting_early();
+        }
+        program
     }
 
     /// The files of the principle and of its packages that are in the bundle.

@@ -92,3 +92,26 @@ fn after_three_stuck_runs_the_rest_are_not_started() {
     assert!(error(2).contains("passed the time limit"), "{report}");
     assert!(error(3).contains("was not started"), "{report}");
 }
+
+#[test]
+fn every_event_meets_fresh_modules_whose_top_level_has_just_run() {
+    let sandbox = Sandbox::new();
+    let detector = "import { seen, next } from './count'; import old from './old.cjs';
+        console.log('top', seen.length, Math.random());
+        onPrompt({ detect() { seen.push(1); console.log(next(), old.count++, next.mark); next.mark = 1; } });";
+    sandbox.detector("rule", detector);
+    let count = "export const seen = []; let count = 0; export function next() { return ++count; }";
+    sandbox.write("rule/count.ts", count);
+    sandbox.write("rule/old.cjs", "exports.count = 5;");
+    let events = "{\"event\":\"prompt\",\"text\":\"go\"}\n".repeat(12);
+    let ran = sandbox.wa_with_input(&["try", "--json", "--events", "-"], &events);
+    let mut tops = std::collections::BTreeSet::new();
+    for event in ran.exits(0).json()["events"].as_array().unwrap() {
+        let logged = &event["results"][0]["detectorLogged"];
+        let top = logged[0].as_str().unwrap();
+        assert!(top.starts_with("top 0 0."), "{top}");
+        assert_eq!(logged[1], "1 5 undefined");
+        tops.insert(top.to_owned());
+    }
+    assert_eq!(tops.len(), 12);
+}

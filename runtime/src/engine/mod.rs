@@ -64,6 +64,12 @@ pub(crate) struct Job {
         expect(dead_code, reason = "deno_core keeps nothing between runs")
     )]
     pub is_repeat: bool,
+    /// See `Program::starting_early`.
+    #[cfg_attr(
+        not(feature = "rquickjs"),
+        expect(dead_code, reason = "deno_core keeps nothing between runs")
+    )]
+    pub can_start_early: bool,
     pub input: Vec<Value>,
     pub ask: Ask,
     pub limits: Limits,

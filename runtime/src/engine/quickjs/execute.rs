@@ -53,21 +53,26 @@ pub(super) fn call_scripts(
     program: LoadedProgram,
     input: &[Value],
 ) -> JsResult<JSValue> {
-    let mut values = Vec::with_capacity(program.scripts.len());
-    for script in program.scripts {
-        values.push(context.evaluate(script)?);
-    }
-    let values = context.list(&values)?;
-
     let mut arguments = Vec::with_capacity(3 + input.len());
-    arguments.push(values);
-    arguments.push(context.function(c"ask", callbacks::ask)?);
-    if let Some(prelude_value) = program.prelude_value {
-        arguments.push(prelude_value);
-    }
+    let function = match program {
+        LoadedProgram::Started(function) => function,
+        LoadedProgram::Scripts {
+            prelude_value,
+            scripts,
+        } => {
+            let mut values = Vec::with_capacity(scripts.len());
+            for script in scripts {
+                values.push(context.evaluate(script)?);
+            }
+            let values = context.list(&values)?;
+            arguments.push(values);
+            arguments.push(context.function(c"ask", callbacks::ask)?);
+            arguments.extend(prelude_value);
+            context.property(values, c"0")?
+        }
+    };
     for value in input {
         arguments.push(to_guest(context, value)?);
     }
-    let first = context.property(values, c"0")?;
-    context.call(first, &mut arguments)
+    context.call(function, &mut arguments)
 }

@@ -5,8 +5,8 @@
 //! QuickJS lets its host supply `malloc` and `free`. Ours is the [`Heap`], and it has two phases:
 //!
 //! - During *setup*, blocks come from the arena, one piece of memory that never moves. Setup is
-//!   making the runtime and the context, pruning the built-ins, running a prelude and loading
-//!   bytecode. No author's code runs in it.
+//!   making the runtime and the context, pruning the built-ins, running a prelude, loading
+//!   bytecode and connecting a detector's modules. No author's code runs in it.
 //! - During a *run*, blocks come from Rust's allocator, and the heap lists them. These are the
 //!   *loose* blocks. A run also changes and frees blocks of the arena, as it likes.
 //!
@@ -21,7 +21,7 @@
 //! |---|---|
 //! | Bare | The language, with the plugin's built-ins |
 //! | Prelude | That, and what a prelude left when it had run |
-//! | Program | That, and an author's scripts as bytecode, none of which has run |
+//! | Program | That, and an author's modules, loaded or connected, none of which has run |
 //!
 //! # Why it is sound
 //!

@@ -13,7 +13,7 @@ use super::image::HeapImage;
 use super::image_cache::ImageCache;
 use super::{allocator, bytecode, callbacks, frame};
 use crate::engine::limits::MEGABYTE;
-use crate::engine::{Job, PRUNE, Script, Scripts};
+use crate::engine::{Job, PRUNE, Script, Scripts, Value};
 
 /// Compiling and loading recurse on nested source, which the bundler has limited already.
 const SETUP_STACK_BYTES: usize = 4 * MEGABYTE;
@@ -30,11 +30,15 @@ static START_SCRIPTS: LazyLock<[Arc<Script>; 2]> = LazyLock::new(|| {
 
 /// A job's scripts in an isolate, ready to run.
 #[derive(Clone)]
-pub(super) struct LoadedProgram {
-    /// What the prelude returned, if there is one.
-    pub(super) prelude_value: Option<JSValue>,
-    /// Each script as loaded bytecode.
-    pub(super) scripts: Vec<JSValue>,
+pub(super) enum LoadedProgram {
+    Scripts {
+        /// What the prelude returned, if there is one.
+        prelude_value: Option<JSValue>,
+        /// Each script as loaded bytecode.
+        scripts: Vec<JSValue>,
+    },
+    /// The function that an early start returned, which takes the input.
+    Started(JSValue),
 }
 
 /// The one QuickJS runtime of a thread, with the images that it can go back to.
@@ -112,12 +116,16 @@ impl ThreadEngine {
         }
         let compiled = self.compile(&job.scripts)?;
         let prelude_value = self.prepare_prelude(job.prelude.as_ref())?;
-        let program = LoadedProgram {
+        let mut program = LoadedProgram::Scripts {
             prelude_value,
             scripts: self.load(&compiled)?,
         };
         // An image of a program that runs only once would cost a copy, and push out a useful one.
         if job.is_repeat {
+            if job.can_start_early {
+                let started = call_scripts(self.context, program, &[Value::Null])?;
+                program = LoadedProgram::Started(started);
+            }
             self.programs
                 .save(&job.scripts, &self.heap, program.clone());
         }
@@ -139,7 +147,7 @@ impl ThreadEngine {
         }
         let compiled = self.compile(prelude)?;
         self.restore(&self.bare);
-        let program = LoadedProgram {
+        let program = LoadedProgram::Scripts {
             prelude_value: None,
             scripts: self.load(&compiled)?,
         };
