@@ -12,6 +12,7 @@ pub use real::{real_or_given, real_path};
 pub use rename::rename_over;
 pub use write::{
     NewFile, WriteError, WriteOptions, abandon_writes, write_all_atomically, write_atomically,
+    write_state,
 };
 
 /// Why [`read_capped`] gives no bytes.

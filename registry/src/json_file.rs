@@ -52,6 +52,7 @@ pub(crate) fn read_format(path: &Path) -> Result<Option<u64>> {
 const FLUSHED: WriteOptions = WriteOptions {
     owner_only: false,
     keep_existing: false,
+    replace_special: false,
     flush: true,
 };
 

@@ -114,9 +114,14 @@ fn damaged_state_only_repeats_advice() {
     let talk = Talk::new();
     let sandbox = &talk.sandbox;
     sandbox.commit();
-    let damages: [fn(&PathBuf); 3] = [
+    let damages: [fn(&PathBuf); 4] = [
         |path| fs::write(path, b"\xff{").unwrap(),
         |path| fs::write(path, b"").unwrap(),
+        |path| {
+            fs::remove_file(path).unwrap();
+            let made = std::process::Command::new("mkfifo").arg(path).status();
+            assert!(made.unwrap().success());
+        },
         |path| {
             fs::remove_file(path).unwrap();
             fs::create_dir(path).unwrap();

@@ -22,6 +22,8 @@ pub struct WriteOptions {
     /// A file that is there stays, and the write fails with [`ErrorKind::AlreadyExists`]. Of
     /// several processes that try at once, exactly one succeeds.
     pub keep_existing: bool,
+    /// A link or a named pipe at the path is replaced, and not written through.
+    pub replace_special: bool,
     /// The bytes reach the disk before the rename, so that a power cut leaves no empty file.
     pub flush: bool,
 }
@@ -43,6 +45,21 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     let path = path.to_owned();
     write_all_atomically(&[NewFile { path, contents }], WriteOptions::default())
         .map_err(|error| error.cause)
+}
+
+/// [`write_all_atomically`] for a file of `wa`'s own state, which only its owner may read. Whatever
+/// else stands in its place is damage, and goes.
+pub fn write_state(path: &Path, contents: &[u8]) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|old| old.is_dir()) {
+        fs::remove_dir_all(path)?;
+    }
+    let options = WriteOptions {
+        owner_only: true,
+        replace_special: true,
+        ..WriteOptions::default()
+    };
+    let path = path.to_owned();
+    write_all_atomically(&[NewFile { path, contents }], options).map_err(|error| error.cause)
 }
 
 /// Writes files, with the folders above them. None gets its name until all are written, so a full
@@ -114,7 +131,7 @@ impl Batch {
     fn stage(&self, file: &NewFile, options: WriteOptions) -> io::Result<Option<Rename>> {
         let mut target = file.path.clone();
         let mut permissions = None;
-        if !options.keep_existing {
+        if !options.keep_existing && !options.replace_special {
             match fs::metadata(&file.path) {
                 // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
                 Ok(old) if !old.is_file() => {

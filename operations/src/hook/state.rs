@@ -13,7 +13,7 @@
 //! cannot be read counts as absent, since losing any of this costs little.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wa_activity::hook::EarlierFiles;
-use wa_common::files::{read_capped, rename_over};
+use wa_common::files::{read_capped, write_state};
 use wa_runtime::message::Conversation;
 
 /// The version of the JSON files. One of another version counts as absent.
@@ -123,7 +123,7 @@ impl ConversationState {
     }
 
     pub fn save_builds(&self, bytes: &[u8]) -> io::Result<()> {
-        replace(&self.own_folder.join("builds"), bytes)
+        write_state(&self.own_folder.join("builds"), bytes)
     }
 
     pub fn save_earlier_files(&self, tool_call: &str, files: &EarlierFiles) -> io::Result<()> {
@@ -209,15 +209,5 @@ fn write_json(path: &Path, content: &impl Serialize) -> io::Result<()> {
         version: VERSION,
         content,
     };
-    replace(path, &serde_json::to_vec(&stored)?)
-}
-
-/// Unlike a user's file, the state is never written through a link or into a pipe.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(bytes)?;
-    if path.is_dir() {
-        remove(path);
-    }
-    rename_over(file.into_temp_path(), path)
+    write_state(path, &serde_json::to_vec(&stored)?)
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use wa_common::files::write_atomically;
+use wa_common::files::{read_capped, write_state};
 use wa_runtime::disk;
 
 use crate::git::changes::Side;
@@ -18,6 +18,8 @@ use crate::git::repository::Repository;
 use crate::{ActivityError, Result};
 
 const VERSION: u32 = 1;
+/// Enough for a million files that differ from `HEAD`.
+const LARGEST_LOOK: usize = 256 << 20;
 /// Some disks keep times so coarsely that a file this young can change and keep its stamp.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 
@@ -131,7 +133,7 @@ impl LookStore {
             io::copy(&mut File::open(&original)?, &mut file)?;
             // Git tells by the index's own time which of its entries are too young to trust.
             file.set_modified(metadata.modified()?)?;
-            write_atomically(&stamp_file, stamp.as_bytes())
+            write_state(&stamp_file, stamp.as_bytes())
         };
         make_copy().map_err(unwritable(&copy))?;
         Ok(copy)
@@ -143,7 +145,7 @@ impl LookStore {
     }
 
     pub(super) fn load(&self) -> Option<Look> {
-        let bytes = fs::read(self.folder.join("look.json")).ok()?;
+        let bytes = read_capped(&self.folder.join("look.json"), LARGEST_LOOK).ok()?;
         let stored: StoredLook = serde_json::from_slice(&bytes).ok()?;
         let is_id = |id: &String| id.bytes().all(|digit| digit.is_ascii_hexdigit());
         if stored.version != VERSION || !stored.head.iter().all(is_id) {
@@ -178,7 +180,7 @@ impl LookStore {
             files,
         };
         let path = self.folder.join("look.json");
-        let write = || write_atomically(&path, &serde_json::to_vec(&stored)?);
+        let write = || write_state(&path, &serde_json::to_vec(&stored)?);
         write().map_err(unwritable(&path))?;
         for entry in fs::read_dir(self.texts()).into_iter().flatten().flatten() {
             if !needed.contains(&entry.path()) {
@@ -229,14 +231,16 @@ impl LookStore {
         let path = self.texts().join(&name);
         let is_whole = |metadata: Metadata| metadata.len() == text.len() as u64;
         if !path.metadata().is_ok_and(is_whole) {
-            write_atomically(&path, text.as_bytes()).map_err(unwritable(&path))?;
+            write_state(&path, text.as_bytes()).map_err(unwritable(&path))?;
         }
         Ok(name)
     }
 
     /// A copy's name is its hash, so a damaged one is noticed.
     pub(super) fn text(&self, name: &str) -> Option<String> {
-        let text = fs::read_to_string(self.texts().join(name)).ok()?;
+        // Each byte that was not UTF-8 takes three in the copy.
+        let bytes = read_capped(&self.texts().join(name), 3 * disk::LARGEST_FILE).ok()?;
+        let text = String::from_utf8(bytes).ok()?;
         Some(text).filter(|text| name_of(text.as_bytes()) == name)
     }
 }
