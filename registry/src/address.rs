@@ -28,8 +28,20 @@ impl Address {
         }
         // Whoever types registry.example.com means a server, and wants no new folder of that name.
         let first_name = trimmed.split(['/', '\\']).next().unwrap_or_default();
-        if looks_like_server(first_name) && !Path::new(first_name).is_dir() {
-            return Err(bad_address(given, NEEDS_SCHEME));
+        if !Path::new(first_name).is_dir() {
+            if first_name == "~" {
+                return Err(bad_address(
+                    given,
+                    "write the home folder out in place of ~",
+                ));
+            }
+            // What stands before an @ may be a password, so the message leaves it out.
+            let host = first_name.rsplit('@').next().unwrap_or_default();
+            let lacks_colon = trimmed.starts_with("https//") || trimmed.starts_with("http//");
+            if looks_like_server(host) || lacks_colon {
+                let shown = &trimmed[first_name.len() - host.len()..];
+                return Err(bad_address(shown, NEEDS_SCHEME));
+            }
         }
         Ok(Self::Folder(given.into()))
     }
@@ -138,7 +150,8 @@ fn looks_like_server(name: &str) -> bool {
     let has_scheme = name.starts_with("http:") || name.starts_with("https:");
     let is_in_host = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
     let is_domain = host.contains('.') && !host.starts_with('.') && host.chars().all(is_in_host);
-    has_port || has_scheme || is_domain || host == "localhost"
+    let is_ipv6 = name.starts_with('[') && name.contains(':');
+    has_port || has_scheme || is_domain || is_ipv6 || host == "localhost"
 }
 
 #[cfg(test)]
@@ -213,6 +226,11 @@ mod tests {
             ("localhost", "must start with"),
             ("registry.example", "must start with"),
             ("registry.example/team", "must start with"),
+            ("me@registry.example", "must start with"),
+            ("git@registry.example:team/rules", "must start with"),
+            ("[2001:db8::1]", "must start with"),
+            ("https//registry.example", "must start with"),
+            ("~/registry", "home folder"),
             ("192.0.2.1:99999", "must start with"),
             ("https:/registry.example", "must start with"),
             ("https://registry.example:99999", "its port"),
@@ -230,10 +248,10 @@ mod tests {
 
     #[test]
     fn a_password_is_refused_and_not_repeated() {
-        let error = Address::parse("https://me:sesame@registry.example").unwrap_err();
-        assert!(
-            !error.diagnostic().to_string().contains("sesame"),
-            "{error}"
-        );
+        for scheme in ["https://", ""] {
+            let error = Address::parse(&format!("{scheme}me:sesame@a.example")).unwrap_err();
+            let said = error.diagnostic().to_string();
+            assert!(!said.contains("sesame"), "{error}");
+        }
     }
 }
