@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -88,11 +88,11 @@ struct McpServer {
 
 impl McpServer {
     fn start(sandbox: &Sandbox) -> Self {
-        let mut child = sandbox
-            .command(&["mcp"])
-            .stdin(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Self::spawn(sandbox.command(&["mcp"]))
+    }
+
+    fn spawn(mut command: Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, answers) = mpsc::channel();
         std::thread::spawn(move || {
@@ -189,6 +189,37 @@ fn mcp_takes_a_megabyte_for_a_detector_that_logs() {
     );
     let result = &answer["result"]["structuredContent"]["events"][0]["results"][0];
     assert_eq!(result["verdict"], "quiet", "{answer}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn mcp_goes_on_when_its_binary_is_replaced() {
+    let sandbox = Sandbox::with(&["one"]);
+    // Another process copies it, so that no thread of this one holds it open for writing.
+    let mut copy = sandbox.program("cp", &[WA, "../wa"]);
+    sandbox.run(&mut copy).exits(0);
+    let copy = sandbox.path("../wa");
+    let mut server = McpServer::spawn(sandbox.program(copy.to_str().unwrap(), &["mcp"]));
+    fs::remove_file(&copy).unwrap();
+    fs::write(&copy, "no program").unwrap();
+    let answer = server.ask("tools/call", json!({ "name": "test" }));
+    assert_eq!(answer["result"]["structuredContent"]["ok"], true);
+}
+
+/// A limit on the size of files stands in for a full disk.
+#[cfg(unix)]
+#[test]
+fn on_a_full_disk_no_command_leaves_a_stub() {
+    let sandbox = Sandbox::with(&["one"]);
+    sandbox.write("page.html", "my own work");
+    let before = sandbox.tree(".");
+    for call in ["add shell one", "new two", "probe . --html page.html"] {
+        let script = format!(r#"trap '' XFSZ; ulimit -f 2; exec "$0" {call}"#);
+        let mut command = sandbox.program("sh", &["-c", &script, WA]);
+        sandbox.run(&mut command).exits(1).says("cannot be written");
+        let after = sandbox.tree(".");
+        assert!(after == before, "{call} left {:?}", after.keys());
+    }
 }
 
 #[test]
