@@ -9,7 +9,8 @@ use wa_common::files::slashed;
 use wa_runtime::ApiVersion;
 
 use super::pretty_json;
-use crate::{Result, write_file};
+use crate::Result;
+use crate::error::write_files;
 
 /// Where the types go, in a repository or in a principle that has none above it. A name with a dot
 /// stays out of an upload, and `npm install` leaves it alone.
@@ -74,8 +75,13 @@ fn import_paths(packages: &BTreeMap<String, PathBuf>) -> Map<String, Value> {
 /// Writes the SDK into `folder`, with a `tsconfig.json` to extend. `packages` maps more imports to
 /// their files.
 pub(super) fn write_types(folder: &Path, packages: &BTreeMap<String, PathBuf>) -> Result<()> {
+    write_files(&type_files(folder, packages))
+}
+
+fn type_files(folder: &Path, packages: &BTreeMap<String, PathBuf>) -> Vec<(PathBuf, String)> {
+    let mut files = Vec::new();
     for (path, text) in wa_sdk::FILES {
-        write_file(&folder.join(path), text)?;
+        files.push((folder.join(path), text.to_string()));
     }
     let mut config = TsConfig {
         compiler_options: serde_json::from_str(wa_templates::COMPILER_OPTIONS).unwrap_or_default(),
@@ -85,7 +91,7 @@ pub(super) fn write_types(folder: &Path, packages: &BTreeMap<String, PathBuf>) -
     config
         .compiler_options
         .insert("paths".to_owned(), import_paths(packages).into());
-    write_file(&folder.join("tsconfig.json"), pretty_json(&config))?;
+    files.push((folder.join("tsconfig.json"), pretty_json(&config)));
 
     let mut exports = Map::new();
     for (subpath, file) in subpaths() {
@@ -97,14 +103,16 @@ pub(super) fn write_types(folder: &Path, packages: &BTreeMap<String, PathBuf>) -
         r#type: "module",
         exports,
     };
-    write_file(&folder.join("package.json"), pretty_json(&package))
+    files.push((folder.join("package.json"), pretty_json(&package)));
+    files
 }
 
-/// Writes the types into a `folder` of one principle.
-pub(super) fn write_own_types(folder: &Path) -> Result<()> {
-    write_types(folder, &BTreeMap::new())?;
+/// The types for a `folder` of one principle.
+pub(super) fn own_type_files(folder: &Path) -> Vec<(PathBuf, String)> {
+    let mut files = type_files(folder, &BTreeMap::new());
     // The types are generated, so they stay out of git even without an ignore file above.
-    write_file(&folder.join(".gitignore"), "*\n")
+    files.push((folder.join(".gitignore"), "*\n".to_owned()));
+    files
 }
 
 /// A `tsconfig.json` for the folder that has the types at `types`.

@@ -10,6 +10,7 @@ use wa_common::text::without_bom;
 
 use super::editor_types::{self, DOT_FOLDER, IN_NODE_MODULES};
 use crate::discover::Search;
+use crate::error::write_files;
 use crate::{Observer, Operation, OperationError, Report, Result, write_file};
 
 const IGNORED: [&str; 2] = ["node_modules", DOT_FOLDER];
@@ -50,7 +51,7 @@ impl Operation for InitRequest {
             for types in [DOT_FOLDER, IN_NODE_MODULES] {
                 let is_done = folder == root && types == DOT_FOLDER;
                 if !is_done && config.contains(&format!("\"./{types}/tsconfig.json\"")) {
-                    editor_types::write_own_types(&folder.join(types))?;
+                    write_files(&editor_types::own_type_files(&folder.join(types)))?;
                     files.push((folder.join(types), SetupChange::TypesWritten));
                 }
             }

@@ -10,7 +10,8 @@ use wa_templates::TEMPLATES;
 
 use super::editor_types::{self, DOT_FOLDER};
 use crate::discover::{FIXTURES, id_of};
-use crate::{Observer, Operation, OperationError, Report, Result, write_file};
+use crate::error::write_files;
+use crate::{Observer, Operation, OperationError, Report, Result};
 
 /// Make a principle whose tests pass at once. It never overwrites.
 #[derive(Deserialize, JsonSchema)]
@@ -53,14 +54,17 @@ impl Operation for NewRequest {
             files.push((name, text.to_owned()));
         }
         let has_code = files.iter().any(|(name, _)| is_code(name));
+        let mut to_write = Vec::new();
         if has_code && !editor_types::provides_types(&folder) {
-            editor_types::write_own_types(&folder.join(DOT_FOLDER))?;
+            to_write = editor_types::own_type_files(&folder.join(DOT_FOLDER));
             let config = editor_types::tsconfig(DOT_FOLDER);
             files.push(("tsconfig.json".to_owned(), config));
         }
         for (name, text) in &files {
-            write_file(&folder.join(name), text)?;
+            to_write.push((folder.join(name), text.clone()));
         }
+        // Half a principle would be in the way of the next try.
+        write_files(&to_write)?;
         Ok(NewReport {
             id: id_of(&folder),
             path,
