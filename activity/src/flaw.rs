@@ -6,6 +6,7 @@ use std::sync::Arc;
 use wa_common::text::quoted;
 use wa_runtime::Stop;
 
+use crate::json::MOST_VALUES;
 use crate::lines::LONGEST_LINE;
 
 #[derive(Debug, thiserror::Error)]
@@ -47,6 +48,8 @@ pub enum BadLine {
     NotJson,
     #[error("it is longer than {} MiB", LONGEST_LINE >> 20)]
     TooLong,
+    #[error("it has more than {MOST_VALUES} JSON values")]
+    TooManyValues,
     #[error("the file cannot be read from here on: {0}")]
     Unreadable(io::Error),
     #[error("{}", .0.to_string().replace(" at line 1 column", " at column"))]

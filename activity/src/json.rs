@@ -5,6 +5,30 @@ use serde::de::DeserializeOwned;
 /// The length of an escape such as `\ud83d`.
 const ESCAPE: usize = 6;
 
+/// A parsed value takes about a hundred bytes, however short its text is.
+pub(crate) const MOST_VALUES: usize = 200_000;
+
+/// Whether `json` has more than [`MOST_VALUES`] values and keys.
+pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
+    if json.len() <= MOST_VALUES {
+        return false;
+    }
+    let mut count = 0;
+    let mut is_in_string = false;
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => {
+                bytes.next();
+            }
+            b'"' => is_in_string = !is_in_string,
+            b',' | b':' | b'[' | b'{' if !is_in_string => count += 1,
+            _ => {}
+        }
+    }
+    count > MOST_VALUES
+}
+
 /// Parses `json`, and takes half a surrogate pair as U+FFFD. An agent writes such a half when it
 /// cuts a text in the middle of an emoji, and serde refuses it.
 pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {

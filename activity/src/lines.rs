@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
+use crate::{BadLine, json};
+
 pub(crate) const LONGEST_LINE: usize = 16 << 20;
 const USUAL_BUFFER: usize = 128 << 10;
 const BOM_BYTES: &[u8] = b"\xef\xbb\xbf";
@@ -16,8 +18,8 @@ pub(crate) struct Lines<R> {
 pub(crate) struct Line<'a> {
     /// Counted from 1.
     pub(crate) number: usize,
-    /// Without its line end. None when it is longer than [`LONGEST_LINE`].
-    pub(crate) text: Option<Cow<'a, str>>,
+    /// Without its line end. It is an error when the line passes a limit.
+    pub(crate) text: Result<Cow<'a, str>, BadLine>,
 }
 
 impl<R: Read> Lines<R> {
@@ -44,13 +46,19 @@ impl<R: Read> Lines<R> {
                 self.reader.skip_until(b'\n')?;
                 return Ok(Some(Line {
                     number: self.number,
-                    text: None,
+                    text: Err(BadLine::TooLong),
+                }));
+            }
+            if json::has_too_many_values(&self.buffer) {
+                return Ok(Some(Line {
+                    number: self.number,
+                    text: Err(BadLine::TooManyValues),
                 }));
             }
             if !content(&self.buffer).is_empty() {
                 return Ok(Some(Line {
                     number: self.number,
-                    text: Some(String::from_utf8_lossy(content(&self.buffer))),
+                    text: Ok(String::from_utf8_lossy(content(&self.buffer))),
                 }));
             }
         }

@@ -102,9 +102,9 @@ impl<R: Read> EventLines<R> {
             && let Some(step) = self.next_step(&mut warn)
         {
             has_line = true;
-            // Like a file that is too large, a line that is too long is only passed over.
+            // Like a file that is too large, a line that passes a limit is only passed over.
             if let Step::Flaw(Flaw::Line { file, line, why }) = step
-                && !matches!(why, BadLine::TooLong)
+                && !matches!(why, BadLine::TooLong | BadLine::TooManyValues)
             {
                 let why = text::shorten(&why.to_string(), LONGEST_REASON);
                 bad_lines.push(format!("{file}, line {line}: {why}"));
@@ -146,8 +146,9 @@ impl<R: Read> EventLines<R> {
             }
         };
         self.number = line.number;
-        let Some(json) = line.text else {
-            return Some(Err(BadLine::TooLong));
+        let json = match line.text {
+            Ok(json) => json,
+            Err(why) => return Some(Err(why)),
         };
         let parsed = json::parse(&json).inspect(|parsed| inspect(line.number, parsed, &json));
         Some(parsed.map_err(BadLine::from))

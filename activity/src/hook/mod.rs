@@ -14,7 +14,7 @@ use wa_common::text::without_bom;
 use wa_runtime::disk::{self, NoEvent};
 
 use crate::action::{Action, FileEffect, FileOperation, FileTexts, printed};
-use crate::{EventMaker, Step, json};
+use crate::{BadLine, EventMaker, Step, json};
 pub use earlier::{EarlierFile, EarlierFiles};
 
 /// An edit's payload holds the whole file, even one that is too large to give an event.
@@ -83,6 +83,9 @@ pub struct Payload {
 
 impl Payload {
     pub fn parse(text: &str) -> serde_json::Result<Self> {
+        if json::has_too_many_values(text.as_bytes()) {
+            return Err(serde::de::Error::custom(BadLine::TooManyValues));
+        }
         json::parse(without_bom(text))
     }
 

@@ -40,7 +40,7 @@ impl Head {
             && let Some(line) = lines.next_line()?
             && line.number <= MOST_LINES
         {
-            if let Some(text) = &line.text
+            if let Ok(text) = &line.text
                 && let Ok(record) = Record::parse(text)
             {
                 head = Self::of_record(&record);

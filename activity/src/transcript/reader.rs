@@ -82,7 +82,7 @@ impl TranscriptReader {
             }
         };
         self.line = line.number;
-        let text = line.text.ok_or(BadLine::TooLong)?;
+        let text = line.text?;
         let record = Record::parse(&text)?;
         let entries = match &mut self.records {
             RecordReader::ClaudeCode(reader) => reader.read(&record, &mut self.actor),

@@ -91,3 +91,17 @@ fn json_lists_every_skipped_line_whether_there_are_events_or_not() {
         );
     }
 }
+
+#[test]
+fn a_line_of_very_many_values_is_passed_over_and_a_text_of_commas_is_not() {
+    let sandbox = Sandbox::with(&["first"]);
+    let wide = json!({ "event": "prompt", "text": "go", "more": vec![0; 200_000] });
+    let commas = json!({ "event": "prompt", "text": "\\\",".repeat(250_000) });
+    sandbox.write("events", format!("{wide}\n{commas}\n"));
+    let reason = "it has more than 200000 JSON values";
+    let ran = sandbox.wa(&["try", "--json", "--events", "events"]);
+    let report = ran.exits(0).says(reason).json();
+    assert_eq!(each(&report["events"], "event"), json!(["prompt"]));
+    let report = sandbox.wa(&["probe", "--json", "--transcripts", "events"]);
+    assert_eq!(each(&report.json()["badLines"], "reason"), json!([reason]));
+}

@@ -50,6 +50,9 @@ fn a_payload_that_cannot_be_used_is_answered_with_nothing() {
     }
     let ran = talk.sandbox.wa_with_input(&["hook"], &huge);
     ran.says("larger than 64 MiB");
+    let wide = talk.payload(json!({ "tool_input": vec![0; 200_000] }));
+    let ran = talk.sandbox.wa_with_input(&["hook"], &wide).exits(0);
+    ran.says("more than 200000 JSON values");
 }
 
 #[test]
