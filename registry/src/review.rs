@@ -26,9 +26,10 @@ impl Review {
             None => TestRun::default(),
         };
 
+        // Of the notes, only the one on a slow run comes from testing the upload.
         let mut diagnostics = Vec::new();
         for diagnostic in build.diagnostics.into_iter().chain(report.diagnostics) {
-            if !diagnostic.is_note() {
+            if !diagnostic.is_note() || diagnostic.code == wa_test_harness::codes::SLOW_RUN {
                 diagnostics.push(diagnostic.for_upload());
             }
         }

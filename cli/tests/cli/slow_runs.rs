@@ -36,6 +36,12 @@ fn assert_noted(entry: &Value) {
 }
 
 #[test]
+fn publish_gives_the_note_before_it_sends() {
+    let arguments = ["publish", "--dry-run", "--registry", "./registry", "first"];
+    climb_to_note(&Sandbox::new(), &arguments).says("times slower");
+}
+
+#[test]
 fn try_and_probe_give_the_note_unless_it_is_allowed() {
     let sandbox = Sandbox::new();
     sandbox.write("app/a.ts", "good");

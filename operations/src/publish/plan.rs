@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use wa_bundler::Visibility;
-use wa_common::Diagnostic;
+use wa_common::{Code, Diagnostic};
 use wa_registry::review::Review;
 use wa_registry::wire::{self, ChangedFile, Draft, RevisionStatus};
 use wa_registry::{Address, PrincipleName, PullRecord, Registry, RegistryError};
@@ -14,6 +14,12 @@ use super::{PublishRequest, ignored};
 use crate::codes;
 use crate::discover::id_of;
 use crate::test::Tester;
+
+/// The notes that matter to whoever publishes.
+const NOTES_TO_SHOW: [&Code; 2] = [
+    wa_bundler::codes::ADVICE_LINKS,
+    wa_test_harness::codes::SLOW_RUN,
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Intent {
@@ -102,9 +108,7 @@ impl Plan {
         let mut run = tested.run;
         for diagnostic in std::mem::take(&mut run.diagnostics) {
             let diagnostic = diagnostic.for_upload();
-            // Of the notes, only the one on links matters to whoever publishes.
-            let is_wanted =
-                !diagnostic.is_note() || diagnostic.code == wa_bundler::codes::ADVICE_LINKS;
+            let is_wanted = !diagnostic.is_note() || NOTES_TO_SHOW.contains(&diagnostic.code);
             if is_wanted && !run.diagnostics.contains(&diagnostic) {
                 run.diagnostics.push(diagnostic);
             }
