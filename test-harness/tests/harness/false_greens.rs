@@ -5,6 +5,24 @@ use wa_test_harness::codes;
 use crate::*;
 
 #[test]
+fn a_failure_in_async_code_fails_its_test() {
+    for body in [
+        "['a'].forEach(async (text) => { expect(text).toBe('b'); });",
+        "async function check() { expect(1).toBe(2); } check();",
+        "const check = () => expect(1).toBe(2); (async () => check())();",
+        "new Promise(() => expect(1).toBe(2));",
+        "(async () => { edit('a', '', {}); })();",
+        "Promise.resolve().then(() => expect(1).toBe(2));",
+    ] {
+        let report = beside_good_tests(FIRES_ON_BAD, &in_a_test(body));
+        assert_eq!(report.count(TestStatus::Failed), 1, "{body}");
+        assert_says(&report, &["async", "detector.test.ts:4"]);
+    }
+    let outside = beside_good_tests(FIRES_ON_BAD, "(async () => expect(1).toBe(2))();");
+    assert!(!outside.passes(false));
+}
+
+#[test]
 fn an_error_without_a_text_message_fails_its_test() {
     for thrown in [
         "undefined",
