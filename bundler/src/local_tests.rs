@@ -37,8 +37,8 @@ impl Builder {
         self.local_tests(path, principle, is_other_test)
     }
 
-    /// The folders of the packages in the workspaces around `folders`.
-    pub fn workspace_packages<'a>(
+    /// The folders of the packages that have a test file, in the workspaces around `folders`.
+    pub fn packages_with_tests<'a>(
         &self,
         folders: impl Iterator<Item = &'a Path>,
     ) -> BTreeSet<PathBuf> {
@@ -48,21 +48,18 @@ impl Builder {
             let members = self.installed.members(root, &mut Inputs::new());
             packages.extend(members.values().cloned());
         }
+        packages.retain(|package| has_tests(package));
         packages
     }
 
-    /// None when the package at `path` has no test file.
-    pub fn package_tests(&self, path: &Path) -> Option<LocalTests> {
-        if !has_tests(path) {
-            return None;
-        }
-        Some(match self.as_principle(path) {
+    pub fn package_tests(&self, path: &Path) -> LocalTests {
+        match self.as_principle(path) {
             Ok(package) => self.local_tests(path, &package, is_any_test),
             Err(problem) => LocalTests {
                 warnings: vec![not_run("the package's tests were", problem)],
                 ..LocalTests::default()
             },
-        })
+        }
     }
 
     fn as_principle(&self, path: &Path) -> Result<Principle, Diagnostic> {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wa_bundler::inputs::Inputs;
 use wa_common::Diagnostic;
-use wa_operations::test::{Stamp, TestRequest, TestedPrinciple, Totals};
+use wa_operations::test::{ChosenPackage, Stamp, TestRequest, TestedPrinciple, Totals};
 use wa_operations::{Result, codes};
 
 use crate::child::{ChildRequest, RunningChild};
@@ -20,6 +20,8 @@ use crate::ui::Painter;
 pub struct Round {
     pub(super) request: TestRequest,
     pub(super) folders: Vec<PathBuf>,
+    /// Their results follow those of the `folders`.
+    pub(super) packages: Vec<ChosenPackage>,
     pub(super) colour: bool,
     pub(super) json: bool,
 }
@@ -42,7 +44,8 @@ pub struct RoundResult {
 impl Round {
     /// The child's side.
     pub fn run(&self, cwd: &Path, mut answer: impl FnMut(RoundResult)) -> Result<()> {
-        self.request.run_on(cwd, &self.folders, |tested| {
+        let packages = self.packages.clone();
+        self.request.run_on(cwd, &self.folders, packages, |tested| {
             answer(self.result(cwd, tested));
             ControlFlow::Continue(())
         })
@@ -55,7 +58,8 @@ impl Round {
             Ok(status) => status.to_string(),
             Err(cause) => cause.to_string(),
         };
-        for folder in &self.folders[results.len()..] {
+        let packages = self.packages.iter().map(|package| &package.folder);
+        for folder in self.folders.iter().chain(packages).skip(results.len()) {
             let message = format!("its run gave no result: {ending}");
             let problem = Diagnostic::new(codes::SYSTEM_FAILED, message);
             results.push(self.result(cwd, TestedPrinciple::lost(cwd, folder, problem)));
@@ -65,7 +69,7 @@ impl Round {
 
     fn ask_child(&self, results: &mut Vec<RoundResult>) -> io::Result<ExitStatus> {
         let (mut child, lifeline) = RunningChild::start(&ChildRequest::Round(self.clone()))?;
-        *results = child.answers(self.folders.len());
+        *results = child.answers(self.folders.len() + self.packages.len());
         drop(lifeline);
         child.wait()
     }

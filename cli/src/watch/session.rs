@@ -251,12 +251,19 @@ impl<'a> WatchSession<'a> {
         if self.raw_mode.is_some() {
             self.draw();
         }
-        let round = Round {
+        let mut round = Round {
             request: self.request.clone(),
-            folders: self.latest.folders.clone(),
+            folders: Vec::new(),
+            packages: Vec::new(),
             colour: self.ui.out.colour,
             json: self.options.json,
         };
+        for folder in &self.latest.folders {
+            match self.tracker.package_to_run(folder) {
+                Some(package) => round.packages.push(package),
+                None => round.folders.push(folder.clone()),
+            }
+        }
         let signals = self.signals.clone();
         let cwd = self.ui.cwd.clone();
         std::thread::spawn(move || {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use wa_bundler::inputs;
 use wa_operations::discover::{Search, is_principle};
-use wa_operations::test::Totals;
+use wa_operations::test::{ChosenPackage, Totals};
 
 use super::folders::WatchedFolders;
 use super::pending::PendingChanges;
@@ -23,8 +23,11 @@ pub(super) struct Update {
 pub(super) struct Tracker {
     roots: Vec<PathBuf>,
     pub(super) folders: WatchedFolders,
-    /// Every principle, with the result of its last run if it has had one.
+    /// Every principle and every one of `packages`, with the result of its last run if it has had
+    /// one.
     pub(super) principles: BTreeMap<PathBuf, Option<RoundResult>>,
+    /// The workspace packages that have tests.
+    packages: BTreeMap<PathBuf, ChosenPackage>,
     /// The [`route`] to each path that a build read outside its principle.
     routes: HashMap<PathBuf, Vec<PathBuf>>,
 }
@@ -40,6 +43,7 @@ impl Tracker {
             roots,
             folders,
             principles: BTreeMap::new(),
+            packages: BTreeMap::new(),
             routes: HashMap::new(),
         }
     }
@@ -132,7 +136,12 @@ impl Tracker {
         while self.watch_searched(&search) {
             search = Search::of(&self.roots);
         }
-        let to_test = search.to_test();
+        let mut to_test = search.to_test();
+        self.packages.clear();
+        for package in ChosenPackage::find(&self.roots, &Vec::from_iter(to_test.clone())) {
+            to_test.insert(package.folder.clone());
+            self.packages.insert(package.folder.clone(), package);
+        }
         let mut gone: Vec<PathBuf> = self.principles.keys().cloned().collect();
         gone.retain(|folder| !to_test.contains(folder));
         self.principles.retain(|folder, _| to_test.contains(folder));
@@ -166,9 +175,43 @@ impl Tracker {
                 pending.paths.insert(input.clone());
             }
         }
+        let imported_before = self.imported_packages();
+        let mut have_run = BTreeSet::new();
         for result in results {
+            have_run.insert(result.folder.clone());
             self.principles.insert(result.folder.clone(), Some(result));
         }
+        // Whether a package's failure counts depends on whether a principle imports it.
+        for folder in imported_before.symmetric_difference(&self.imported_packages()) {
+            if !have_run.contains(folder) || imported_before.contains(folder) {
+                self.principles.insert(folder.clone(), None);
+                pending.paths.insert(folder.clone());
+            }
+        }
+    }
+
+    /// None for the folder of a principle.
+    pub(super) fn package_to_run(&self, folder: &Path) -> Option<ChosenPackage> {
+        let mut package = self.packages.get(folder)?.clone();
+        package.is_imported = self.is_imported(&package);
+        Some(package)
+    }
+
+    fn is_imported(&self, package: &ChosenPackage) -> bool {
+        let mut results = self.results();
+        results.any(|result| {
+            !self.packages.contains_key(&result.folder) && package.is_among(&result.inputs)
+        })
+    }
+
+    fn imported_packages(&self) -> BTreeSet<PathBuf> {
+        let mut imported = BTreeSet::new();
+        for (folder, package) in &self.packages {
+            if self.is_imported(package) {
+                imported.insert(folder.clone());
+            }
+        }
+        imported
     }
 
     pub(super) fn results(&self) -> impl Iterator<Item = &RoundResult> {

@@ -386,3 +386,31 @@ fn an_interrupt_exits_130() {
         .exits(0);
     assert_eq!(watcher.child.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn a_packages_tests_are_watched_and_count_while_it_is_imported() {
+    let sandbox = Sandbox::with(&["one"]);
+    sandbox.write("package.json", r#"{ "workspaces": ["kit"] }"#);
+    sandbox.write(
+        "kit/package.json",
+        r#"{ "name": "kit", "version": "1.0.0" }"#,
+    );
+    sandbox.write("kit/index.ts", "export const a = 1;");
+    sandbox.write("one/package.json", r#"{ "dependencies": { "kit": "*" } }"#);
+    let importing = format!("import 'kit'; {DETECTOR}");
+    sandbox.write("one/detector.ts", &importing);
+    let mut watcher = Watcher::start(&sandbox);
+
+    let test = "import { expect, test } from 'vitest'; import { a } from './index';
+        test('a', () => expect(a).toBe(1));";
+    save(&sandbox, "kit/a.test.ts", test);
+    watcher.settles_on(&[("kit", true), ("one", true)]);
+    save(&sandbox, "kit/index.ts", "export const a = 2;");
+    watcher.settles_on(&[("kit", false), ("one", true)]);
+    save(&sandbox, "one/detector.ts", DETECTOR);
+    watcher.settles_on(&[("kit", true), ("one", true)]);
+    save(&sandbox, "one/detector.ts", &importing);
+    watcher.settles_on(&[("kit", false), ("one", true)]);
+    fs::remove_file(sandbox.path("kit/a.test.ts")).unwrap();
+    watcher.settles_on(&[("one", true)]);
+}

@@ -16,6 +16,7 @@ use wa_common::parallel;
 
 use crate::operation::one_or_many;
 use crate::{Observer, Operation, Progress, Result, discover};
+pub use local::ChosenPackage;
 pub use report::{PrincipleEntry, TestReport, TestedPrinciple};
 pub use stamp::Stamp;
 pub(crate) use tester::Tester;
@@ -47,14 +48,16 @@ impl TestRequest {
         Tester::new(self, Path::new("")).map(drop)
     }
 
-    /// Tests exactly these `folders` in parallel, and hands them to `take` in order.
+    /// Tests exactly these `folders` in parallel and then the `packages`, and hands them to `take`
+    /// in order.
     pub fn run_on(
         &self,
         cwd: &Path,
         folders: &[PathBuf],
+        packages: Vec<ChosenPackage>,
         take: impl FnMut(TestedPrinciple) -> ControlFlow<()>,
     ) -> Result<()> {
-        test_each(&Tester::new(self, cwd)?, folders, take);
+        test_each(&Tester::new(self, cwd)?, folders, packages, take);
         Ok(())
     }
 }
@@ -62,11 +65,25 @@ impl TestRequest {
 fn test_each(
     tester: &Tester,
     folders: &[PathBuf],
+    mut packages: Vec<ChosenPackage>,
     mut take: impl FnMut(TestedPrinciple) -> ControlFlow<()>,
 ) {
     wa_bundler::warm_up();
     let test = |folder: &PathBuf| tester.test_all_files(folder);
-    parallel::for_each(folders, test, &mut take);
+    let mut flow = ControlFlow::Continue(());
+    parallel::for_each(folders, test, |tested| {
+        for package in &mut packages {
+            package.is_imported = package.is_imported || package.is_among(&tested.inputs);
+        }
+        flow = take(tested);
+        flow
+    });
+    for package in &packages {
+        if flow.is_break() {
+            return;
+        }
+        flow = take(tester.test_package(package));
+    }
 }
 
 impl Operation for TestRequest {
@@ -87,9 +104,12 @@ impl Operation for TestRequest {
             noun: "principles",
         });
         let mut principles = Vec::new();
-        test_each(&tester, &folders, |tested| {
+        let packages = ChosenPackage::find(&roots, &folders);
+        test_each(&tester, &folders, packages, |tested| {
             observer.part(&tested);
-            observer.progress(Progress::Advanced);
+            if !tested.is_package {
+                observer.progress(Progress::Advanced);
+            }
             let stops = self.bail && !tested.ok;
             principles.push(tested);
             if stops {
@@ -98,15 +118,6 @@ impl Operation for TestRequest {
                 ControlFlow::Continue(())
             }
         });
-        for package in local::packages(&tester.builder, &roots, &folders) {
-            if self.bail && principles.iter().any(|tested| !tested.ok) {
-                break;
-            }
-            if let Some(tested) = tester.test_package(&package, &principles) {
-                observer.part(&tested);
-                principles.push(tested);
-            }
-        }
         if let Some(error) = no_principle
             && principles.is_empty()
         {

@@ -87,21 +87,16 @@ impl Tester {
         }
     }
 
-    /// None when the package has no test file.
-    pub(super) fn test_package(
-        &self,
-        package: &ChosenPackage,
-        principles: &[TestedPrinciple],
-    ) -> Option<TestedPrinciple> {
+    pub(super) fn test_package(&self, package: &ChosenPackage) -> TestedPrinciple {
         let folder = &package.folder;
-        let tests = self.builder.package_tests(folder)?;
+        let tests = self.builder.package_tests(folder);
         let mut run = local::run(&tests, &self.options);
-        package.excuse_if_unrelated(&mut run, principles);
+        package.excuse_if_unrelated(&mut run);
         // From inside the folder, the package's own package.json counts as one above.
         let inside = folder.join("package.json");
         self.allowance
             .silence(&inside, &mut Build::default(), &mut run.diagnostics);
-        Some(TestedPrinciple {
+        TestedPrinciple {
             id: id_of(folder),
             folder: folder.clone(),
             path: shown(&self.cwd, folder),
@@ -115,7 +110,7 @@ impl Tester {
             run,
             coverage: Vec::new(),
             inputs: tests.inputs,
-        })
+        }
     }
 
     /// Like `test`, with another way to `run_tests`.
