@@ -6,6 +6,7 @@ use swc_core::ecma::ast::*;
 use swc_core::ecma::utils::ExprFactory;
 use swc_core::ecma::visit::{VisitMut, VisitMutWith};
 
+use super::constants::{skips_right_side, truth_of, written_start, written_text};
 use super::imports::{Import, ImportStyle};
 
 /// The linker's function that remembers where a value without a stack was thrown.
@@ -24,6 +25,8 @@ pub struct Lowering {
     /// Whether each `throw` goes through [`TRACE`].
     pub traces_throws: bool,
     pub imports: Vec<Import>,
+    /// The relative imports whose path is put together at run time.
+    pub computed_imports: Vec<Span>,
     /// Where `console` is first named.
     pub console: Option<Span>,
     /// Whether the file asks for `typeof console`.
@@ -55,7 +58,7 @@ impl Lowering {
     /// Collects the modules that the argument of `require` or `import()` names.
     fn add_imports(&mut self, argument: &Expr, style: ImportStyle) {
         if let Expr::Cond(choice) = argument.unwrap_parens() {
-            let known = self.known_result(&choice.test);
+            let known = truth_of(&choice.test);
             if known != Some(false) {
                 self.add_imports(&choice.cons, style);
             }
@@ -69,6 +72,19 @@ impl Lowering {
                 raw: None,
             };
             self.imports.push(Import::whole(&specifier, style));
+        } else if written_start(argument)
+            .is_some_and(|start| start.starts_with("./") || start.starts_with("../"))
+        {
+            self.computed_imports.push(argument.span());
+        }
+    }
+
+    /// esbuild takes `module.require(…)` as `require(…)`.
+    fn shorten_module_require(&self, call: &mut CallExpr) {
+        if let Callee::Expr(callee) = &mut call.callee
+            && object_of(callee, "require").is_some_and(|object| self.is_global(object, "module"))
+        {
+            **callee = Ident::new("require".into(), callee.span(), self.global).into();
         }
     }
 
@@ -82,30 +98,14 @@ impl Lowering {
         process.is_some_and(|process| self.is_global(process, "process"))
     }
 
-    /// The result of `test`, if that compares `process.env.NODE_ENV` with a text.
-    fn known_result(&self, test: &Expr) -> Option<bool> {
-        let comparison = test.as_bin()?;
-        let other_side = if self.is_node_env(&comparison.left) {
-            &comparison.right
-        } else if self.is_node_env(&comparison.right) {
-            &comparison.left
-        } else {
-            return None;
-        };
-        let equal = literal(other_side)?.value == NODE_ENV;
-        match comparison.op {
-            BinaryOp::EqEq | BinaryOp::EqEqEq => Some(equal),
-            BinaryOp::NotEq | BinaryOp::NotEqEq => Some(!equal),
-            _ => None,
-        }
-    }
-
     /// Visits a branch. The imports of one that can never run are not bundled.
     fn visit_branch(&mut self, node: &mut impl VisitMutWith<Self>, is_dead: bool) {
         let imports_before = self.imports.len();
+        let computed_before = self.computed_imports.len();
         node.visit_mut_with(self);
         if is_dead {
             self.imports.truncate(imports_before);
+            self.computed_imports.truncate(computed_before);
         }
     }
 }
@@ -122,21 +122,6 @@ fn object_of<'a>(expr: &'a Expr, property: &str) -> Option<&'a Expr> {
 
 fn literal(expr: &Expr) -> Option<&Str> {
     expr.as_lit()?.as_str()
-}
-
-/// The text of a string, of a template without values, or of a sum of those.
-fn written_text(expr: &Expr) -> Option<String> {
-    match expr.unwrap_parens() {
-        Expr::Lit(Lit::Str(text)) => Some(text.value.to_string_lossy().into_owned()),
-        Expr::Tpl(template) if template.exprs.is_empty() => {
-            let text = template.quasis.first()?.cooked.as_ref()?;
-            Some(text.to_string_lossy().into_owned())
-        }
-        Expr::Bin(sum) if sum.op == BinaryOp::Add => {
-            Some(written_text(&sum.left)? + &written_text(&sum.right)?)
-        }
-        _ => None,
-    }
 }
 
 impl VisitMut for Lowering {
@@ -192,6 +177,8 @@ impl VisitMut for Lowering {
     }
 
     fn visit_mut_call_expr(&mut self, node: &mut CallExpr) {
+        self.shorten_module_require(node);
+        node.visit_mut_children_with(self);
         let style = match &node.callee {
             Callee::Import(_) => Some(ImportStyle::Import),
             Callee::Expr(callee) if self.is_global(callee, "require") => Some(ImportStyle::Require),
@@ -202,19 +189,24 @@ impl VisitMut for Lowering {
         {
             self.add_imports(&argument.expr, style);
         }
-        node.visit_mut_children_with(self);
+    }
+
+    fn visit_mut_bin_expr(&mut self, node: &mut BinExpr) {
+        node.left.visit_mut_with(self);
+        let is_dead = skips_right_side(node);
+        self.visit_branch(&mut node.right, is_dead);
     }
 
     fn visit_mut_if_stmt(&mut self, node: &mut IfStmt) {
-        let known = self.known_result(&node.test);
         node.test.visit_mut_with(self);
+        let known = truth_of(&node.test);
         self.visit_branch(&mut node.cons, known == Some(false));
         self.visit_branch(&mut node.alt, known == Some(true));
     }
 
     fn visit_mut_cond_expr(&mut self, node: &mut CondExpr) {
-        let known = self.known_result(&node.test);
         node.test.visit_mut_with(self);
+        let known = truth_of(&node.test);
         self.visit_branch(&mut node.cons, known == Some(false));
         self.visit_branch(&mut node.alt, known == Some(true));
     }

@@ -1,6 +1,7 @@
 //! One source file through swc: parsed within limits, then turned into a script that the linker can
 //! load.
 
+mod constants;
 mod dependencies;
 mod format;
 mod guard;

@@ -78,6 +78,7 @@ fn run_passes(
         global,
         traces_throws: source.is_own(),
         imports: Vec::new(),
+        computed_imports: Vec::new(),
         console: None,
         checks_console: false,
         uses_commonjs: false,
@@ -99,6 +100,11 @@ fn run_passes(
     for span in exports.iter().flat_map(|exports| &exports.repeated) {
         let what = "a name that is exported twice";
         warnings.push(refusal(source, *span, what, "remove one of the two"));
+    }
+    for span in &lowering.computed_imports {
+        let what = "an import whose path is put together at run time";
+        let help = "import each file by a name that is written out";
+        warnings.push(refusal(source, *span, what, help));
     }
     if let Some(span) = lowering.hidden_require {
         warnings.push(asks_for_require(source, span));

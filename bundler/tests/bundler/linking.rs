@@ -158,3 +158,46 @@ fn the_console_is_lent_and_never_saved() {
     assert_eq!(logging.logs.lines, ["1", "2"]);
     assert!(!logging.bundle.text().contains("console was read"));
 }
+
+fn with_commonjs(code: &str) -> Repo {
+    Repo::new(&[
+        ("value.ts", "export { value } from './a.cjs';"),
+        ("a.cjs", &format!("exports.value = 1; {code}")),
+        ("production.js", "export const value = 2;"),
+    ])
+}
+
+#[test]
+fn an_import_that_esbuild_knows_to_be_dead_is_not_followed() {
+    for code in [
+        "0 && (module.exports = { os: require('os') });",
+        "if (false) require('os');",
+        "process.env.NODE_ENV !== 'production' && require('os');",
+        "process.env.NODE_ENV === 'production' || require('os');",
+        "if (!(process.env.NODE_ENV == 'production') && exports) require('./' + exports);",
+        "if (exports || !0); else require('os');",
+    ] {
+        let repo = with_commonjs(code);
+        assert_eq!(repo.value(), "1", "{code}");
+        assert!(repo.build().diagnostics.is_empty(), "{code}");
+    }
+    for code in [
+        "exports.a && require('os');",
+        "if (exports.a && true) require('os');",
+        "() => module.require('os');",
+    ] {
+        with_commonjs(code).refuses(&["node:os"]);
+    }
+}
+
+#[test]
+fn a_path_is_known_before_the_code_runs_or_is_unportable() {
+    let known = "exports.value = module.require('./' + process.env.NODE_ENV).value;";
+    assert_eq!(with_commonjs(known).value(), "2");
+    for code in [
+        "(name) => require('./' + name);",
+        "(name) => import(`./${name}.js`);",
+    ] {
+        with_commonjs(code).warns(&["unportable", "put together at run time"]);
+    }
+}
