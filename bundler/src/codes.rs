@@ -81,6 +81,8 @@ wa_common::codes! {
 
     NO_DETECTOR = Problem "no-detector":
         "The principle has tests, but no detector.";
+    MISNAMED_DETECTOR = Warning "misnamed-detector":
+        "A file has nearly a detector's name, and the principle counts as advice only.";
     SECOND_DETECTOR = Warning "second-detector":
         "A second detector file is ignored.";
     BUNDLE_TOO_LARGE = Problem "bundle-too-large":

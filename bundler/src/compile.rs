@@ -16,6 +16,9 @@ pub fn compile(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
     let folder = linker.folder;
     let test_files: Vec<Source> = folder.sources(is_test).collect();
     let Some(entry) = DETECTOR_FILES.iter().find_map(|name| folder.source(name)) else {
+        if let Some(misnamed) = folder.sources(is_meant_as_detector).next() {
+            linker.report(misnamed_detector(&misnamed));
+        }
         if let Some(test_file) = test_files.first() {
             linker.report(no_detector(test_file));
         }
@@ -48,6 +51,25 @@ pub fn compile(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
             None
         }
     }
+}
+
+/// Whether the name is a detector's but for its case or its ending, as `detector.mts` is.
+fn is_meant_as_detector(path: &str) -> bool {
+    let path = path.to_lowercase();
+    let Some(("detector", ending)) = path.split_once('.') else {
+        return false;
+    };
+    ["ts", "js", "mjs", "cjs", "mts", "cts", "tsx", "jsx"].contains(&ending)
+}
+
+fn misnamed_detector(source: &Source) -> Diagnostic {
+    let message = format!(
+        "{} is not taken as the detector, so it never runs",
+        source.name
+    );
+    Diagnostic::new(codes::MISNAMED_DETECTOR, message)
+        .at(source.at(0..0))
+        .help("name it detector.ts, detector.js or detector.mjs")
 }
 
 fn no_detector(test_file: &Source) -> Diagnostic {

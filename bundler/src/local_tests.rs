@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
-use wa_common::{Diagnostic, Source};
+use wa_common::{Diagnostic, Place, Source};
 use wa_runtime::ApiVersion;
 use wa_runtime::message::Advice;
 
 use crate::graph::Linker;
 use crate::inputs::{Inputs, names_in};
-use crate::names::{ADVICE_FILE, SETTINGS_FILE, is_other_test, is_own_name, is_test};
-use crate::{Builder, Built, Folder, Principle, PrincipleSettings, codes, json};
+use crate::names::{
+    ADVICE_FILE, SETTINGS_FILE, is_code, is_fixture, is_other_test, is_own_name, is_test,
+};
+use crate::versions::SdkEntry;
+use crate::{Builder, Built, Folder, Principle, PrincipleSettings, codes, json, sdk, syntax};
 
 /// The tests' isolate needs a detector beside it, and this one says why `detect()` cannot work.
 const NO_DETECTOR: &str = r#"import * as sdk from "@wellactually/sdk/v5";
@@ -31,10 +34,54 @@ pub struct LocalTests {
     pub inputs: Inputs,
 }
 
+impl LocalTests {
+    /// Warns of each file that declares tests, and that neither has a test's name nor is imported
+    /// by a file that has.
+    fn warn_of_misnamed_files(&mut self, principle: &Principle) {
+        let mut bundles = Vec::new();
+        for tested in self.runnable.iter().chain([principle]) {
+            bundles.extend(tested.built.as_ref().and_then(|built| built.tests.as_ref()));
+        }
+        for (name, text) in principle.files.iter() {
+            let may_be_misnamed = is_code(name) && !is_fixture(name) && !is_any_test(name);
+            if !may_be_misnamed || bundles.iter().any(|bundle| bundle.contains(name)) {
+                continue;
+            }
+            if let Some(place) = import_of_test(&Source::new(name, text)) {
+                let message = format!("{name} was not run: its name is not that of a test file");
+                let warning = Diagnostic::new(codes::TESTS_NOT_RUN, message)
+                    .at(place)
+                    .help("end its name with .test.ts");
+                self.warnings.push(warning);
+            }
+        }
+    }
+}
+
+/// Where the file imports `test`, `it` or `describe`.
+fn import_of_test(source: &Source) -> Option<Place> {
+    if !source.text.contains(sdk::VITEST) && !source.text.contains("/test") {
+        return None;
+    }
+    for import in syntax::written_imports(source).ok()? {
+        if let Ok(Some(entry)) = SdkEntry::of(source, &import)
+            && entry.is_for_tests()
+            && ["test", "it", "describe"]
+                .iter()
+                .any(|name| import.takes(name))
+        {
+            return Some(source.at(import.at));
+        }
+    }
+    None
+}
+
 impl Builder {
     /// The test files that the registry passes over, in the `principle` that was built from `path`.
     pub fn other_tests(&self, path: &Path, principle: &Principle) -> LocalTests {
-        self.local_tests(path, principle, is_other_test)
+        let mut tests = self.local_tests(path, principle, is_other_test);
+        tests.warn_of_misnamed_files(principle);
+        tests
     }
 
     /// The folders of the packages that have a test file, in the workspaces around `folders`.

@@ -148,3 +148,10 @@ fn mistakes_with_packages() {
         "node_modules/a/package.json:2:1",
     );
 }
+
+#[test]
+fn a_detector_under_another_name_is_not_passed_over() {
+    let repo = Repo::new(&[]);
+    std::fs::rename(repo.path("detector.ts"), repo.path("detector.mts")).unwrap();
+    repo.warns(&["detector.mts is not taken as the detector"]);
+}

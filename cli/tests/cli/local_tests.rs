@@ -33,6 +33,16 @@ fn a_file_that_cannot_run_gets_a_warning() {
 }
 
 #[test]
+fn tests_under_no_tests_name_get_a_warning_unless_a_test_file_imports_them() {
+    let sandbox = Sandbox::with(&["one"]);
+    sandbox.write("one/a_test.ts", one_test(1));
+    let ran = sandbox.wa(&["test", "--strict"]);
+    ran.exits(1).says("a_test.ts was not run");
+    sandbox.write("one/a.test.ts", "import './a_test';");
+    sandbox.wa(&["test", "--strict"]).exits(0).says("3 passed");
+}
+
+#[test]
 fn other_names_do_not_pass_the_gates() {
     let sandbox = Sandbox::with(&["one"]);
     sandbox.write("one/detector.spec.ts", format!("{IMPORTS}{TESTS}"));
