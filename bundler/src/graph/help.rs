@@ -1,12 +1,13 @@
 //! What to tell an author whose import leads nowhere. Advice to install a name that was never meant
 //! as a package from npm would be advice to run a stranger's code.
 
-use wa_common::Diagnostic;
 use wa_common::text::quoted;
+use wa_common::{Diagnostic, Source};
 
 use super::ImportGraph;
 use crate::codes;
 use crate::packages::Package;
+use crate::packages::entry::files_for;
 use crate::packages::specifier::{PackagePath, is_other_node_module};
 
 /// The helpers that `wa add` copies in.
@@ -20,13 +21,17 @@ impl ImportGraph<'_, '_> {
             return refuse(format!("{name} is neither the SDK nor under dependencies"))
                 .help("the SDK is @wellactually/sdk");
         }
-        let source = &self.nodes[importer].module.source;
-        let found = self.linker.store.find(name, source).ok().flatten();
+        let source = self.nodes[importer].module.source.clone();
+        let found = self.linker.store.find(name, &source).ok().flatten();
         if found.is_none() && self.is_alias(path) {
             return refuse(format!(
                 "{name} is a path alias, and the registry reads no tsconfig"
             ))
             .help("import the file by a path that starts with ./");
+        }
+        if found.is_none() && self.is_own_file(path, &source) {
+            return refuse(format!("{name} is read as the name of a package"))
+                .help("import a file of the principle by a path that starts with ./ or ../");
         }
         let help = match found {
             Some(package) if package.is_authors() => format!(
@@ -49,6 +54,19 @@ impl ImportGraph<'_, '_> {
         };
         let message = format!("{name} is not under dependencies in the principle's package.json");
         refuse(message).help(help)
+    }
+
+    /// Whether the import would name a file of the principle, if it started at the folder.
+    fn is_own_file(
+        &self,
+        PackagePath { name, subpath }: PackagePath<'_>,
+        importer: &Source,
+    ) -> bool {
+        // A file that wraps a package often has its name, so `yaml.ts` does not count for itself.
+        let specifier = format!("{name}/{subpath}");
+        let folder = self.linker.folder;
+        let mut files = files_for(specifier.trim_end_matches('/')).into_iter();
+        files.any(|file| *file != *importer.name && folder.files.contains_key(file.as_str()))
     }
 
     /// Whether `paths` in a tsconfig has the import, or no package could have its name.

@@ -12,6 +12,7 @@ fn said(specifier: &str, files: &[(&str, &str)]) -> String {
 fn only_a_name_that_may_be_on_npm_is_to_be_installed() {
     assert!(said("yaml", &[]).contains("`npm install yaml --prefix .` in the principle's folder"));
     let files = [
+        ("src/a.ts", ""),
         (
             "../../tsconfig.json",
             r#"{ /**/ "compilerOptions": { "paths": { "@lib/*": [] } } }"#,
@@ -26,6 +27,7 @@ fn only_a_name_that_may_be_on_npm_is_to_be_installed() {
         ("@lib/a", "path alias"),
         ("@/a", "path alias"),
         ("kit", "your own package"),
+        ("src/a", "starts with ./"),
         ("#a", "imports field"),
         ("readline", "of Node's modules"),
         ("./code.ts", "wa add code"),
