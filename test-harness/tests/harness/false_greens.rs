@@ -23,6 +23,19 @@ fn a_failure_in_async_code_fails_its_test() {
 }
 
 #[test]
+fn a_failure_below_async_code_that_the_detector_shares_fails_its_test() {
+    let detector = format!("import './later'; {FIRES_ON_BAD}");
+    let tests = format!(
+        "{GOOD_TESTS} import {{ later }} from './later'; {}",
+        in_a_test("later(() => expect(1).toBe(2));")
+    );
+    let later = "export async function later(run) { run(); }";
+    let principle = principle_with(&detector, &tests, &[("later.ts", later)]);
+    let report = wa_test_harness::test(&principle, &TestOptions::default());
+    assert_eq!(report.count(TestStatus::Failed), 1, "{}", said(&report));
+}
+
+#[test]
 fn an_error_without_a_text_message_fails_its_test() {
     for thrown in [
         "undefined",
@@ -55,6 +68,7 @@ fn a_slip_in_a_test_gets_one_warning() {
         ("expect(1 === 2);", codes::NO_ASSERTION),
         ("(async () => { await 0; })();", codes::ASYNC_CODE),
         ("Promise.reject(1);", codes::ASYNC_CODE),
+        ("const Later = globalThis.Promise;", codes::ASYNC_CODE),
         (
             "detect(prompt(''), { projekt: 'a' });",
             codes::UNKNOWN_TEST_OPTION,
