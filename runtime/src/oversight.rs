@@ -41,8 +41,11 @@ fn resembled_key(key: &str) -> Option<&'static str> {
         return None;
     }
     let plain = key.to_lowercase().replace(['_', '-'], "");
-    if matches!(plain.as_str(), "end" | "lineend" | "lastline") {
-        return Some("endLine");
+    match plain.as_str() {
+        "end" | "lineend" | "lastline" => return Some("endLine"),
+        "ln" | "row" => return Some("line"),
+        "path" => return Some("file"),
+        _ => {}
     }
     KEYS.into_iter().find(|known| {
         let known = known.to_lowercase();

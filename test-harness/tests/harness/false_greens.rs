@@ -127,6 +127,8 @@ fn a_slip_in_a_handler_gets_one_warning() {
     for (statement, code) in [
         ("yield { lineNumber: 1 }", codes::MISSPELT_FINDING),
         ("yield { line: 1, end_line: 1 }", codes::MISSPELT_FINDING),
+        ("yield { row: 1 }", codes::MISSPELT_FINDING),
+        ("yield { path: 'a' }", codes::MISSPELT_FINDING),
         ("yield { mtach: 'bad' }", codes::MISSPELT_FINDING),
         ("return [{ line: 1 }]", codes::RETURNED_FINDINGS),
     ] {
