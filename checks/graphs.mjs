@@ -1,5 +1,6 @@
 // Generated module graphs, with esbuild as the oracle. What it refuses must fail
 // `wa test --strict`, and in what it takes every module must see the same values in the same order.
+// `GRAPHS` sets how many there are.
 import assert from "node:assert/strict";
 import path from "node:path";
 import vm from "node:vm";
@@ -8,7 +9,7 @@ import { generate } from "./graphs/generate.mjs";
 import { check } from "./harness.mjs";
 import { WA, run, temporaryFolder, writePrinciple } from "./support.mjs";
 
-const GRAPHS = 400;
+const GRAPHS = Number(process.env.GRAPHS ?? 400);
 
 /** @param {string} expected */
 const detector = (expected) => `import { onPrompt } from "@wellactually/sdk/v4";
