@@ -371,7 +371,7 @@ impl Recorder {
     fn note_if_lost(&mut self, thrown: &Thrown<'_>) {
         let is_lost = self
             .tests_bundle
-            .frames(thrown.stack)
+            .exact_frames(thrown.stack)
             .any(|frame| self.async_code.holds(&frame));
         if !is_lost {
             return;

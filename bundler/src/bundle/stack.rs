@@ -4,16 +4,24 @@ use wa_common::{Diagnostic, Place};
 use wa_runtime::Stop;
 
 use super::Bundle;
-use crate::{codes, syntax};
+use crate::codes;
+use crate::syntax::{self, CompiledModule};
 
 impl Bundle {
     /// The frames of a stack trace that lie in the principle or its packages, innermost first.
     pub fn frames<'a>(&'a self, stack: &'a str) -> impl Iterator<Item = Place> + 'a {
-        stack.lines().filter_map(|frame| self.place_of_frame(frame))
+        let positions = stack.lines().filter_map(|frame| self.position_of(frame));
+        positions.filter_map(|(module, offset)| module.place(offset))
+    }
+
+    /// The same frames, each as its exact byte and not as its whole line.
+    pub fn exact_frames<'a>(&'a self, stack: &'a str) -> impl Iterator<Item = Place> + 'a {
+        let positions = stack.lines().filter_map(|frame| self.position_of(frame));
+        positions.map(|(module, offset)| module.source.at(offset..offset))
     }
 
     /// A frame is `    at name (file:line:column)` or `    at file:line:column`.
-    fn place_of_frame(&self, frame: &str) -> Option<Place> {
+    fn position_of(&self, frame: &str) -> Option<(&CompiledModule, usize)> {
         if !frame.starts_with("    at ") {
             return None;
         }
@@ -25,7 +33,8 @@ impl Bundle {
             before_name.is_some_and(|before| before.ends_with(['(', ' ']))
         });
         let module = fitting.max_by_key(|module| module.source.name.len())?;
-        module.place(line.parse().ok()?, column.parse().ok()?)
+        let offset = module.offset(line.parse().ok()?, column.parse().ok()?)?;
+        Some((module, offset))
     }
 
     /// The innermost frame. If that is in a package, the innermost one of the principle follows.

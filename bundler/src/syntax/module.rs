@@ -85,11 +85,15 @@ impl CompiledModule {
         })
     }
 
-    /// The source's place for a position of a stack trace, counted from 1. None in code that swc
+    /// The source's byte for a position of a stack trace, counted from 1. None in code that swc
     /// added.
-    pub(crate) fn place(&self, line: u32, column: u32) -> Option<Place> {
+    pub(crate) fn offset(&self, line: u32, column: u32) -> Option<usize> {
         let mapping = self.mapping_near(line.checked_sub(1)?, column.saturating_sub(1))?;
-        let start = mapping.offset as usize;
+        Some(mapping.offset as usize)
+    }
+
+    /// What to mark for a stack frame at the byte `start`.
+    pub(crate) fn place(&self, start: usize) -> Option<Place> {
         // An engine names some spot in the statement, often its last argument, so a short line is
         // marked whole.
         let (text_before, text_after) = self.source.text.split_at_checked(start)?;
