@@ -1,6 +1,6 @@
 import { ask, fromJson, type Detected, type Json, type Numbers } from "../host";
 import type { AnyEvent, Finding, WriteEventV3, WrittenLine } from "../types";
-import { apiError, checkOptions } from "./mistakes";
+import { checkOptions, raised } from "./mistakes";
 import { checkPath, HANDLER_FIELDS, warnOfField } from "./record";
 import type { EventRecord, HandlerField, RecordedFile, RecordedTool } from "./record";
 
@@ -24,7 +24,7 @@ export function detect(
   lastDetect.error = undefined;
   const detected = fromJson(send(recordOf(event), options.project));
   if ("findings" in detected) return detected.findings;
-  lastDetect.error = apiError(detected.error.message, detected.error.shared);
+  lastDetect.error = raised(new Error(detected.error.message), detected.error.shared);
   throw lastDetect.error;
 }
 
@@ -97,7 +97,8 @@ function send(record: EventRecord, project: string | undefined): Json<Detected> 
 
 /** The parameter's type makes the compiler ask for a `case` for every kind of event. */
 function notAnEvent(_kind?: never): Error {
-  return new TypeError('detect() takes an event, such as write("a.ts", "…") or prompt("…").');
+  const message = 'detect() takes an event, such as write("a.ts", "…") or prompt("…").';
+  return raised(new TypeError(message));
 }
 
 function numbersOf(lines: readonly WrittenLine[]): Numbers {

@@ -2,7 +2,7 @@
 import { eventOf } from "../events";
 import type * as T from "../types";
 import { locateChange, type EditChange } from "./locate";
-import { checkOptions } from "./mistakes";
+import { checkOptions, raised } from "./mistakes";
 import { checkPath, withHandlerFields } from "./record";
 import type { EventRecord, RecordedFile, RecordOf } from "./record";
 
@@ -10,7 +10,7 @@ const project = "/project";
 
 function checked(value: string, name: string): string {
   if (typeof value !== "string") {
-    throw new TypeError(`The ${name} must be a string, and it is ${typeof value}.`);
+    throw raised(new TypeError(`The ${name} must be a string, and it is ${typeof value}.`));
   }
   return value;
 }

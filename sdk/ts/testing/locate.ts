@@ -2,7 +2,7 @@
 import { ask } from "../host";
 import { lineAt } from "../text";
 import type { File, WrittenLine } from "../types";
-import { apiError, warn } from "./mistakes";
+import { raised, warn } from "./mistakes";
 
 type Pieces = string | readonly string[];
 
@@ -37,7 +37,7 @@ export function locateChange(file: File, change: EditChange): Record<EditOption,
   const written = locate(file.content, file.lines, listOf(change.written), "written");
   if (written.lines.length === 0 && removedPieces.length === 0) {
     const why = written.misses[0] ?? "Pass { written } or { removed, before }, or use write().";
-    throw apiError(`edit(): nothing was written or removed. ${why}`);
+    throw raised(new Error(`edit(): nothing was written or removed. ${why}`));
   }
 
   const textBefore = before ?? "";
@@ -48,7 +48,8 @@ export function locateChange(file: File, change: EditChange): Record<EditOption,
     warn("empty-written", `edit() throws in the registry: ${WRITTEN_MISSING}`);
   }
   if (removedPieces.length > 0 && before === undefined) {
-    throw apiError(`edit(): to locate the removed text, ${BEFORE_MISSING}.`, [BEFORE_MISSING]);
+    const message = `edit(): to locate the removed text, ${BEFORE_MISSING}.`;
+    throw raised(new Error(message), [BEFORE_MISSING]);
   }
   if (removedPieces.length > 0 && !isRemovalFound) throw notFound(REMOVED_MISSING, removed);
 
@@ -58,7 +59,7 @@ export function locateChange(file: File, change: EditChange): Record<EditOption,
 
 function notFound(words: string, { misses }: Located): Error {
   const detail = misses.length > 0 ? ` (${misses[0]})` : "";
-  return apiError(`edit(): ${words}${detail}`, [words]);
+  return raised(new Error(`edit(): ${words}${detail}`), [words]);
 }
 
 function listOf(pieces: Pieces | undefined): readonly string[] {

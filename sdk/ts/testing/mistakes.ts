@@ -21,20 +21,17 @@ export function checkOptions(caller: string, options: unknown, known: readonly s
 
 const sharedWords = new WeakMap<object, readonly string[]>();
 
-/** An error of the test API. Only the `shared` parts of its message are the registry's too. */
-export function apiError(message: string, shared: readonly string[] = []): Error {
-  const error = new Error(message);
+/**
+ * Marks an error that a matcher or the test API is about to throw. Only the `shared` parts of its
+ * message are the registry's too. The host hears of it, since async code would swallow it.
+ */
+export function raised(error: Error, shared: readonly string[] = []): Error {
   sharedWords.set(error, shared);
-  announce(error);
+  ask("throwing", error.message, error.stack);
   return error;
 }
 
-/** Undefined for anything but an error of the test API. */
+/** Undefined for any value that was not `raised`. */
 export function sharedWordsOf(thrown: unknown): readonly string[] | undefined {
   return sharedWords.get(thrown as object);
-}
-
-/** Shows the host an error that is about to be thrown, since async code would swallow it. */
-export function announce(error: Error): void {
-  ask("throwing", error.message, error.stack);
 }

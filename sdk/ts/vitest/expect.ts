@@ -1,5 +1,5 @@
 // `expect`: turns a matcher's outcome into a failure that explains itself.
-import { announce, warn } from "../testing/mistakes";
+import { raised, warn } from "../testing/mistakes";
 import { ASYMMETRIC_MATCHERS, type AsymmetricMatchers } from "./asymmetric";
 import { equals } from "./equals";
 import { forDiff, oneLine } from "./format";
@@ -80,11 +80,7 @@ function runMatcher(subject: Subject, matcher: keyof Matchers, values: unknown[]
 
   const outcome = CHECKS[matcher](received, ...values);
   const holds = typeof outcome === "object" ? outcome.holds : outcome;
-  if (holds === negated) {
-    const error = errorFor(subject, matcher, values, outcome);
-    announce(error);
-    throw error;
-  }
+  if (holds === negated) throw raised(errorFor(subject, matcher, values, outcome));
   if (typeof outcome === "object") {
     if (!outcome.differsInRegistry) return;
     warn("other-words", `the registry would fail this toThrow: here ${outcome.saw}`);

@@ -1,5 +1,6 @@
 // Says when a test uses a part of vitest that the registry lacks, or that wa lacks too.
 import { ask, type VitestFeature } from "../host";
+import { raised } from "../testing/mistakes";
 import { oneLine } from "./format";
 
 /** Notes the use of something that the registry's test runner lacks. `feature` picks the advice. */
@@ -9,7 +10,8 @@ export function unportable(feature: VitestFeature, name: string): void {
 
 /** Refuses a value that a matcher cannot judge, with or without `.not`. */
 export function need(holds: boolean, matcher: string, wanted: string, value: unknown): void {
-  if (!holds) throw new TypeError(`${matcher} needs ${wanted}, and got ${oneLine(value)}.`);
+  if (holds) return;
+  throw raised(new TypeError(`${matcher} needs ${wanted}, and got ${oneLine(value)}.`));
 }
 
 export function lacking(name: string): Error {

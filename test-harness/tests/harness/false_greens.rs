@@ -10,6 +10,7 @@ fn a_failure_in_async_code_fails_its_test() {
         "['a'].forEach(async (text) => { expect(text).toBe('b'); });",
         "async function check() { expect(1).toBe(2); } check();",
         "const check = () => expect(1).toBe(2); (async () => check())();",
+        "({ async check() { expect(1).toHaveLength(2); } }).check();",
         "new Promise(() => expect(1).toBe(2));",
         "(async () => { edit('a', '', {}); })();",
         "Promise.resolve().then(() => expect(1).toBe(2));",

@@ -81,6 +81,8 @@ fn what_the_registry_would_fail_runs_and_is_unportable() {
         "expect(new Set([1])).not.toEqual(new Set([2]))",
         "expect({ a: undefined }).not.toStrictEqual({})",
         "expect(new Set([1])).toContain(1)",
+        "expect(() => write(1, '')).toThrow('must be a string')",
+        "expect(() => expect(1).toBe(2)).toThrow('expected 1 to be 2')",
         "expect({}).not.toMatchObject({ a: undefined })",
         "expect(() => { throw { message: 'boom' }; }).toThrow('boom')",
         "expect(() => edit('a', 'x', { written: 'z' })).toThrow('was not found')",
