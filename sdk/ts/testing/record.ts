@@ -107,7 +107,14 @@ export function withHandlerFields(record: EventRecord): EventRecord {
       (value) => (tool.input = value),
     );
   }
-  return record;
+  return new Proxy(record, { has: hasField });
+}
+
+/** Answers `key in record`, which is false in the registry for a field that is only lent. */
+function hasField(record: EventRecord, key: string | symbol): boolean {
+  const has = key in record;
+  if (has && Object.hasOwn(HANDLER_FIELDS, key)) warnOfField(key as HandlerField);
+  return has;
 }
 
 /** The list stays the same one, so that a test can still change it in place. */

@@ -70,6 +70,7 @@ fn what_the_registry_would_fail_runs_and_is_unportable() {
         r"expect(prompt('a\nb').lines).toHaveLength(2)",
         "expect(deleted('a', 'x').removed).toEqual([{ line: 1, text: 'x', removed: true }])",
         "expect(tool('s', 'n').server).toBe('s')",
+        "expect('written' in write('a', '')).toBe(true)",
         "const event = write('a', 'bad'); event.written = []; expect(detect(event)).toEqual([])",
         "expect(detect(write('a/../b', ''))).toEqual([])",
         "expect(detect(write('', ''))).toEqual([])",
