@@ -29,7 +29,12 @@ export function main(filter?: string): void {
     ask("test-file-began", name);
     let plan: PlannedTest[] = [];
     try {
+      const before = tally.withoutMatcher;
       plan = planOf(collect(load), pattern);
+      if (tally.withoutMatcher > before) {
+        const message = `${name} has an expect(…) outside its tests that no matcher follows`;
+        ask("mistake", "no-matcher", message, undefined);
+      }
     } catch (thrown) {
       failFile(failureOf(thrown));
     }

@@ -105,6 +105,9 @@ fn a_slip_in_a_test_gets_one_warning() {
     }
     let idle = beside_good_tests(FIRES_ON_BAD, &in_a_test("expect(1).toBeFalsy;"));
     assert_only_warning(&idle, codes::NO_ASSERTION);
+    let outside = beside_good_tests(FIRES_ON_BAD, "expect(1 === 2);");
+    assert!(!outside.passes(true));
+    assert_says(&outside, &["outside its tests that no matcher follows"]);
 }
 
 #[test]
