@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use swc_core::common::{Span, Spanned};
-use swc_core::ecma::ast::{ArrowExpr, Expr, Function, NewExpr};
+use swc_core::ecma::ast::{ArrowExpr, CallExpr, Expr, Function, ThrowStmt};
 use swc_core::ecma::visit::{Visit, VisitWith};
 use wa_bundler::Bundle;
 use wa_bundler::syntax::{bytes, with_tree};
@@ -72,10 +72,21 @@ fn places_in(source: &Source) -> Vec<Place> {
     spans.map(|span| source.at(bytes(span))).collect()
 }
 
-/// Collects the outermost async functions and uses of `Promise`.
+/// Collects the outermost async functions and uses of `Promise` in which a failure can get lost.
 #[derive(Default)]
 struct Finder {
     spans: Vec<Span>,
+}
+
+impl Finder {
+    /// A function such as `async () => true` only makes a value for a test to pass around.
+    fn add_async_function(&mut self, function: &(impl VisitWith<Risks> + Spanned)) {
+        let mut risks = Risks::default();
+        function.visit_children_with(&mut risks);
+        if risks.are_found {
+            self.spans.push(function.span());
+        }
+    }
 }
 
 fn is_promise(expression: &Expr) -> bool {
@@ -85,10 +96,19 @@ fn is_promise(expression: &Expr) -> bool {
     }
 }
 
+/// The `name` in `Promise.name(…)`.
+fn promise_method(call: &CallExpr) -> Option<&str> {
+    let method = call.callee.as_expr()?.as_member()?;
+    if !is_promise(&method.obj) {
+        return None;
+    }
+    Some(&method.prop.as_ident()?.sym)
+}
+
 impl Visit for Finder {
     fn visit_function(&mut self, function: &Function) {
         if function.is_async {
-            self.spans.push(function.span);
+            self.add_async_function(function);
         } else {
             function.visit_children_with(self);
         }
@@ -96,25 +116,44 @@ impl Visit for Finder {
 
     fn visit_arrow_expr(&mut self, arrow: &ArrowExpr) {
         if arrow.is_async {
-            self.spans.push(arrow.span);
+            self.add_async_function(arrow);
         } else {
             arrow.visit_children_with(self);
         }
     }
 
-    fn visit_new_expr(&mut self, new: &NewExpr) {
-        if is_promise(&new.callee) {
-            self.spans.push(new.span);
-        } else {
-            new.visit_children_with(self);
-        }
-    }
-
     fn visit_expr(&mut self, expression: &Expr) {
-        if is_promise(expression) {
+        let can_lose_a_failure = match expression {
+            Expr::New(new) => is_promise(&new.callee),
+            Expr::Call(call) => promise_method(call).is_some_and(|name| name != "resolve"),
+            // `Promise.resolve` runs no code, and the isolate refuses a callback on its result.
+            Expr::Member(member) if is_promise(&member.obj) => return,
+            other => is_promise(other),
+        };
+        if can_lose_a_failure {
             self.spans.push(expression.span());
         } else {
             expression.visit_children_with(self);
         }
+    }
+}
+
+/// Looks for a call, an `await` or a `throw`.
+#[derive(Default)]
+struct Risks {
+    are_found: bool,
+}
+
+impl Visit for Risks {
+    fn visit_expr(&mut self, expression: &Expr) {
+        self.are_found |= matches!(
+            expression,
+            Expr::Call(_) | Expr::OptChain(_) | Expr::New(_) | Expr::TaggedTpl(_) | Expr::Await(_)
+        );
+        expression.visit_children_with(self);
+    }
+
+    fn visit_throw_stmt(&mut self, _: &ThrowStmt) {
+        self.are_found = true;
     }
 }

@@ -11,6 +11,7 @@ fn a_failure_in_async_code_fails_its_test() {
         "async function check() { expect(1).toBe(2); } check();",
         "const check = () => expect(1).toBe(2); (async () => check())();",
         "({ async check() { expect(1).toHaveLength(2); } }).check();",
+        "Promise.try(() => expect(1).toBe(2));",
         "new Promise(() => expect(1).toBe(2));",
         "(async () => { edit('a', '', {}); })();",
         "Promise.resolve().then(() => expect(1).toBe(2));",
@@ -34,6 +35,13 @@ fn a_failure_below_async_code_that_the_detector_shares_fails_its_test() {
     let principle = principle_with(&detector, &tests, &[("later.ts", later)]);
     let report = wa_test_harness::test(&principle, &TestOptions::default());
     assert_eq!(report.count(TestStatus::Failed), 1, "{}", said(&report));
+}
+
+#[test]
+fn a_promise_that_can_lose_no_failure_is_portable() {
+    let body = "expect([async () => true, Promise.resolve(1)]).toHaveLength(2);";
+    let report = beside_good_tests(FIRES_ON_BAD, &in_a_test(body));
+    assert!(report.passes(true), "{}", said(&report));
 }
 
 #[test]
