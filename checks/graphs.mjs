@@ -55,8 +55,10 @@ await check(`graphs: wa agrees with esbuild on ${GRAPHS} module graphs`, async (
   let agreed = 0;
   for (const { id, ok, diagnostics } of report.principles) {
     const seen = expected.get(id);
-    /** @type {{ code: string, message: string } | undefined} */
-    const stopped = diagnostics.find((/** @type {any} */ found) => found.code === "stopped");
+    /** @type {(code: string) => { message: string } | undefined} */
+    const said = (code) => diagnostics.find((/** @type {any} */ found) => found.code === code);
+    // A graph that wa calls unportable fails whatever its values are.
+    const stopped = said("bundler-refuses") ? undefined : said("stopped");
     if (seen === null && ok) wrong.push(`${id}: esbuild refuses it, and wa does not`);
     if (seen !== null && stopped) wrong.push(`${id}: wanted ${seen}, but ${stopped.message}`);
     if (ok === (seen !== null)) agreed++;

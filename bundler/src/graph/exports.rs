@@ -231,9 +231,31 @@ pub(super) fn check(nodes: &[GraphNode]) -> Vec<Diagnostic> {
                     found.push(diagnostic.at(node.module.source.at(name.at.clone())));
                 }
             }
+            for member in &import.members {
+                if let Some(diagnostic) = check_member(nodes, node, import, &member.imported) {
+                    found.push(diagnostic.at(node.module.source.at(member.at.clone())));
+                }
+            }
         }
     }
     found
+}
+
+/// A missing member of `import * as all` is undefined. But in esbuild's bundle, reading one that a
+/// TypeScript file passes on, as it may a type, can throw.
+fn check_member(
+    nodes: &[GraphNode],
+    node: &GraphNode,
+    import: &Import,
+    name: &str,
+) -> Option<Diagnostic> {
+    let Import { specifier, .. } = import;
+    let meanings = meanings(nodes, *node.links.get(specifier)?, name);
+    if !meanings.is_stated || !meanings.bindings.is_empty() || meanings.is_open {
+        return None;
+    }
+    let message = format!("unportable: {specifier} passes on {name}, and no file has that value");
+    Some(Diagnostic::new(codes::BUNDLER_REFUSES, message).help(HELP))
 }
 
 fn check_name(
@@ -270,7 +292,8 @@ fn check_name(
     let may_be_type = is_passed_on
         && !meanings.is_circular
         && crate::syntax::is_typescript(&node.module.source.name);
-    if !meanings.bindings.is_empty() || meanings.is_open || may_be_type {
+    let may_be_in_commonjs = meanings.is_open && !meanings.is_circular;
+    if !meanings.bindings.is_empty() || may_be_in_commonjs || may_be_type {
         return None;
     }
     let missing = format!("{specifier} does not export {name}");

@@ -6,6 +6,7 @@ use std::ops::Range;
 use swc_core::common::{Span, Spanned};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::utils::find_pat_ids;
+use swc_core::ecma::visit::{Visit, VisitWith};
 
 use super::bytes;
 
@@ -25,6 +26,8 @@ pub struct Import {
     pub style: ImportStyle,
     /// None when the whole module is taken.
     names: Option<Vec<ImportedName>>,
+    /// For `import * as all`, each `all.name` in the file.
+    pub members: Vec<ImportedName>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +89,7 @@ impl Import {
             at: bytes(specifier.span),
             style,
             names: None,
+            members: Vec::new(),
         }
     }
 
@@ -106,6 +110,40 @@ impl Import {
             }
             _ => None,
         }
+    }
+}
+
+/// Fills in the `members` of the module's `imports`.
+pub(super) fn add_members(module: &Module, imports: &mut [Import]) {
+    for declaration in module.body.iter().filter_map(ModuleItem::as_module_decl) {
+        if let ModuleDecl::Import(written) = declaration
+            && let Some(ImportSpecifier::Namespace(all)) = written.specifiers.last()
+            && let at = bytes(written.src.span)
+            && let Some(import) = imports.iter_mut().find(|import| import.at == at)
+        {
+            let namespace = all.local.to_id();
+            let found = &mut import.members;
+            module.visit_with(&mut MemberFinder { namespace, found });
+        }
+    }
+}
+
+struct MemberFinder<'a> {
+    namespace: Id,
+    found: &'a mut Vec<ImportedName>,
+}
+
+impl Visit for MemberFinder<'_> {
+    fn visit_member_expr(&mut self, member: &MemberExpr) {
+        if let (Expr::Ident(object), MemberProp::Ident(name)) = (&*member.obj, &member.prop)
+            && object.to_id() == self.namespace
+        {
+            self.found.push(ImportedName {
+                imported: name.sym.to_string(),
+                at: bytes(member.span),
+            });
+        }
+        member.visit_children_with(self);
     }
 }
 

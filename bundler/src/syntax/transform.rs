@@ -15,7 +15,7 @@ use swc_core::ecma::visit::VisitMutWith;
 use wa_common::{Diagnostic, Source};
 
 use super::format::{self, ModuleFormat};
-use super::imports::Exports;
+use super::imports::{Exports, add_members};
 use super::lower::Lowering;
 use super::module::{CompiledModule, Mapping};
 use super::refusals::{self, refusal};
@@ -86,6 +86,9 @@ fn run_passes(
         hidden_require: None,
     };
     program.visit_mut_with(&mut lowering);
+    if let Program::Module(module) = &program {
+        add_members(module, &mut lowering.imports);
+    }
     let format = match stated_format {
         Some(format) => format,
         None if program.is_module() && !lowering.uses_commonjs => ModuleFormat::Es,

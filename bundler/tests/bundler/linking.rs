@@ -201,3 +201,23 @@ fn a_path_is_known_before_the_code_runs_or_is_unportable() {
         with_commonjs(code).warns(&["unportable", "put together at run time"]);
     }
 }
+
+#[test]
+fn a_name_that_is_passed_on_and_exists_nowhere_is_unportable() {
+    let member = Repo::new(&[
+        (
+            "value.ts",
+            "import * as all from './all'; export const value = all.gone;",
+        ),
+        ("all.ts", "export { gone } from './a';"),
+        ("a.ts", "export type gone = 1;"),
+    ]);
+    member.warns(&["unportable", "passes on gone"]);
+    let circle = Repo::new(&[
+        ("value.ts", "import './a.js'; export const value = 1;"),
+        ("a.js", "export { gone } from './all.js';"),
+        ("all.js", "export * from './b.cjs'; export * from './a.js';"),
+        ("b.cjs", "exports.gone = 1;"),
+    ]);
+    circle.warns(&["unportable", "does not export gone"]);
+}
