@@ -36,7 +36,7 @@ const inWa = passesInWa();
 const inVitest = passesInVitest();
 const passing = inVitest.filter(Boolean).length;
 
-await check(`assertions: both ran all ${COUNT} of seed ${SEED}, and vitest passes ${passing}`, () => {
+await check(`assertions: both ran ${COUNT} of seed ${SEED}; vitest passes ${passing}`, () => {
   assert.deepEqual([inWa.length, inVitest.length], [COUNT, COUNT]);
   assert(passing > COUNT / 4 && passing < (COUNT * 3) / 4, "too one-sided to show agreement");
 });

@@ -7,25 +7,25 @@ const KEY = Symbol("key");
 const loop = (x) => { const made = { x }; made.self = made; return made; };`;
 
 const LEAVES = [
-  ...["0", "-0", "1", "2", "NaN", "1n", "true", "false", "null", "undefined", "KEY"],
-  ...['""', '"a"', '"ab"', '"1"', "/a/", "/a/g", "new Date(1)", "new Date(NaN)"],
-  ...["Object(1)", 'Object("a")', "[]", "{}", "Object.create(null)", "Math.abs"],
-  ...['new Error("a")', 'new Error("ab")', 'new TypeError("a")', "new Uint8Array([1])"],
-  ...["new Uint8Array([1]).buffer", "new Uint8Array([2]).buffer"],
+  "0", "-0", "1", "2", "NaN", "1n", "true", "false", "null", "undefined", "KEY",
+  '""', '"a"', '"ab"', '"1"', "/a/", "/a/g", "new Date(1)", "new Date(NaN)",
+  "Object(1)", 'Object("a")', "[]", "{}", "Object.create(null)", "Math.abs",
+  'new Error("a")', 'new Error("ab")', 'new TypeError("a")', "new Uint8Array([1])",
+  "new Uint8Array([1]).buffer", "new Uint8Array([2]).buffer",
 ];
 
 /** `$` stands for a value. */
 const SHAPES = [
-  ...["[$]", "[$, $]", "[, $]", "{ a: $ }", "{ a: $, b: $ }", "{ b: $ }", "{ x: $ }"],
-  ...["{ [KEY]: $ }", "{ message: $ }", "{ length: $ }", "Object.create({ a: $ })"],
-  ...["new Set([$])", "new Set([$, $])", "new Map([[$, $]])", "new Point($)", "loop($)"],
-  ...['new Error("a", { cause: $ })', 'Object.assign(new Error("a"), { a: $ })'],
-  ...["Object.assign([1], { a: $ })", "[$].values()"],
+  "[$]", "[$, $]", "[, $]", "{ a: $ }", "{ a: $, b: $ }", "{ b: $ }", "{ x: $ }",
+  "{ [KEY]: $ }", "{ message: $ }", "{ length: $ }", "Object.create({ a: $ })",
+  "new Set([$])", "new Set([$, $])", "new Map([[$, $]])", "new Point($)", "loop($)",
+  'new Error("a", { cause: $ })', 'Object.assign(new Error("a"), { a: $ })',
+  "Object.assign([1], { a: $ })", "[$].values()",
 ];
 
 const ASYMMETRIC = [
-  ...["expect.anything()", "expect.any(Number)", "expect.any(Object)", "expect.any(Error)"],
-  ...['expect.stringContaining("a")', "expect.objectContaining({ a: $ })"],
+  "expect.anything()", "expect.any(Number)", "expect.any(Object)", "expect.any(Error)",
+  'expect.stringContaining("a")', "expect.objectContaining({ a: $ })",
   "expect.arrayContaining([$])",
 ];
 

@@ -28,7 +28,7 @@ export function detect(
   throw lastDetect.error;
 }
 
-/** A copy in which a handler's fields, as in `{ ...write(…), written }`, are put in their places. */
+/** A copy with a handler's fields, as in `{ ...write(…), written }`, put in their places. */
 function recordOf(event: object): EventRecord {
   // Spreading leaves out the fields that a record only lends.
   const given = { ...event } as Record<string, unknown>;

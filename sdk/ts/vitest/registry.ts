@@ -17,7 +17,9 @@ function areEqual(received: unknown, expected: unknown): boolean {
   if (!isObject(received) || !isObject(expected)) return false;
   const keys = definedKeys(expected);
   if (keys.length !== definedKeys(received).length) return false;
-  return keys.every((key) => Object.hasOwn(received, key) && areEqual(received[key], expected[key]));
+  return keys.every(
+    (key) => Object.hasOwn(received, key) && areEqual(received[key], expected[key]),
+  );
 }
 
 function matches(received: unknown, expected: unknown): boolean {
