@@ -37,7 +37,7 @@ pub(crate) struct Recorder {
     /// The name of the test file that is running.
     file: String,
     running: Option<RunningTest>,
-    detector_time: Duration,
+    pub detector_time: Duration,
     pub tests: Vec<TestResult>,
     pub diagnostics: Vec<Diagnostic>,
     /// The parts of vitest that the tests use and the registry lacks, by their names.

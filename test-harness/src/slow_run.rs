@@ -6,7 +6,7 @@ use wa_runtime::{Judgement, Limits};
 use crate::codes;
 
 /// The plugin's engine was measured at up to this many times slower.
-const PLUGIN_SLOWDOWN: u32 = 3;
+pub(crate) const PLUGIN_SLOWDOWN: u32 = 3;
 
 /// None for a run within a third of the time limit, and for one that was stopped, which says more.
 /// `place` follows the time in the sentence, such as `on src/a.ts`.

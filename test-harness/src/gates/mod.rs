@@ -47,7 +47,7 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
 
     let mut unportable = portability::check(&recorder, &run.logs);
     if run.result.is_ok()
-        && let Some(warning) = portability::too_slow(elapsed)
+        && let Some(warning) = portability::too_slow(elapsed, run.time + recorder.detector_time)
     {
         unportable.push(warning);
     }

@@ -11,6 +11,7 @@ use wa_runtime::protocol::VitestFeature;
 use crate::codes;
 use crate::mistakes::unportable;
 use crate::recorder::Recorder;
+use crate::slow_run::PLUGIN_SLOWDOWN;
 
 pub(super) const REGISTRY_TESTS: usize = 100;
 const REGISTRY_CALLS: usize = 300;
@@ -50,9 +51,10 @@ pub(super) fn check(recorder: &Recorder, test_logs: &Logs) -> Vec<Diagnostic> {
     diagnostics
 }
 
-/// `elapsed` is by the wall clock, with the detector's runs.
-pub(super) fn too_slow(elapsed: Duration) -> Option<Diagnostic> {
-    if elapsed <= REGISTRY_TIME {
+/// Both times include the detector's runs. When even a slower engine would be done in time with the
+/// work that `cpu_time` shows, the tests only waited for a busy machine.
+pub(super) fn too_slow(elapsed: Duration, cpu_time: Duration) -> Option<Diagnostic> {
+    if elapsed <= REGISTRY_TIME || cpu_time * PLUGIN_SLOWDOWN <= REGISTRY_TIME {
         return None;
     }
     let why = format!(
@@ -95,4 +97,18 @@ fn uses_console(who: &str, logs: &Logs, bundle: &Bundle) -> Diagnostic {
     unportable(codes::USES_CONSOLE, &why)
         .at_all(bundle.places(&logs.stack))
         .help("remove the call when you are done debugging")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waiting_for_a_busy_machine_is_not_too_slow() {
+        let is_too_slow = |(elapsed, cpu_time)| {
+            too_slow(Duration::from_secs(elapsed), Duration::from_secs(cpu_time)).is_some()
+        };
+        let times = [(4, 4), (6, 6), (6, 2), (60, 1)];
+        assert_eq!(times.map(is_too_slow), [false, true, true, false]);
+    }
 }
