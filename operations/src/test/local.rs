@@ -61,7 +61,7 @@ impl ChosenPackage {
             let next = principles.get(principles.partition_point(|other| *other < folder));
             if is_covered && !next.is_some_and(|principle| principle.starts_with(&folder)) {
                 chosen.push(Self {
-                    real_folder: folder.canonicalize().unwrap_or_else(|_| folder.clone()),
+                    real_folder: real_or_given(folder),
                     folder,
                     is_named,
                     is_imported: false,
