@@ -150,16 +150,22 @@ impl Detector {
 
     /// Runs the handlers that want `event` in a fresh isolate, and checks what they yield.
     pub fn judge(&self, event: &Arc<Event>, project: &Project) -> Judgement {
+        self.judge_within(event, project, Limits::EVENT)
+    }
+
+    /// Like [`Self::judge`], under other limits than the plugin's. It is for measuring.
+    pub fn judge_within(&self, event: &Arc<Event>, project: &Project, limits: Limits) -> Judgement {
         let chosen = self.choose_handlers(event);
         if chosen.is_empty() {
             return Judgement::unselected();
         }
         let input = input::for_detector(&chosen, event, self.api);
         let host = DetectorHost::new(self.api, project, event);
-        let run = isolate::run(&self.program, input, Limits::EVENT, host);
+        let run = isolate::run(&self.program, input, limits, host);
 
         let mut judgement = Judgement {
             time: run.time,
+            work: run.work,
             logs: run.logs,
             used_files: run.host.view.was_used(),
             used_hidden_file: run.host.hidden_file,

@@ -20,6 +20,8 @@ const LONGEST_STACK: usize = 8_000;
 pub struct Run<H> {
     pub result: Result<Value, Stop>,
     pub time: Duration,
+    /// Zero unless [`Limits::work`] is set and the engine can count.
+    pub work: Duration,
     pub logs: Logs,
     pub host: H,
 }
@@ -50,6 +52,7 @@ pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, ho
     let dispatcher = dispatcher.expect("only this function empties the slot");
     Run {
         time: observed.time,
+        work: observed.work,
         result: result_of(observed, dispatcher.thrown, limits),
         logs: dispatcher.logs,
         host: dispatcher.host,
@@ -71,6 +74,7 @@ fn with_room_for_counting(limits: Limits) -> Limits {
         time: limits.time * 10,
         memory: limits.memory * 2,
         calls: limits.calls * 2,
+        ..limits
     }
 }
 
@@ -90,7 +94,7 @@ fn result_of(observed: Observed, thrown: Option<Stop>, limits: Limits) -> Result
             stack: stack.to_owned(),
         });
     }
-    if observed.time > limits.time {
+    if observed.time > limits.time || limits.work.is_some_and(|most| observed.work > most) {
         return Err(Stop::Time {
             limit: limits.time,
             stack: stack.to_owned(),

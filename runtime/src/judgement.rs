@@ -59,6 +59,8 @@ pub struct Judgement {
     /// The indexes of the handlers that yielded a finding.
     pub fired: Vec<usize>,
     pub time: Duration,
+    /// The counted work, in a run with a limit on it.
+    pub work: Duration,
     pub logs: Logs,
     /// The detector asked for project files.
     pub used_files: bool,
@@ -76,6 +78,7 @@ impl Judgement {
             stop: None,
             fired: Vec::new(),
             time: Duration::ZERO,
+            work: Duration::ZERO,
             logs: Logs::default(),
             used_files: false,
             used_hidden_file: None,

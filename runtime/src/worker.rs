@@ -96,6 +96,7 @@ fn out_of_time(limit: Duration, used: Duration) -> Observed {
     Observed {
         result: Err(Stop::Time { limit, stack }),
         time: used,
+        work: Duration::ZERO,
         out_of_memory: false,
     }
 }

@@ -12,6 +12,9 @@ pub struct Limits {
     pub memory: usize,
     /// About how deep a small function may call itself.
     pub calls: usize,
+    /// With this, the engine counts the run's work, and stops it there. Work is an estimate of the
+    /// time on an idle machine, and is the same on every run.
+    pub work: Option<Duration>,
 }
 
 impl Limits {
@@ -20,6 +23,7 @@ impl Limits {
         time: Duration::from_millis(100),
         memory: 32 * MEGABYTE,
         calls: 1_400,
+        work: None,
     };
     /// Loading a detector to learn its handlers.
     pub const LOAD: Self = Self {

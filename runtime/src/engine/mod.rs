@@ -81,6 +81,8 @@ pub(crate) struct Observed {
     pub result: Result<Value, Stop>,
     /// CPU time, with what compiling the scripts cost, and without the engine's own start.
     pub time: Duration,
+    /// The counted work. Zero without [`Limits::work`], and in an engine that cannot count.
+    pub work: Duration,
     /// The script wanted more memory than the limit, even if it caught the error.
     pub out_of_memory: bool,
 }
@@ -91,6 +93,7 @@ impl Observed {
         Self {
             result: Err(stop),
             time: Duration::ZERO,
+            work: Duration::ZERO,
             out_of_memory: false,
         }
     }

@@ -88,6 +88,7 @@ pub(crate) fn run(job: &Job) -> Observed {
     Observed {
         result,
         time: clock.elapsed(),
+        work: std::time::Duration::ZERO,
         out_of_memory: ended_by_memory || memory.passed(),
     }
 }

@@ -9,6 +9,7 @@ use rquickjs::qjs::{self, JSContext, JSValue};
 
 use super::context::EngineContext;
 use super::heap::Heap;
+use super::meter::Meter;
 use super::values::{to_guest, to_host};
 use crate::engine::stopwatch::Stopwatch;
 use crate::engine::{Job, Value};
@@ -20,6 +21,8 @@ pub(super) struct ActiveRun<'a> {
     pub(super) heap: &'a Heap,
     pub(super) compile_time: Duration,
     pub(super) stopwatch: Stopwatch,
+    /// Only a run with a limit on its work has one.
+    pub(super) meter: Option<Meter>,
     pub(super) host_panicked: Cell<bool>,
 }
 
@@ -50,6 +53,12 @@ impl ActiveRun<'_> {
 pub(super) unsafe extern "C" fn should_stop(_: *mut JSContext, run: *mut c_void) -> c_int {
     // SAFETY: the handler is set together with an `ActiveRun` that outlives the run.
     let run = unsafe { &*run.cast::<ActiveRun<'_>>() };
+    if let Some(meter) = &run.meter {
+        meter.count_interrupt();
+        if meter.passed_limit(run.heap) {
+            return 1;
+        }
+    }
     c_int::from(run.heap.passed_limit() || run.stopwatch.has_passed(run.time_for_running()))
 }
 

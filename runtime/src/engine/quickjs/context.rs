@@ -22,6 +22,16 @@ pub(super) type JsResult<T> = Result<T, PendingException>;
 /// count.
 type NativeFunction = unsafe extern "C" fn(*mut JSContext, JSValue, c_int, *mut JSValue) -> JSValue;
 
+/// The same, with the number and the values that it was made with.
+type NativeClosure = unsafe extern "C" fn(
+    *mut JSContext,
+    JSValue,
+    c_int,
+    *mut JSValue,
+    c_int,
+    *mut JSValue,
+) -> JSValue;
+
 /// A live context, on the thread that made it. Each `JSValue` that is passed to it must be one of
 /// its own live values. Every `unsafe` block below relies on that.
 #[derive(Clone, Copy)]
@@ -104,6 +114,37 @@ impl EngineContext {
         let kind = qjs::JSCFunctionEnum_JS_CFUNC_generic;
         // SAFETY: `NativeFunction` is the signature of that kind of function.
         checked(unsafe { qjs::JS_NewCFunction2(self.0, Some(native), name.as_ptr(), 0, kind, 0) })
+    }
+
+    /// A function that gets `number` and `values` with each call.
+    pub(super) fn closure(
+        self,
+        native: NativeClosure,
+        number: c_int,
+        values: &mut [JSValue],
+    ) -> JsResult<JSValue> {
+        let count = values.len() as c_int;
+        let values = values.as_mut_ptr();
+        // SAFETY: the pointer and the count are those of one slice of live values.
+        checked(unsafe { qjs::JS_NewCFunctionData(self.0, Some(native), 0, number, count, values) })
+    }
+
+    /// Takes over `value`.
+    pub(super) fn free(self, value: JSValue) {
+        // SAFETY: the value is live.
+        unsafe { qjs::JS_FreeValue(self.0, value) }
+    }
+
+    /// Throws an error that no script can catch, as an interrupt does. A native function returns
+    /// the result.
+    pub(super) fn interrupt(self) -> JSValue {
+        // SAFETY: the format has no placeholder, and `JS_Throw` takes the live error over.
+        unsafe {
+            qjs::JS_ThrowInternalError(self.0, c"interrupted".as_ptr());
+            let error = qjs::JS_GetException(self.0);
+            qjs::JS_SetUncatchableError(self.0, error);
+            qjs::JS_Throw(self.0, error)
+        }
     }
 
     pub(super) fn global(self) -> JSValue {

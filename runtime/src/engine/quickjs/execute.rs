@@ -2,12 +2,15 @@
 
 use std::cell::Cell;
 use std::ptr;
+use std::time::Duration;
 
 use rquickjs::qjs::{self, JSValue};
 
 use super::bytecode;
 use super::callbacks::{self, ActiveRun};
 use super::context::{EngineContext, JsResult};
+use super::meter::Meter;
+use super::metered_built_ins;
 use super::setup::{LoadedProgram, ThreadEngine};
 use super::values::{to_guest, to_host};
 use crate::engine::stopwatch::Stopwatch;
@@ -16,11 +19,13 @@ use crate::engine::{Job, Observed, Stop, Value};
 /// `program` is what `engine.prepare(job)` has just returned.
 pub(super) fn execute(engine: &ThreadEngine, job: &Job, program: LoadedProgram) -> Observed {
     let context = engine.context;
+    let new_meter = |limit| Meter::new(job, &engine.heap, limit);
     let run = ActiveRun {
         job,
         heap: &engine.heap,
         compile_time: bytecode::charged_time(&job.scripts),
         stopwatch: Stopwatch::start(),
+        meter: job.limits.work.map(new_meter),
         host_panicked: Cell::new(false),
     };
     let opaque = ptr::from_ref(&run).cast_mut().cast();
@@ -34,7 +39,12 @@ pub(super) fn execute(engine: &ThreadEngine, job: &Job, program: LoadedProgram) 
         qjs::JS_SetInterruptHandler(engine.runtime, Some(callbacks::should_stop), opaque);
     }
 
-    let mut result = call_scripts(context, program, &job.input)
+    let installed = match run.meter {
+        Some(_) => metered_built_ins::install(context),
+        None => Ok(()),
+    };
+    let mut result = installed
+        .and_then(|()| call_scripts(context, program, &job.input))
         .and_then(|returned| to_host(context, returned))
         .map_err(|thrown| context.take_exception(thrown));
     if run.host_panicked.get() {
@@ -43,6 +53,10 @@ pub(super) fn execute(engine: &ThreadEngine, job: &Job, program: LoadedProgram) 
     Observed {
         result,
         time: run.time(),
+        work: match &run.meter {
+            Some(meter) => meter.work(&engine.heap),
+            None => Duration::ZERO,
+        },
         out_of_memory: engine.heap.passed_limit(),
     }
 }

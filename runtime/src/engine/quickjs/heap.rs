@@ -19,6 +19,10 @@ const ARENA_BYTES: usize = 4 * MEGABYTE;
 /// write a stack trace.
 const SLACK_BYTES: usize = 8 * MEGABYTE;
 
+/// QuickJS cuts its small objects from blocks of this size. How often it takes one depends on what
+/// lies beside them, so only larger blocks count as work.
+const LARGEST_SMALL_BLOCK: usize = 4096;
+
 /// What the heap knows of a block. It lies right before the bytes that the engine sees.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
@@ -51,6 +55,7 @@ pub(super) struct Heap {
     phase: Cell<HeapPhase>,
     slack_bytes: usize,
     passed_limit: Cell<bool>,
+    large_bytes_given: Cell<usize>,
 }
 
 impl Heap {
@@ -67,6 +72,7 @@ impl Heap {
             phase: Cell::new(HeapPhase::Setup),
             slack_bytes,
             passed_limit: Cell::new(false),
+            large_bytes_given: Cell::new(0),
         }
     }
 
@@ -83,6 +89,11 @@ impl Heap {
     /// Whether more than the limit was asked for since the last restore.
     pub(super) fn passed_limit(&self) -> bool {
         self.passed_limit.get()
+    }
+
+    /// The bytes of all large blocks so far, freed or not. The count wraps around.
+    pub(super) fn large_bytes_given(&self) -> usize {
+        self.large_bytes_given.get()
     }
 
     /// None while some block is loose, since an image would lack it.
@@ -215,6 +226,9 @@ impl Heap {
         let wanted = self.used_bytes().saturating_add(more);
         if wanted > limit {
             self.passed_limit.set(true);
+        } else if more > LARGEST_SMALL_BLOCK {
+            self.large_bytes_given
+                .update(|total| total.wrapping_add(more));
         }
         wanted <= limit.saturating_add(self.slack_bytes)
     }

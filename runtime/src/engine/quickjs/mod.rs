@@ -19,6 +19,8 @@ mod heap;
 mod heap_tests;
 mod image;
 mod image_cache;
+mod meter;
+mod metered_built_ins;
 mod setup;
 mod values;
 

@@ -1,0 +1,272 @@
+//! Stand-ins for the built-ins that can read a whole text or list in what the engine counts as one
+//! step. Each calls the real built-in, and charges the [`Meter`] for how far that read. They are
+//! only in runs whose work is counted.
+
+use std::ffi::{CStr, c_int};
+use std::slice;
+
+use rquickjs::qjs::{self, JSContext, JSValue};
+
+use super::callbacks::ActiveRun;
+use super::context::{EngineContext, JsResult};
+use super::meter::{Meter, PATTERN_STEP, STEPS_PER_INTERRUPT};
+
+// The prices, in nanoseconds.
+const SEARCHED_CHARACTER: f64 = 0.6;
+/// The engine skips to the first character of what it looks for, which is far quicker.
+const SKIPPED_CHARACTER: f64 = 0.04;
+const COMPARED_ITEM: f64 = 5.0;
+const CONVERTED_CHARACTER: f64 = 6.0;
+const SPLIT_PIECE: f64 = 80.0;
+const PATTERN_CALL: f64 = 150.0;
+/// A pattern takes about this many steps to find that no match starts at a character.
+const STEPS_PER_POSITION: f64 = 3.0;
+/// Below this length, a closer look would cost more than the call.
+const SHORT: f64 = 200.0;
+
+/// How much of its text or list a built-in reads.
+#[derive(Clone, Copy)]
+enum Reading {
+    UpToIndex,
+    /// The same, but the result does not say where the search ended.
+    UpToFind,
+    Backwards,
+    Everything,
+    Pieces,
+    Pattern,
+}
+
+const BUILT_INS: [(&CStr, &CStr, Reading); 10] = [
+    (c"String", c"includes", Reading::UpToFind),
+    (c"String", c"indexOf", Reading::UpToIndex),
+    (c"String", c"lastIndexOf", Reading::Backwards),
+    (c"String", c"split", Reading::Pieces),
+    (c"String", c"toLowerCase", Reading::Everything),
+    (c"String", c"toUpperCase", Reading::Everything),
+    (c"Array", c"includes", Reading::UpToFind),
+    (c"Array", c"indexOf", Reading::UpToIndex),
+    (c"Array", c"lastIndexOf", Reading::Backwards),
+    // `test`, `match`, `replace` and the others all call it.
+    (c"RegExp", c"exec", Reading::Pattern),
+];
+
+/// Replaces the built-ins, until the next restore.
+pub(super) fn install(context: EngineContext) -> JsResult<()> {
+    // All are read first, so that each stand-in gets the real `indexOf`.
+    let mut replacements = Vec::new();
+    for (number, (class, name, _)) in BUILT_INS.into_iter().enumerate() {
+        let class = context.property(context.global(), class)?;
+        let prototype = context.property(class, c"prototype")?;
+        let mut real = [
+            context.property(prototype, name)?,
+            context.property(prototype, c"indexOf")?,
+        ];
+        let stand_in = context.closure(stand_in, number as c_int, &mut real)?;
+        replacements.push((prototype, name, stand_in));
+    }
+    for (prototype, name, stand_in) in replacements {
+        context.set_property(prototype, name, stand_in)?;
+    }
+    Ok(())
+}
+
+unsafe extern "C" fn stand_in(
+    raw: *mut JSContext,
+    this: JSValue,
+    count: c_int,
+    arguments: *mut JSValue,
+    number: c_int,
+    real: *mut JSValue,
+) -> JSValue {
+    // SAFETY: stand-ins exist only during a run, when the opaque value is a live `ActiveRun`. The
+    // engine passes its live context, `count` live arguments, and the two values of `install`.
+    let (run, call) = unsafe {
+        let call = BuiltInCall {
+            context: EngineContext::new(raw),
+            this,
+            arguments: match count {
+                0 => &[],
+                _ => slice::from_raw_parts(arguments, count as usize),
+            },
+            real: *real,
+            index_of: *real.add(1),
+        };
+        (&*qjs::JS_GetContextOpaque(raw).cast::<ActiveRun>(), call)
+    };
+    let Some(meter) = &run.meter else {
+        return call.call(call.real, call.arguments);
+    };
+    // Thousands of long searches fit between two interrupts.
+    if meter.passed_limit(run.heap) {
+        return call.context.interrupt();
+    }
+    let (_, _, reading) = BUILT_INS[number as usize];
+    call.run_and_charge(reading, meter)
+}
+
+/// One call of a stand-in. All its values are live, which each `unsafe` block below relies on.
+struct BuiltInCall<'a> {
+    context: EngineContext,
+    this: JSValue,
+    arguments: &'a [JSValue],
+    real: JSValue,
+    index_of: JSValue,
+}
+
+impl BuiltInCall<'_> {
+    fn run_and_charge(&self, reading: Reading, meter: &Meter) -> JSValue {
+        // A pattern's call changes this.
+        let last_index = match reading {
+            Reading::Pattern => self.number_in(self.this, c"lastIndex"),
+            _ => None,
+        };
+        let was_in_pattern = meter.is_in_pattern.replace(last_index.is_some());
+        let result = self.call(self.real, self.arguments);
+        meter.is_in_pattern.set(was_in_pattern);
+        // SAFETY: the function only reads the value's tag.
+        if unsafe { qjs::JS_IsException(result) } {
+            return result;
+        }
+
+        meter.charge(match reading {
+            Reading::UpToIndex => self.price_of_search(number(result)),
+            Reading::UpToFind if number(result) == Some(1.0) => self.price_of_find(),
+            Reading::UpToFind => self.price_of_search(None),
+            Reading::Backwards => self.price_of_search_backwards(result),
+            Reading::Everything => self.length(self.this) * CONVERTED_CHARACTER,
+            Reading::Pieces => self.price_of_split(result),
+            Reading::Pattern => self.price_of_pattern(last_index.unwrap_or(0.0), result),
+        });
+        result
+    }
+
+    /// A search from the second argument to `found`, or to the end.
+    fn price_of_search(&self, found: Option<f64>) -> f64 {
+        let end = match found {
+            Some(index) if index >= 0.0 => index,
+            _ => self.length(self.this),
+        };
+        let start = number(self.argument(1)).unwrap_or(0.0).max(0.0);
+        let distance = (end - start).max(0.0);
+        if !is_text(self.this) {
+            distance * COMPARED_ITEM
+        } else if distance > SHORT && self.can_skip_to(end) {
+            distance * SKIPPED_CHARACTER
+        } else {
+            distance * SEARCHED_CHARACTER
+        }
+    }
+
+    fn price_of_find(&self) -> f64 {
+        if self.length(self.this) < SHORT {
+            return 0.0;
+        }
+        self.price_of_search(self.find(self.argument(0)))
+    }
+
+    /// Whether the first character of what is searched for is nowhere before `end`.
+    fn can_skip_to(&self, end: f64) -> bool {
+        if !is_text(self.argument(0)) {
+            return false;
+        }
+        let Ok(first) = self.context.property(self.argument(0), c"0") else {
+            return false;
+        };
+        let found = self.find(first);
+        self.context.free(first);
+        found.is_some_and(|index| index < 0.0 || index >= end)
+    }
+
+    fn price_of_search_backwards(&self, result: JSValue) -> f64 {
+        let length = self.length(self.this);
+        let start = number(self.argument(1)).unwrap_or(length).min(length);
+        (start - number(result).unwrap_or(0.0)).max(0.0) * COMPARED_ITEM
+    }
+
+    fn price_of_split(&self, pieces: JSValue) -> f64 {
+        let price = self.length(pieces) * SPLIT_PIECE;
+        let stops_early = self.arguments.len() > 1;
+        if stops_early {
+            return price;
+        }
+        price + self.length(self.this) * SKIPPED_CHARACTER
+    }
+
+    /// The engine counts a pattern's steps anew in each call, so interrupts miss those of a short
+    /// call, and the last of a long one.
+    fn price_of_pattern(&self, last_index: f64, found: JSValue) -> f64 {
+        let end = match self.number_in(found, c"index") {
+            Some(index) => index,
+            None => self.length(self.argument(0)),
+        };
+        let mut positions = (end - last_index).max(0.0);
+        if positions > SHORT && self.number_in(self.this, c"sticky") == Some(1.0) {
+            positions = 0.0;
+        }
+        let steps = (positions * STEPS_PER_POSITION).min(STEPS_PER_INTERRUPT);
+        PATTERN_CALL + steps * PATTERN_STEP
+    }
+
+    /// What the real `indexOf` gives for `wanted`, from where this call started.
+    fn find(&self, wanted: JSValue) -> Option<f64> {
+        // Anything else would be converted once more, by a script's own code.
+        let start = number(self.argument(1)).unwrap_or(0.0);
+        if is_text(self.this) && !is_text(wanted) {
+            return None;
+        }
+        number(self.call(self.index_of, &[wanted, qjs::JS_NewFloat64(start)]))
+    }
+
+    fn call(&self, function: JSValue, arguments: &[JSValue]) -> JSValue {
+        let count = arguments.len() as c_int;
+        let arguments = arguments.as_ptr().cast_mut();
+        // SAFETY: the pointer and the count are those of one slice, which `JS_Call` only reads.
+        unsafe { qjs::JS_Call(self.context.raw(), function, self.this, count, arguments) }
+    }
+
+    fn argument(&self, index: usize) -> JSValue {
+        let argument = self.arguments.get(index);
+        argument.copied().unwrap_or(qjs::JS_UNDEFINED)
+    }
+
+    /// Zero for what is neither a text nor a list.
+    fn length(&self, value: JSValue) -> f64 {
+        let mut length = 0;
+        // SAFETY: the value is live, and the pointer is to a local.
+        unsafe {
+            if is_text(value) || qjs::JS_IsArray(value) {
+                qjs::JS_GetLength(self.context.raw(), value, &mut length);
+            }
+        }
+        length as f64
+    }
+
+    fn number_in(&self, object: JSValue, key: &CStr) -> Option<f64> {
+        // SAFETY: the function only reads the value's tag.
+        if !unsafe { qjs::JS_IsObject(object) } {
+            return None;
+        }
+        let property = self.context.property(object, key).ok()?;
+        let found = number(property);
+        self.context.free(property);
+        found
+    }
+}
+
+/// A number's value, or 1 and 0 for true and false.
+fn number(value: JSValue) -> Option<f64> {
+    // SAFETY: each payload is read under its own tag.
+    unsafe {
+        match qjs::JS_VALUE_GET_NORM_TAG(value) {
+            qjs::JS_TAG_INT | qjs::JS_TAG_BOOL => Some(qjs::JS_VALUE_GET_INT(value).into()),
+            qjs::JS_TAG_FLOAT64 => Some(qjs::JS_VALUE_GET_FLOAT64(value)),
+            _ => None,
+        }
+    }
+}
+
+fn is_text(value: JSValue) -> bool {
+    // SAFETY: the function only reads the value's tag.
+    let tag = unsafe { qjs::JS_VALUE_GET_TAG(value) };
+    matches!(tag, qjs::JS_TAG_STRING | qjs::JS_TAG_STRING_ROPE)
+}
