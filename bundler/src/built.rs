@@ -63,7 +63,9 @@ impl Built {
     /// Why the detector did not finish, and where, on one line. The line starts with "the
     /// detector", so that a reader does not take a thrown text for `wa`'s own.
     pub fn failure(&self, stop: &Stop) -> String {
-        match self.bundle.places(stop.stack()).last() {
+        let places = self.bundle.places_of_stop(stop);
+        let own = places.iter().find(|place| place.source.is_own());
+        match own.or(places.first()) {
             Some(place) => format!("the detector {stop} (at {place})"),
             None => format!("the detector {stop}"),
         }

@@ -7,6 +7,9 @@ use super::Bundle;
 use crate::codes;
 use crate::syntax::{self, CompiledModule};
 
+/// For a run that passed a limit: where it was, and its callers.
+const MOST_PLACES: usize = 3;
+
 impl Bundle {
     /// The frames of a stack trace that lie in the principle or its packages, innermost first.
     pub fn frames<'a>(&'a self, stack: &'a str) -> impl Iterator<Item = Place> + 'a {
@@ -52,10 +55,33 @@ impl Bundle {
         }
     }
 
+    /// Where a run stopped. After a limit, that is the call, the loop or the function that was
+    /// running, and then its callers in the principle.
+    pub fn places_of_stop(&self, stop: &Stop) -> Vec<Place> {
+        if !matches!(stop, Stop::Time { .. } | Stop::Memory { .. }) {
+            return self.places(stop.stack());
+        }
+        let (innermost, callers) = stop.stack().split_once('\n').unwrap_or((stop.stack(), ""));
+        let mut places = Vec::from_iter(self.running_code(innermost));
+        for place in self.frames(callers) {
+            let is_worth_showing = places.is_empty() || place.source.is_own();
+            if is_worth_showing && !places.contains(&place) && places.len() < MOST_PLACES {
+                places.push(place);
+            }
+        }
+        places
+    }
+
+    /// Only a frame that waits for a call has an exact position, and the innermost one does not.
+    fn running_code(&self, innermost_frame: &str) -> Option<Place> {
+        let (module, offset) = self.position_of(innermost_frame)?;
+        module.place(syntax::start_of_running_code(&module.source, offset)?)
+    }
+
     /// Says that `subject`, such as "the detector", stopped, with the place and what usually helps.
     pub fn stopped(&self, subject: &str, stop: &Stop) -> Diagnostic {
         let cause = StopCause::of(stop);
-        let mut places = self.places(stop.stack());
+        let mut places = self.places_of_stop(stop);
         if places.is_empty()
             && cause == StopCause::Syntax
             && let Some(pattern) = self.sources().find_map(syntax::bad_pattern)

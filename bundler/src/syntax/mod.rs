@@ -10,6 +10,7 @@ mod lower;
 mod module;
 mod parse;
 mod refusals;
+mod running;
 mod size;
 mod survey;
 mod transform;
@@ -27,6 +28,7 @@ pub(crate) use format::{ModuleFormat, is_always_es_module};
 pub(crate) use imports::{ExportSource, Import, ImportStyle, ImportedName};
 pub use module::CompiledModule;
 use parse::with_survey;
+pub(crate) use running::start_of_running_code;
 pub(crate) use size::json_size;
 
 /// The bytes of the source that `span` covers. swc counts from 1.
