@@ -24,7 +24,8 @@ describe("a command", () => {
   test.each([
     { text: "gh pr create --fill" },
     { text: "git branch -d old && gh pr create --fill" },
-    { text: 'gh pr create --title "Add a --draft-only option"' },
+    { text: "gh pr create --fill && npm run deploy -- --draft-only" },
+    { text: `A="" B='' gh pr create --title "Add a --draft option" --body 'Or -d for short'` },
   ])("is caught as $text", ({ text }) => {
     expect(detect(command(text))).toEqual([{ match: "gh pr create" }]);
   });
@@ -33,6 +34,7 @@ describe("a command", () => {
     { text: "gh pr create --fill --draft" },
     { text: "gh pr create -d --fill" },
     { text: "gh pr list" },
+    { text: "git push # then gh pr create" },
   ])("is left alone as $text", ({ text }) => {
     expect(detect(command(text))).toEqual([]);
   });

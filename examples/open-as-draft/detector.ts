@@ -2,6 +2,8 @@ import { onCommand, onTool } from "@wellactually/sdk/v5";
 
 const CREATE = "gh pr create";
 const DRAFT_FLAG = /\s(?:--draft|-d)(?![\w-])/;
+// Comments and quoted text, in their simplest forms. `wa add shell` gives a helper for all of them.
+const NOT_RUN = /#.+|".*?"|'.*?'/g;
 
 onTool({
   *detect(event) {
@@ -14,9 +16,9 @@ onTool({
 
 onCommand({
   *detect(event) {
-    const start = event.command.indexOf(CREATE);
-    // A title or a body can hold any text, so the flag is looked for in all that follows.
-    if (start !== -1 && !DRAFT_FLAG.test(event.command.slice(start))) {
+    const run = event.command.replace(NOT_RUN, "_");
+    const start = run.indexOf(CREATE);
+    if (start !== -1 && !DRAFT_FLAG.test(run.slice(start))) {
       yield { match: CREATE };
     }
   },

@@ -17,6 +17,7 @@ describe("a command", () => {
     { text: "npx vitest run -u", match: "-u" },
     { text: "cd web && jest --updateSnapshot", match: "--updateSnapshot" },
     { text: "vitest run api; vitest run web --update", match: "--update" },
+    { text: `A="" B='' jest -u "a b" 'c d'`, match: "-u" },
   ])("is caught with $match", ({ text, match }) => {
     expect(detect(command(text))).toEqual([{ match }]);
   });
@@ -26,6 +27,7 @@ describe("a command", () => {
     { text: "npx jest && git add -u" },
     { text: "sudo -u builder jest --ci" },
     { text: "git push my_jest -u" },
+    { text: `jest -t "no -u here" 'no -u here' # no -u here` },
   ])("is left alone as $text", ({ text }) => {
     expect(detect(command(text))).toEqual([]);
   });

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use wa_bundler::Build;
 use wa_bundler::inputs::{self, Inputs};
 use wa_common::text::{quoted, without_bom};
-use wa_common::{Diagnostic, Source};
+use wa_common::{Code, Diagnostic, Source};
 use wa_runtime::disk;
 
 use crate::{LoadedPrinciple, OperationError, Result, codes};
@@ -112,6 +112,13 @@ impl Allowance {
         let repository = self.of_repository(loaded.folder.parent().unwrap_or(&loaded.folder));
         let lists = [&self.requested, &loaded.allow, &repository.names];
         lists.iter().any(|names| is_silenced(diagnostic, names))
+    }
+
+    /// Whether `code` is allowed for the principle in `folder`.
+    pub(crate) fn allows_in(&self, folder: &Path, code: &Code) -> bool {
+        let from_folder_up = self.of_repository(folder);
+        let mut names = self.requested.iter().chain(&from_folder_up.names);
+        code.can_be_allowed() && names.any(|name| name == code.name)
     }
 
     fn of_repository(&self, parent: &Path) -> Arc<RepositoryAllowance> {

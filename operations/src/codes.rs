@@ -18,8 +18,8 @@ wa_common::codes! {
         "A principle was published, but its `.wa-pull.json` could not be updated.";
     TOKEN_OVERRIDDEN = Warning "token-overridden":
         "`WELLACTUALLY_TOKEN` is set, so the stored token is not used.";
-    STRESS_PROBLEM = Problem "stress-problem":
-        "`wa stress` found an input that makes the detector slow, fail or change its mind.";
+    STRESS_PROBLEM = Warning "stress-problem":
+        "Stands for every problem of `wa stress`, so allowing it waives them all.";
     NO_COVERAGE = Note "no-coverage": "Coverage could not be measured.";
     NEW_PRINCIPLE = Note "new-principle":
         "The principle did not exist at the `--against` revision.";

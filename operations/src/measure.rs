@@ -1,4 +1,4 @@
-//! What `wa mutate` and `wa stress` share: they measure principles whose tests pass.
+//! Measures principles whose tests pass, for `wa mutate`.
 
 use std::path::{Path, PathBuf};
 

@@ -49,4 +49,18 @@ wa_common::codes! {
         "The detector names `console` in code that no test reaches.";
     SLOW_RUN = Note "slow-run":
         "A run took more than a third of the time limit.";
+    STRESS_SLOW = Warning "stress-slow":
+        "`wa stress` found a text on which the detector passes the time limit.";
+    STRESS_MEMORY = Warning "stress-memory":
+        "`wa stress` found a text on which the detector passes the memory limit.";
+    STRESS_THROWS = Warning "stress-throws":
+        "`wa stress` found a text on which the detector throws.";
+    STRESS_FINDING = Warning "stress-finding":
+        "`wa stress` found a text on which the checks leave out a detail of a finding.";
+    STRESS_LINE_ENDS = Warning "stress-line-ends":
+        "`wa stress` found that other lines fire with CRLF than with LF.";
+    STRESS_RARE_INPUT = Warning "stress-rare-input":
+        "`wa stress` found a problem of any kind, on a text that hardly occurs.";
+    LOOKALIKE = Note "lookalike":
+        "`wa stress` found that the detector also fires inside a comment or a string.";
 }

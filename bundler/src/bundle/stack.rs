@@ -5,7 +5,7 @@ use wa_runtime::Stop;
 
 use super::Bundle;
 use crate::codes;
-use crate::syntax::{self, CompiledModule};
+use crate::syntax::{self, CompiledModule, start_of_calling_code, start_of_running_code};
 
 /// For a run that passed a limit: where it was, and its callers.
 const MOST_PLACES: usize = 3;
@@ -63,19 +63,24 @@ impl Bundle {
         }
         let (innermost, callers) = stop.stack().split_once('\n').unwrap_or((stop.stack(), ""));
         let mut places = Vec::from_iter(self.running_code(innermost));
-        for place in self.frames(callers) {
-            let is_worth_showing = places.is_empty() || place.source.is_own();
-            if is_worth_showing && !places.contains(&place) && places.len() < MOST_PLACES {
+        let mut frames = Vec::from_iter(callers.lines());
+        frames.dedup();
+        for frame in frames {
+            if let Some((module, offset)) = self.position_of(frame)
+                && (places.is_empty() || module.source.is_own())
+                && places.len() < MOST_PLACES
+                && let Some(place) = module.place(start_of_calling_code(&module.source, offset))
+                && !places.contains(&place)
+            {
                 places.push(place);
             }
         }
         places
     }
 
-    /// Only a frame that waits for a call has an exact position, and the innermost one does not.
     fn running_code(&self, innermost_frame: &str) -> Option<Place> {
         let (module, offset) = self.position_of(innermost_frame)?;
-        module.place(syntax::start_of_running_code(&module.source, offset)?)
+        module.place(start_of_running_code(&module.source, offset)?)
     }
 
     /// Says that `subject`, such as "the detector", stopped, with the place and what usually helps.

@@ -28,7 +28,7 @@ pub(crate) use format::{ModuleFormat, is_always_es_module};
 pub(crate) use imports::{ExportSource, Import, ImportStyle, ImportedName};
 pub use module::CompiledModule;
 use parse::with_survey;
-pub(crate) use running::start_of_running_code;
+pub(crate) use running::{start_of_calling_code, start_of_running_code};
 pub(crate) use size::json_size;
 
 /// The bytes of the source that `span` covers. swc counts from 1.

@@ -1,12 +1,16 @@
 //! Finds the code that was surely running when the engine interrupted a script.
 //!
 //! The engine is interrupted right after a jump, and names the instruction before the jump's
-//! target. That is in the right function, but often in a statement that was jumped over.
+//! target. That is in the right function, but often in a statement that was jumped over. A function
+//! that waits for a call has an exact position, unless the call is for the next item of a
+//! `for … of`: that one is put down to the end of the loop's body.
 
 use std::ops::Range;
 
 use swc_core::common::{Span, Spanned};
-use swc_core::ecma::ast::{ArrowExpr, Constructor, Function, Program, Stmt};
+use swc_core::ecma::ast::{
+    ArrowExpr, CallExpr, Constructor, ExprStmt, ForOfStmt, Function, Program, Stmt,
+};
 use swc_core::ecma::visit::{Visit, VisitWith};
 use wa_common::Source;
 
@@ -63,7 +67,7 @@ struct BodySearch {
 
 impl BodySearch {
     fn enter_function(&mut self, span: Span, function: &impl VisitWith<Self>) {
-        if self.found.is_some() || !bytes(span).contains(&self.offset) {
+        if self.found.is_some() || !is_inside(span, self.offset) {
             return;
         }
         self.body = Body {
@@ -110,4 +114,72 @@ fn is_loop(statement: &Stmt) -> bool {
         Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) | Stmt::While(_) | Stmt::DoWhile(_) => true,
         _ => false,
     }
+}
+
+/// Where the call at `offset` is, or the loop's start if the loop itself may have made the call.
+pub(crate) fn start_of_calling_code(source: &Source, offset: usize) -> usize {
+    let search = |program: &Program| {
+        let mut search = LoopEndSearch {
+            offset,
+            later_positions: 0,
+            found: None,
+        };
+        program.visit_with(&mut search);
+        search.found
+    };
+    with_tree(source, search).ok().flatten().unwrap_or(offset)
+}
+
+/// Finds the outermost `for … of` of a function whose last position is `offset`.
+struct LoopEndSearch {
+    offset: usize,
+    /// Counts the calls and statements after `offset` that the engine has a position for.
+    later_positions: usize,
+    found: Option<usize>,
+}
+
+impl LoopEndSearch {
+    fn count(&mut self, span: Span, node: &impl VisitWith<Self>) {
+        if bytes(span).start > self.offset {
+            self.later_positions += 1;
+        }
+        node.visit_children_with(self);
+    }
+
+    /// A function has positions of its own, so the loops around it have no part in them.
+    fn enter_function(&mut self, span: Span, function: &impl VisitWith<Self>) {
+        if is_inside(span, self.offset) {
+            function.visit_children_with(self);
+            self.later_positions += 1;
+        }
+    }
+}
+
+impl Visit for LoopEndSearch {
+    fn visit_function(&mut self, function: &Function) {
+        self.enter_function(function.span, function);
+    }
+
+    fn visit_arrow_expr(&mut self, arrow: &ArrowExpr) {
+        self.enter_function(arrow.span, arrow);
+    }
+
+    fn visit_call_expr(&mut self, call: &CallExpr) {
+        self.count(call.span, call);
+    }
+
+    fn visit_expr_stmt(&mut self, statement: &ExprStmt) {
+        self.count(statement.span, statement);
+    }
+
+    fn visit_for_of_stmt(&mut self, statement: &ForOfStmt) {
+        statement.visit_children_with(self);
+        if is_inside(statement.span, self.offset) && self.later_positions == 0 {
+            self.found = Some(bytes(statement.span).start);
+        }
+    }
+}
+
+fn is_inside(span: Span, offset: usize) -> bool {
+    bytes(span).contains(&offset)
 }

@@ -39,7 +39,9 @@ impl MutateArgs {
 
 /// Look for inputs that make a detector slow, fail or change its mind
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wa stress use-clock")]
+#[command(
+    after_help = "Examples:\n  wa stress use-clock\n  wa stress --allow stress-rare-input,lookalike"
+)]
 pub struct StressArgs {
     #[command(flatten)]
     chosen: ChosenPaths,

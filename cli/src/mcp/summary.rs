@@ -8,7 +8,7 @@ use wa_operations::authoring::new::NewReport;
 use wa_operations::measure::MeasureReport;
 use wa_operations::mutate::MutationScore;
 use wa_operations::probe::{ProbeReport, ProbedPrinciple};
-use wa_operations::stress::Endurance;
+use wa_operations::stress::StressReport;
 use wa_operations::test::TestReport;
 use wa_operations::try_event::TryReport;
 use wa_runtime::Verdict;
@@ -197,11 +197,11 @@ impl Summarise for MeasureReport<MutationScore> {
     }
 }
 
-impl Summarise for MeasureReport<Endurance> {
+impl Summarise for StressReport {
     fn summarise(&self, summary: &mut Summary) {
         summary.principle_count(self.principles.len());
         for measured in &self.principles {
-            let problems = &measured.measurement.problems;
+            let problems = &measured.problems;
             summary.line(format!(
                 "{}: {}",
                 measured.id,
@@ -209,6 +209,9 @@ impl Summarise for MeasureReport<Endurance> {
             ));
             for problem in problems {
                 summary.quote(&measured.id, &problem.message);
+            }
+            for note in &measured.notes {
+                summary.quote(&measured.id, &format!("note: {}", note.message));
             }
             summary.quote_all(&measured.id, &measured.errors);
         }

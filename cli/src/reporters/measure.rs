@@ -1,43 +1,35 @@
-//! The text of `wa mutate` and `wa stress`.
+//! The text of `wa mutate`, and what `wa stress` shares with it.
 
-use wa_common::text::{counted, shorten, size};
+use wa_common::text::shorten;
 use wa_operations::measure::MeasuredPrinciple;
 use wa_operations::mutate::{MutateRequest, MutationScore};
-use wa_operations::stress::{Endurance, StressRequest};
-use wa_runtime::disk::LARGEST_FILE;
+use wa_operations::test::TestedPrinciple;
 use wa_test_harness::mutate::EXCUSE;
 
 use super::{ForPeople, Reporter, test};
-use crate::ui::{Painter, Ui, indented, safe, safe_line};
+use crate::ui::{Painter, Ui, indented, safe_line};
 
 impl Reporter<MutateRequest> for ForPeople {
     fn part(&mut self, ui: &Ui, measured: &MeasuredPrinciple<MutationScore>) {
-        say_measured(ui, measured, describe_mutation);
+        say_measured(ui, &measured.tested, || {
+            describe_mutation(&ui.out, measured)
+        });
     }
 }
 
-impl Reporter<StressRequest> for ForPeople {
-    fn part(&mut self, ui: &Ui, measured: &MeasuredPrinciple<Endurance>) {
-        say_measured(ui, measured, describe_endurance);
-    }
-}
-
-fn say_measured<M>(
-    ui: &Ui,
-    measured: &MeasuredPrinciple<M>,
-    describe: fn(&Painter, &MeasuredPrinciple<M>) -> String,
-) {
-    if !measured.tested.ok {
-        ui.say(test::result(&ui.out, &measured.tested));
+/// Says what `describe` gives, or why the principle was not measured.
+pub(super) fn say_measured(ui: &Ui, tested: &TestedPrinciple, describe: impl FnOnce() -> String) {
+    if !tested.ok {
+        ui.say(test::result(&ui.out, tested));
         ui.say("  Its tests must pass before they can be measured.");
-    } else if measured.tested.is_advice_only {
-        ui.say(ui.out.status(true, &measured.id, "advice only"));
+    } else if tested.is_advice_only {
+        ui.say(ui.out.status(true, &tested.id, "advice only"));
     } else {
-        ui.say(describe(&ui.out, measured));
+        ui.say(describe());
     }
-    for diagnostic in &measured.diagnostics {
+    for diagnostic in &tested.run.diagnostics {
         if diagnostic.code == wa_test_harness::codes::SLOW_RUN {
-            let note = ui.err.diagnostic(diagnostic, &measured.tested.folder);
+            let note = ui.err.diagnostic(diagnostic, &tested.folder);
             ui.tell(indented(&note, 2));
         }
     }
@@ -85,33 +77,4 @@ fn describe_mutation(painter: &Painter, measured: &MeasuredPrinciple<MutationSco
         parts.push(painter.faint(&format!("  {advice} // {EXCUSE}\n")));
     }
     parts.join("\n\n")
-}
-
-fn describe_endurance(painter: &Painter, measured: &MeasuredPrinciple<Endurance>) -> String {
-    let Endurance {
-        problems,
-        largest_bytes,
-    } = &measured.measurement;
-    let detail = match *largest_bytes {
-        _ if !problems.is_empty() => counted(problems.len(), "problem"),
-        _ if measured.measurement.fits_largest_file() => {
-            format!(
-                "{} fits the budget, which is the most that is tried",
-                size(LARGEST_FILE)
-            )
-        }
-        Some(bytes) => format!("{} fits the budget", size(bytes)),
-        None => "no problem, and its tests have no text to grow".to_owned(),
-    };
-    let mut text = painter.status(problems.is_empty(), &measured.id, &detail);
-    for problem in problems {
-        let diagnostic = problem.diagnostic.clone().help("this test shows it:");
-        let shown = painter.diagnostic(&diagnostic, &measured.tested.folder);
-        text += &format!(
-            "\n\n{}\n\n{}\n",
-            indented(&shown, 2),
-            indented(&safe(&problem.test), 4)
-        );
-    }
-    text
 }

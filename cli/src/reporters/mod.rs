@@ -6,6 +6,7 @@ mod measure;
 pub mod probe;
 pub mod publish;
 mod registry;
+mod stress;
 pub mod test;
 pub mod try_event;
 

@@ -87,8 +87,9 @@ impl Painter {
         parts.join("\n")
     }
 
-    /// The message of a warning or a note has its code on its first line, for `--allow`.
-    fn headline(&self, diagnostic: &Diagnostic) -> String {
+    /// The message has its code on its first line, for `--allow`, unless it is a problem that
+    /// nothing can waive.
+    pub fn headline(&self, diagnostic: &Diagnostic) -> String {
         let sign = match diagnostic.severity {
             Severity::Problem => self.bad("error:"),
             Severity::Unportable | Severity::Warning => self.wary("warning:"),
@@ -97,7 +98,7 @@ impl Painter {
         let mut message = indented(&safe(&diagnostic.message), 2)
             .trim_start()
             .to_owned();
-        if !diagnostic.is_problem() {
+        if !diagnostic.is_problem() || diagnostic.code.can_be_allowed() {
             let first_line_end = message.find('\n').unwrap_or(message.len());
             let code = self.faint(&format!(" [{}]", diagnostic.code.name));
             message.insert_str(first_line_end, &code);

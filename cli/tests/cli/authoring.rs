@@ -20,11 +20,13 @@ fn reports_on_detectors(sandbox: &Sandbox, arguments: &[&str], count: usize) -> 
 
 /// `wa stress` tried large inputs on `count` detectors, and found no problem.
 #[track_caller]
-fn assert_withstands_stress(sandbox: &Sandbox, path: &str, count: usize) {
-    for principle in reports_on_detectors(sandbox, &["stress", path], count) {
+fn assert_withstands_stress(sandbox: &Sandbox, path: &str, count: usize) -> Vec<Value> {
+    let principles = reports_on_detectors(sandbox, &["stress", path], count);
+    for principle in &principles {
         assert_eq!(principle["problems"], json!([]), "{principle}");
         assert!(principle["largestBytes"].as_u64() > Some(0), "{principle}");
     }
+    principles
 }
 
 /// The `count` detectors pass --strict, and coverage, mutation and stress find no weakness.
@@ -52,7 +54,10 @@ fn assert_exemplary(sandbox: &Sandbox, path: &str, count: usize) {
         assert!(principle["killed"].as_u64() > Some(0), "{principle}");
         assert_eq!(principle["survived"], json!([]), "{principle}");
     }
-    assert_withstands_stress(sandbox, path, count);
+    for principle in assert_withstands_stress(sandbox, path, count) {
+        let kinds = each(&principle["notes"], "kind");
+        assert!(!kinds.to_string().contains("lookalike"), "{principle}");
+    }
 }
 
 #[test]

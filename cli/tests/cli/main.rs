@@ -31,6 +31,7 @@ mod reports;
 mod searching;
 mod slow_runs;
 mod stand_in;
+mod stress;
 mod support;
 mod systems;
 #[cfg(target_os = "linux")]

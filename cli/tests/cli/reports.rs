@@ -1,4 +1,4 @@
-//! What `wa test`, `wa mutate` and `wa stress` choose and print.
+//! What `wa test` and `wa mutate` choose and print.
 
 use insta::assert_snapshot;
 use serde_json::json;
@@ -237,21 +237,4 @@ fn coverage_and_mutants_are_shown_in_the_source() {
         json!([4, 4, 6, 7, 7])
     );
     assert_eq!(before, sandbox.tree("first"));
-}
-
-#[test]
-fn stress_gives_a_test_to_paste_and_needs_passing_tests() {
-    let sandbox = Sandbox::with(&["first"]);
-    sandbox.replace(
-        "first/detector.ts",
-        r#"text.includes("bad")"#,
-        "/bad$/.test(text)",
-    );
-    assert_snapshot!(sandbox.wa(&["stress"]));
-    sandbox.replace("first/detector.ts", "bad", "good");
-    for command in ["stress", "mutate"] {
-        let report = sandbox.wa(&[command, "--json"]).exits(1).json();
-        let errors = report["principles"][0]["errors"].as_array().unwrap();
-        assert_eq!(errors.len(), 2, "{report}");
-    }
 }

@@ -1,4 +1,4 @@
-//! The runtime through its public API. Every test holds on every engine.
+//! The runtime through its public API. Every test holds on every engine, but those of `work`.
 
 mod builtins;
 mod change;
@@ -7,3 +7,4 @@ mod isolate;
 mod message;
 mod protocol;
 mod recursion;
+mod work;

@@ -5,12 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use wa_bundler::Principle;
-use wa_runtime::{Detail, Event, Project, Verdict};
+use wa_runtime::{Detail, Event, Finding, Project, Verdict};
 
 use crate::as_test::code::literal;
 use crate::{Call, TestRun, test_event};
-
-const MOST_INPUTS: usize = 40;
 
 /// Which text of an event is varied.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +26,8 @@ pub(super) struct TestInput {
     pub part: EventPart,
     pub text: String,
     pub project: Project,
+    /// What the detector found in the test.
+    pub findings: Vec<Finding>,
     /// The test's `project` option.
     fixture: Option<String>,
 }
@@ -81,13 +81,9 @@ impl TestInput {
 }
 
 /// The texts of the tests' events, the most promising first.
-pub(super) fn choose(
-    principle: &Principle,
-    report: &TestRun,
-    random: &mut fastrand::Rng,
-) -> Vec<TestInput> {
+pub(super) fn of_tests(principle: &Principle, report: &TestRun) -> Vec<TestInput> {
     let mut inputs = Vec::new();
-    for call in ranked_calls(report, random) {
+    for call in ranked_calls(report) {
         let Some(event) = &call.event else { continue };
         let Ok(project) = test_event::project(&principle.files, call.fixture.as_deref()) else {
             continue;
@@ -98,11 +94,9 @@ pub(super) fn choose(
                 part,
                 text,
                 project: project.clone(),
+                findings: call.judgement.findings.clone(),
                 fixture: call.fixture.clone(),
             });
-            if inputs.len() == MOST_INPUTS {
-                return inputs;
-            }
         }
     }
     inputs
@@ -110,12 +104,10 @@ pub(super) fn choose(
 
 /// The calls in which the detector ran without a fault. Each handler gets one call before any gets
 /// a second, so that none is crowded out. Apart from that, calls that fired come first.
-fn ranked_calls<'a>(report: &'a TestRun, random: &mut fastrand::Rng) -> Vec<&'a Call> {
-    let mut calls: Vec<&Call> = report
+fn ranked_calls(report: &TestRun) -> Vec<&Call> {
+    let calls = report
         .calls()
-        .filter(|call| call.returned(Verdict::Fired) || call.returned(Verdict::Quiet))
-        .collect();
-    random.shuffle(&mut calls);
+        .filter(|call| call.returned(Verdict::Fired) || call.returned(Verdict::Quiet));
 
     let mut seen_handlers = HashSet::new();
     let mut firsts = Vec::new();

@@ -1,67 +1,39 @@
 //! Looks for inputs that make a detector slow, make it fail, or change its findings.
 //!
 //! Every input comes from an event of the principle's own tests ([`inputs`]). Each is tried with
-//! other line ends and in other spellings ([`variants`]). Then parts of it are repeated
-//! ([`growth`]), to see how the time rises with the size ([`timing`]). [`trial`] runs the detector
-//! and keeps one problem for each cause.
+//! other line ends and in other spellings ([`variants`]), and inside a comment and a string
+//! ([`lookalikes`]). Then parts of it are repeated ([`growth`]), to see how the cost rises with the
+//! size ([`search`]), and a text that shows a fault is cut down ([`smallest`]). [`trial`] runs the
+//! detector, says what a run costs, and keeps one [`problem`] for each cause.
 
 mod growth;
 mod inputs;
-mod pace;
-mod timing;
+mod languages;
+mod lookalikes;
+mod problem;
+mod search;
+mod smallest;
 mod trial;
 mod variants;
 
-use schemars::JsonSchema;
-use serde::Serialize;
 use wa_bundler::Principle;
-use wa_common::Place;
 
 use crate::TestRun;
+pub use lookalikes::Lookalike;
+pub use problem::{Likelihood, ProblemKind, StressProblem};
 use trial::Trial;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum ProblemKind {
-    Slow,
-    Memory,
-    Throws,
-    /// A detail that the finding checks leave out.
-    Finding,
-    LineEnds,
-}
-
-impl ProblemKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Slow => "slow",
-            Self::Memory => "memory",
-            Self::Throws => "throws",
-            Self::Finding => "finding",
-            Self::LineEnds => "line-ends",
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct StressProblem {
-    pub kind: ProblemKind,
-    pub message: String,
-    /// A test that fails until the problem is fixed.
-    pub test: String,
-    /// Where the detector was when it stopped.
-    #[serde(skip)]
-    pub places: Vec<Place>,
-}
+/// Only this many of the tests' texts are tried in other spellings.
+const MOST_VARIED: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Stress {
+    /// The problem with the likeliest input comes first.
     pub problems: Vec<StressProblem>,
+    pub lookalikes: Vec<Lookalike>,
     /// The size up to which the tests' own texts, repeated, stay within the limits for every kind
-    /// of event. None when there is a problem.
+    /// of event. None when they have no text.
     pub largest_bytes: Option<usize>,
-    /// How often the detector ran.
-    pub runs: usize,
 }
 
 /// `report` must come from tests that were run with `keep_events`. The same `seed` tries the same
@@ -70,14 +42,18 @@ pub fn run(principle: &Principle, report: &TestRun, seed: u64) -> Stress {
     let Some(built) = &principle.built else {
         return Stress::default();
     };
-    let mut random = fastrand::Rng::with_seed(seed);
-    let inputs = inputs::choose(principle, report, &mut random);
+    let inputs = inputs::of_tests(principle, report);
+    let varied = &inputs[..inputs.len().min(MOST_VARIED)];
     let mut trial = Trial::new(built);
-    for input in &inputs {
+    for input in varied {
         variants::compare_line_ends(&mut trial, input);
         variants::try_all(&mut trial, input);
     }
-    timing::search_for_slow_growth(&mut trial, &inputs, &mut random);
-    let largest_bytes = timing::largest_size_that_fits(&mut trial, &inputs);
-    trial.finish(largest_bytes)
+    let growths = growth::choose(&inputs, &mut fastrand::Rng::with_seed(seed));
+    search::for_faults(&mut trial, growths);
+    Stress {
+        largest_bytes: search::largest_size_that_fits(&trial, &inputs),
+        lookalikes: lookalikes::find(&trial, varied),
+        problems: trial.into_problems(),
+    }
 }

@@ -1,16 +1,28 @@
 //! Runs the detector for a stress test, and reports one problem for each cause of a fault.
+//!
+//! The same run takes another time whenever the machine is busy. So a run's *cost* is the work that
+//! the engine counts, which is always the same. Time counts only where it is several times the
+//! work: the detector then spends it in a built-in that is not counted.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use wa_bundler::Built;
-use wa_common::Place;
-use wa_runtime::{Dropped, Event, EventKind, Judgement, Stop};
+use wa_common::{Diagnostic, Place, Severity};
+use wa_runtime::{Dropped, Event, EventKind, Judgement, Limits, Stop};
 
 use super::inputs::TestInput;
-use super::{ProblemKind, Stress, StressProblem};
+use super::problem::{self, Likelihood, ProblemKind, StressProblem};
 use crate::as_test::code::test_source;
+
+/// The most that a run may cost.
+pub(super) const BUDGET: Duration = Limits::EVENT.time;
+/// Neither a busy machine nor a rough price makes a run take this many times its work.
+const TIME_PER_WORK: u32 = 6;
+/// Any run may take this much longer, as when its memory is first touched.
+const TIME_NOISE: Duration = Duration::from_millis(4);
+const LONGEST_HICCUP: Duration = Duration::from_millis(400);
 
 /// Faults with the same cause on the same kind of event are reported once.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -20,16 +32,17 @@ pub(super) enum FaultCause {
     /// With the file and the line that threw, if they are known.
     Throws(Option<(Arc<str>, usize)>),
     /// With the key of the finding's detail that was left out.
-    Finding(String),
+    Finding(&'static str),
     LineEnds,
 }
 
 /// What went wrong in one run.
+#[derive(Clone)]
 pub(super) struct Fault {
     pub event: EventKind,
     pub cause: FaultCause,
     pub description: String,
-    pub places: Vec<Place>,
+    stop: Option<Stop>,
 }
 
 impl Fault {
@@ -38,11 +51,11 @@ impl Fault {
             event,
             cause,
             description,
-            places: Vec::new(),
+            stop: None,
         }
     }
 
-    pub fn kind(&self) -> ProblemKind {
+    fn kind(&self) -> ProblemKind {
         match self.cause {
             FaultCause::Slow => ProblemKind::Slow,
             FaultCause::Memory => ProblemKind::Memory,
@@ -52,10 +65,6 @@ impl Fault {
         }
     }
 
-    pub fn is_slow(&self) -> bool {
-        self.cause == FaultCause::Slow
-    }
-
     pub fn passed_a_limit(&self) -> bool {
         matches!(self.cause, FaultCause::Slow | FaultCause::Memory)
     }
@@ -63,17 +72,32 @@ impl Fault {
 
 /// One run of the detector.
 pub(super) struct Attempt {
-    /// CPU time.
-    pub time: Duration,
+    pub cost: Duration,
     pub fault: Option<Fault>,
+}
+
+impl Attempt {
+    pub fn passed_a_limit(&self) -> bool {
+        self.fault.as_ref().is_some_and(Fault::passed_a_limit)
+    }
+
+    pub fn shows(&self, cause: &FaultCause) -> bool {
+        let fault = self.fault.as_ref();
+        fault.is_some_and(|fault| fault.cause == *cause)
+    }
 }
 
 /// How an author can see a fault for themselves.
 pub(super) struct Reproduction {
     /// What is special about the event, such as "a byte order mark".
     pub feature: String,
-    /// How large the event is, if that matters. The message says it, and the test's title does not.
-    pub size: Option<String>,
+    /// The same for the test's title, without a size.
+    pub title: String,
+    pub likelihood: Likelihood,
+    pub bytes: usize,
+    pub fits_bytes: Option<usize>,
+    /// A sentence for each part of the text that would puzzle a reader.
+    pub explanations: Vec<&'static str>,
     pub event_code: String,
     pub assertion: String,
 }
@@ -82,7 +106,6 @@ pub(super) struct Trial<'a> {
     built: &'a Built,
     reported: HashSet<(EventKind, FaultCause)>,
     problems: Vec<StressProblem>,
-    runs: usize,
 }
 
 impl<'a> Trial<'a> {
@@ -91,46 +114,83 @@ impl<'a> Trial<'a> {
             built,
             reported: HashSet::new(),
             problems: Vec::new(),
-            runs: 0,
         }
     }
 
     /// Runs the detector on an event that was made from `input`, in the same project.
-    pub fn judge(&mut self, input: &TestInput, event: &Arc<Event>) -> Judgement {
-        self.runs += 1;
-        self.built.detector.judge(event, &input.project)
+    pub fn judge(&self, input: &TestInput, event: &Event) -> Judgement {
+        self.judge_within(input, &Arc::new(event.clone()), BUDGET)
     }
 
-    pub fn attempt(&mut self, input: &TestInput, event: &Arc<Event>) -> Attempt {
-        let judgement = self.judge(input, event);
+    /// Whether a test with this event would fail for a limit, here and now.
+    pub fn is_stopped_in_a_test(&self, input: &TestInput, event: &Event) -> bool {
+        let event = Arc::new(event.clone());
+        let judgement = self.built.detector.judge(&event, &input.project);
+        judgement.stop.is_some()
+    }
+
+    fn judge_within(&self, input: &TestInput, event: &Arc<Event>, budget: Duration) -> Judgement {
+        let limits = Limits {
+            work: Some(budget),
+            time: budget * TIME_PER_WORK + TIME_NOISE,
+            ..Limits::EVENT
+        };
+        let detector = &self.built.detector;
+        let first = detector.judge_within(event, &input.project, limits);
+        if std::env::var_os("CALIB").is_some() {
+            eprintln!(
+                "CALIB {} {} {} {:?}",
+                first.work.as_micros(),
+                first.time.as_micros(),
+                event.text.len(),
+                wa_common::text::first_units(&event.text, 40)
+            );
+        } // CALIB
+        if cost_of(&first) == first.work || first.time > LONGEST_HICCUP {
+            return first;
+        }
+        // A hiccup of the machine only adds time, and does not come twice.
+        let second = detector.judge_within(event, &input.project, limits);
+        std::cmp::min_by_key(first, second, cost_of)
+    }
+
+    pub fn attempt(&self, input: &TestInput, event: &Event) -> Attempt {
+        self.attempt_within(input, event, BUDGET)
+    }
+
+    /// A run that costs more than `budget` is stopped, and is slow.
+    pub fn attempt_within(&self, input: &TestInput, event: &Event, budget: Duration) -> Attempt {
+        let judgement = self.judge_within(input, &Arc::new(event.clone()), budget);
         let fault = match &judgement.stop {
             Some(stop) => Some(self.fault_of_stop(stop, event.kind())),
             None => fault_in_findings(&judgement, event.kind()),
         };
         Attempt {
-            time: judgement.time,
+            cost: cost_of(&judgement),
             fault,
         }
     }
 
     fn fault_of_stop(&self, stop: &Stop, event: EventKind) -> Fault {
-        let places = self.built.bundle.places(stop.stack());
+        let mut description = format!("the detector {stop}");
         let cause = match stop {
             // A run is not started only after others were stuck, which is the same fault.
-            Stop::Time { .. } | Stop::NotStarted => FaultCause::Slow,
+            Stop::Time { .. } | Stop::NotStarted => {
+                let limit = BUDGET.as_millis();
+                description = format!("the detector passes the time limit of {limit} ms");
+                FaultCause::Slow
+            }
             Stop::Memory { .. } => FaultCause::Memory,
-            _ => {
-                let line = places
-                    .last()
-                    .map(|place| (place.source.name.clone(), place.line()));
-                FaultCause::Throws(line)
+            Stop::Threw { .. } | Stop::Engine(_) => {
+                let place = self.built.bundle.places(stop.stack()).pop();
+                FaultCause::Throws(place.map(|place| (place.source.name.clone(), place.line())))
             }
         };
         Fault {
             event,
             cause,
-            description: format!("the detector {stop}"),
-            places,
+            description,
+            stop: Some(stop.clone()),
         }
     }
 
@@ -145,48 +205,68 @@ impl<'a> Trial<'a> {
     }
 
     /// Adds a problem, unless one with the same cause is there.
-    pub fn report(&mut self, fault: Fault, reproduction: &Reproduction) {
+    pub fn report(&mut self, fault: &Fault, reproduction: &Reproduction) {
         if !self.reported.insert((fault.event, fault.cause.clone())) {
             return;
         }
         let Reproduction {
             feature,
-            size,
-            event_code,
-            assertion,
+            likelihood,
+            ..
         } = reproduction;
-        let input = match size {
-            Some(size) => format!("{feature}, {size}"),
-            None => feature.clone(),
+        let kind = fault.kind();
+        let places: Vec<Place> = match &fault.stop {
+            Some(stop) => self.built.bundle.places_of_stop(stop),
+            None => Vec::new(),
         };
+        let diagnostic = Diagnostic {
+            code: problem::code_of(kind, *likelihood),
+            // The code is a warning's, so that it can be allowed. Until then it fails the run.
+            severity: Severity::Problem,
+            message: format!(
+                "{} with {feature}: {}",
+                fault.event.name(),
+                fault.description
+            ),
+            places,
+            help: Some(problem::usual_fix(kind).to_owned()),
+        };
+
+        let mut statements = String::new();
+        for explanation in &reproduction.explanations {
+            statements += &format!("// {explanation}\n  ");
+        }
+        statements += &reproduction.event_code;
+        let title = format!("copes with {}", reproduction.title);
         self.problems.push(StressProblem {
-            kind: fault.kind(),
-            message: format!("{} with {input}: {}", fault.event.name(), fault.description),
-            test: test_source(&format!("copes with {feature}"), event_code, assertion),
-            places: fault.places,
+            kind,
+            likelihood: *likelihood,
+            diagnostic,
+            test: test_source(&title, &statements, &reproduction.assertion),
+            bytes: reproduction.bytes,
+            fits_bytes: reproduction.fits_bytes,
         });
     }
 
-    pub fn finish(self, largest_bytes: Option<usize>) -> Stress {
-        Stress {
-            largest_bytes: if self.problems.is_empty() {
-                largest_bytes
-            } else {
-                None
-            },
-            problems: self.problems,
-            runs: self.runs,
-        }
+    /// The likeliest input comes first, and among equally likely ones the smallest.
+    pub fn into_problems(self) -> Vec<StressProblem> {
+        let mut problems = self.problems;
+        problems.sort_by_key(|problem| (problem.likelihood, problem.bytes));
+        problems
     }
+}
+
+fn cost_of(judgement: &Judgement) -> Duration {
+    let by_time = judgement.time.saturating_sub(TIME_NOISE) / TIME_PER_WORK;
+    judgement.work.max(by_time)
 }
 
 fn fault_in_findings(judgement: &Judgement, event: EventKind) -> Option<Fault> {
     for dropped in &judgement.dropped {
         match dropped {
             Dropped::Detail { key, .. } => {
-                let cause = FaultCause::Finding(key.to_string());
                 let description = format!("the checks leave out a detail of {dropped}");
-                return Some(Fault::new(event, cause, description));
+                return Some(Fault::new(event, FaultCause::Finding(key), description));
             }
             // Many findings are to be expected when a text is repeated.
             Dropped::TooMany => {}

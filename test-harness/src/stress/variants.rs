@@ -1,44 +1,56 @@
 //! Tries a test's text in the other forms in which people and tools save it.
 
-use std::sync::Arc;
-
 use wa_common::text::BOM;
-use wa_runtime::Judgement;
+use wa_runtime::{Event, Judgement};
 
 use super::inputs::TestInput;
+use super::problem::Likelihood;
 use super::trial::{Fault, FaultCause, Reproduction, Trial};
 use crate::as_test::code::{event_code, literal};
+use crate::shrink;
+
+const MOST_RUNS_TO_SHRINK: usize = 200;
+/// Each run that still passes a limit costs the whole limit.
+const MOST_SLOW_RUNS_TO_SHRINK: usize = 4;
+const CRLF: &str = "CRLF line ends";
+const ACCENTS: &str = "accents and emoji";
 
 struct TextVariant {
     /// What was done to the text, as a message names it.
     feature: &'static str,
+    likelihood: Likelihood,
     text: String,
 }
 
 fn variants_of(text: &str) -> Vec<TextVariant> {
-    let mut variants = Vec::new();
-    let mut add = |feature, text| variants.push(TextVariant { feature, text });
-    let cut_at = |length: usize| text[..text.floor_char_boundary(length)].to_owned();
-
     let with_lf = format!("{}\n", text.replace("\r\n", "\n").trim_end_matches('\n'));
-    add("CRLF line ends", with_lf.replace('\n', "\r\n"));
-    add("a byte order mark", format!("{BOM}{text}"));
-    add("empty text", String::new());
-    add(
-        "accents and emoji",
-        text.replace('e', "é").replace('a', "😀"),
-    );
-    // İ gets longer in lower case and ß in upper case, which shifts every offset after them.
-    add(
-        "accents and emoji",
-        format!("İé😀 {}", text.replace('\n', " İß😀\nİ😀 ")),
-    );
-    add(
-        "cut-off text",
-        cut_at(text.trim_end().len().saturating_sub(1)),
-    );
-    for quarters in 1..4 {
-        add("cut-off text", cut_at(text.len() * quarters / 4));
+    let common = [
+        ("empty text", String::new()),
+        (CRLF, with_lf.replace('\n', "\r\n")),
+        ("a byte order mark", format!("{BOM}{text}")),
+        (ACCENTS, text.replace('e', "é").replace('a', "😀")),
+        // İ gets longer in lower case and ß in upper case, which shifts every offset after them.
+        (
+            ACCENTS,
+            format!("İé😀 {}", text.replace('\n', " İß😀\nİ😀 ")),
+        ),
+    ];
+    let mut variants = Vec::new();
+    for (feature, text) in common {
+        variants.push(TextVariant {
+            feature,
+            likelihood: Likelihood::Common,
+            text,
+        });
+    }
+    let quarter = text.len() / 4;
+    let all_but_one = text.trim_end().len().saturating_sub(1);
+    for length in [all_but_one, quarter, quarter * 2, quarter * 3] {
+        variants.push(TextVariant {
+            feature: "cut-off text",
+            likelihood: Likelihood::Occasional,
+            text: text[..text.floor_char_boundary(length)].to_owned(),
+        });
     }
     variants
 }
@@ -46,70 +58,100 @@ fn variants_of(text: &str) -> Vec<TextVariant> {
 /// Reports the variants on which the detector fails.
 pub(super) fn try_all(trial: &mut Trial<'_>, input: &TestInput) {
     for variant in variants_of(&input.text) {
-        let event = Arc::new(input.event_with(&variant.text));
+        let event = input.event_with(&variant.text);
         let Some(fault) = trial.attempt(input, &event).fault else {
             continue;
         };
         if trial.has_reported(&fault) {
             continue;
         }
-        // A second run keeps a hiccup of the machine from being blamed on the detector.
-        let Some(fault) = trial.attempt(input, &event).fault else {
-            continue;
+        let most_runs = if fault.passed_a_limit() {
+            MOST_SLOW_RUNS_TO_SHRINK
+        } else {
+            MOST_RUNS_TO_SHRINK
         };
+        let event = smallest(&event, most_runs, |smaller| {
+            trial.attempt(input, smaller).shows(&fault.cause)
+        });
+        // The fault's own words may name a line or a length, which have changed.
+        let fault = trial.attempt(input, &event).fault.unwrap_or(fault);
+
+        let mut explanations = Vec::new();
+        if variant.feature == ACCENTS && event.text.contains('İ') {
+            explanations
+                .push("İ, ß and 😀 are filler: they change length in another case or unit.");
+        }
         let reproduction = Reproduction {
             feature: variant.feature.to_owned(),
-            size: None,
+            title: variant.feature.to_owned(),
+            likelihood: variant.likelihood,
+            bytes: event.text.len(),
+            fits_bytes: None,
+            explanations,
             event_code: event_code(&event, &literal),
             assertion: input.assertion_that_it_runs(),
         };
-        trial.report(fault, &reproduction);
+        trial.report(&fault, &reproduction);
     }
+}
+
+fn smallest(event: &Event, most_runs: usize, holds: impl Fn(&Event) -> bool) -> Event {
+    let smaller = shrink::fewest_lines(event, most_runs, &holds);
+    shrink::shortest_line(&smaller, most_runs, &holds)
 }
 
 /// Reports a detector that fires on other lines with CRLF than with LF.
 pub(super) fn compare_line_ends(trial: &mut Trial<'_>, input: &TestInput) {
     let kind = input.event.kind();
-    if !kind.has_lines() || !input.is_main_text() {
+    let mut fault = Fault::new(kind, FaultCause::LineEnds, String::new());
+    if !kind.has_lines() || !input.is_main_text() || trial.has_reported(&fault) {
         return;
     }
-    // The last line needs a line end too, or a text of one line would be the same both ways.
-    let without_end = input.text.strip_suffix('\n').unwrap_or(&input.text);
-    let event = input.event.with_text(format!("{without_end}\n"));
-    let lf_event = Arc::new(event.with_line_ends(false));
-    let crlf_event = Arc::new(event.with_line_ends(true));
-    let with_lf = trial.judge(input, &lf_event);
-    let with_crlf = trial.judge(input, &crlf_event);
-    if with_lf.stop.is_some() || with_crlf.stop.is_some() {
+    let lines_that_differ = |event: &Event| {
+        let with_lf = fired_lines(&trial.judge(input, &with_line_ends(event, false)))?;
+        let with_crlf = fired_lines(&trial.judge(input, &with_line_ends(event, true)))?;
+        (with_lf != with_crlf).then_some((with_lf, with_crlf))
+    };
+    if lines_that_differ(&input.event).is_none() {
         return;
     }
-    let lf_lines = fired_lines(&with_lf);
-    let crlf_lines = fired_lines(&with_crlf);
-    if lf_lines == crlf_lines {
+    let event = smallest(&input.event, MOST_RUNS_TO_SHRINK, |smaller| {
+        lines_that_differ(smaller).is_some()
+    });
+    let Some((lf_lines, crlf_lines)) = lines_that_differ(&event) else {
         return;
-    }
+    };
 
-    let description = format!(
-        "the lines that fire are {crlf_lines:?}, and with LF they are {lf_lines:?}: \
-         each line keeps its \\r, so trim it or match \\r?$"
-    );
+    fault.description =
+        format!("the lines that fire are {crlf_lines:?}, and with LF they are {lf_lines:?}");
     let reproduction = Reproduction {
-        feature: "CRLF line ends".to_owned(),
-        size: None,
-        event_code: event_code(&crlf_event, &literal),
+        feature: CRLF.to_owned(),
+        title: CRLF.to_owned(),
+        likelihood: Likelihood::Common,
+        bytes: event.text.len(),
+        fits_bytes: None,
+        explanations: Vec::new(),
+        event_code: event_code(&with_line_ends(&event, true), &literal),
         assertion: format!(
             "expect({}.map((finding) => finding.line ?? 0)).toEqual({lf_lines:?})",
             input.detect_call()
         ),
     };
-    trial.report(
-        Fault::new(kind, FaultCause::LineEnds, description),
-        &reproduction,
-    );
+    trial.report(&fault, &reproduction);
 }
 
-/// The line of each finding, or 0 for one without a line.
-fn fired_lines(judgement: &Judgement) -> Vec<usize> {
+/// The last line gets a line end too, or a text of one line would be the same both ways.
+fn with_line_ends(event: &Event, crlf: bool) -> Event {
+    let without_end = event.text.strip_suffix('\n').unwrap_or(&event.text);
+    let ended = event.with_text(format!("{without_end}\n"));
+    ended.with_line_ends(crlf)
+}
+
+/// The line of each finding, or 0 for one without a line. None if the detector did not finish.
+fn fired_lines(judgement: &Judgement) -> Option<Vec<usize>> {
+    if judgement.stop.is_some() {
+        return None;
+    }
     let findings = judgement.findings.iter();
-    findings.map(|finding| finding.line.unwrap_or(0)).collect()
+    Some(findings.map(|finding| finding.line.unwrap_or(0)).collect())
 }

@@ -6,6 +6,7 @@ mod gates;
 mod measures;
 mod registry_rules;
 mod sdk;
+mod stress;
 mod vitest;
 
 use wa_bundler::{Builder, Principle};

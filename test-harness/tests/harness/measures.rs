@@ -1,14 +1,12 @@
-//! Coverage, mutation and stress: each kind of weakness is planted and found, and sound code is
-//! left alone.
+//! Coverage and mutation: each kind of weakness is planted and found, and sound code is left alone.
 
 use wa_test_harness::mutate::Mutation;
-use wa_test_harness::stress::{self, ProblemKind, Stress};
 use wa_test_harness::{TestOptions, coverage, mutate};
 
 use crate::*;
 
 /// A test for each case. A case is the code of an event, and the code of its findings.
-fn tests(cases: &[(&str, &str)]) -> String {
+pub fn tests(cases: &[(&str, &str)]) -> String {
     let mut code = String::new();
     for (event, findings) in cases {
         code += &format!("test('case', () => expect(detect({event})).toEqual({findings}));\n");
@@ -214,98 +212,11 @@ fn each_count_of_a_pattern_is_mutated() {
     );
 }
 
-/// Stresses a detector, and checks that each problem's test runs it and fails when it is pasted in.
-fn stressed(detector: &str, cases: &[(&str, &str)]) -> Stress {
-    let principle = principle(detector, &tests(cases));
-    let options = TestOptions {
-        keep_events: true,
-        ..TestOptions::default()
-    };
-    let report = wa_test_harness::test(&principle, &options);
-    assert_all_pass(&report);
-    let stress = stress::run(&principle, &report, 1);
-    for problem in &stress.problems {
-        assert!(problem.test.len() < 600, "{problem:#?}");
-        let pasted = run(detector, &problem.test);
-        assert_eq!(pasted.calls().count(), 1, "{problem:#?}");
-        assert_eq!(pasted.count(TestStatus::Failed), 1, "{problem:#?}");
-    }
-    stress
-}
-
-fn problem_kinds(detector: &str, cases: &[(&str, &str)]) -> Vec<ProblemKind> {
-    let problems = stressed(detector, cases).problems;
-    problems.iter().map(|problem| problem.kind).collect()
-}
-
 /// A detector that fires on each written line for which `condition` holds.
-fn on_lines(condition: &str) -> String {
+pub fn on_lines(condition: &str) -> String {
     format!(
         "onWrite({{ *detect(event) {{
             for (const {{ line, text }} of event.written) if ({condition}) yield {{ line }};
         }} }});"
     )
-}
-
-const ON_LINES: &[(&str, &str)] = &[
-    ("write('a', 'some name: value;')", "[{ line: 1 }]"),
-    ("write('a', 'plain')", "[]"),
-];
-
-#[test]
-fn stress_finds_an_exponential_pattern() {
-    let detector = on_lines(r"/^(\w+\s?)+:/.test(text)");
-    assert_eq!(problem_kinds(&detector, ON_LINES), [ProblemKind::Slow]);
-}
-
-#[test]
-fn stress_finds_a_pattern_that_is_quadratic_on_a_repeated_start() {
-    let detector = r#"onCommand({ *detect(event) {
-        if (/git\s+commit\b[^\n;|&]*?(?:-m|--message)(?:\s+|=)["']/.test(event.command)) yield {};
-    } });"#;
-    let cases = [
-        ("command('git commit -m \"feat: x\"')", "[{}]"),
-        ("command('ls')", "[]"),
-    ];
-    assert_eq!(problem_kinds(detector, &cases), [ProblemKind::Slow]);
-}
-
-#[test]
-fn stress_finds_line_ends() {
-    let detector = on_lines("/;$/.test(text)");
-    assert_eq!(problem_kinds(&detector, ON_LINES), [ProblemKind::LineEnds]);
-}
-
-#[test]
-fn stress_finds_a_throw() {
-    let detector = on_lines("event.text[0].trim() && text.includes(':')");
-    assert_eq!(problem_kinds(&detector, ON_LINES), [ProblemKind::Throws]);
-}
-
-#[test]
-fn stress_finds_too_much_memory() {
-    let detector = "onWrite({ *detect({ text }) {
-        new ArrayBuffer(text.length > 2000 ? 4e7 : 0);
-        if (text.includes(':')) yield { line: 1 };
-    } });";
-    assert_eq!(problem_kinds(detector, ON_LINES), [ProblemKind::Memory]);
-}
-
-#[test]
-fn stress_finds_a_match_that_grows_too_long() {
-    let detector = r"onTool({ *detect({ input }) {
-        if (/^x\w*$/.test(input.a[0])) yield { match: input.a[0] };
-    } });";
-    let cases = [
-        ("tool('s', 't', { a: ['x'] })", "[{ match: 'x' }]"),
-        ("tool('s', 't', { a: [''] })", "[]"),
-    ];
-    assert_eq!(problem_kinds(detector, &cases), [ProblemKind::Finding]);
-}
-
-#[test]
-fn stress_leaves_a_sound_detector_alone() {
-    let stress = stressed(&on_lines("text.includes(':')"), ON_LINES);
-    assert!(stress.problems.is_empty(), "{:#?}", stress.problems);
-    assert!(stress.largest_bytes.unwrap() > 60_000);
 }

@@ -185,7 +185,7 @@ impl EngineContext {
 }
 
 /// QuickJS returns a special value in place of a result when it has thrown.
-fn checked(value: JSValue) -> JsResult<JSValue> {
+pub(super) fn checked(value: JSValue) -> JsResult<JSValue> {
     // SAFETY: the function only reads the value's tag.
     if unsafe { qjs::JS_IsException(value) } {
         return Err(PendingException);

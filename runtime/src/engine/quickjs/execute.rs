@@ -50,13 +50,16 @@ pub(super) fn execute(engine: &ThreadEngine, job: &Job, program: LoadedProgram) 
     if run.host_panicked.get() {
         result = Err(Stop::Engine("the host failed".into()));
     }
+    let time = run.time();
+    let mut work = Duration::ZERO;
+    if let Some(meter) = &run.meter {
+        meter.count_last_steps(context);
+        work = meter.work(&engine.heap);
+    }
     Observed {
         result,
-        time: run.time(),
-        work: match &run.meter {
-            Some(meter) => meter.work(&engine.heap),
-            None => Duration::ZERO,
-        },
+        time,
+        work,
         out_of_memory: engine.heap.passed_limit(),
     }
 }

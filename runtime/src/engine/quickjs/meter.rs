@@ -10,8 +10,12 @@
 //!   [`super::metered_built_ins`].
 
 use std::cell::Cell;
+use std::ffi::c_int;
 use std::time::Duration;
 
+use rquickjs::qjs::{self, JSContext, JSValue};
+
+use super::context::EngineContext;
 use super::heap::Heap;
 use crate::engine::{Job, Value};
 
@@ -19,7 +23,7 @@ use crate::engine::{Job, Value};
 pub(super) const STEPS_PER_INTERRUPT: f64 = 10_000.0;
 
 // The prices, in nanoseconds.
-const SCRIPT_STEP: f64 = 45.0;
+const SCRIPT_STEP: f64 = 70.0;
 pub(super) const PATTERN_STEP: f64 = 10.0;
 const COPIED_BYTE: f64 = 0.15;
 const COMPILED_BYTE: f64 = 50.0;
@@ -37,8 +41,7 @@ pub(super) struct Meter {
 impl Meter {
     /// Starts with what the job costs before its first step.
     pub(super) fn new(job: &Job, heap: &Heap, limit: Duration) -> Self {
-        // The steps after the last interrupt go unseen. On average they are half of one.
-        let mut nanoseconds = SCRIPT_STEP * STEPS_PER_INTERRUPT / 2.0;
+        let mut nanoseconds = 0.0;
         for script in job.scripts.iter().filter(|script| !script.is_internal) {
             nanoseconds += COMPILED_BYTE * script.source().len() as f64;
         }
@@ -69,6 +72,22 @@ impl Meter {
         self.charge(step * STEPS_PER_INTERRUPT);
     }
 
+    /// Counts the steps since the last interrupt, once the scripts have ended. The engine does not
+    /// tell them, so this takes steps until the next interrupt comes, and takes those off again.
+    pub(super) fn count_last_steps(&self, context: EngineContext) {
+        let Ok(step) = context.function(c"step", do_nothing) else {
+            return;
+        };
+        let before = self.nanoseconds.get();
+        let mut steps = 0.0;
+        while self.nanoseconds.get() == before && steps < STEPS_PER_INTERRUPT {
+            // The interrupt may end the call, which makes no difference any more.
+            let _ = context.call(step, &mut []);
+            steps += 1.0;
+        }
+        self.charge(-steps * SCRIPT_STEP);
+    }
+
     pub(super) fn work(&self, heap: &Heap) -> Duration {
         let copied = heap.large_bytes_given().wrapping_sub(self.copied_before);
         Duration::from_nanos((self.nanoseconds.get() + COPIED_BYTE * copied as f64) as u64)
@@ -77,4 +96,8 @@ impl Meter {
     pub(super) fn passed_limit(&self, heap: &Heap) -> bool {
         self.work(heap) > self.limit
     }
+}
+
+extern "C" fn do_nothing(_: *mut JSContext, _: JSValue, _: c_int, _: *mut JSValue) -> JSValue {
+    qjs::JS_UNDEFINED
 }

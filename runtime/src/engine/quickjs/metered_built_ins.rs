@@ -8,7 +8,7 @@ use std::slice;
 use rquickjs::qjs::{self, JSContext, JSValue};
 
 use super::callbacks::ActiveRun;
-use super::context::{EngineContext, JsResult};
+use super::context::{EngineContext, JsResult, checked};
 use super::meter::{Meter, PATTERN_STEP, STEPS_PER_INTERRUPT};
 
 // The prices, in nanoseconds.
@@ -18,11 +18,16 @@ const SKIPPED_CHARACTER: f64 = 0.04;
 const COMPARED_ITEM: f64 = 5.0;
 const CONVERTED_CHARACTER: f64 = 6.0;
 const SPLIT_PIECE: f64 = 80.0;
-const PATTERN_CALL: f64 = 150.0;
+const PATTERN_CALL: f64 = 200.0;
+const PATTERN_MATCH: f64 = 600.0;
 /// A pattern takes about this many steps to find that no match starts at a character.
 const STEPS_PER_POSITION: f64 = 3.0;
+/// It takes one more for each alternative, and a long pattern has about one in this many characters.
+const CHARACTERS_PER_ALTERNATIVE: f64 = 25.0;
 /// Below this length, a closer look would cost more than the call.
 const SHORT: f64 = 200.0;
+/// The same for a pattern, which takes far longer over each character.
+const FEW_POSITIONS: f64 = 16.0;
 
 /// How much of its text or list a built-in reads.
 #[derive(Clone, Copy)]
@@ -96,12 +101,16 @@ unsafe extern "C" fn stand_in(
     let Some(meter) = &run.meter else {
         return call.call(call.real, call.arguments);
     };
+    let (_, _, reading) = BUILT_INS[number as usize];
+    let Ok(result) = call.run_and_charge(reading, meter) else {
+        return qjs::JS_EXCEPTION;
+    };
     // Thousands of long searches fit between two interrupts.
     if meter.passed_limit(run.heap) {
+        call.context.free(result);
         return call.context.interrupt();
     }
-    let (_, _, reading) = BUILT_INS[number as usize];
-    call.run_and_charge(reading, meter)
+    result
 }
 
 /// One call of a stand-in. All its values are live, which each `unsafe` block below relies on.
@@ -114,7 +123,7 @@ struct BuiltInCall<'a> {
 }
 
 impl BuiltInCall<'_> {
-    fn run_and_charge(&self, reading: Reading, meter: &Meter) -> JSValue {
+    fn run_and_charge(&self, reading: Reading, meter: &Meter) -> JsResult<JSValue> {
         // A pattern's call changes this.
         let last_index = match reading {
             Reading::Pattern => self.number_in(self.this, c"lastIndex"),
@@ -123,10 +132,7 @@ impl BuiltInCall<'_> {
         let was_in_pattern = meter.is_in_pattern.replace(last_index.is_some());
         let result = self.call(self.real, self.arguments);
         meter.is_in_pattern.set(was_in_pattern);
-        // SAFETY: the function only reads the value's tag.
-        if unsafe { qjs::JS_IsException(result) } {
-            return result;
-        }
+        let result = checked(result)?;
 
         meter.charge(match reading {
             Reading::UpToIndex => self.price_of_search(number(result)),
@@ -137,7 +143,7 @@ impl BuiltInCall<'_> {
             Reading::Pieces => self.price_of_split(result),
             Reading::Pattern => self.price_of_pattern(last_index.unwrap_or(0.0), result),
         });
-        result
+        Ok(result)
     }
 
     /// A search from the second argument to `found`, or to the end.
@@ -195,16 +201,29 @@ impl BuiltInCall<'_> {
     /// The engine counts a pattern's steps anew in each call, so interrupts miss those of a short
     /// call, and the last of a long one.
     fn price_of_pattern(&self, last_index: f64, found: JSValue) -> f64 {
-        let end = match self.number_in(found, c"index") {
-            Some(index) => index,
-            None => self.length(self.argument(0)),
+        let (end, price) = match self.number_in(found, c"index") {
+            Some(index) => (index, PATTERN_CALL + PATTERN_MATCH),
+            None => (self.length(self.argument(0)), PATTERN_CALL),
         };
         let mut positions = (end - last_index).max(0.0);
         if positions > SHORT && self.number_in(self.this, c"sticky") == Some(1.0) {
             positions = 0.0;
         }
-        let steps = (positions * STEPS_PER_POSITION).min(STEPS_PER_INTERRUPT);
-        PATTERN_CALL + steps * PATTERN_STEP
+        let mut alternatives = 0.0;
+        if positions > FEW_POSITIONS {
+            alternatives = self.length_of_pattern() / CHARACTERS_PER_ALTERNATIVE;
+        }
+        let steps = positions * (STEPS_PER_POSITION + alternatives);
+        price + steps.min(STEPS_PER_INTERRUPT) * PATTERN_STEP
+    }
+
+    fn length_of_pattern(&self) -> f64 {
+        let Ok(source) = self.context.property(self.this, c"source") else {
+            return 0.0;
+        };
+        let length = self.length(source);
+        self.context.free(source);
+        length
     }
 
     /// What the real `indexOf` gives for `wanted`, from where this call started.

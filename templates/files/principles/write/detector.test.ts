@@ -16,6 +16,11 @@ test("points at a copy through JSON", () => {
   ]);
 });
 
+test("points at a copy between strings", () => {
+  const text = `save("", '', JSON.parse(JSON.stringify(cart)), "a", 'b');`;
+  expect(detect(write("src/cart.ts", text))).toHaveLength(1);
+});
+
 test("leaves alone a line that was already there", () => {
   // edit() takes the file as it is afterwards, and the part that the agent wrote.
   expect(detect(edit("src/cart.ts", CART, { written: "copy.items.push(item);" }))).toEqual([]);
@@ -27,6 +32,11 @@ test.each([
     what: "a comment",
     path: "src/cart.ts",
     text: "  // JSON.parse(JSON.stringify(cart)) would lose the dates.",
+  },
+  {
+    what: "strings",
+    path: "src/cart.ts",
+    text: `ban("no JSON.parse(JSON.stringify(x))", 'no JSON.parse(JSON.stringify(y))');`,
   },
   { what: "vendored code", path: "vendor/cart.ts", text: CART },
   { what: "documentation", path: "docs/cart.md", text: CART },

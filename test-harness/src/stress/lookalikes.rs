@@ -1,0 +1,207 @@
+//! Puts each line on which the detector fires into a comment and into a string, where it only looks
+//! like the code that the principle is about.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use wa_common::Diagnostic;
+use wa_runtime::{Event, EventKind, Finding};
+
+use super::inputs::TestInput;
+use super::languages::Language;
+use super::trial::Trial;
+use crate::as_test::code::{event_code, literal, test_source};
+use crate::{codes, shrink};
+
+const MOST_RUNS_TO_SHRINK: usize = 60;
+/// What no detector looks for.
+const HARMLESS: &str = "nothing";
+
+/// The detector also fires on text that is no code. Some principles mean to.
+#[derive(Clone, Debug)]
+pub struct Lookalike {
+    pub diagnostic: Diagnostic,
+    /// A test that fails until the detector passes over such text.
+    pub test: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Disguise {
+    Comment,
+    String,
+}
+
+impl Disguise {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Comment => "a comment",
+            Self::String => "a string",
+        }
+    }
+
+    fn apply(self, language: &Language, code: &str) -> String {
+        match self {
+            Self::Comment => language.in_comment(code),
+            Self::String => language.in_string(code),
+        }
+    }
+}
+
+/// One lookalike for files and one for commands, at most.
+pub(super) fn find(trial: &Trial<'_>, inputs: &[TestInput]) -> Vec<Lookalike> {
+    // Whether the event is a command leads to the first test for each disguise, and its helper.
+    let mut found: BTreeMap<bool, BTreeMap<Disguise, (String, Option<&str>)>> = BTreeMap::new();
+    let mut tried = HashSet::new();
+    for input in inputs {
+        let Some(language) = Language::of(&input.event) else {
+            continue;
+        };
+        let is_command = input.event.kind() == EventKind::Command;
+        for finding in &input.findings {
+            let firing = FiringLines::of(trial, input, finding);
+            if firing.numbers.is_empty()
+                || !tried.insert((input.event.path(), firing.texts(&input.event)))
+                || firing.is_about_a_comment(language)
+            {
+                continue;
+            }
+            for disguise in [Disguise::Comment, Disguise::String] {
+                let tests = found.entry(is_command).or_default();
+                if !tests.contains_key(&disguise)
+                    && let Some(test) = firing.test_in_disguise(language, disguise)
+                {
+                    tests.insert(disguise, (test, language.helper));
+                }
+            }
+        }
+    }
+
+    let mut lookalikes = Vec::new();
+    for (is_command, tests) in found {
+        let disguises = Vec::from_iter(tests.keys().map(|disguise| disguise.name()));
+        let Some((test, helper)) = tests.into_values().next() else {
+            continue;
+        };
+        let subject = if is_command { "a command" } else { "code" };
+        let message = format!(
+            "the detector also fires on {subject} inside {}",
+            disguises.join(" or ")
+        );
+        let diagnostic = Diagnostic::new(codes::LOOKALIKE, message).help(fix_with(helper));
+        lookalikes.push(Lookalike { diagnostic, test });
+    }
+    lookalikes
+}
+
+fn fix_with(helper: Option<&str>) -> &'static str {
+    match helper {
+        Some("shell") => "unless it should, run `wa add shell` and search commands(event.command)",
+        Some(_) => {
+            "unless it should, run `wa add code` and search codeOnly(event.text, event.file.ext)"
+        }
+        None => {
+            "unless it should, blank comments and strings first, as codeOnly of `wa add code` \
+             does for other languages"
+        }
+    }
+}
+
+/// The lines of a test's event that one finding is about.
+struct FiringLines<'a> {
+    trial: &'a Trial<'a>,
+    input: &'a TestInput,
+    finding: &'a Finding,
+    /// Empty for a finding about something else, such as a removed line or the file as a whole.
+    numbers: BTreeSet<usize>,
+}
+
+impl<'a> FiringLines<'a> {
+    fn of(trial: &'a Trial<'a>, input: &'a TestInput, finding: &'a Finding) -> Self {
+        let is_command = input.event.kind() == EventKind::Command;
+        let is_firing = |number: usize, text: &str| match (finding.line, &finding.matched) {
+            _ if finding.removed => false,
+            (Some(line), _) => (line..=finding.end_line.unwrap_or(line)).contains(&number),
+            (None, Some(matched)) => text.contains(matched),
+            (None, None) => is_command,
+        };
+        let mut numbers = BTreeSet::new();
+        for (number, text) in (1..).zip(input.event.text.split('\n')) {
+            if !text.trim().is_empty() && is_firing(number, text) {
+                numbers.insert(number);
+            }
+        }
+        Self {
+            trial,
+            input,
+            finding,
+            numbers,
+        }
+    }
+
+    fn texts(&self, event: &Event) -> Vec<String> {
+        let lines = self.numbers.iter();
+        let texts = lines.filter_map(|&number| event.line(number, false));
+        texts.map(str::to_owned).collect()
+    }
+
+    /// The event with the code of these lines changed. Each keeps its indent and its line end.
+    fn rewritten(&self, change: impl Fn(&str) -> String) -> Event {
+        let mut lines = Vec::new();
+        for (number, text) in (1..).zip(self.input.event.text.split('\n')) {
+            if self.numbers.contains(&number) {
+                lines.push(text.replacen(text.trim(), &change(text.trim()), 1));
+            } else {
+                lines.push(text.to_owned());
+            }
+        }
+        self.input.event.with_text(lines.join("\n"))
+    }
+
+    /// The first finding like ours that `event` has on one of the lines `texts`.
+    fn finding_on(&self, event: &Event, texts: &[String]) -> Option<Finding> {
+        let is_ours = |line: &str| texts.iter().any(|text| text == line);
+        let findings = self.trial.judge(self.input, event).findings;
+        findings.into_iter().find(|found| match found.line {
+            Some(line) => !found.removed && event.line(line, false).is_some_and(is_ours),
+            None => found == self.finding && event.text.split('\n').any(is_ours),
+        })
+    }
+
+    fn still_fire(&self, rewritten: &Event) -> bool {
+        self.finding_on(rewritten, &self.texts(rewritten)).is_some()
+    }
+
+    /// A detector that looks for `// TODO` means to fire on comments.
+    fn is_about_a_comment(&self, language: &Language) -> bool {
+        let bare = self.rewritten(|code| language.without_comment(code).to_owned());
+        bare.text != self.input.event.text && !self.still_fire(&bare)
+    }
+
+    /// None when the detector sees through the disguise.
+    fn test_in_disguise(&self, language: &Language, disguise: Disguise) -> Option<String> {
+        let disguised = self.rewritten(|code| disguise.apply(language, code));
+        // A detector that counts lines, say, fires whatever they hold.
+        let harmless = self.rewritten(|_| disguise.apply(language, HARMLESS));
+        if !self.still_fire(&disguised) || self.still_fire(&harmless) {
+            return None;
+        }
+
+        let texts = self.texts(&disguised);
+        let event = shrink::fewest_lines(&disguised, MOST_RUNS_TO_SHRINK, |smaller| {
+            self.finding_on(smaller, &texts).is_some()
+        });
+        let call = self.input.detect_call();
+        let has_other_findings = self.trial.judge(self.input, &event).findings.len() > 1;
+        let assertion = match self.finding_on(&event, &texts)?.line {
+            Some(line) if has_other_findings => {
+                format!("expect({call}.map((finding) => finding.line)).not.toContain({line})")
+            }
+            _ => format!("expect({call}).toEqual([])"),
+        };
+        let title = format!("stays quiet inside {}", disguise.name());
+        Some(test_source(
+            &title,
+            &event_code(&event, &literal),
+            &assertion,
+        ))
+    }
+}

@@ -1,0 +1,68 @@
+//! What a stress test reports, and how its problems rank.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use wa_common::{Code, Diagnostic};
+
+use crate::codes;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProblemKind {
+    Slow,
+    Memory,
+    Throws,
+    /// A detail that the finding checks leave out.
+    Finding,
+    LineEnds,
+}
+
+/// How likely a detector is to meet an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Likelihood {
+    /// CRLF, a byte order mark, accents or no text.
+    Common,
+    /// Many lines, a long line, a long word, a short repetition or a cut-off text.
+    Occasional,
+    /// Hundreds of unclosed brackets, of blank lines or of the same few words.
+    Rare,
+}
+
+#[derive(Clone, Debug)]
+pub struct StressProblem {
+    pub kind: ProblemKind,
+    pub likelihood: Likelihood,
+    /// Its places are where the detector stopped, and then the callers.
+    pub diagnostic: Diagnostic,
+    /// A test that fails until the problem is fixed.
+    pub test: String,
+    /// The size of the text that shows the problem.
+    pub bytes: usize,
+    /// For a limit: the size up to which the same kind of text stays within it.
+    pub fits_bytes: Option<usize>,
+}
+
+/// A rare input has a code of its own, so that waiving it hides no likelier problem of its kind.
+pub(super) fn code_of(kind: ProblemKind, likelihood: Likelihood) -> &'static Code {
+    match kind {
+        _ if likelihood == Likelihood::Rare => codes::STRESS_RARE_INPUT,
+        ProblemKind::Slow => codes::STRESS_SLOW,
+        ProblemKind::Memory => codes::STRESS_MEMORY,
+        ProblemKind::Throws => codes::STRESS_THROWS,
+        ProblemKind::Finding => codes::STRESS_FINDING,
+        ProblemKind::LineEnds => codes::STRESS_LINE_ENDS,
+    }
+}
+
+pub(super) fn usual_fix(kind: ProblemKind) -> &'static str {
+    match kind {
+        ProblemKind::Slow => {
+            "bound or anchor the scan, or go on from where it ended; remove nested quantifiers"
+        }
+        ProblemKind::Memory => "keep less at once: go through the lines one by one",
+        ProblemKind::Throws => "check for this case first: a detector that throws gives no advice",
+        ProblemKind::Finding => "yield only what the event has, and at most 300 characters of it",
+        ProblemKind::LineEnds => "each line keeps its \\r, so trim it or match \\r?$",
+    }
+}
