@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use wa_common::{Diagnostic, Source};
+use wa_common::Diagnostic;
 use wa_runtime::isolate::{Logs, Program};
 use wa_runtime::{ApiVersion, Detector, LoadError, Stop};
 
 use crate::syntax::CompiledModule;
-use crate::{Bundle, codes, is_code};
+use crate::{Bundle, codes};
 
 /// The code of a principle.
 #[derive(Clone)]
@@ -52,12 +52,6 @@ impl Built {
         let bundle = self.bundle.replacing(changed);
         let tests = self.tests.as_ref().map(|tests| tests.replacing(changed));
         Self::load(bundle, tests, self.detector.api(), counters)
-    }
-
-    /// The principle's own code files that the detector reaches.
-    pub fn own_code(&self) -> impl Iterator<Item = &Source> {
-        let sources = self.bundle.sources();
-        sources.filter(|source| source.is_own() && is_code(&source.name))
     }
 
     /// Why the detector did not finish, and where, on one line. The line starts with "the

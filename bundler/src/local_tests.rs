@@ -84,17 +84,35 @@ impl Builder {
         tests
     }
 
-    /// The folders of the packages that have a test file, in the workspaces around `folders`.
+    /// The roots of the workspaces around `folders`.
+    pub fn workspace_roots<'a>(
+        &self,
+        folders: impl Iterator<Item = &'a Path>,
+    ) -> BTreeSet<PathBuf> {
+        let mut roots: BTreeSet<&Path> = folders.flat_map(Path::ancestors).collect();
+        roots.retain(|root| !self.installed.members(root, &mut Inputs::new()).is_empty());
+        roots.into_iter().map(Path::to_owned).collect()
+    }
+
+    /// The folders of the packages in the workspaces around `folders`.
+    pub fn workspace_packages<'a>(
+        &self,
+        folders: impl Iterator<Item = &'a Path>,
+    ) -> BTreeSet<PathBuf> {
+        let mut packages = BTreeSet::new();
+        for root in &self.workspace_roots(folders) {
+            let members = self.installed.members(root, &mut Inputs::new());
+            packages.extend(members.values().cloned());
+        }
+        packages
+    }
+
+    /// Those of them that have a test file.
     pub fn packages_with_tests<'a>(
         &self,
         folders: impl Iterator<Item = &'a Path>,
     ) -> BTreeSet<PathBuf> {
-        let roots: BTreeSet<&Path> = folders.flat_map(Path::ancestors).collect();
-        let mut packages = BTreeSet::new();
-        for root in roots {
-            let members = self.installed.members(root, &mut Inputs::new());
-            packages.extend(members.values().cloned());
-        }
+        let mut packages = self.workspace_packages(folders);
         packages.retain(|package| has_tests(package));
         packages
     }

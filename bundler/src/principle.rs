@@ -1,5 +1,6 @@
 //! A principle that was built, and the files of its upload.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -32,6 +33,17 @@ impl Principle {
             Some(built) => self.carried.packages_of(built.bundle.sources()),
             None => Vec::new(),
         }
+    }
+
+    /// The name and the real folder of each package in the detector's bundle that the author wrote.
+    pub fn authors_packages(&self) -> Vec<(&str, &Path)> {
+        let mut packages = Vec::new();
+        for package in self.bundled_packages() {
+            if let Some(root) = package.root().filter(|_| package.is_authors()) {
+                packages.push((package.name.as_str(), root));
+            }
+        }
+        packages
     }
 
     /// The packages in the detector's bundle whose licence needs approval, each with the reason.

@@ -2,9 +2,13 @@ import { command, detect, output, prompt } from "@wellactually/sdk/v4/test";
 import { describe, expect, test } from "vitest";
 
 describe("a prompt", () => {
-  test("gets a pointer when it asks for an update", () => {
-    const event = prompt("Rename the button and update the snapshots.");
-    expect(detect(event)).toEqual([{ match: "update the snapshots", depth: "pointer" }]);
+  test.each([
+    { match: "update snapshots" },
+    { match: "update the snapshots" },
+    { match: "regenerate the snapshots" },
+  ])("gets a pointer when it asks to $match", ({ match }) => {
+    const event = prompt(`Rename the button and ${match}.`);
+    expect(detect(event)).toEqual([{ match, depth: "pointer" }]);
   });
 
   test("is left alone when it is about other snapshots", () => {

@@ -43,20 +43,12 @@ impl<M> Report for MeasureReport<M> {
 }
 
 /// Tests and measures one principle after another, so each measurement has the cores to itself.
-pub(crate) fn measure_each<M: Measurement>(
-    cwd: &Path,
-    chosen: &[PathBuf],
-    allow: &[String],
+pub(crate) fn measure_folders<M: Measurement>(
+    tester: &Tester,
+    folders: &[PathBuf],
     observer: &mut dyn Observer<MeasuredPrinciple<M>>,
-    measure: impl Fn(&Principle, &TestRun) -> Result<M>,
+    measure: impl Fn(&Principle, &TestedPrinciple) -> Result<M>,
 ) -> Result<MeasureReport<M>> {
-    let folders = discover::principles(cwd, chosen, observer)?;
-    let request = TestRequest {
-        allow: allow.to_vec(),
-        ..TestRequest::default()
-    };
-    let mut tester = Tester::new(&request, cwd)?;
-    tester.options.keep_events = true;
     observer.progress(Progress::Started {
         total: folders.len(),
         noun: "principles",
@@ -66,12 +58,10 @@ pub(crate) fn measure_each<M: Measurement>(
         ok: true,
         principles: Vec::new(),
     };
-    for folder in &folders {
+    for folder in folders {
         let (mut tested, principle) = tester.test(folder);
         let measurement = match principle {
-            Some(principle) if tested.ok && !tested.is_advice_only => {
-                measure(&principle, &tested.run)?
-            }
+            Some(principle) if tested.ok && !tested.is_advice_only => measure(&principle, &tested)?,
             _ => M::default(),
         };
         report.ok &= tested.ok && measurement.is_ok();

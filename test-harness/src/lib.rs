@@ -16,10 +16,12 @@ mod report;
 pub mod shrink;
 mod slow_run;
 pub mod stress;
+mod suite;
 mod test_event;
 mod test_options;
 
 pub use gates::test;
 pub use report::{Call, TestFailure, TestResult, TestRun, TestStatus, outcome};
 pub use slow_run::slow_run_note;
+pub use suite::Suite;
 pub use test_options::{BadPattern, NameFilter, TestOptions};

@@ -12,7 +12,7 @@ pub(crate) mod specifier;
 mod store;
 mod workspace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -71,6 +71,11 @@ impl Package {
     /// The path inside the package of one of its sources.
     pub fn inner_path<'a>(&self, source: &'a Source) -> &'a str {
         &source.name[upload_path(&self.name, "").len()..]
+    }
+
+    /// The package's real folder. None in an upload.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
     }
 
     /// Whether the package lives in the author's repository, and was not downloaded.

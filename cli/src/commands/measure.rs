@@ -7,6 +7,7 @@ use wa_operations::stress::{DEFAULT_SEED, StressRequest};
 use super::{AllowArgs, ChosenPaths, percent};
 use crate::exit::Exit;
 use crate::perform::perform_with;
+use crate::reporters::mutate::MutationText;
 use crate::reporters::{ForPeople, json_or};
 use crate::ui::Ui;
 
@@ -18,9 +19,12 @@ pub struct MutateArgs {
     chosen: ChosenPaths,
     #[command(flatten)]
     allow: AllowArgs,
-    /// Fail a principle whose tests notice less than this share of the changes, in percent
+    /// Fail a principle or package whose tests notice less than this share of the changes, in percent
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_score: Option<f64>,
+    /// List every survivor, also those that are folded into one line
+    #[arg(long)]
+    all: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -33,7 +37,8 @@ impl MutateArgs {
             allow: self.allow.codes,
             min_score: self.min_score,
         };
-        perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
+        let text = MutationText { all: self.all };
+        perform_with(ui, &request, vec![json_or(self.json, text)])
     }
 }
 

@@ -6,7 +6,7 @@ use wa_operations::authoring::add::AddReport;
 use wa_operations::authoring::check::CheckReport;
 use wa_operations::authoring::new::NewReport;
 use wa_operations::measure::MeasureReport;
-use wa_operations::mutate::MutationScore;
+use wa_operations::mutate::{MutateReport, MutationScore};
 use wa_operations::probe::{ProbeReport, ProbedPrinciple};
 use wa_operations::stress::StressReport;
 use wa_operations::test::TestReport;
@@ -180,19 +180,22 @@ impl Summarise for ProbeReport {
     }
 }
 
-impl Summarise for MeasureReport<MutationScore> {
+impl Summarise for MutateReport {
     fn summarise(&self, summary: &mut Summary) {
+        let counts = |id: &str, score: &MutationScore| {
+            let survived = score.survived.len();
+            safe_line(&format!(
+                "{id}: {} killed, {survived} survived",
+                score.killed
+            ))
+        };
         summary.principle_count(self.principles.len());
         for measured in &self.principles {
-            let MutationScore {
-                killed, survived, ..
-            } = &measured.measurement;
-            summary.line(format!(
-                "{}: {killed} killed, {} survived",
-                measured.id,
-                survived.len()
-            ));
+            summary.line(counts(&measured.id, &measured.measurement));
             summary.quote_all(&measured.id, &measured.errors);
+        }
+        for package in &self.packages {
+            summary.line(counts(&package.id, &package.measurement));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod authoring;
 pub mod hook;
 mod measure;
+pub mod mutate;
 pub mod probe;
 pub mod publish;
 mod registry;

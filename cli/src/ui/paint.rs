@@ -64,6 +64,11 @@ impl Painter {
         } else {
             self.bad("✗")
         };
+        self.signed(&sign, name, detail)
+    }
+
+    /// The same with any other sign.
+    pub fn signed(&self, sign: &str, name: &str, detail: &str) -> String {
         let name = self.strong(&safe_line(name));
         let line = format!("{sign} {name}  {}", self.faint(&safe_line(detail)));
         line.trim_end().to_owned()

@@ -19,6 +19,7 @@ mod hook_bad_input;
 mod hook_install;
 mod limits;
 mod local_tests;
+mod mutate;
 mod probe;
 #[cfg(target_os = "linux")]
 mod processes;

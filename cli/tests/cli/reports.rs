@@ -234,7 +234,7 @@ fn coverage_and_mutants_are_shown_in_the_source() {
     let report = sandbox.wa(&["mutate", "--json"]).exits(0).json();
     assert_eq!(
         each(&report["principles"][0]["survived"], "line"),
-        json!([4, 4, 6, 7, 7])
+        json!([4, 4, 6, 7, 7, 7])
     );
     assert_eq!(before, sandbox.tree("first"));
 }

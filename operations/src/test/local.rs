@@ -12,12 +12,17 @@ use wa_test_harness::{NameFilter, TestOptions, TestRun};
 
 use crate::discover::is_principle;
 
-pub(super) fn run(tests: &LocalTests, options: &TestOptions) -> TestRun {
+pub(super) fn without_gates(options: &TestOptions) -> TestOptions {
     let mut options = options.clone();
     if options.filter.is_none() {
         // A run with a name filter has no gates, and the empty filter chooses every test.
         options.filter = NameFilter::new("").ok();
     }
+    options
+}
+
+pub(super) fn run(tests: &LocalTests, options: &TestOptions) -> TestRun {
+    let options = without_gates(options);
     let mut whole = TestRun {
         diagnostics: tests.warnings.clone(),
         ..TestRun::default()
@@ -61,7 +66,7 @@ impl ChosenPackage {
             let next = principles.get(principles.partition_point(|other| *other < folder));
             if is_covered && !next.is_some_and(|principle| principle.starts_with(&folder)) {
                 chosen.push(Self {
-                    real_folder: real_or_given(folder),
+                    real_folder: real_or_given(&folder),
                     folder,
                     is_named,
                     is_imported: false,

@@ -1,6 +1,7 @@
 //! `wa test`: builds principles, runs their tests and applies the gates.
 
 mod local;
+mod measured_code;
 mod report;
 mod stamp;
 mod tester;
@@ -13,11 +14,14 @@ use std::time::Instant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wa_common::parallel;
+use wa_test_harness::coverage;
 
 use crate::operation::one_or_many;
 use crate::{Observer, Operation, Progress, Result, discover};
 pub use local::ChosenPackage;
-pub use report::{PrincipleEntry, TestReport, TestedPrinciple};
+pub(crate) use measured_code::MeasuredCode;
+pub use measured_code::inner_path;
+pub use report::{CoveredPackage, PrincipleEntry, TestReport, TestedPrinciple};
 pub use stamp::Stamp;
 pub(crate) use tester::Tester;
 pub use totals::{SlowestTest, Totals};
@@ -104,8 +108,8 @@ impl Operation for TestRequest {
             noun: "principles",
         });
         let mut principles = Vec::new();
-        let packages = ChosenPackage::find(&roots, &folders);
-        test_each(&tester, &folders, packages, |tested| {
+        let with_tests = ChosenPackage::find(&roots, &folders);
+        test_each(&tester, &folders, with_tests, |tested| {
             observer.part(&tested);
             if !tested.is_package {
                 observer.progress(Progress::Advanced);
@@ -118,15 +122,33 @@ impl Operation for TestRequest {
                 ControlFlow::Continue(())
             }
         });
+        let mut packages = Vec::new();
+        let mut packages_left_out = Vec::new();
+        if self.coverage {
+            let measured = tester.packages(&roots, &folders);
+            packages_left_out = measured.left_out;
+            for package in measured.chosen {
+                match coverage::measure(&package.code.files, &package.code.suites) {
+                    Ok(coverage) => packages.push(CoveredPackage {
+                        id: package.name,
+                        path: package.path,
+                        used_by: package.used_by,
+                        coverage,
+                    }),
+                    Err(why) => observer.progress(Progress::Notice(&tester::no_coverage(&why))),
+                }
+            }
+        }
         if let Some(error) = no_principle
             && principles.is_empty()
+            && packages.is_empty()
         {
             return Err(error);
         }
-        Ok(TestReport::new(
-            principles,
-            self.name_filter.as_deref(),
-            started.elapsed(),
-        ))
+        Ok(TestReport {
+            packages,
+            packages_left_out,
+            ..TestReport::new(principles, self.name_filter.as_deref(), started.elapsed())
+        })
     }
 }

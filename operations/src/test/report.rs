@@ -12,16 +12,23 @@ use wa_runtime::{EventKind, Finding, Verdict};
 use wa_test_harness::coverage::{FileCoverage, Ratio};
 use wa_test_harness::{Call, TestResult, TestRun, TestStatus};
 
-use super::{Stamp, Totals};
+use super::{Stamp, Totals, inner_path};
 use crate::discover::id_of;
 use crate::load::texts;
 use crate::{OperationError, Report};
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct TestReport {
     pub ok: bool,
     #[schemars(with = "Vec<PrincipleEntry<'static>>")]
     pub principles: Vec<TestedPrinciple>,
+    /// With coverage: the author's workspace packages, across all principles that use each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<CoveredPackage>,
+    /// The paths of packages that other principles use too. Name one to have it measured.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub packages_left_out: Vec<String>,
     #[serde(skip)]
     pub totals: Totals,
     #[serde(skip)]
@@ -46,6 +53,8 @@ impl TestReport {
         Self {
             ok: totals.is_ok() && unmatched_filter.is_none(),
             principles,
+            packages: Vec::new(),
+            packages_left_out: Vec::new(),
             totals,
             time,
             unmatched_filter,
@@ -65,6 +74,23 @@ impl Report for TestReport {
             "-t takes a regular expression; `wa test --json` lists the names",
         ))
     }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CoveredPackage {
+    /// The package's name.
+    pub id: String,
+    pub path: String,
+    /// The ids of the principles whose tests count.
+    pub used_by: Vec<String>,
+    #[serde(serialize_with = "coverage_entries")]
+    #[schemars(with = "Vec<CoverageEntry<'static>>")]
+    pub coverage: Vec<FileCoverage>,
+}
+
+fn coverage_entries<S: Serializer>(files: &[FileCoverage], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(files.iter().map(CoverageEntry::of))
 }
 
 /// One principle, built and tested. Its JSON is a [`PrincipleEntry`].
@@ -227,7 +253,7 @@ impl<'a> CoverageEntry<'a> {
             }
         }
         Self {
-            file: &file.source.name,
+            file: inner_path(&file.source),
             statements: file.statements(),
             branches: file.branches(),
             uncovered_lines,

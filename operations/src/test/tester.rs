@@ -11,7 +11,6 @@ use wa_test_harness::{NameFilter, TestOptions, TestRun, coverage};
 use super::local::{self, ChosenPackage};
 use super::{Stamp, TestRequest, TestedPrinciple};
 use crate::allow::Allowance;
-use crate::authoring::is_authors;
 use crate::discover::{id_of, not_searched};
 use crate::{OperationError, Result, codes};
 
@@ -19,7 +18,7 @@ pub(crate) struct Tester {
     pub(crate) builder: Builder,
     pub(crate) options: TestOptions,
     pub(crate) allowance: Allowance,
-    cwd: PathBuf,
+    pub(super) cwd: PathBuf,
     strict: bool,
     coverage: bool,
 }
@@ -128,13 +127,10 @@ impl Tester {
         if self.coverage
             && let Some(principle) = &principle
         {
-            match coverage::measure(principle, &self.options, is_authors) {
+            let code = self.own_code(folder, principle);
+            match coverage::measure(&code.files, &code.suites) {
                 Ok(files) => files_covered = files,
-                Err(why) => {
-                    let message = format!("coverage could not be measured: {why}");
-                    run.diagnostics
-                        .push(Diagnostic::new(codes::NO_COVERAGE, message));
-                }
+                Err(why) => run.diagnostics.push(no_coverage(&why)),
             }
         }
 
@@ -173,6 +169,11 @@ impl Tester {
         };
         (tested, principle)
     }
+}
+
+pub(super) fn no_coverage(why: &Diagnostic) -> Diagnostic {
+    let message = format!("coverage could not be measured: {why}");
+    Diagnostic::new(codes::NO_COVERAGE, message)
 }
 
 fn name_filter(pattern: &str) -> Result<NameFilter> {

@@ -40,12 +40,13 @@ impl<'a> Instrumenter<'a> {
     }
 
     /// Adds a point, and returns the expression that counts it: `__waHits[n]++`.
-    fn counter(&mut self, span: Span, branch: Option<Branch>) -> Box<Expr> {
+    fn counter(&mut self, span: Span, guarded: Span, branch: Option<Branch>) -> Box<Expr> {
         let index = (self.first_counter + self.points.len()) as f64;
         self.points.push(Point {
             place: self.source.at(bytes(span)),
             branch,
             hits: 0,
+            guarded: bytes(guarded),
         });
         let element = MemberExpr {
             span: DUMMY_SP,
@@ -65,9 +66,10 @@ impl<'a> Instrumenter<'a> {
     }
 
     fn counter_statement(&mut self, span: Span, branch: Option<Branch>) -> Stmt {
+        let guarded = if branch.is_none() { span } else { DUMMY_SP };
         Stmt::Expr(ExprStmt {
             span: DUMMY_SP,
-            expr: self.counter(span, branch),
+            expr: self.counter(span, guarded, branch),
         })
     }
 
@@ -75,7 +77,7 @@ impl<'a> Instrumenter<'a> {
     fn count_expression(&mut self, expr: &mut Box<Expr>, span: Span, branch: Option<Branch>) {
         let sequence = SeqExpr {
             span: DUMMY_SP,
-            exprs: vec![self.counter(span, branch), take(expr)],
+            exprs: vec![self.counter(span, expr.span(), branch), take(expr)],
         };
         **expr = Expr::Paren(ParenExpr {
             span: DUMMY_SP,

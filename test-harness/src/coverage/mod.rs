@@ -1,4 +1,4 @@
-//! Which statements and branches of a principle's own detector code its tests reach.
+//! Which statements and branches of the author's detector code the tests reach.
 //!
 //! The counts come from a second run of the tests, on a copy of the detector that has counters in
 //! it and wider limits. Whether a test passes is never taken from that run.
@@ -8,17 +8,17 @@ mod lcov;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_bundler::Principle;
 use wa_bundler::syntax::CompiledModule;
-use wa_common::{Diagnostic, Place, Source};
+use wa_common::{Diagnostic, Place, Source, parallel};
 
-use crate::TestOptions;
-use crate::gates::test_code;
+use crate::suite::copies_of;
+use crate::{Suite, TestRun};
 use instrument::Instrumenter;
 
 /// A statement or a branch, and how often the tests reached it.
@@ -28,6 +28,8 @@ pub struct Point {
     /// None for a statement.
     pub branch: Option<Branch>,
     pub hits: u32,
+    /// The bytes of the code that runs only after this point. Empty if that code has its own points.
+    guarded: Range<usize>,
 }
 
 /// One way out of a decision, such as the `else` of an `if`.
@@ -109,41 +111,88 @@ impl FileCoverage {
     }
 }
 
-/// Measures the principle's own files that are `wanted`. Empty for advice without a detector.
-pub fn measure(
-    principle: &Principle,
-    options: &TestOptions,
-    wanted: fn(&Source) -> bool,
-) -> Result<Vec<FileCoverage>, Diagnostic> {
-    let Some(built) = &principle.built else {
-        return Ok(Vec::new());
-    };
-    let mut files = Vec::new();
-    let mut modules = Vec::new();
-    let mut point_count = 0;
-    for source in built.own_code().filter(|source| wanted(source)) {
-        let mut instrumenter = Instrumenter::new(source, point_count);
-        let module = CompiledModule::rewritten(source, &mut |program| instrumenter.apply(program))?;
-        modules.push(Arc::new(module));
-        point_count += instrumenter.points.len();
-        files.push(FileCoverage {
-            source: source.clone(),
-            points: instrumenter.points,
-        });
+/// What all of `suites` together reach of `files`, in the order of the files' names.
+pub fn measure(files: &[Source], suites: &[Suite]) -> Result<Vec<FileCoverage>, Diagnostic> {
+    let instrumented = Instrumented::new(files, suites)?;
+    let mut covered = instrumented.files.clone();
+    for counted in parallel::map(suites, |suite| instrumented.count(suite)) {
+        let points = covered.iter_mut().flat_map(|file| &mut file.points);
+        for (point, hits) in points.zip(counted?.hits) {
+            point.hits = point.hits.saturating_add(hits);
+        }
+    }
+    covered.sort_by_key(|file| file.source.name.clone());
+    Ok(covered)
+}
+
+/// Files with counters in them.
+pub(crate) struct Instrumented {
+    /// The points of all files, taken in order, match the counters. They have no hits.
+    files: Vec<FileCoverage>,
+    modules: Vec<Arc<CompiledModule>>,
+    point_count: usize,
+}
+
+/// One suite's run on instrumented files.
+pub(crate) struct CountedRun {
+    /// How often each point was reached.
+    hits: Vec<u32>,
+    pub run: TestRun,
+}
+
+impl Instrumented {
+    pub fn new(files: &[Source], suites: &[Suite]) -> Result<Self, Diagnostic> {
+        let mut instrumented = Self {
+            files: Vec::new(),
+            modules: Vec::new(),
+            point_count: 0,
+        };
+        for file in files {
+            let mut points = Vec::new();
+            // The copies of a file have the same points, and share their counters.
+            for copy in copies_of(file, suites) {
+                let mut instrumenter = Instrumenter::new(file, instrumented.point_count);
+                let module =
+                    CompiledModule::rewritten(copy, &mut |program| instrumenter.apply(program))?;
+                instrumented.modules.push(Arc::new(module));
+                points = instrumenter.points;
+            }
+            instrumented.point_count += points.len();
+            instrumented.files.push(FileCoverage {
+                source: file.clone(),
+                points,
+            });
+        }
+        Ok(instrumented)
     }
 
-    let counters: Arc<[AtomicU32]> = (0..point_count).map(|_| AtomicU32::new(0)).collect();
-    let instrumented = built.variant(&modules, Some(counters.clone()))?;
-    // Building ran the detector's top level to list its handlers, and that was not a test.
-    for counter in counters.iter() {
-        counter.store(0, Ordering::Relaxed);
+    pub fn count(&self, suite: &Suite) -> Result<CountedRun, Diagnostic> {
+        let counters: Arc<[AtomicU32]> = (0..self.point_count).map(|_| AtomicU32::new(0)).collect();
+        let built = suite.build_with(&self.modules, Some(counters.clone()))?;
+        // Building ran the detector's top level to list its handlers, and that was not a test.
+        for counter in counters.iter() {
+            counter.store(0, Ordering::Relaxed);
+        }
+        let run = suite.run(&built);
+        let hits = counters.iter().map(|hits| hits.load(Ordering::Relaxed));
+        Ok(CountedRun {
+            hits: hits.collect(),
+            run,
+        })
     }
-    test_code(principle, &instrumented, options);
 
-    let points = files.iter_mut().flat_map(|file| &mut file.points);
-    for (point, counter) in points.zip(counters.iter()) {
-        point.hits = counter.load(Ordering::Relaxed);
+    /// Whether `place` lies outside all the code that the `counted` run skipped.
+    pub fn is_reached(&self, place: &Place, counted: &CountedRun) -> bool {
+        let points = self.files.iter().flat_map(|file| &file.points);
+        for (point, &hits) in points.zip(&counted.hits) {
+            if hits == 0
+                && point.guarded.start <= place.bytes.start
+                && place.bytes.end <= point.guarded.end
+                && point.place.source.name == place.source.name
+            {
+                return false;
+            }
+        }
+        true
     }
-    files.sort_by_key(|file| file.source.name.clone());
-    Ok(files)
 }

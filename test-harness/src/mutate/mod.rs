@@ -1,90 +1,168 @@
 //! Changes a detector in one small way at a time, and sees whether some test notices.
 //!
-//! Each such change is a mutant. It is killed when the principle fails with it, and otherwise it
+//! Each such change is a mutant. It is killed when a suite fails with it, and otherwise it
 //! survives, which shows a gap in the tests.
 
+mod flow;
+mod globs;
+mod lists;
+mod logic;
 mod mutant;
 mod patterns;
-mod sites;
+mod syntax;
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use wa_bundler::syntax::CompiledModule;
-use wa_bundler::{Built, Principle};
+use wa_bundler::syntax::{CompiledModule, with_tree};
 use wa_common::{Diagnostic, Source, parallel};
 
-use crate::TestOptions;
-use crate::gates::test_code;
-pub use mutant::{EXCUSE, Mutant};
+use crate::Suite;
+use crate::coverage::{CountedRun, Instrumented};
+use crate::suite::copies_of;
+use flow::Flow;
+use globs::DroppedGlobs;
+pub use mutant::{EXCUSE, Fold, Hint, Mutant, MutantKind};
 
 #[derive(Debug, Default)]
 pub struct Mutation {
     pub killed: usize,
     /// The mutants that were not tried, because a comment with [`EXCUSE`] covers their line.
     pub excused: usize,
+    /// In the order of files and places.
     pub survived: Vec<Mutant>,
 }
 
-impl Mutation {
-    /// The share of mutants that the tests noticed, in percent.
-    pub fn score(&self) -> f64 {
-        if self.survived.is_empty() {
-            return 100.0;
-        }
-        100.0 * self.killed as f64 / (self.killed + self.survived.len()) as f64
+/// The share of mutants that the tests noticed, in percent.
+pub fn score(killed: usize, survived: usize) -> f64 {
+    if survived == 0 {
+        return 100.0;
     }
+    100.0 * killed as f64 / (killed + survived) as f64
 }
 
 enum MutantFate {
     Killed,
-    Survived,
+    Survived(Box<Mutant>),
     Excused,
     /// Such a mutant says nothing about the tests, and is not counted.
     DoesNotCompile,
 }
 
-/// Changes the principle's own files that are `wanted`. The tests must pass beforehand: otherwise
-/// every mutant counts as killed.
-pub fn run(principle: &Principle, wanted: fn(&Source) -> bool) -> Result<Mutation, Diagnostic> {
-    let Some(built) = &principle.built else {
-        return Ok(Mutation::default());
+/// Changes `files`, which `importers` may use. The suites must pass beforehand: otherwise every
+/// mutant counts as killed.
+pub fn run(
+    files: &[Source],
+    importers: &[Source],
+    suites: &[Suite],
+) -> Result<Mutation, Diagnostic> {
+    let mutants = find_mutants(files, importers)?;
+    let instrumented = Instrumented::new(files, suites)?;
+    let counted_runs = parallel::map(suites, |suite| instrumented.count(suite));
+    let trial = Trial {
+        suites,
+        counted_runs: counted_runs.into_iter().collect::<Result<_, _>>()?,
+        instrumented,
     };
-    let sources: Vec<&Source> = built.own_code().filter(|source| wanted(source)).collect();
-    let mut mutants = sites::find(&sources)?;
-    mutants.sort_by(Mutant::compare);
-    mutants.dedup_by(|mutant, previous| mutant.compare(previous).is_eq());
 
-    let fates = parallel::map(&mutants, |mutant| try_mutant(mutant, principle, built));
     let mut mutation = Mutation::default();
-    for (mutant, fate) in mutants.into_iter().zip(fates) {
+    for fate in parallel::map(&mutants, |mutant| trial.fate_of(mutant)) {
         match fate {
             MutantFate::Killed => mutation.killed += 1,
-            MutantFate::Survived => mutation.survived.push(mutant),
+            MutantFate::Survived(mutant) => mutation.survived.push(*mutant),
             MutantFate::Excused => mutation.excused += 1,
             MutantFate::DoesNotCompile => {}
         }
     }
+    fold_inner_survivors(&mut mutation.survived);
     Ok(mutation)
 }
 
-fn try_mutant(mutant: &Mutant, principle: &Principle, built: &Built) -> MutantFate {
-    if mutant.is_excused() {
-        return MutantFate::Excused;
+fn find_mutants(files: &[Source], importers: &[Source]) -> Result<Vec<Mutant>, Diagnostic> {
+    let mut flow = Flow::default();
+    for (index, source) in files.iter().chain(importers).enumerate() {
+        with_tree(source, |program| flow.add_file(index, source, program))?;
     }
-    let Ok(module) = CompiledModule::new(&mutant.changed_source()) else {
-        return MutantFate::DoesNotCompile;
-    };
-    // A detector that no longer loads would fail every test.
-    let Ok(changed) = built.variant(&[Arc::new(module)], None) else {
-        return MutantFate::Killed;
-    };
-    let options = TestOptions {
-        bail: true,
-        ..TestOptions::default()
-    };
-    if test_code(principle, &changed, &options).passes(false) {
-        MutantFate::Survived
-    } else {
-        MutantFate::Killed
+    let mut mutants = Vec::new();
+    for (index, source) in files.iter().enumerate() {
+        with_tree(source, |program| {
+            mutants.extend(logic::find(source, program));
+            mutants.extend(lists::find(source, program, flow.in_file(index)));
+            mutants.extend(patterns::find(source, program, flow.in_file(index)));
+        })?;
+    }
+    mutants.sort_by(Mutant::compare);
+    mutants.dedup_by(|mutant, previous| mutant.compare(previous).is_eq());
+    Ok(mutants)
+}
+
+/// The suites, and what each of them reaches of the code as it is.
+struct Trial<'a> {
+    suites: &'a [Suite],
+    instrumented: Instrumented,
+    counted_runs: Vec<CountedRun>,
+}
+
+impl Trial<'_> {
+    fn fate_of(&self, mutant: &Mutant) -> MutantFate {
+        if mutant.is_excused() {
+            return MutantFate::Excused;
+        }
+        let mut modules = Vec::new();
+        for copy in copies_of(&mutant.place.source, self.suites) {
+            match CompiledModule::new(&mutant.applied_to(copy)) {
+                Ok(module) => modules.push(Arc::new(module)),
+                Err(_) => return MutantFate::DoesNotCompile,
+            }
+        }
+
+        let mut has_run = false;
+        let mut dropped_globs = DroppedGlobs::default();
+        for (suite, counted) in self.suites.iter().zip(&self.counted_runs) {
+            // A suite cannot notice a change in code that it never runs.
+            if !self.instrumented.is_reached(&mutant.place, counted) {
+                continue;
+            }
+            has_run = true;
+            // A detector that no longer loads would fail every test.
+            let Ok(changed) = suite.build_with(&modules, None) else {
+                return MutantFate::Killed;
+            };
+            if !suite.run(&changed).passes(false) {
+                return MutantFate::Killed;
+            }
+            dropped_globs.compare(&suite.built().detector, &changed.detector, &counted.run);
+        }
+
+        let mut survivor = mutant.clone();
+        if !has_run {
+            survivor.fold = Some(Fold::NeverRan);
+        } else if survivor.kind == MutantKind::WhiteSpace {
+            survivor.fold = Some(Fold::WhiteSpace);
+        } else if let Some(hint) = dropped_globs.hint() {
+            survivor.kind = MutantKind::Glob;
+            survivor.hint = hint;
+        }
+        MutantFate::Survived(Box::new(survivor))
+    }
+}
+
+/// When no test needs a whole condition or alternative, it is no news that none needs its parts.
+fn fold_inner_survivors(survivors: &mut [Mutant]) {
+    let mut widest_first: Vec<usize> = (0..survivors.len()).collect();
+    widest_first.sort_by_key(|&index| Reverse(survivors[index].disabled.len()));
+    for outer_index in widest_first {
+        let outer = survivors[outer_index].clone();
+        if outer.fold.is_some() || outer.disabled.is_empty() {
+            continue;
+        }
+        for (index, inner) in survivors.iter_mut().enumerate() {
+            let is_inside = outer.disabled.start <= inner.place.bytes.start
+                && inner.place.bytes.end <= outer.disabled.end
+                && inner.place.source.name == outer.place.source.name;
+            if is_inside && index != outer_index && inner.fold.is_none() {
+                inner.fold = Some(Fold::InsideAnother);
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@ mod false_greens;
 mod findings;
 mod gates;
 mod measures;
+mod mutants;
 mod registry_rules;
 mod sdk;
 mod stress;

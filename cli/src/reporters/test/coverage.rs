@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use wa_common::files::absolute;
-use wa_operations::test::{TestReport, TestRequest};
+use wa_common::text::counted;
+use wa_operations::test::{CoveredPackage, TestReport, TestRequest, inner_path};
 use wa_operations::{Result, write_file};
 use wa_test_harness::coverage::{FileCoverage, Ratio};
 
 use crate::reporters::Reporter;
-use crate::ui::{Painter, Ui, safe_line};
+use crate::ui::{Painter, Ui, indented, safe_line};
 
 const MOST_GAPS: usize = 30;
 
@@ -28,7 +29,7 @@ pub(super) fn describe(painter: &Painter, file: &FileCoverage, folder: &Path) ->
     };
     let headline = format!(
         "coverage of {}: {}, {}",
-        safe_line(&file.source.name),
+        safe_line(inner_path(&file.source)),
         share(file.statements(), "statements"),
         share(file.branches(), "branches")
     );
@@ -47,6 +48,20 @@ pub(super) fn describe(painter: &Painter, file: &FileCoverage, folder: &Path) ->
     text
 }
 
+pub(super) fn describe_package(painter: &Painter, package: &CoveredPackage) -> String {
+    let users = counted(package.used_by.len(), "principle");
+    let mut text = painter.strong(&safe_line(&format!(
+        "{} (a package of {users})",
+        package.id
+    )));
+    for file in &package.coverage {
+        // A package's files know where they are on the disk.
+        let described = describe(painter, file, &painter.cwd);
+        text += &format!("\n\n{}", indented(&described, 2));
+    }
+    text
+}
+
 pub struct Lcov {
     pub file: PathBuf,
 }
@@ -58,6 +73,9 @@ impl Reporter<TestRequest> for Lcov {
             for covered in &tested.coverage {
                 records += &covered.lcov(&ui.shown(&covered.source.path(&tested.folder)));
             }
+        }
+        for covered in report.packages.iter().flat_map(|package| &package.coverage) {
+            records += &covered.lcov(&ui.shown(&covered.source.path(&ui.cwd)));
         }
         write_file(&absolute(&ui.cwd, &self.file), records)
     }

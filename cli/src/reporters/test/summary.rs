@@ -6,14 +6,20 @@ use wa_common::text::{counted, shorten};
 use wa_operations::test::{TestReport, Totals};
 use wa_runtime::Limits;
 
+use super::coverage;
+use crate::reporters::mutate::say_left_out;
 use crate::ui::{Painter, Ui, safe_line};
 
-/// Prints the notes and the summary, each after it has been through `escape`.
+/// Prints the packages' coverage, the notes and the summary, each after it has been through `escape`.
 pub(super) fn say_ending(ui: &Ui, report: &TestReport, escape: fn(&str) -> String) {
     // The error that follows says all that there is to say.
     if report.unmatched_filter.is_some() {
         return;
     }
+    for package in &report.packages {
+        ui.say(escape(&coverage::describe_package(&ui.out, package)));
+    }
+    say_left_out(ui, &report.packages_left_out);
     for (text, ids) in &report.totals.notes {
         let whose = match &ids[..] {
             [id] => id.clone(),

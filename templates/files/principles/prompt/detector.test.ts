@@ -4,6 +4,8 @@ import { expect, test } from "vitest";
 test.each([
   { text: "Fix the flaky test in checkout.", match: "flaky test" },
   { text: "Flaky tests keep blocking the release.", match: "Flaky tests" },
+  { text: "The login test is flaky again.", match: "test is flaky" },
+  { text: "Find out why the tests are flaky.", match: "tests are flaky" },
   { text: "The upload spec fails intermittently on CI.", match: "fails intermittently" },
 ])("points at $match", ({ text, match }) => {
   expect(detect(prompt(text))).toEqual([{ match, depth: "pointer" }]);

@@ -9,8 +9,8 @@ test.each([
   expect(detect(tool("postgres", "execute_sql", { sql }))).toEqual([{ match }]);
 });
 
-test("also reads an argument called query", () => {
-  expect(detect(tool("sqlite", "query", { query: "DELETE FROM orders" }))).toEqual([
+test.each([{ name: "query" }, { name: "run_sql" }])("reads the query of $name", ({ name }) => {
+  expect(detect(tool("sqlite", name, { query: "DELETE FROM orders" }))).toEqual([
     { match: "DELETE" },
   ]);
 });

@@ -1,0 +1,106 @@
+//! `wa mutate`: which small changes to a detector no test notices.
+
+mod overview;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use wa_test_harness::mutate;
+
+use crate::measure::{MeasuredPrinciple, Measurement, measure_folders};
+use crate::operation::one_or_many;
+use crate::test::{MeasuredCode, TestRequest, Tester};
+use crate::{Observer, Operation, OperationError, Result, discover};
+pub use overview::{Overview, SurvivingLine};
+pub use report::{MutateReport, MutatedPackage, MutationScore, MutationTotals, Survivor};
+
+/// List the small changes to a detector that no test notices.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct MutateRequest {
+    /// Principles' ids or folders, workspace packages, or folders above many. The default is the
+    /// working folder.
+    #[serde(deserialize_with = "one_or_many")]
+    pub paths: Vec<PathBuf>,
+    /// Fail below this share of noticed changes, in percent.
+    pub min_score: Option<f64>,
+    /// The codes of warnings and notes to silence.
+    pub allow: Vec<String>,
+}
+
+impl MutateRequest {
+    /// `among` is how many results share the report.
+    fn mutate(&self, code: &MeasuredCode, among: usize) -> Result<MutationScore> {
+        let mutation = mutate::run(&code.files, &code.importers, &code.suites)?;
+        let score = mutate::score(mutation.killed, mutation.survived.len());
+        Ok(MutationScore {
+            killed: mutation.killed,
+            survived: mutation.survived.into_iter().map(Survivor::from).collect(),
+            excused: Some(mutation.excused),
+            score: Some(score),
+            missed_score: self.min_score.filter(|least| score < *least),
+            among,
+        })
+    }
+}
+
+impl Operation for MutateRequest {
+    type Part = MeasuredPrinciple<MutationScore>;
+    type Report = MutateReport;
+
+    fn run(&self, cwd: &Path, observer: &mut dyn Observer<Self::Part>) -> Result<Self::Report> {
+        if self
+            .min_score
+            .is_some_and(|least| !(0.0..=100.0).contains(&least))
+        {
+            return Err(OperationError::wrong_call(
+                "the least score must be a number from 0 to 100",
+                "give it in percent, such as 90",
+            ));
+        }
+        let roots = discover::roots(cwd, &self.paths)?;
+        // A package's folder has no principle, which is an error only if none uses it either.
+        let (folders, no_principle) = match discover::principles(cwd, &self.paths, observer) {
+            Ok(folders) => (folders, None),
+            Err(error) => (Vec::new(), Some(error)),
+        };
+        let request = TestRequest {
+            allow: self.allow.clone(),
+            ..TestRequest::default()
+        };
+        let tester = Tester::new(&request, cwd)?;
+        // One failed test is enough to kill a mutant.
+        let mut bailing = Tester::new(&request, cwd)?;
+        bailing.options.bail = true;
+        let packages = bailing.packages(&roots, &folders);
+        if let Some(error) = no_principle
+            && packages.chosen.is_empty()
+        {
+            return Err(error);
+        }
+
+        let among = folders.len() + packages.chosen.len();
+        let measured = measure_folders(&tester, &folders, observer, |principle, tested| {
+            self.mutate(&bailing.own_code(&tested.folder, principle), among)
+        })?;
+        let mut report = MutateReport {
+            ok: measured.ok,
+            principles: measured.principles,
+            packages: Vec::new(),
+            packages_left_out: packages.left_out,
+        };
+        for package in packages.chosen {
+            let measurement = self.mutate(&package.code, among)?;
+            report.ok &= measurement.is_ok();
+            report.packages.push(MutatedPackage {
+                id: package.name,
+                path: package.path,
+                used_by: package.used_by,
+                measurement,
+            });
+        }
+        Ok(report)
+    }
+}
