@@ -1,24 +1,18 @@
 // A part of syntax.ts: finds the brackets and the indented blocks around a place.
-import { beforeGap, hasLineEndBetween, isAt, captureAt, tokenAt } from "./syntax-tokens.ts";
+import {
+  beforeGap,
+  hasLineEndBetween,
+  isAt,
+  captureAt,
+  partnerOf,
+  tokenAt,
+} from "./syntax-tokens.ts";
 import type { Source } from "./syntax-tokens.ts";
 
 /** A source with what is known of its layout. Each part is read when it is first needed. */
 export interface Layout extends Source {
-  pairs?: [Pairs, Pairs, Pairs];
+  bracketsAround?: Map<number, number>;
   heads?: { list: Head[]; starts: number[] };
-}
-
-/** The pairs of one kind of bracket, as far as the code has been read. */
-interface Pairs {
-  opening: string;
-  closing: string;
-  /** The offset of each bracket. */
-  offsets: number[];
-  /** For each bracket, the innermost opening one that is still open after it, or -1. */
-  openAfter: number[];
-  stack: number[];
-  nextOpen: number;
-  nextClose: number;
 }
 
 /** The line that starts an indented block. */
@@ -28,54 +22,34 @@ export interface Head {
   parent: Head | undefined;
 }
 
+const PIECE_SIZE = 128;
+const BEFORE_LAST_BRACKET = /(?<=([^()[\]{}]*))/y;
+/** No brackets of Python hold these words. */
+const PYTHON_STATEMENT = /\s(?:def|class|return|import) /;
+
 /** The offset of the innermost bracket that is open at `offset`, or -1. */
 export function bracketAround(layout: Layout, offset: number): number {
-  const { code } = layout;
-  const pairs = (layout.pairs ??= [unread(code, "()"), unread(code, "[]"), unread(code, "{}")]);
-  const round = openAt(pairs[0], code, offset);
-  return Math.max(round, openAt(pairs[1], code, offset), openAt(pairs[2], code, offset));
-}
-
-function unread(code: string, brackets: string): Pairs {
-  const opening = brackets[0]!;
-  const closing = brackets[1]!;
-  // `>>> 0` turns "not found" into an offset past any text.
-  const nextOpen = code.indexOf(opening) >>> 0;
-  const nextClose = code.indexOf(closing) >>> 0;
-  return { opening, closing, offsets: [], openAfter: [], stack: [], nextOpen, nextClose };
-}
-
-function openAt(pairs: Pairs, code: string, offset: number): number {
-  if (pairs.nextOpen < offset || pairs.nextClose < offset) readUpTo(pairs, code, offset);
-  return pairs.openAfter[lastBelow(pairs.offsets, offset)] ?? -1;
-}
-
-function readUpTo(pairs: Pairs, code: string, offset: number): void {
-  const { opening, closing, offsets, openAfter, stack } = pairs;
-  let { nextOpen, nextClose } = pairs;
-  while (nextOpen < offset || nextClose < offset) {
-    if (nextOpen < nextClose) {
-      const open = nextOpen;
-      nextOpen = code.indexOf(opening, open + 1) >>> 0;
-      // Most pairs hold no other, and are quicker to take in one step.
-      if (nextClose < nextOpen) {
-        offsets.push(open, nextClose);
-        openAfter.push(open, stack[stack.length - 1] ?? -1);
-        nextClose = code.indexOf(closing, nextClose + 1) >>> 0;
-      } else {
-        offsets.push(open);
-        openAfter.push(open);
-        stack.push(open);
-      }
-    } else {
-      stack.pop();
-      offsets.push(nextClose);
-      openAfter.push(stack[stack.length - 1] ?? -1);
-      nextClose = code.indexOf(closing, nextClose + 1) >>> 0;
+  const { code, language } = layout;
+  const known = (layout.bracketsAround ??= new Map<number, number>());
+  // The walk stops at round offsets and at the brackets that it skips, where a later one will meet it.
+  const passed: number[] = [];
+  let open: number | undefined;
+  for (let at = offset; (open = known.get(at)) === undefined;) {
+    passed.push(at);
+    const text = code.slice(Math.max(0, at - 1 - ((at - 1) % PIECE_SIZE)), at);
+    const piece = captureAt(BEFORE_LAST_BRACKET, text, text.length)!;
+    at -= piece.length;
+    if (at === 0 || (language.name === "py" && PYTHON_STATEMENT.test(piece))) open = -1;
+    else if (piece.length === text.length) continue;
+    else if ("([{".includes(code[at - 1]!)) open = at - 1;
+    else {
+      const partner = partnerOf(layout, at - 1);
+      at = partner < 0 ? at - 1 : partner;
     }
+    if (open !== undefined) break;
   }
-  pairs.nextOpen = nextOpen;
-  pairs.nextClose = nextClose;
+  for (const at of passed) known.set(at, open);
+  return open;
 }
 
 /** The index of the last of these rising numbers that is below `limit`, or -1. */
@@ -117,7 +91,13 @@ function readHeads(layout: Layout): NonNullable<Layout["heads"]> {
   const expression = layout.language.name === "py" ? new RegExp(PYTHON_HEAD, "gm") : YAML_HEAD;
   for (const found of layout.code.matchAll(expression)) {
     const start = found.index + found[0].length;
-    if (bracketAround(layout, start) >= 0) continue;
+    // A comprehension and a conditional expression have such words too.
+    const mayBeInBrackets = isAt(
+      /(?:for|if|else|async|match|case)\b(?!.*:\s*$)/my,
+      layout.code,
+      start,
+    );
+    if (mayBeInBrackets && bracketAround(layout, start) >= 0) continue;
     const indent = found[1]!.length;
     let parent = list[list.length - 1];
     while (parent && parent.indent >= indent) parent = parent.parent;

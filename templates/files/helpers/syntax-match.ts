@@ -204,6 +204,9 @@ function standsAlone(source: Source, parts: Part[], span: Span): boolean {
   const last = parts[parts.length - 1]!;
   const opener = "token" in first ? first.token : undefined;
   if (opener?.kind === "word" && isMember(source.code, span.start)) return false;
+  // The `await` of `for await (…)` has no operand.
+  const isAwait = opener?.text === "await" && parts.length > 1;
+  if (isAwait && isAt(/(?<=\bfor\s+)/y, source.code, span.start)) return false;
   const { name } = source.language;
   if (opener?.role === "keyword" || name === "sh" || name === "yaml") return true;
   if (opener && opener.kind !== "word" && continuesOperand(source, opener, span.start))

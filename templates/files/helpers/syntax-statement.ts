@@ -1,5 +1,5 @@
-// A part of syntax.ts: reads back from a place to the start of its statement.
-import { beforeGap, captureAt, isAt, partnerOf } from "./syntax-tokens.ts";
+// A part of syntax.ts: finds where the statement around a place starts, and where loops end.
+import { beforeGap, captureAt, isAt, partnerOf, tokenAt } from "./syntax-tokens.ts";
 import type { Source } from "./syntax-tokens.ts";
 
 export interface Statement {
@@ -190,4 +190,38 @@ function continuesLine(walk: Walk): boolean {
   if (goesOn && code[end - 1] === "}" && !continuesBlock(walk)) return false;
   if (goesOn) walk.start = end + 1;
   return goesOn;
+}
+
+/**
+ * In a language like C, the offsets at which a loop may start. `text` still has its comments and
+ * strings, so that a file without loops need not be scanned.
+ */
+export function loopStarts(text: string): number[] {
+  const start = /(?<![\w$.])(?:(?:for|while)\s*(?:[(/]|await)|do\b)/y;
+  const starts: number[] = [];
+  for (const word of ["while", "do", "for"]) {
+    // Every `do` has a `while`.
+    if (word === "do" && starts.length === 0) continue;
+    for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+      start.lastIndex = at;
+      if (start.test(text)) starts.push(at);
+    }
+  }
+  return starts.sort((left, right) => left - right);
+}
+
+/** An offset that the loop which starts here does not pass. */
+export function boundOfLoop(source: Source, start: number): number {
+  const { code } = source;
+  const wordEnd = start + captureAt(/(\w*(?:\s+await\b)?\s*)/y, code, start)!.length;
+  const hasHead = code[start] !== "d" && code[wordEnd] === "(";
+  let end = hasHead ? Math.max(wordEnd, partnerOf(source, wordEnd) + 1) : wordEnd;
+  let token = tokenAt(source, end, "forwards");
+  if (token?.text === "{") return token.end;
+  for (; token; token = tokenAt(source, end, "forwards")) {
+    end = token.end;
+    if (token.text === ";" && !isAt(/\s*(?:else|while)\b/y, code, end)) return end;
+  }
+  // The loop ends with the brackets around it, or has a bracket that is never closed.
+  return isAt(/\s*[([{]/y, code, end) ? code.length : end;
 }

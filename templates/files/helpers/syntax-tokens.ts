@@ -98,7 +98,7 @@ const PUNCTUATION_BEFORE = /(?<=(\/ +\/|[-+*/%&|^<>=!:?.]{1,8}|[^]))/y;
 /** A backslash only joins lines. */
 const GAP = /[\s\\]*/y;
 const GAP_BEFORE = /(?<=([\s\\]*))/y;
-const AFTER_OPERAND = /(?<=[\w$)\]}"'`?\u00aa-\ufefe]\s*)/y;
+const AFTER_OPERAND = /(?<=(?:[\w$)\]}"'`\u00aa-\ufefe]|[\w)\]][?!])\s*)/y;
 const AFTER_KEYWORD = /(?<=\b(?:return|in|if|else|case|and|or|not|yield|await|move)\s*)/y;
 const AFTER_MEMBER_OPERATOR = /(?<=(?:[^.]\.|::)\s*)/y;
 const LONGEST_TYPE_ARGUMENTS = 400;
@@ -131,7 +131,7 @@ export function partnerOf(source: Source, at: number): number {
   if (source.partners) return source.partners.get(at) ?? -1;
   const partner = matchingBracket(code, at);
   source.searched = (source.searched ?? 0) + (partner < 0 ? code.length : Math.abs(partner - at));
-  if (source.searched > 4 * code.length) source.partners = allPartners(code);
+  if (source.searched > 8 * code.length) source.partners = allPartners(code);
   return partner;
 }
 
@@ -363,7 +363,9 @@ export function hasLineEndBetween({ code }: Source, left: Span, right: Span): bo
 export function isSuffix(source: Source, left: Token, right: Token): boolean {
   if (right.role === "postfix") return true;
   if (right.kind !== "group") {
-    if (left.kind !== "string" && right.kind !== "string") return false;
+    if (left.kind !== "string" && (right.kind !== "string" || left.role === "separator"))
+      return false;
+    if (right.kind === "operator") return false;
     // Strings in a row are one. A prefix, a template's tag and a regex's flags touch theirs.
     return left.end === right.start || (left.kind === right.kind && source.language.name !== "js");
   }
@@ -384,6 +386,23 @@ export function areJoined(source: Source, left: Token, right: Token): boolean {
   const { name } = source.language;
   const endsWithItsLine = name === "sh" || name === "yaml";
   return !endsWithItsLine || !hasLineEndBetween(source, left, right);
+}
+
+/** Where the `match`, `if` or `unsafe` starts whose last block opens here. */
+function startOfBlockExpression(source: Source, open: number): number {
+  let token = tokenAt(source, open, "backwards");
+  let following = "";
+  while (token && token.role !== "separator" && token.text !== "=>") {
+    const previous = tokenAt(source, token.start, "backwards");
+    if (/^(?:match|if|unsafe|async|loop)$/.test(token.text) && previous?.text !== "else") {
+      return token.start;
+    }
+    if (token.text === "let" ? previous?.text !== "if" : token.text === "{" && following !== "else")
+      break;
+    following = token.text;
+    token = previous;
+  }
+  return open;
 }
 
 export interface Reach {
@@ -437,6 +456,10 @@ export function expressionEnds(source: Source, from: number, reach: Reach): numb
     if (role === "operand" || role === (forwards ? "postfix" : "prefix")) ends.push(at);
     // `return` can be a whole statement and `*` a whole argument, and JSX ends with `>`.
     else if (takesAnyForm && (!last || text === ">" || text === "..")) ends.push(at);
+    if (!forwards && text === "{" && source.language.name === "rs") {
+      const name = tokenAt(source, at, "backwards");
+      if (!name || !isSuffix(source, name, token)) return [startOfBlockExpression(source, at)];
+    }
     if (power > MEMBER && ends.length > 0) break;
     last = token;
     if (takesAnyForm && (text === "lambda" || (text === "|" && role === "prefix"))) {

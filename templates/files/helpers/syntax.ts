@@ -7,6 +7,7 @@ import { checkPattern, readTemplate, wordsOf } from "./syntax-pattern.ts";
 import type { Condition } from "./syntax-pattern.ts";
 import { SCOPE_KINDS, scopeAround } from "./syntax-scopes.ts";
 import type { Enclosure, Scope, ScopedLayout, ScopeKind } from "./syntax-scopes.ts";
+import { boundOfLoop, loopStarts } from "./syntax-statement.ts";
 import { languageOf, partnerOf } from "./syntax-tokens.ts";
 
 export type { Match, Pattern, Scope, ScopeKind };
@@ -91,16 +92,24 @@ class Pattern {
     for (const word of wordsOf(rule.code)) if (!text.includes(word)) return;
 
     const language = languageOf(event.file.ext);
+    const needsLoop = language.isLikeC && rule.inside.some(({ wanted }) => wanted === "loop");
+    const loops: Loops | undefined = needsLoop
+      ? { starts: loopStarts(text), passed: 0, bound: -1 }
+      : undefined;
+    const from = loops ? loops.starts[0] : 0;
+    if (from === undefined) return;
+
     const template = readTemplate({ text: rule.text, code: rule.code, language }, rule.conditions);
     const { mark, sieve } = template;
     let file: File | undefined;
-    for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) {
+    for (let at = text.indexOf(mark, from); at >= 0; at = text.indexOf(mark, at + 1)) {
       sieve.lastIndex = at;
       if (!sieve.test(text)) continue;
       file ??= fileOf(event);
       // A comment or a string has been blanked.
       if (file.code[at] !== text[at]) continue;
-      const ruledOutTo = lastRuledOut(rule, file, at);
+      let ruledOutTo = loops ? lastBeforeLoop(loops, file, at) : -1;
+      if (ruledOutTo < at) ruledOutTo = lastRuledOut(rule, file, at);
       if (ruledOutTo >= at) {
         at = ruledOutTo;
         continue;
@@ -131,6 +140,24 @@ function checkQuery(query: ScopeQuery): void {
   const kind = typeof query === "string" ? query : query.kind;
   if (kind === undefined || SCOPE_KINDS.includes(kind)) return;
   throw new Error(`"${kind}" is no kind of scope. The kinds are: ${SCOPE_KINDS.join(", ")}.`);
+}
+
+/** Where loops may start, how many of those were passed, and how far the passed ones may reach. */
+interface Loops {
+  starts: number[];
+  passed: number;
+  bound: number;
+}
+
+/** How far from `at` on no loop can be, or -1. That is much quicker to tell than the scopes. */
+function lastBeforeLoop(loops: Loops, file: File, at: number): number {
+  while (loops.bound <= at) {
+    const start = loops.starts[loops.passed] ?? file.code.length;
+    if (start >= at) return Math.max(at, start - 1);
+    loops.passed++;
+    if (start >= loops.bound && file.code[start] !== " ") loops.bound = boundOfLoop(file, start);
+  }
+  return -1;
 }
 
 /** How far from `at` on the scopes allow no match, or -1 if they allow one at `at`. */
