@@ -1,0 +1,260 @@
+// A part of syntax.ts: tries a pattern at one place, from its anchor outwards.
+import { endOfIndentedBlock } from "./syntax-layout.ts";
+import type { Layout } from "./syntax-layout.ts";
+import { isLiteral, powerOf } from "./syntax-pattern.ts";
+import type { Condition, Group, Hole, Part, Run, Template } from "./syntax-pattern.ts";
+import { areJoined, beforeGap, expressionEnds, hasLineEndBetween } from "./syntax-tokens.ts";
+import { isAt, isMember, isSuffix, MEMBER, pastGap, squeezed, tokenAt } from "./syntax-tokens.ts";
+import type { Direction, Source, Span, Token } from "./syntax-tokens.ts";
+
+export interface Capture extends Span {
+  name: string;
+}
+
+export interface Found extends Span {
+  captures: Capture[];
+}
+
+interface Attempt {
+  source: Layout;
+  conditions: Condition[];
+  captures: Capture[];
+}
+
+/** Parts that are matched one after the other: those of a group, or one side of the anchor. */
+interface Row {
+  attempt: Attempt;
+  parts: Part[];
+  direction: Direction;
+  limit: number;
+  /** The opening bracket of the group, or nothing at the top of the pattern. */
+  bracket: string;
+  /** Matches whatever is left of the pattern, once the row has ended at an offset. */
+  finish(at: number): boolean;
+}
+
+/** The first way in which the pattern matches with its anchor here, or with `allWays` each way. */
+export function matchesAt(
+  source: Layout,
+  template: Template,
+  at: number,
+  allWays: boolean,
+): Found[] {
+  const { parts, anchor, conditions } = template;
+  const attempt: Attempt = { source, conditions, captures: [] };
+  const ways: Found[] = [];
+  let end = at;
+  const finish = (start: number): boolean => {
+    const found = { start: pastGap(source.code, start), end, captures: attempt.captures.slice() };
+    if (!standsAlone(source, parts, found)) return false;
+    ways.push(found);
+    return !allWays;
+  };
+  const before: Row = { attempt, parts, direction: "backwards", limit: 0, bracket: "", finish };
+  const after: Row = {
+    attempt,
+    parts,
+    direction: "forwards",
+    limit: source.code.length,
+    bracket: "",
+    finish(rowEnd) {
+      end = rowEnd;
+      return matchRow(before, anchor - 1, at);
+    },
+  };
+  if (!isInsideToken(source, template.mark, at)) matchRow(after, anchor, at);
+  return ways;
+}
+
+/** Whether the anchor is only the end of a longer token, as `=` is of `<=`. */
+function isInsideToken(source: Source, mark: string, at: number): boolean {
+  const isWord = /^[\w$]/.test(mark);
+  if (isWord) return isAt(/(?<=[\u00aa-\u1fff\u2070-\ufefe#])/y, source.code, at);
+  if (!isAt(/(?<=[-=!<>+*/%&|^:?.])[-=<>+*/&|:?.]/y, source.code, at)) return false;
+  return tokenAt(source, at + mark.length, "backwards")?.start !== at;
+}
+
+function matchRow(row: Row, index: number, at: number): boolean {
+  const part = row.parts[index];
+  if (!part) return row.finish(at);
+  if (part.kind === "hole") return matchHole(row, index, at, part);
+  if (part.kind === "run") return matchRun(row, index, at, part);
+
+  const forwards = row.direction === "forwards";
+  const next = forwards ? index + 1 : index - 1;
+  const token = tokenIn(row, at);
+  if (!token) {
+    // `f(a, $$$)` matches `f(a)`.
+    const isBeforeRun = isLiteral(part, ",") && row.parts[next]?.kind === "run";
+    return isBeforeRun && matchRow(row, next, at);
+  }
+  const past = forwards ? token.end : token.start;
+  if (part.kind === "string") {
+    const contents = { name: part.name, start: token.start + 1, end: token.end - 1 };
+    return token.kind === "string" && token.text[0] !== "/" && matchWith(contents, row, next, past);
+  }
+  if (token.text !== part.token.text || token.kind !== part.token.kind) return false;
+  if (part.kind === "literal") return matchRow(row, next, past);
+  return matchGroup(row.attempt, part, token, () => matchRow(row, next, past));
+}
+
+function tokenIn(row: Row, at: number): Token | undefined {
+  const token = tokenAt(row.attempt.source, at, row.direction);
+  return row.direction === "forwards" && token && token.end > row.limit ? undefined : token;
+}
+
+function matchGroup(attempt: Attempt, group: Group, token: Token, goOn: () => boolean): boolean {
+  const limit = token.end - 1;
+  const finish = (at: number): boolean => {
+    if (at === limit) return goOn();
+    const ending = /\s*(?:[,;]\s*)?/y;
+    return isAt(ending, attempt.source.code, at) && ending.lastIndex >= limit && goOn();
+  };
+  const { parts } = group;
+  const inner: Row = { attempt, parts, direction: "forwards", limit, bracket: token.text, finish };
+  return matchRow(inner, 0, token.start + 1);
+}
+
+function matchHole(row: Row, index: number, at: number, { name, power }: Hole): boolean {
+  const { attempt, direction, limit, bracket } = row;
+  const next = direction === "forwards" ? index + 1 : index - 1;
+  const spansLines = bracket !== "" && bracket !== "{";
+  const ends = expressionEnds(attempt.source, at, { direction, limit, spansLines, power });
+  // A hole at the edge of the pattern or before a comma takes all that it can.
+  const takesAll = !row.parts[next] || isLiteral(row.parts[next], ",");
+  for (const end of takesAll ? ends.slice(-1) : ends) {
+    if (matchWith(captureOf(attempt.source, name, at, end), row, next, end)) return true;
+  }
+  return false;
+}
+
+function matchRun(row: Row, index: number, at: number, { name }: Run): boolean {
+  const { attempt, parts, direction, bracket } = row;
+  const { source } = attempt;
+  const forwards = direction === "forwards";
+  const step = forwards ? 1 : -1;
+  const following = parts[index + step];
+  const endAt = (end: number, next = index + step): boolean => {
+    return matchWith(captureOf(source, name, at, end), row, next, end);
+  };
+  if (!following && bracket) return endAt(row.limit);
+  if (!bracket && forwards && source.language.name === "py" && isLiteral(parts[index - 1], ":")) {
+    return endAt(endOfIndentedBlock(source, at));
+  }
+  // `f($$$, a)` matches `f(a)`.
+  if (isLiteral(following, ",") && endAt(at, index + 2 * step)) return true;
+
+  const wanted = following && "token" in following ? following.token.text : undefined;
+  let end = at;
+  let last: Token | undefined;
+  for (let token = tokenIn(row, at); token; token = tokenIn(row, end)) {
+    // A run does not end in the middle of `a.b`.
+    const mayEnd = following && !(last?.role === "infix" && last.power === MEMBER);
+    if (mayEnd && (wanted === undefined || wanted === token.text) && endAt(end)) return true;
+    if (!bracket && (token.text === ";" || (last && startsStatement(source, last, token)))) break;
+    end = forwards ? token.end : token.start;
+    last = token;
+  }
+  return endAt(end);
+}
+
+function startsStatement(source: Source, one: Token, other: Token): boolean {
+  const left = one.start < other.start ? one : other;
+  const right = left === one ? other : one;
+  const goesOn = left.text === "," || areJoined(source, left, right);
+  return !goesOn && hasLineEndBetween(source, left, right);
+}
+
+/** What lies between two offsets, without the layout and the comments at its ends. */
+function captureOf({ code }: Source, name: string, one: number, other: number): Capture {
+  const from = one < other ? one : other;
+  const to = one < other ? other : one;
+  if (name === "") return { name, start: from, end: to };
+  const start = Math.min(pastGap(code, from), to);
+  return { name, start, end: code[to - 1]! > " " ? to : Math.max(start, beforeGap(code, to)) };
+}
+
+/** Takes a capture if it is allowed, and matches the row from its part `next` on. */
+function matchWith(capture: Capture, row: Row, next: number, at: number): boolean {
+  const { source, captures, conditions } = row.attempt;
+  if (capture.name === "") return matchRow(row, next, at);
+  for (const { name, expression, mustMatch } of conditions) {
+    if (name !== capture.name) continue;
+    const matches = source.text.slice(capture.start, capture.end).search(expression) >= 0;
+    if (matches !== mustMatch) return false;
+  }
+  for (const earlier of captures) {
+    const mustRepeat = earlier.name === capture.name && capture.name[0] !== "_";
+    if (mustRepeat && spelling(source, earlier) !== spelling(source, capture)) return false;
+  }
+  captures.push(capture);
+  const isMatch = matchRow(row, next, at);
+  captures.pop();
+  return isMatch;
+}
+
+function spelling(source: Source, span: Span): string {
+  // The contents of a string are all blank in the code.
+  return squeezed(source, span, "") || source.text.slice(span.start, span.end);
+}
+
+/** Whether the code around a match leaves it whole: `a.f(x)` and `def f(x)` are no `f($X)`. */
+function standsAlone(source: Source, parts: Part[], span: Span): boolean {
+  const first = parts[0]!;
+  const last = parts[parts.length - 1]!;
+  const opener = "token" in first ? first.token : undefined;
+  if (opener?.kind === "word" && isMember(source.code, span.start)) return false;
+  // The `await` of `for await (…)` has no operand.
+  const isAwait = opener?.text === "await" && parts.length > 1;
+  if (isAwait && isAt(/(?<=\bfor\s+)/y, source.code, span.start)) return false;
+  const { name } = source.language;
+  if (opener?.role === "keyword" || name === "sh" || name === "yaml") return true;
+  if (opener && opener.kind !== "word" && continuesOperand(source, opener, span.start))
+    return false;
+
+  let loosest = MEMBER;
+  for (const part of parts) loosest = Math.min(loosest, powerOf(part) || MEMBER);
+  if (loosest === MEMBER) {
+    const isCall = last.kind === "group" && last.token.text === "(" && opener?.role !== "prefix";
+    return !isCall || !isDeclaration(source, span);
+  }
+
+  // An operator next to the match must not hold its first or last operand more tightly.
+  if (opener?.role === "operand") {
+    const previous = tokenAt(source, span.start, "backwards");
+    const isOperator = previous?.role === "infix" || previous?.role === "prefix";
+    if (isOperator && previous.power >= loosest) return false;
+  }
+  if (!("token" in last) || last.token.role !== "operand") return true;
+  const next = tokenAt(source, span.end, "forwards");
+  if (!next) return true;
+  if (next.role === "infix") return next.power <= loosest;
+  return !isSuffix(source, tokenAt(source, span.end, "backwards")!, next);
+}
+
+/** Whether the start of a match belongs to the operand before it, as in `a[0]` and `a - 1`. */
+function continuesOperand(source: Source, opener: Token, start: number): boolean {
+  const own = tokenAt(source, start, "forwards")!;
+  if (opener.kind === "operator") return opener.role === "prefix" && own.role !== "prefix";
+  const previous = tokenAt(source, start, "backwards");
+  return own.kind === "group" && previous?.role === "operand" && isSuffix(source, previous, own);
+}
+
+const AFTER_DECLARING_WORD = /(?<=\b(?:def|fn|func?|function\s*\*?|class|new|struct)\s+)/y;
+/** A type or a modifier, as in `void f()` and `static f()`. */
+const AFTER_OTHER_WORD = /(?<=\w[>\]]?[ \t]+)/y;
+const BEFORE_METHOD_BODY = /[ \t]*\{|:[^;\n]*\{[ \t\r]*\n/y;
+
+/** Whether what looks like a call declares a function, or follows a `new`. */
+function isDeclaration(source: Source, { start, end }: Span): boolean {
+  const { code, language } = source;
+  if (isAt(AFTER_OTHER_WORD, code, start)) {
+    if (isAt(AFTER_DECLARING_WORD, code, start)) return true;
+    const previous = tokenAt(source, start, "backwards");
+    if (language.isLikeC && language.name !== "kt" && previous?.role === "operand") return true;
+  }
+  // A Go method has its receiver between `func` and its name.
+  if (language.name === "go") return isAt(/(?<=\bfunc \([^()\n]*\) )/y, code, start);
+  if (!language.isLikeC || language.name === "kt") return false;
+  return isAt(BEFORE_METHOD_BODY, code, end) && !isAt(/(?<=(?:case|extends) )/y, code, start);
+}

@@ -1,0 +1,287 @@
+// Finds code by a pattern with holes, and knows the loops, functions and classes around it.
+// It needs code.ts and the files named syntax-*.ts, which `wa add syntax` copies with it.
+import { codeOnly, lineIndex } from "./code.ts";
+import { matchesAt } from "./syntax-match.ts";
+import type { Found } from "./syntax-match.ts";
+import { checkPattern, readTemplate, wordsOf } from "./syntax-pattern.ts";
+import type { Condition } from "./syntax-pattern.ts";
+import { SCOPE_KINDS, scopeAround } from "./syntax-scopes.ts";
+import type { Enclosure, Scope, ScopedLayout, ScopeKind } from "./syntax-scopes.ts";
+import { boundOfLoop, loopStarts } from "./syntax-statement.ts";
+import { languageOf, partnerOf } from "./syntax-tokens.ts";
+
+export type { Match, Pattern, Scope, ScopeKind };
+
+/** A write, read or delete event. */
+export interface Searchable {
+  text: string;
+  file: { ext: string };
+  written?: readonly { line: number }[];
+}
+
+/** A kind of scope, a description of which every given part must hold, or any one of a list. */
+export type ScopeQuery =
+  ScopeKind | { kind?: ScopeKind; head?: RegExp; attribute?: RegExp } | ScopeQuery[];
+
+export interface InsideOptions {
+  /** Scopes past which the search does not go. */
+  stopAt?: ScopeQuery;
+}
+
+/**
+ * Reads code with holes: `$NAME` for one expression, and `$$$` or `$$$NAME` for any run.
+ * Call it at the top level, so that a mistake in the pattern stops the detector from loading.
+ */
+export function pattern(text: string): Pattern {
+  const code = checkPattern(text);
+  return new Pattern({ text, code, conditions: [], inside: [], notInside: [] });
+}
+
+interface Rule {
+  text: string;
+  /** `text` with its strings blanked. */
+  code: string;
+  conditions: Condition[];
+  inside: { wanted: ScopeQuery; stopAt: ScopeQuery }[];
+  notInside: ScopeQuery[];
+  pointAt?: string;
+}
+
+/** Each method but `find` returns a narrower pattern, and leaves this one as it is. */
+class Pattern {
+  readonly #rule: Rule;
+
+  constructor(rule: Rule) {
+    this.#rule = rule;
+  }
+
+  /** Keeps the matches in which the text of the hole `name` matches `expression`. */
+  where(name: string, expression: RegExp): Pattern {
+    return this.#withCondition({ name, expression, mustMatch: true });
+  }
+
+  /** Keeps the matches in which the text of the hole `name` does not match `expression`. */
+  whereNot(name: string, expression: RegExp): Pattern {
+    return this.#withCondition({ name, expression, mustMatch: false });
+  }
+
+  /** Keeps the matches that such a scope holds. */
+  inside(wanted: ScopeQuery, { stopAt = [] }: InsideOptions = {}): Pattern {
+    checkQuery([wanted, stopAt]);
+    return new Pattern({ ...this.#rule, inside: [...this.#rule.inside, { wanted, stopAt }] });
+  }
+
+  /** Keeps the matches that no such scope holds. */
+  notInside(unwanted: ScopeQuery): Pattern {
+    checkQuery(unwanted);
+    return new Pattern({ ...this.#rule, notInside: [...this.#rule.notInside, unwanted] });
+  }
+
+  /** Gives a match for each piece of code that the hole `name` can stand for, and points there. */
+  pointAt(name: string): Pattern {
+    checkName(this.#rule.text, name);
+    return new Pattern({ ...this.#rule, pointAt: name });
+  }
+
+  /** The matches that touch a written line, or all of them with `everywhere` or on a read. */
+  *find(event: Searchable, { everywhere = false } = {}): Generator<Match, void> {
+    const rule = this.#rule;
+    const { text } = event;
+    const written = everywhere ? undefined : event.written;
+    if (written?.length === 0) return;
+    for (const word of wordsOf(rule.code)) if (!text.includes(word)) return;
+
+    const language = languageOf(event.file.ext);
+    const needsLoop = language.isLikeC && rule.inside.some(({ wanted }) => wanted === "loop");
+    const loops: Loops | undefined = needsLoop
+      ? { starts: loopStarts(text), passed: 0, bound: -1 }
+      : undefined;
+    const from = loops ? loops.starts[0] : 0;
+    if (from === undefined) return;
+
+    const template = readTemplate({ text: rule.text, code: rule.code, language }, rule.conditions);
+    const { mark, sieve } = template;
+    let file: File | undefined;
+    for (let at = text.indexOf(mark, from); at >= 0; at = text.indexOf(mark, at + 1)) {
+      sieve.lastIndex = at;
+      if (!sieve.test(text)) continue;
+      file ??= fileOf(event);
+      // A comment or a string has been blanked.
+      if (file.code[at] !== text[at]) continue;
+      let ruledOutTo = loops ? lastBeforeLoop(loops, file, at) : -1;
+      if (ruledOutTo < at) ruledOutTo = lastRuledOut(rule, file, at);
+      if (ruledOutTo >= at) {
+        at = ruledOutTo;
+        continue;
+      }
+      for (const found of placesOf(matchesAt(file, template, at, !!rule.pointAt), rule.pointAt)) {
+        const match = new Match(file, found, at);
+        if (!written || touchesWrittenLine(match, written)) yield match;
+      }
+    }
+  }
+
+  #withCondition(condition: Condition): Pattern {
+    checkName(this.#rule.text, condition.name);
+    return new Pattern({ ...this.#rule, conditions: [...this.#rule.conditions, condition] });
+  }
+}
+
+function checkName(text: string, name: string): void {
+  const holes: string[] = text.match(/\$[A-Z_][A-Z\d_]*/g) ?? [];
+  if (holes.includes(`$${name}`)) return;
+  const names = [...new Set(holes)].map((hole) => `"${hole.slice(1)}"`).join(", ");
+  const advice = names ? `Its holes are: ${names}.` : "Give one a name, such as $NAME.";
+  throw new Error(`The pattern \`${text}\` has no hole named "${name}". ${advice}`);
+}
+
+function checkQuery(query: ScopeQuery): void {
+  if (Array.isArray(query)) return query.forEach(checkQuery);
+  const kind = typeof query === "string" ? query : query.kind;
+  if (kind === undefined || SCOPE_KINDS.includes(kind)) return;
+  throw new Error(`"${kind}" is no kind of scope. The kinds are: ${SCOPE_KINDS.join(", ")}.`);
+}
+
+/** Where loops may start, how many of those were passed, and how far the passed ones may reach. */
+interface Loops {
+  starts: number[];
+  passed: number;
+  bound: number;
+}
+
+/** How far from `at` on no loop can be, or -1. That is much quicker to tell than the scopes. */
+function lastBeforeLoop(loops: Loops, file: File, at: number): number {
+  while (loops.bound <= at) {
+    const start = loops.starts[loops.passed] ?? file.code.length;
+    if (start >= at) return Math.max(at, start - 1);
+    loops.passed++;
+    if (start >= loops.bound && file.code[start] !== " ") loops.bound = boundOfLoop(file, start);
+  }
+  return -1;
+}
+
+/** How far from `at` on the scopes allow no match, or -1 if they allow one at `at`. */
+function lastRuledOut({ inside, notInside }: Rule, file: File, at: number): number {
+  if (inside.length === 0 && notInside.length === 0) return -1;
+  const innermost = scopeAround(file, at);
+  for (const { wanted, stopAt } of inside) if (!nearest(innermost, wanted, stopAt)) return at;
+  const unwanted = notInside.length > 0 ? nearest(innermost, notInside, []) : undefined;
+  if (!unwanted) return -1;
+  // One step passes a whole test module.
+  return unwanted.open < 0 ? at : Math.max(at, partnerOf(file, unwanted.open));
+}
+
+/** The ways of matching, as one for each place of the hole that the pattern points at. */
+function placesOf(ways: Found[], hole: string | undefined): Iterable<Found> {
+  if (!hole) return ways;
+  const byStart = new Map<number, Found>();
+  for (const { captures } of ways) {
+    const { start, end } = captures.find(({ name }) => name === hole)!;
+    if (!byStart.has(start)) byStart.set(start, { start, end, captures });
+  }
+  return byStart.values();
+}
+
+const LONGEST_QUOTE = 300;
+
+/** A place where a pattern matches. It can be yielded as a finding. */
+class Match {
+  readonly line: number;
+  readonly endLine: number;
+  /** As much of the first line of `text` as a finding may quote. */
+  readonly match: string | undefined;
+  readonly text: string;
+  readonly #file: File;
+  readonly #found: Found;
+  readonly #anchor: number;
+
+  constructor(file: File, found: Found, anchor: number) {
+    this.#file = file;
+    this.#found = found;
+    this.#anchor = anchor;
+    this.text = file.text.slice(found.start, found.end);
+    const lineEnd = this.text.indexOf("\n");
+    file.lineOf ??= lineIndex(file.text);
+    this.line = file.lineOf(found.start);
+    this.endLine = lineEnd < 0 ? this.line : file.lineOf(found.end - 1);
+    const quoted = this.text.slice(0, Math.min(lineEnd >>> 0, LONGEST_QUOTE));
+    // The cut may have split an emoji, and a hole may stand for nothing.
+    this.match = quoted.replace(/[\uD800-\uDBFF]$/, "").trim() || undefined;
+  }
+
+  /** The text that `$NAME` or `$$$NAME` stands for. */
+  capture(name: string): string {
+    const capture = this.#found.captures.find((other) => other.name === name);
+    if (!capture) throw new Error(`The pattern has no hole named "${name}".`);
+    return this.#file.text.slice(capture.start, capture.end);
+  }
+
+  /** Everything that holds the match, from the inside out. */
+  scopes(): Scope[] {
+    const scopes: Scope[] = [];
+    for (let scope = scopeAround(this.#file, this.#anchor); scope; scope = scope.outer()) {
+      scopes.push({ kind: scope.kind, head: scope.head, attributes: scope.attributes });
+    }
+    return scopes;
+  }
+
+  /** The nearest such scope that holds the match. */
+  inside(wanted: ScopeQuery, { stopAt = [] }: InsideOptions = {}): Scope | undefined {
+    checkQuery([wanted, stopAt]);
+    const scope = nearest(scopeAround(this.#file, this.#anchor), wanted, stopAt);
+    return scope && { kind: scope.kind, head: scope.head, attributes: scope.attributes };
+  }
+}
+
+/** The nearest scope that is wanted, unless one to stop at is as near or nearer. */
+function nearest(
+  innermost: Enclosure | undefined,
+  wanted: ScopeQuery,
+  stopAt: ScopeQuery,
+): Enclosure | undefined {
+  for (let scope = innermost; scope; scope = scope.outer()) {
+    if (fits(scope, stopAt)) return undefined;
+    if (fits(scope, wanted)) return scope;
+  }
+  return undefined;
+}
+
+function fits(scope: Scope, query: ScopeQuery): boolean {
+  if (typeof query === "string") return scope.kind === query;
+  if (Array.isArray(query)) return query.some((choice) => fits(scope, choice));
+  const { kind, head, attribute } = query;
+  if (kind && scope.kind !== kind) return false;
+  if (head && scope.head.search(head) < 0) return false;
+  return !attribute || scope.attributes.some((text) => text.search(attribute) >= 0);
+}
+
+function touchesWrittenLine(
+  { line, endLine }: Match,
+  written: readonly { line: number }[],
+): boolean {
+  // Written lines are in order.
+  let low = 0;
+  let high = written.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (written[middle]!.line < line) low = middle + 1;
+    else high = middle;
+  }
+  return low < written.length && written[low]!.line <= endLine;
+}
+
+/** What is known of a file. All patterns share it. */
+interface File extends ScopedLayout {
+  ext: string;
+  lineOf?: (offset: number) => number;
+}
+
+let lastFile: File | undefined;
+
+function fileOf({ text, file: { ext } }: Searchable): File {
+  if (lastFile?.text !== text || lastFile.ext !== ext) {
+    const code = codeOnly(text, ext);
+    lastFile = { text, ext, code, language: languageOf(ext), scopes: new Map() };
+  }
+  return lastFile;
+}
