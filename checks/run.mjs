@@ -12,6 +12,7 @@ const JOBS = [
   "tokens",
   "mcp",
   "shell",
+  "patterns",
 ];
 
 for (const job of JOBS) {

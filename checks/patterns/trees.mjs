@@ -1,0 +1,113 @@
+// Trees of real code from pinned packages, in temporary folders.
+import fs from "node:fs";
+import path from "node:path";
+import { ROOT, run, temporaryFolder } from "../support.mjs";
+
+/** A larger file gives no event. */
+const LARGEST_FILE = 512 * 1024;
+
+/**
+ * The small trees are for CI, and the large ones for the published figures.
+ * @typedef {"small" | "large"} Size
+ */
+const PACKAGES = {
+  npm: {
+    small: ["puppeteer-core@23.11.1", "@trpc/server@11.37.2"],
+    large: [
+      "@electron-forge/core@7.11.2",
+      "@expo/cli@0.18.31",
+      "astro@4.16.19",
+      "ethers@6.17.0",
+      "hardhat@2.22.19",
+      "mongodb@6.22.0",
+      "netlify-cli@17.38.1",
+      "playwright-core@1.48.2",
+      "renovate@37.440.7",
+    ],
+  },
+  pypi: {
+    small: ["mmdet==3.3.0"],
+    large: [
+      "diffusers==0.30.3",
+      "django==5.1.1",
+      "fastai==2.7.17",
+      "litellm==1.53.1",
+      "llama-index-core==0.11.14",
+      "modelscope==1.18.1",
+      "nltk==3.9.1",
+    ],
+  },
+  java: { small: ["@capacitor/android@6.2.0"], large: ["react-native@0.72.17"] },
+};
+
+/**
+ * Copies the source files below `from` that every tool reads.
+ * @type {(from: string, to: string, name: RegExp) => void}
+ */
+function copySources(from, to, name) {
+  for (const file of fs.readdirSync(from, { recursive: true, encoding: "utf8" })) {
+    if (!name.test(file) || /node_modules|(?:^|[\\/])\./.test(file)) continue;
+    const facts = fs.statSync(path.join(from, file));
+    if (facts.isFile() && facts.size <= LARGEST_FILE) {
+      fs.cpSync(path.join(from, file), path.join(to, file));
+    }
+  }
+}
+
+/** @type {(specs: string[], name: RegExp) => string} */
+function npmTree(specs, name) {
+  const tree = temporaryFolder();
+  for (const spec of specs) {
+    const folder = temporaryFolder();
+    const archive = run(folder, ["npm", "pack", "--silent", "--ignore-scripts", spec]).trim();
+    run(folder, ["tar", "-xzf", archive]);
+    copySources(
+      path.join(folder, "package"),
+      path.join(tree, path.basename(archive, ".tgz")),
+      name,
+    );
+  }
+  return tree;
+}
+
+/**
+ * Unpacks wheels, without what they depend on, and returns their folder.
+ * @param {string[]} specs
+ */
+export function pipInstall(specs) {
+  const folder = temporaryFolder();
+  const only = ["--no-deps", "--only-binary=:all:", "--no-compile", "--target", folder];
+  run(folder, ["python3", "-m", "pip", "install", "--quiet", ...only, ...specs]);
+  return folder;
+}
+
+/** @param {Size} size */
+function pythonTree(size) {
+  const tree = temporaryFolder();
+  copySources(pipInstall(PACKAGES.pypi[size]), tree, /\.py$/);
+  return tree;
+}
+
+/**
+ * Crates that `wa` depends on.
+ * @param {Size} size
+ */
+function rustTree(size) {
+  const tree = temporaryFolder();
+  const smallCrates = /^(?:clap_builder|globset|ignore|rustls|serde_json|toml_edit)$/;
+  const metadata = JSON.parse(run(ROOT, ["cargo", "metadata", "--locked", "--format-version=1"]));
+  for (const { name, version, source, manifest_path } of metadata.packages) {
+    const isGenerated = /^(?:windows|winapi|linux-raw-sys)/.test(name);
+    if (!source || isGenerated || (size === "small" && !smallCrates.test(name))) continue;
+    copySources(path.dirname(manifest_path), path.join(tree, `${name}-${version}`), /\.rs$/);
+  }
+  return tree;
+}
+
+/** @type {Record<string, (size: Size) => string>} */
+export const TREES = {
+  scripts: (size) => npmTree(PACKAGES.npm[size], /(?<!\.d)\.[cm]?[jt]sx?$/),
+  python: pythonTree,
+  rust: rustTree,
+  java: (size) => npmTree(PACKAGES.java[size], /\.java$/),
+};
