@@ -74,8 +74,9 @@ const SEPARATOR = 2;
 const BRACKET = 3;
 const REDIRECT = 4;
 const QUOTING = 5;
+const SQUARE = 6;
 const KINDS = new Uint8Array(0x10000);
-[" \t\r", ";&|\n", "()", "<>", "'\"\\$`"].forEach((chars, index) => {
+[" \t\r", ";&|\n", "()", "<>", "'\"\\$`", "["].forEach((chars, index) => {
   for (const char of chars) KINDS[char.charCodeAt(0)] = index + 1;
 });
 const NEWLINE = "\n".charCodeAt(0);
@@ -119,7 +120,7 @@ const COPROCESS_NAME = new RegExp(
   "y",
 );
 const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
-const SUBSCRIPTED_NAME = /[A-Za-z_]\w*\[/y;
+const NAME = /^[A-Za-z_]\w*$/;
 const DESCRIPTOR = /^(?:\d+|\{\w+\})$/;
 const REDIRECTION = /<<<|<<-?|<[&>]?|>[&|>]?/y;
 const CONTINUATION = /\\\r?\n/g;
@@ -197,7 +198,7 @@ function readList(script: Script, at: number, closer: "" | ")" | "}"): number {
       at += 1 + lineEndLength(text, at + 1);
     } else if (closer === "}" && text[at] === "}" && !words && groups === 0) {
       break;
-    } else if (isDeepest && kind !== PLAIN && text[at + 1] === "(") {
+    } else if (isDeepest && text[at + 1] === "(" && "$<>".includes(text[at]!)) {
       // Too deep to recurse: the substitution is read as a subshell.
       if (words) addCommand(script, words, starts, end, input);
       words = input = undefined;
@@ -208,17 +209,17 @@ function readList(script: Script, at: number, closer: "" | ")" | "}"): number {
       let next = kind;
       while (next === PLAIN) next = ++at < length ? KINDS[text.charCodeAt(at)] : BLANK;
       let word = start < at ? text.slice(start, at) : "";
-      const isFirst = !words && !redirect && expected === "command";
-      if (isFirst && word.includes("[") && endOfMatch(SUBSCRIPTED_NAME, text, start) > start) {
-        // A subscript may hold blanks and shifts, as in `a[1 << 2]=b`.
-        at = readBracketed(script, SUBSCRIPTED_NAME.lastIndex, "]", "quoted");
-        word = text.slice(start, at);
-        at = readWord(script, at);
-        if (script.value.startsWith("=") || script.value.startsWith("+=")) continue;
-        word += script.value;
-      } else if (next !== BLANK && next !== SEPARATOR && text[at] !== ")") {
-        // `!(` at the start of a command negates a subshell, and is no glob.
-        if (!isFirst || word !== "!" || text[at] !== "(") {
+      if (next !== BLANK && next !== SEPARATOR && text[at] !== ")") {
+        const isFirst = !words && !redirect && expected === "command";
+        if (isFirst && next === SQUARE && NAME.test(word)) {
+          // A subscript may hold blanks and shifts, as in `a[1 << 2]=b`.
+          at = readBracketed(script, at + 1, "]", "quoted");
+          word = text.slice(start, at);
+          at = readWord(script, at);
+          if (script.value.startsWith("=") || script.value.startsWith("+=")) continue;
+          word += script.value;
+        } else if (!(isFirst && word === "!" && next === BRACKET)) {
+          // At the start of a command, `!(` negates a subshell and is no glob.
           at = readWord(script, at);
           word += script.value;
         }
@@ -388,7 +389,7 @@ function readWord(script: Script, at: number): number {
   let from = at;
   while (at < length) {
     const kind = KINDS[text.charCodeAt(at)];
-    if (kind === PLAIN) {
+    if (kind === PLAIN || kind === SQUARE) {
       at++;
       continue;
     }
@@ -781,8 +782,8 @@ function whatRuns(program: string, words: string[], first: number): Run | undefi
 }
 
 function whatShellRuns(words: string[], first: number): Run | undefined {
-  let letters = "";
   let index = first + 1;
+  let letters = "";
   while (words[index]?.[0] === "-" || words[index]?.[0] === "+") {
     const word = words[index++]!;
     if (word === "-" || word === "--") break;
