@@ -99,6 +99,16 @@ await check("mcp: new makes what the command makes, and never overwrites", async
   assert.deepEqual(readFiles(cwd), readFiles(elsewhere));
 });
 
+await check("mcp: new takes a pattern, and refuses one that cannot be read", async () => {
+  const dir = path.join(temporaryFolder(), "no-eval");
+  const refused = await callTool("new", { dir, pattern: "eval($X", lang: "python" });
+  assert(refused.isError, "an open bracket was no error");
+  assert.match(refused.text, /column 5/);
+  await callTool("new", { dir, pattern: "eval($X)", lang: "python" });
+  assert.equal((await callTool("test", { paths: [dir], strict: true })).json.ok, true);
+  assert.equal((await callTool("check", { paths: [dir] })).json.ok, true);
+});
+
 await check("mcp: test without arguments tests the working folder", async () => {
   const { ok, principles } = await asTheCommand("test", undefined);
   assert.deepEqual([ok, principles.length, principles[0].id], [true, 1, "modes"]);

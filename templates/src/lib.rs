@@ -3,10 +3,14 @@
 //! This crate is internal to `wa`, and its API may change in any release.
 
 mod helpers;
+mod languages;
+mod pattern;
 
 use include_dir::{Dir, include_dir};
 
 pub use helpers::{CopyState, Helper, HelperFile, helper, helpers, is_unedited_helper};
+pub use languages::{LANGUAGES, Language};
+pub use pattern::pattern_principle;
 
 static PRINCIPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/principles");
 

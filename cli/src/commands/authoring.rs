@@ -18,13 +18,25 @@ use crate::ui::Ui;
 
 /// Make a principle whose tests pass at once
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wa new principles/no-force-push --template command")]
+#[command(after_help = "Examples:
+  wa new principles/no-force-push --template command
+  wa new no-eval --pattern 'eval($CODE)' --lang python")]
 pub struct NewArgs {
     /// The new folder. Its name is the principle's id
     dir: PathBuf,
     /// The event that it starts with; `project` reads other files, and `advice` has no detector
-    #[arg(long, default_value = TEMPLATES[0], value_parser = TEMPLATES)]
-    template: String,
+    /// [default: write]
+    #[arg(long, value_parser = TEMPLATES)]
+    template: Option<String>,
+    /// The code to fire on, with $NAME for one expression and $$$ for any run of code
+    #[arg(long, allow_hyphen_values = true)]
+    pattern: Option<String>,
+    /// The pattern's language, by its name or a file extension
+    #[arg(long)]
+    lang: Option<String>,
+    /// Take the pattern's helper from one workspace package for all principles
+    #[arg(long)]
+    shared: bool,
     /// Print what was made as JSON
     #[arg(long)]
     json: bool,
@@ -34,7 +46,10 @@ impl NewArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let request = NewRequest {
             dir: self.dir,
-            template: Some(self.template),
+            template: self.template,
+            pattern: self.pattern,
+            lang: self.lang,
+            shared: self.shared,
         };
         perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
     }

@@ -14,6 +14,9 @@ use crate::ui::{Ui, safe, safe_line};
 impl Reporter<NewRequest> for ForPeople {
     fn finish(&mut self, ui: &Ui, report: &NewReport) -> Result<()> {
         ui.say(ui.out.status(true, &report.path, &report.files.join(", ")));
+        for note in &report.notes {
+            ui.tell(safe_line(note));
+        }
         let mut argument = safe_line(&report.path);
         if argument.contains(' ') {
             argument = format!("\"{argument}\"");

@@ -199,7 +199,8 @@ fn sharing_changes_no_more_of_a_manifest_than_it_must() {
         (
             "\u{feff}{\r\n\t\"name\": \"é\"\r\n}\r\n",
             Some(
-                "\u{feff}{\r\n\t\"name\": \"é\",\r\n\t\"workspaces\": [\"packages/wa-helpers\"]\r\n}\r\n",
+                "\u{feff}{\r\n\t\"name\": \"é\",\r\n\
+                 \t\"workspaces\": [\"packages/wa-helpers\"]\r\n}\r\n",
             ),
         ),
     ] {

@@ -20,6 +20,7 @@ mod hook_install;
 mod limits;
 mod local_tests;
 mod mutate;
+mod new_pattern;
 mod probe;
 #[cfg(target_os = "linux")]
 mod processes;

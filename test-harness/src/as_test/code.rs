@@ -9,7 +9,7 @@ use wa_runtime::{Detail, Event, EventFile, EventKind, Finding, RemovedLine};
 type SpellText<'a> = &'a dyn Fn(&str) -> String;
 
 /// A string literal in which nothing is invisible.
-pub(crate) fn literal(text: &str) -> String {
+pub fn literal(text: &str) -> String {
     let mut code = String::new();
     for character in quoted(text).chars() {
         if is_invisible(character) {

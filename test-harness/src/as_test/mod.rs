@@ -9,7 +9,8 @@ use wa_bundler::{Builder, Principle, is_test, package_of};
 use wa_runtime::{ApiVersion, Detail, Event, Judgement, Verdict};
 
 use crate::{TestOptions, TestRun, TestStatus, codes};
-use code::{edit_code, event_code, findings_code, literal, maker, new_file_code, test_source};
+pub use code::literal;
+use code::{edit_code, event_code, findings_code, maker, new_file_code, test_source};
 
 const TEST_FILE: &str = "pasted.test.ts";
 

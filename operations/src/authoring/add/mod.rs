@@ -1,7 +1,7 @@
 //! `wa add`: copies a helper's source, since the registry builds with an SDK of its own.
 
 mod plan;
-mod shared;
+pub(super) mod shared;
 
 use std::path::{Path, PathBuf};
 
@@ -10,11 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wa_common::text::without_bom;
 use wa_runtime::disk;
-use wa_templates::SHARED_PACKAGE;
 
 use crate::discover::{self, is_principle};
 use crate::{Observer, Operation, OperationError, Report, Result};
-use plan::Plan;
+pub(super) use plan::Plan;
 pub use plan::{AddedFile, FileChange};
 
 /// Copy a helper's source into a principle or a workspace package, or update an unedited copy.
@@ -72,8 +71,9 @@ impl Operation for AddRequest {
                     format!("name one: wa add {} PATH --shared", helper.name),
                 ));
             };
-            shared::plan(&mut plan, &helper, principle)?;
-            format!("{SHARED_PACKAGE}/{}", helper.name)
+            shared::provide(&mut plan, &helper, principle)?;
+            shared::declare(&mut plan, &helper, principle)?;
+            shared::import_of(&helper)
         } else {
             let Some(folder) = home_of(root) else {
                 return Err(OperationError::wrong_call(

@@ -1,10 +1,10 @@
-//! The files that `wa add` is going to write. All are decided first, so a refusal changes nothing.
+//! The files that are going to be written. All are decided first, so a refusal changes nothing.
 
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_common::files::shown;
+use wa_common::files::{shown, slashed};
 use wa_common::text::without_bom;
 use wa_runtime::disk;
 use wa_templates::{CopyState, Helper};
@@ -29,7 +29,7 @@ pub enum FileChange {
     Kept,
 }
 
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub cwd: &'a Path,
     pub notes: Vec<String>,
     pub files: Vec<AddedFile>,
@@ -54,11 +54,30 @@ impl<'a> Plan<'a> {
         }
     }
 
+    pub fn add_new(&mut self, file: PathBuf, text: &str) {
+        self.add(file, text, FileChange::Written);
+    }
+
+    pub fn add_unlisted(&mut self, file: PathBuf, text: String) {
+        self.texts.push((file, text));
+    }
+
+    /// The names of the planned files that lie in `folder`.
+    pub fn names_in(&self, folder: &Path) -> Vec<String> {
+        let mut names = Vec::new();
+        for (file, _) in &self.texts {
+            if let Ok(name) = file.strip_prefix(folder) {
+                names.push(slashed(name));
+            }
+        }
+        names
+    }
+
     pub fn copy_helper(&mut self, helper: &Helper, folder: &Path) -> Result<()> {
         for original in helper.files() {
             let file = folder.join(original.name);
             if file.symlink_metadata().is_err() {
-                self.add(file, original.text, FileChange::Written);
+                self.add_new(file, original.text);
                 continue;
             }
             let state = disk::read_text(&file).map(|copy| original.state_of(without_bom(&copy)));

@@ -20,9 +20,17 @@ const MANIFEST: &str = "package.json";
 const NEW_MANIFEST: &str = "{\n  \"private\": true,\n  \"type\": \"module\"\n}\n";
 const LOCK_FILE: &str = "package-lock.json";
 
-/// Plans the helper's copy in the package, and all that lets `principle` import it from there.
-pub(super) fn plan(plan: &mut Plan, helper: &Helper, principle: &Path) -> Result<()> {
+/// How a principle declares the package.
+pub(crate) const SPEC: &str = "*";
+
+pub(crate) fn import_of(helper: &Helper) -> String {
+    format!("{SHARED_PACKAGE}/{}", helper.name)
+}
+
+/// Plans the helper's copy in a package that `principle` can find.
+pub(crate) fn provide(plan: &mut Plan, helper: &Helper, principle: &Path) -> Result<()> {
     // A build looks for packages from the principle's real place.
+<<<<<<< HEAD
     let principle = real_or_given(principle);
     match Builder::default().workspace_package(SHARED_PACKAGE, &principle) {
         Some(package) => plan.copy_helper(helper, &package)?,
@@ -32,17 +40,16 @@ pub(super) fn plan(plan: &mut Plan, helper: &Helper, principle: &Path) -> Result
             make_package(plan, &root.join(PACKAGE_FOLDER))?;
             list_package(plan, &root)?;
         }
+=======
+    let principle = principle.canonicalize().unwrap_or(principle.to_owned());
+    if let Some(package) = Builder::default().workspace_package(SHARED_PACKAGE, &principle) {
+        return plan.copy_helper(helper, &package);
+>>>>>>> 0e7331e (Make a principle from a pattern with wa new --pattern)
     }
-    declare_package(plan, &principle)?;
-
-    let own_copy = principle.join(helper.entry.name);
-    if own_copy.exists() {
-        let path = shown(plan.cwd, &own_copy);
-        let note =
-            format!("{path} is the principle's own copy. Delete it once nothing imports it.");
-        plan.notes.push(note);
-    }
-    Ok(())
+    let root = workspace_root(plan.cwd, &principle)?;
+    plan.copy_helper(helper, &root.join(PACKAGE_FOLDER))?;
+    make_package(plan, &root.join(PACKAGE_FOLDER))?;
+    list_package(plan, &root)
 }
 
 /// The nearest folder above `principle` that is the top of a project. Outside any project, it is
@@ -71,7 +78,7 @@ fn workspace_root(cwd: &Path, principle: &Path) -> Result<PathBuf> {
 
 fn make_package(plan: &mut Plan, folder: &Path) -> Result<()> {
     if !folder.join(MANIFEST).exists() {
-        plan.add(folder.join(MANIFEST), SHARED_MANIFEST, FileChange::Written);
+        plan.add_new(folder.join(MANIFEST), SHARED_MANIFEST);
     } else if Manifest::read(plan.cwd, folder)?.value()["name"] != SHARED_PACKAGE {
         let path = shown(plan.cwd, folder);
         return Err(OperationError::wrong_call(
@@ -81,7 +88,7 @@ fn make_package(plan: &mut Plan, folder: &Path) -> Result<()> {
     }
     let licence = folder.join("LICENSE");
     if !licence.exists() {
-        plan.add(licence, SHARED_LICENCE, FileChange::Written);
+        plan.add_new(licence, SHARED_LICENCE);
     }
     Ok(())
 }
@@ -113,7 +120,14 @@ fn list_package(plan: &mut Plan, root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn declare_package(plan: &mut Plan, principle: &Path) -> Result<()> {
+/// Plans the package's entry under the `dependencies` of a `principle` that exists.
+pub(super) fn declare(plan: &mut Plan, helper: &Helper, principle: &Path) -> Result<()> {
+    let own_copy = principle.join(helper.entry.name);
+    if own_copy.exists() {
+        let path = shown(plan.cwd, &own_copy);
+        let note = format!("{path} is a second copy. Delete it once nothing imports it.");
+        plan.notes.push(note);
+    }
     let manifest = Manifest::read(plan.cwd, principle)?;
     let Some(dependencies) = manifest.json.top.object_value_or_create("dependencies") else {
         let why = "its \"dependencies\" is not an object";
@@ -122,7 +136,7 @@ fn declare_package(plan: &mut Plan, principle: &Path) -> Result<()> {
     if dependencies.get(SHARED_PACKAGE).is_some() {
         return Ok(());
     }
-    dependencies.append(SHARED_PACKAGE, "*".into());
+    dependencies.append(SHARED_PACKAGE, SPEC.into());
     manifest.add_to(plan);
     if principle.join(LOCK_FILE).exists() {
         let lock = shown(plan.cwd, &principle.join(LOCK_FILE));

@@ -1,5 +1,7 @@
 //! `wa new`: a principle whose tests pass at once.
 
+mod pattern;
+
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -8,10 +10,11 @@ use wa_bundler::{ADVICE_FILE, check_id, is_code, is_own_name};
 use wa_common::files::{absolute, shown};
 use wa_templates::TEMPLATES;
 
+use super::add::Plan;
 use super::editor_types::{self, DOT_FOLDER};
 use crate::discover::{FIXTURES, id_of};
-use crate::error::write_files;
 use crate::{Observer, Operation, OperationError, Report, Result};
+use pattern::PatternPrinciple;
 
 /// Make a principle whose tests pass at once. It never overwrites.
 #[derive(Deserialize, JsonSchema)]
@@ -21,6 +24,14 @@ pub struct NewRequest {
     pub dir: PathBuf,
     /// write (the default), read, delete, prompt, command, output, tool, project or advice.
     pub template: Option<String>,
+    /// In place of a template: the code to fire on. $NAME stands for one expression, and $$$ for
+    /// any run of code.
+    pub pattern: Option<String>,
+    /// The pattern's language, by its name or a file extension, such as python or tsx.
+    pub lang: Option<String>,
+    /// With a pattern: take the syntax helper from one workspace package for all principles.
+    #[serde(default)]
+    pub shared: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -29,6 +40,9 @@ pub struct NewReport {
     pub path: String,
     pub template: String,
     pub files: Vec<String>,
+    /// What is left for the author to do.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl Report for NewReport {}
@@ -38,39 +52,64 @@ impl Operation for NewRequest {
     type Report = NewReport;
 
     fn run(&self, cwd: &Path, _: &mut dyn Observer<()>) -> Result<NewReport> {
-        let template = self.template.as_deref().unwrap_or(TEMPLATES[0]);
-        if !TEMPLATES.contains(&template) {
-            return Err(OperationError::wrong_call(
-                format!("there is no template {template}"),
-                format!("choose one of {}", TEMPLATES.join(", ")),
-            ));
-        }
+        let template = self.chosen_template()?;
         let folder = absolute(cwd, &self.dir);
         let path = shown(cwd, &folder);
         check_place(&folder, &path)?;
 
-        let mut files = Vec::new();
-        for (name, text) in wa_templates::principle(template) {
-            files.push((name, text.to_owned()));
+        let mut plan = Plan::new(cwd);
+        if let Some(pattern) = &self.pattern {
+            let principle = PatternPrinciple::new(&folder, pattern, self.lang.as_deref())?;
+            principle.plan(&mut plan, &folder, self.shared)?;
+        } else {
+            for (name, text) in wa_templates::principle(template) {
+                plan.add_new(folder.join(name), text);
+            }
         }
-        let has_code = files.iter().any(|(name, _)| is_code(name));
-        let mut to_write = Vec::new();
+        let has_code = plan.names_in(&folder).iter().any(|name| is_code(name));
+        let mut types = Vec::new();
         if has_code && !editor_types::provides_types(&folder) {
-            to_write = editor_types::own_type_files(&folder.join(DOT_FOLDER));
+            types = editor_types::own_type_files(&folder.join(DOT_FOLDER));
             let config = editor_types::tsconfig(DOT_FOLDER);
-            files.push(("tsconfig.json".to_owned(), config));
+            plan.add_new(folder.join("tsconfig.json"), &config);
         }
-        for (name, text) in &files {
-            to_write.push((folder.join(name), text.clone()));
+        // The report leaves out the generated types.
+        let files = plan.names_in(&folder);
+        for (file, text) in types {
+            plan.add_unlisted(file, text);
         }
-        // Half a principle would be in the way of the next try.
-        write_files(&to_write)?;
+        // One write for all, since half a principle would be in the way of the next try.
+        plan.write()?;
         Ok(NewReport {
             id: id_of(&folder),
             path,
             template: template.to_owned(),
-            files: files.into_iter().map(|(name, _)| name).collect(),
+            files,
+            notes: plan.notes,
         })
+    }
+}
+
+impl NewRequest {
+    /// The template's name for the report, if the arguments fit together.
+    fn chosen_template(&self) -> Result<&str> {
+        match (self.template.as_deref(), &self.pattern) {
+            (Some(_), Some(_)) => Err(OperationError::wrong_call(
+                "a principle starts from a template or a pattern, not both",
+                "leave out --template",
+            )),
+            (None, Some(_)) => Ok("pattern"),
+            (_, None) if self.lang.is_some() || self.shared => Err(OperationError::wrong_call(
+                "--lang and --shared only go with a pattern",
+                "add --pattern, as in --pattern 'eval($CODE)'",
+            )),
+            (None, None) => Ok(TEMPLATES[0]),
+            (Some(template), None) if TEMPLATES.contains(&template) => Ok(template),
+            (Some(unknown), None) => Err(OperationError::wrong_call(
+                format!("there is no template {unknown}"),
+                format!("choose one of {}", TEMPLATES.join(", ")),
+            )),
+        }
     }
 }
 

@@ -1,0 +1,204 @@
+//! `wa new --pattern`: a principle on the syntax helper. Only that helper knows what a pattern
+//! means, so the principle is built and tested in a temporary folder before it is handed out.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use wa_common::Diagnostic;
+use wa_common::text::{units, without_bom};
+use wa_templates::{Helper, LANGUAGES, Language, SHARED_PACKAGE};
+use wa_test_harness::as_test::literal;
+
+use crate::authoring::add::{Plan, shared};
+use crate::authoring::pretty_json;
+use crate::discover::id_of;
+use crate::error::scratch_folder;
+use crate::test::{TestRequest, Tester};
+use crate::{OperationError, Result, write_file};
+
+const HELPER: &str = "syntax";
+const LONGEST_PATTERN: usize = 2_000;
+
+pub(super) struct PatternPrinciple {
+    id: String,
+    pattern: String,
+    language: &'static Language,
+    /// The extension of the file in the tests.
+    extension: &'static str,
+    helper: Helper,
+}
+
+#[derive(Serialize)]
+struct Settings {
+    private: bool,
+    r#type: &'static str,
+    tags: [&'static str; 1],
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    dependencies: Map<String, Value>,
+}
+
+impl PatternPrinciple {
+    pub fn new(folder: &Path, pattern: &str, language: Option<&str>) -> Result<Self> {
+        let Some((language, extension)) = language.and_then(Language::named) else {
+            let message = match language {
+                Some(unknown) => format!("there is no language {unknown}"),
+                None => "a pattern needs its language".to_owned(),
+            };
+            let names = LANGUAGES.map(|language| language.name).join(", ");
+            let help = format!("give --lang one of {names}, or a file extension of one");
+            return Err(OperationError::wrong_call(message, help));
+        };
+        if units(pattern) > LONGEST_PATTERN {
+            return Err(OperationError::wrong_call(
+                format!("the pattern is longer than {LONGEST_PATTERN} characters"),
+                "keep the code that matters, and write $$$ for the rest",
+            ));
+        }
+        let helper = wa_templates::helper(HELPER).ok_or_else(|| {
+            OperationError::wrong_call("this wa has no syntax helper", "install it again")
+        })?;
+        Ok(Self {
+            id: id_of(folder),
+            pattern: without_margin(pattern),
+            language,
+            extension,
+            helper,
+        })
+    }
+
+    /// Plans the principle in `folder`, with its own copy of the helper or the shared one.
+    pub fn plan(&self, plan: &mut Plan, folder: &Path, is_shared: bool) -> Result<()> {
+        let example = self.matching_example(plan.cwd)?;
+        for (name, text) in self.files(&example, is_shared) {
+            plan.add_new(folder.join(name), &text);
+        }
+        if is_shared {
+            shared::provide(plan, &self.helper, folder)
+        } else {
+            plan.copy_helper(&self.helper, folder)
+        }
+    }
+
+    /// Code on which the detector fires, and with which all tests pass.
+    fn matching_example(&self, cwd: &Path) -> Result<String> {
+        let scratch = scratch_folder()?;
+        let folder = scratch.path().join(&self.id);
+        for file in self.helper.files() {
+            write_file(&folder.join(file.name), file.text)?;
+        }
+        // What looks like a hole may be none, as in "$HOME/bin". Then the pattern is the example.
+        for example in [with_holes_filled(&self.pattern), self.pattern.clone()] {
+            for (name, text) in self.files(&example, false) {
+                write_file(&folder.join(name), text)?;
+            }
+            let (tested, built) = Tester::new(&TestRequest::default(), cwd)?.test(&folder);
+            if tested.ok {
+                return Ok(example);
+            }
+            let mut diagnostics = tested.run.diagnostics.iter();
+            if built.is_none()
+                && let Some(problem) = diagnostics.find(|diagnostic| diagnostic.is_problem())
+            {
+                return Err(unreadable(problem));
+            }
+        }
+        Err(OperationError::wrong_call(
+            format!(
+                "the pattern does not match its own text as {} code",
+                self.language.title
+            ),
+            "check --lang, and leave comments out of the pattern. Nothing was written",
+        ))
+    }
+
+    fn files(&self, example: &str, is_shared: bool) -> Vec<(String, String)> {
+        let mut import = format!("./{}", self.helper.entry.name);
+        let mut dependencies = Map::new();
+        if is_shared {
+            import = shared::import_of(&self.helper);
+            dependencies.insert(SHARED_PACKAGE.to_owned(), shared::SPEC.into());
+        }
+        let mut comment = String::new();
+        for line in example.lines() {
+            comment += &format!("{} {line}\n", self.language.comment);
+        }
+        let mut files = wa_templates::pattern_principle(&[
+            ("TITLE", title_of(&self.id)),
+            ("LANGUAGE", self.language.title.to_owned()),
+            ("HELPER", import),
+            ("PATTERN", literal(&self.pattern)),
+            ("GLOB", self.language.glob()),
+            ("FILE", format!("src/example.{}", self.extension)),
+            ("CODE", literal(&format!("{example}\n"))),
+            ("COMMENT", literal(&comment)),
+        ]);
+        let settings = Settings {
+            private: true,
+            r#type: "module",
+            tags: [self.language.name],
+            dependencies,
+        };
+        files.push(("package.json".to_owned(), pretty_json(&settings)));
+        files
+    }
+}
+
+/// The helper's own words, without those about a detector that the author has never seen.
+fn unreadable(problem: &Diagnostic) -> OperationError {
+    let thrown = problem.message.split_once("SyntaxError: ");
+    OperationError::wrong_call(
+        thrown.map_or(&*problem.message, |(_, reason)| reason),
+        "correct the pattern, and give it in single quotes so that a shell leaves $NAME alone",
+    )
+}
+
+/// "No json clone" for `no-json-clone`.
+fn title_of(id: &str) -> String {
+    let mut title = id.replace('-', " ");
+    if let Some(first_letter) = title.get_mut(..1) {
+        first_letter.make_ascii_uppercase();
+    }
+    title
+}
+
+/// A pasted pattern without its blank lines, its common indentation and any `\r`.
+fn without_margin(pattern: &str) -> String {
+    let mut lines: Vec<&str> = without_bom(pattern).lines().collect();
+    while lines.first().is_some_and(|line| line.trim().is_empty()) {
+        lines.remove(0);
+    }
+    let first = lines.first().copied().unwrap_or_default();
+    let margin = &first[..first.len() - first.trim_start().len()];
+    for line in &mut lines {
+        *line = line.strip_prefix(margin).unwrap_or(line);
+    }
+    lines.join("\n").trim_end().to_owned()
+}
+
+/// The pattern with a name, such as `some_value` for `$VALUE`, in the place of each hole.
+fn with_holes_filled(pattern: &str) -> String {
+    let ends_word = |next: char| !next.is_alphanumeric() && next != '_' && next != '$';
+    let mut code = String::new();
+    for piece in pattern.split_inclusive(ends_word) {
+        let word = piece.trim_end_matches(ends_word);
+        code += &filling_of(word).unwrap_or_else(|| word.to_owned());
+        code += &piece[word.len()..];
+    }
+    code
+}
+
+/// None if `word` is no hole.
+fn filling_of(word: &str) -> Option<String> {
+    if word == "$$$" || word == "$_" {
+        return Some("anything".to_owned());
+    }
+    let name = word.strip_prefix("$$$").or(word.strip_prefix('$'))?;
+    let starts_name = |next: char| next.is_ascii_uppercase() || next == '_';
+    let is_name = name.starts_with(starts_name)
+        && name
+            .chars()
+            .all(|next| starts_name(next) || next.is_ascii_digit());
+    // The prefix keeps `$IF` and `$TYPE` from becoming keywords.
+    is_name.then(|| format!("some_{}", name.to_ascii_lowercase()))
+}

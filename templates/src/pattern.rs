@@ -1,0 +1,30 @@
+//! The principle that `wa new --pattern` writes. In its files, `__NAME__` marks a gap to fill.
+
+const FILES: [(&str, &str); 3] = [
+    (
+        "detector.test.ts",
+        include_str!("../files/pattern/detector.test.ts"),
+    ),
+    ("detector.ts", include_str!("../files/pattern/detector.ts")),
+    (
+        "principle.md",
+        include_str!("../files/pattern/principle.md"),
+    ),
+];
+
+/// The names and texts of the files, with each gap replaced by the value of its name.
+pub fn pattern_principle(values: &[(&str, String)]) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    for (name, template) in FILES {
+        // One pass, since a value may itself look like a gap.
+        let mut text = String::new();
+        for piece in template.split("__") {
+            match values.iter().find(|(gap, _)| *gap == piece) {
+                Some((_, value)) => text += value,
+                None => text += piece,
+            }
+        }
+        files.push((name.to_owned(), text));
+    }
+    files
+}
