@@ -67,6 +67,23 @@ pub(super) fn is_hook(line: &str) -> bool {
     is_wa && subcommand == "hook"
 }
 
+/// Whether this `wa` came from npm, and an agent would find none on the `PATH`. `npx` puts
+/// `node_modules/.bin` there for one command only.
+pub(super) fn is_only_in_node_modules() -> bool {
+    let is_from_npm = |path: &Path| path.iter().any(|part| part == "node_modules");
+    if !std::env::current_exe().is_ok_and(|binary| is_from_npm(&binary)) {
+        return false;
+    }
+    for folder in std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()) {
+        let program = folder.join(PROGRAM);
+        let exists = program.is_file() || program.with_extension("exe").is_file();
+        if exists && !is_from_npm(&folder) {
+            return false;
+        }
+    }
+    true
+}
+
 fn word_of(path: &Path) -> Result<String> {
     if path.to_str().is_none() {
         return Err(OperationError::wrong_call(

@@ -146,6 +146,9 @@ impl Operation for InstallRequest {
         if other != file && read(&other).is_ok_and(|text| has_hook(self.agent, &text)) {
             observer.progress(Progress::Notice(&registered_twice(cwd, &other)));
         }
+        if self.is_shared && command::is_only_in_node_modules() {
+            observer.progress(Progress::Notice(&not_on_path(self.agent)));
+        }
         let events = self.agent.events().iter();
         Ok(InstallReport {
             file,
@@ -237,4 +240,14 @@ fn registered_twice(cwd: &Path, other: &Path) -> Diagnostic {
     let message = format!("{} has the hook too, so both run", shown(cwd, other));
     Diagnostic::new(codes::HOOK_SETUP, message)
         .help("if they name the same principles, uninstall both and install one again")
+}
+
+fn not_on_path(agent: Agent) -> Diagnostic {
+    let message = "the agent will not find `wa`: a shared setting takes it from the PATH, and \
+                   this one is only in node_modules";
+    Diagnostic::new(codes::HOOK_SETUP, message).help(format!(
+        "install wa globally, or uninstall the hook and have each teammate run \
+         `npx wa hook install {}`, which registers the binary for their system",
+        agent.name()
+    ))
 }
