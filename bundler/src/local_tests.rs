@@ -1,7 +1,7 @@
 //! Tests that vitest would run and the registry never does: a principle's `*.spec.ts` and the like,
 //! and the tests of a workspace package. They are linked apart, so they add nothing to an upload.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -107,16 +107,6 @@ impl Builder {
         packages
     }
 
-    /// Those of them that have a test file.
-    pub fn packages_with_tests<'a>(
-        &self,
-        folders: impl Iterator<Item = &'a Path>,
-    ) -> BTreeSet<PathBuf> {
-        let mut packages = self.workspace_packages(folders);
-        packages.retain(|package| has_tests(package));
-        packages
-    }
-
     pub fn package_tests(&self, path: &Path) -> LocalTests {
         match self.as_principle(path) {
             Ok(package) => self.local_tests(path, &package, is_any_test),
@@ -125,6 +115,22 @@ impl Builder {
                 ..LocalTests::default()
             },
         }
+    }
+
+    /// The file that each import of another package leads to, from the TypeScript of the package
+    /// at `path`. An import that cannot be followed is left out.
+    pub fn package_entries(&self, path: &Path) -> BTreeMap<String, PathBuf> {
+        let Ok(package) = self.as_principle(path) else {
+            return BTreeMap::new();
+        };
+        let folder = folder_of(&package);
+        let store = self.disk_store(path, None);
+        let mut linker = Linker::new(&folder, &package.settings, store, &self.shared);
+        if let Some(built) = &package.built {
+            let sources = folder.sources(|name| name.ends_with(".ts") && !is_fixture(name));
+            linker.bundle_tests(&sources, &built.bundle);
+        }
+        linker.package_entries
     }
 
     fn as_principle(&self, path: &Path) -> Result<Principle, Diagnostic> {
@@ -166,11 +172,7 @@ impl Builder {
         principle: &Principle,
         is_wanted: fn(&str) -> bool,
     ) -> LocalTests {
-        let folder = Folder {
-            id: principle.id.clone(),
-            files: principle.files.clone(),
-            warnings: Vec::new(),
-        };
+        let folder = folder_of(principle);
         let mut tests = LocalTests::default();
         for source in folder.sources(is_wanted) {
             let subject = format!("{} was", source.name);
@@ -203,12 +205,20 @@ impl Builder {
     }
 }
 
+fn folder_of(principle: &Principle) -> Folder {
+    Folder {
+        id: principle.id.clone(),
+        files: principle.files.clone(),
+        warnings: Vec::new(),
+    }
+}
+
 fn is_any_test(path: &str) -> bool {
     is_test(path) || is_other_test(path)
 }
 
 /// Links are not followed, and a principle's tests are its own.
-fn has_tests(folder: &Path) -> bool {
+pub fn has_tests(folder: &Path) -> bool {
     let names = names_in(folder);
     if names.iter().any(|name| name == ADVICE_FILE) {
         return false;

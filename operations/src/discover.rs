@@ -1,5 +1,6 @@
 //! Which principles a list of paths and ids means.
 
+mod packages;
 mod search;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,8 @@ use wa_bundler::{ADVICE_FILE, DETECTOR_FILES, check_id};
 use wa_common::files::{absolute, shown};
 
 use crate::{Observer, OperationError, Progress, Result};
+pub use packages::ChosenPackage;
+pub(crate) use packages::packages;
 pub use search::{Search, not_searched};
 
 pub(crate) const FIXTURES: &str = "fixtures";

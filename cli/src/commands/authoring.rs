@@ -109,12 +109,15 @@ impl AddArgs {
     }
 }
 
-/// Type-check principles with your own tsc
+/// Type-check principles and their workspace packages with your own tsc
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  npm install --save-dev typescript && wa check")]
 pub struct CheckArgs {
     #[command(flatten)]
     chosen: ChosenPaths,
+    /// Add the stricter options of your own tsconfig.json [default: the nearest]
+    #[arg(long, value_name = "FILE")]
+    project: Option<Option<PathBuf>>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -124,6 +127,8 @@ impl CheckArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let request = CheckRequest {
             paths: self.chosen.paths,
+            project: self.project.is_some(),
+            tsconfig: self.project.flatten(),
         };
         perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
     }

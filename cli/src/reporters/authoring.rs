@@ -78,10 +78,33 @@ impl Reporter<CheckRequest> for ForPeople {
             0 => "no TypeScript to check".to_owned(),
             files => format!("{} checked", counted(files, "file")),
         };
-        ui.say(
-            ui.out
-                .status(report.ok, &counted(report.principles, "principle"), &detail),
-        );
+        let subject = match (report.principles, report.packages) {
+            (principles, 0) => counted(principles, "principle"),
+            (0, packages) => counted(packages, "package"),
+            (principles, packages) => format!(
+                "{}, {}",
+                counted(principles, "principle"),
+                counted(packages, "package")
+            ),
+        };
+        ui.say(ui.out.status(report.ok, &subject, &detail));
+        if let Some(options) = &report.stricter_options {
+            let names = Vec::from_iter(options.iter().map(String::as_str));
+            if names.is_empty() {
+                ui.say("  your tsconfig.json has no stricter option");
+            } else {
+                ui.say(format!("  with {}", names.join(", ")));
+            }
+        }
+        if let [first, others @ ..] = report.skipped_packages.as_slice() {
+            let mut named = first.clone();
+            if !others.is_empty() {
+                named += &format!(" and {}", counted(others.len(), "other package"));
+            }
+            ui.say(safe(&format!(
+                "  no principle imports {named}: name a package's folder to check it"
+            )));
+        }
         Ok(())
     }
 }

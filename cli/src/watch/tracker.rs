@@ -138,7 +138,7 @@ impl Tracker {
         }
         let mut to_test = search.to_test();
         self.packages.clear();
-        for package in ChosenPackage::find(&self.roots, &Vec::from_iter(to_test.clone())) {
+        for package in ChosenPackage::with_tests(&self.roots, &Vec::from_iter(to_test.clone())) {
             to_test.insert(package.folder.clone());
             self.packages.insert(package.folder.clone(), package);
         }

@@ -18,6 +18,8 @@ pub(super) const DOT_FOLDER: &str = ".wa";
 /// Where release 0.1.0 put a principle's own types. Its `tsconfig.json` may still look there.
 pub(super) const IN_NODE_MODULES: &str = "node_modules/@wellactually/sdk";
 
+const SDK_HEADER: &str = "// @ts-nocheck\n";
+
 /// A `tsconfig.json`.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -81,7 +83,8 @@ pub(super) fn write_types(folder: &Path, packages: &BTreeMap<String, PathBuf>) -
 fn type_files(folder: &Path, packages: &BTreeMap<String, PathBuf>) -> Vec<(PathBuf, String)> {
     let mut files = Vec::new();
     for (path, text) in wa_sdk::FILES {
-        files.push((folder.join(path), text.to_string()));
+        // The author's stricter options are not meant for the SDK's own code.
+        files.push((folder.join(path), format!("{SDK_HEADER}{text}")));
     }
     let mut config = TsConfig {
         compiler_options: serde_json::from_str(wa_templates::COMPILER_OPTIONS).unwrap_or_default(),

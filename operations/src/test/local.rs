@@ -3,14 +3,11 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-use wa_bundler::inputs::Inputs;
-use wa_bundler::{Builder, LocalTests, is_code};
-use wa_common::files::real_or_given;
+use wa_bundler::{Builder, LocalTests, has_tests};
 use wa_common::{Diagnostic, Severity};
 use wa_test_harness::{NameFilter, TestOptions, TestRun};
 
-use crate::discover::is_principle;
+use crate::discover::{self, ChosenPackage};
 
 pub(super) fn without_gates(options: &TestOptions) -> TestOptions {
     let mut options = options.clone();
@@ -37,49 +34,12 @@ pub(super) fn run(tests: &LocalTests, options: &TestOptions) -> TestRun {
     whole
 }
 
-/// A workspace package with tests that a request covers.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ChosenPackage {
-    pub folder: PathBuf,
-    /// The folder without links, as a build that imports the package reads it.
-    real_folder: PathBuf,
-    /// The request names its folder or something in it, and not only a folder above.
-    is_named: bool,
-    /// Some principle imports it.
-    pub is_imported: bool,
-}
-
 impl ChosenPackage {
-    /// The packages that `roots` cover, beside their sorted `principles`. A folder with principles
-    /// in it is none.
-    pub fn find(roots: &[PathBuf], principles: &[PathBuf]) -> Vec<Self> {
-        let mut chosen = Vec::new();
-        if roots.iter().all(|root| is_principle(root)) {
-            return chosen;
-        }
-        let parents = principles.iter().filter_map(|folder| folder.parent());
-        let starts = roots.iter().map(PathBuf::as_path).chain(parents);
-        for folder in Builder::default().packages_with_tests(starts) {
-            let is_named = roots.iter().any(|root| root.starts_with(&folder));
-            let is_covered = is_named || roots.iter().any(|root| folder.starts_with(root));
-            // The principles are sorted, so one inside the folder comes right after it.
-            let next = principles.get(principles.partition_point(|other| *other < folder));
-            if is_covered && !next.is_some_and(|principle| principle.starts_with(&folder)) {
-                chosen.push(Self {
-                    real_folder: real_or_given(&folder),
-                    folder,
-                    is_named,
-                    is_imported: false,
-                });
-            }
-        }
-        chosen
-    }
-
-    /// Whether a build that read these `inputs` imports the package.
-    pub fn is_among(&self, inputs: &Inputs) -> bool {
-        let mut paths = inputs.keys();
-        paths.any(|path| path.starts_with(&self.real_folder) && is_code(&path.to_string_lossy()))
+    /// The packages with a test file that `roots` cover, beside their sorted `principles`.
+    pub fn with_tests(roots: &[PathBuf], principles: &[PathBuf]) -> Vec<Self> {
+        let mut packages = discover::packages(&Builder::default(), roots, principles);
+        packages.retain(|package| has_tests(&package.folder));
+        packages
     }
 
     /// A repository may hold packages that have nothing to do with its principles, with tests for

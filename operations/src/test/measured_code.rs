@@ -61,8 +61,8 @@ impl Tester {
     /// a package's users would show gaps that the others fill, so it is all of them or none.
     pub(crate) fn packages(&self, roots: &[PathBuf], folders: &[PathBuf]) -> MeasuredPackages {
         let mut covered = Vec::new();
-        for package in local::packages(&self.builder, roots, folders) {
-            covered.extend(package.folder.canonicalize());
+        for package in discover::packages(&self.builder, roots, folders) {
+            covered.push(package.real_folder);
         }
         let mut users = PackageUsers::new();
         for folder in folders {

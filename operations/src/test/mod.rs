@@ -16,9 +16,9 @@ use serde::{Deserialize, Serialize};
 use wa_common::parallel;
 use wa_test_harness::coverage;
 
+use crate::discover::ChosenPackage;
 use crate::operation::one_or_many;
 use crate::{Observer, Operation, Progress, Result, discover};
-pub use local::ChosenPackage;
 pub(crate) use measured_code::MeasuredCode;
 pub use measured_code::inner_path;
 pub use report::{CoveredPackage, PrincipleEntry, TestReport, TestedPrinciple};
@@ -108,7 +108,7 @@ impl Operation for TestRequest {
             noun: "principles",
         });
         let mut principles = Vec::new();
-        let with_tests = ChosenPackage::find(&roots, &folders);
+        let with_tests = ChosenPackage::with_tests(&roots, &folders);
         test_each(&tester, &folders, with_tests, |tested| {
             observer.part(&tested);
             if !tested.is_package {

@@ -8,10 +8,10 @@ use wa_common::Diagnostic;
 use wa_common::files::shown;
 use wa_test_harness::{NameFilter, TestOptions, TestRun, coverage};
 
-use super::local::{self, ChosenPackage};
+use super::local;
 use super::{Stamp, TestRequest, TestedPrinciple};
 use crate::allow::Allowance;
-use crate::discover::{id_of, not_searched};
+use crate::discover::{ChosenPackage, id_of, not_searched};
 use crate::{OperationError, Result, codes};
 
 pub(crate) struct Tester {
