@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use wa_runtime::disk::NoEvent;
+
 pub type Result<T> = std::result::Result<T, ActivityError>;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +19,12 @@ pub enum ActivityError {
     NoEvents { name: String },
     #[error("{name} does not exist")]
     NoTranscript { name: String },
+    #[error("{0} does not exist")]
+    NoPlace(String),
+    #[error("there is no event at {0}")]
+    NothingAtPlace(String),
+    #[error("{place} gives no event: {why}")]
+    NoEventAtPlace { place: String, why: NoEvent },
     /// One text for each line, with its number.
     #[error("{}", .0.join("\n"))]
     BadLines(Vec<String>),
@@ -48,6 +56,10 @@ impl ActivityError {
                  {\"event\": \"prompt\", \"text\": \"…\"}"
             }
             Self::NoTranscript { .. } => crate::transcript::WHERE_TO_FIND,
+            Self::NoPlace(_) | Self::NothingAtPlace(_) | Self::NoEventAtPlace { .. } => {
+                "check the path, or take a place that `wa probe` printed in this folder, such as \
+                 src/a.ts:3"
+            }
             Self::NoRepository(_) => "run this in one, or `git init` first",
             Self::NoCommit(_) => {
                 "name a branch, a tag or a commit, as `git log` shows them; a shallow clone may \

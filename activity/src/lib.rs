@@ -15,6 +15,7 @@ mod ignore_rules;
 mod input;
 pub mod json;
 mod lines;
+mod place;
 mod step;
 pub mod transcript;
 
@@ -23,4 +24,5 @@ pub use event_maker::{EventMaker, WrittenLines};
 pub use flaw::{BadLine, Eventless, Flaw};
 pub use ignore_rules::IgnoreRules;
 pub use input::Input;
+pub use place::NamedPlace;
 pub use step::{Activity, Occurrence, Origin, PendingStep, Skipped, Step};

@@ -49,6 +49,22 @@ impl Occurrence {
         }
     }
 
+    /// The same occurrence with another event, and without the text before an edit.
+    pub fn with_event(&self, event: Arc<Event>) -> Self {
+        Self {
+            event,
+            before: None,
+            agent: self.agent.clone(),
+            commit: self.commit.clone(),
+            origin: self.origin.clone(),
+        }
+    }
+
+    /// Whether the agent would have handed the event to no detector.
+    pub fn is_unseen(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.is_unseen)
+    }
+
     /// The files that a detector can read beside the event.
     pub fn project(&self) -> Project {
         match &self.origin {

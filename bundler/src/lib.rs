@@ -34,7 +34,7 @@ pub use builder::{Build, Builder, Scope};
 pub use built::Built;
 pub use bundle::Bundle;
 pub use folder::Folder;
-pub use local_tests::LocalTests;
+pub use local_tests::{LocalTests, has_tests};
 pub use manifest::{Manifest, ManifestPackage};
 pub use names::{
     ADVICE_FILE, DETECTOR_FILES, check_id, is_code, is_fixture, is_own_name, is_test, package_of,

@@ -58,6 +58,12 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
+/// A share from 0 to 1 as "97.5%". It is rounded down, so that "100.0%" means all.
+pub fn percent(share: f64) -> String {
+    const TOLERANCE: f64 = 1e-9;
+    format!("{:.1}%", (share * 1000.0 + TOLERANCE).floor() / 10.0)
+}
+
 /// "48 bytes", or "64 KB" to the nearest kilobyte.
 pub fn size(bytes: usize) -> String {
     const KILOBYTE: usize = 1024;

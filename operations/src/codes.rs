@@ -35,6 +35,11 @@ wa_common::codes! {
     NO_EVENT = Note "no-event": "A file gives no event, as when it is binary or too large.";
     NOT_SEARCHED = Warning "not-searched":
         "A folder could not be searched, so principles in it may have been missed.";
+    ANSWER_DAMAGED = Problem "answer-damaged":
+        "A file in `.triage/` cannot be read, as after a merge conflict.";
+    ANSWER_TOO_NEW = Problem "answer-too-new": "A file in `.triage/` was written by a later `wa`.";
+    ANSWER_NOT_REPLAYABLE = Problem "answer-not-replayable":
+        "An answer is not saved, because the detector's findings on its event vary.";
     ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";
 }
 

@@ -23,6 +23,7 @@ pub mod publish;
 pub mod revisions;
 pub mod stress;
 pub mod test;
+pub mod triage;
 pub mod try_event;
 
 pub use error::{OperationError, Result, write_file};

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use wa_activity::Occurrence;
 use wa_bundler::{Build, Builder, Principle, Scope, hash_of};
 use wa_common::{Diagnostic, parallel};
 use wa_runtime::message::Said;
-use wa_runtime::{Event, EventKind, Judgement, Project};
+use wa_runtime::{Detail, Event, EventFile, EventKind, Judgement, Project};
 
 use crate::discover::{self, id_of};
 use crate::{Observer, Progress, Result};
@@ -37,6 +38,27 @@ impl LoadedPrinciple {
             Some(built) => built.detector.judge(event, project),
             None => Judgement::unselected(),
         }
+    }
+
+    /// A principle that has a read handler and no write handler gets a written file as a read,
+    /// except in a transcript, which has real reads.
+    pub(crate) fn event_in_probe(&self, occurrence: &Occurrence) -> Arc<Event> {
+        let event = &occurrence.event;
+        if let Detail::Write { file, .. } = &event.detail
+            && occurrence.origin.is_none()
+            && !self.handles(EventKind::Write)
+            && self.handles(EventKind::Read)
+        {
+            return Arc::new(Event {
+                text: event.text.clone(),
+                project: event.project.clone(),
+                detail: Detail::Read(EventFile {
+                    is_new: false,
+                    ..file.clone()
+                }),
+            });
+        }
+        event.clone()
     }
 
     /// This principle's part in the agent's message.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::findings::MOST_FINDINGS;
 use crate::globs::LeftOut;
 use crate::isolate::Logs;
 use crate::{ApiVersion, Dropped, EventKind, Finding, Oversight, Stop};
@@ -84,6 +85,11 @@ impl Judgement {
             used_hidden_file: None,
             oversights: Vec::new(),
         }
+    }
+
+    /// Whether the run gave as many findings as it may, so that there may be more.
+    pub fn is_at_cap(&self) -> bool {
+        self.findings.len() >= MOST_FINDINGS
     }
 
     /// The time in milliseconds, to the microsecond.

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::{Playback, Recording};
+
 pub(crate) const MOST_FILE_CALLS: usize = 500;
 pub(crate) const MOST_BYTES_READ: usize = 4 << 20;
 
@@ -21,6 +23,10 @@ pub enum Project {
         folder: String,
     },
     Disk,
+    /// The disk, with a record of what the run sees there.
+    Recording(Arc<Recording>),
+    /// What an earlier run saw of the disk.
+    Playback(Arc<Playback>),
 }
 
 impl Project {

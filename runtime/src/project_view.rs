@@ -11,7 +11,7 @@ use wa_common::files::{absolute, slashed};
 
 use crate::project::{MOST_BYTES_READ, MOST_FILE_CALLS, paths_below};
 use crate::protocol::{Answer, EntryKind, FileCall, FileError, FileStats, FolderEntry};
-use crate::{Detail, Event, Files, Project, TEST_ROOT, disk};
+use crate::{Detail, Event, Files, Playback, Project, Recording, SeenPath, TEST_ROOT, disk};
 
 /// A detector chooses its paths, so the search for a file among a path's folders must end early.
 const MOST_PARENTS: usize = 64;
@@ -77,7 +77,22 @@ impl ProjectView {
     }
 
     fn is_on_disk(&self) -> bool {
-        matches!(self.project, Project::Disk)
+        matches!(self.project, Project::Disk | Project::Recording(_))
+    }
+
+    fn playback(&self) -> Option<&Playback> {
+        match &self.project {
+            Project::Playback(playback) => Some(playback),
+            _ => None,
+        }
+    }
+
+    /// None also for the event's own file, which is kept with the event.
+    fn recording_for(&self, path: &str) -> Option<&Recording> {
+        match &self.project {
+            Project::Recording(recording) if self.event_file() != Some(path) => Some(recording),
+            _ => None,
+        }
     }
 
     /// The path of the file whose content is the event's text.
@@ -121,7 +136,8 @@ impl ProjectView {
             paths.extend(paths_below(files, &key));
         }
         // As in the registry, what lies above the tests' root does not exist.
-        let is_visible = self.is_on_disk() || folder.starts_with(TEST_ROOT);
+        let is_visible =
+            self.is_on_disk() || self.playback().is_some() || folder.starts_with(TEST_ROOT);
         if is_visible
             && let Some(file) = self.event_file()
             && let Some(path) = inside(folder, file)
@@ -132,11 +148,22 @@ impl ProjectView {
     }
 
     fn stat(&self, path: &str) -> Result<FileStats, FileError> {
+        let stats = self.find_stats(path);
+        if let Some(recording) = self.recording_for(path) {
+            recording.note_stats(path, stats.as_ref().ok());
+        }
+        stats
+    }
+
+    fn find_stats(&self, path: &str) -> Result<FileStats, FileError> {
         if let Some(text) = self.text_in_memory(path) {
             return Ok(FileStats {
                 kind: EntryKind::File,
                 size: text.len() as u64,
             });
+        }
+        if let Some(recorded) = self.playback().and_then(|playback| playback.stats(path)) {
+            return recorded;
         }
         if self.is_on_disk() {
             match fs::metadata(path) {
@@ -165,6 +192,9 @@ impl ProjectView {
                 return Err(FileError::NotFolder);
             }
         }
+        if let Some(playback) = self.playback() {
+            playback.lacks(path);
+        }
         Err(FileError::Missing)
     }
 
@@ -172,11 +202,19 @@ impl ProjectView {
         if let Some(text) = self.text_in_memory(path) {
             return Ok(text);
         }
-        if self.stat(path)?.kind == EntryKind::Folder {
+        let stats = self.stat(path)?;
+        if stats.kind == EntryKind::Folder {
             return Err(FileError::IsFolder);
         }
-        let text = disk::read_text(Path::new(path)).map_err(|_| FileError::Missing)?;
-        Ok(text.into())
+        if let Some(playback) = self.playback() {
+            return playback.text(path);
+        }
+        let text = disk::read_text(Path::new(path)).ok().map(Arc::<str>::from);
+        if let Some(recording) = self.recording_for(path) {
+            let unreadable = SeenPath::Unreadable(stats.size);
+            recording.note(path, text.clone().map_or(unreadable, SeenPath::Text));
+        }
+        text.ok_or(FileError::Missing)
     }
 
     /// The entries of `folder`, sorted by name.
@@ -200,9 +238,15 @@ impl ProjectView {
                 }
             }
         }
+        if let Some(playback) = self.playback() {
+            kinds.extend(playback.entries(folder));
+        }
         let mut entries = Vec::new();
         for (name, kind) in kinds {
             entries.push(FolderEntry { name, kind });
+        }
+        if let Some(recording) = self.recording_for(folder) {
+            recording.note_entries(folder, &entries);
         }
         // JavaScript orders text by UTF-16 units, and Rust by code points.
         entries.sort_by(|one, other| one.name.encode_utf16().cmp(other.name.encode_utf16()));

@@ -47,6 +47,12 @@ wa_common::codes! {
         "The detector or a test uses `console`, which the plugin and the registry lack.";
     NAMES_CONSOLE = Note "names-console":
         "The detector names `console` in code that no test reaches.";
+    ANSWER_FAILED = Problem "answer-failed":
+        "The detector disagrees with an answer in `.triage/`.";
+    ANSWER_FIXED = Note "answer-fixed":
+        "The detector now agrees with an answer that was accepted as a known fault.";
+    ANSWER_LACKS_FILE = Note "answer-lacks-file":
+        "The detector asks for a project file that an answer does not hold.";
     SLOW_RUN = Note "slow-run":
         "A run took more than a third of the time limit.";
     STRESS_SLOW = Warning "stress-slow":

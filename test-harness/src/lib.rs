@@ -3,6 +3,7 @@
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
 
+pub mod answers;
 pub mod as_test;
 mod async_code;
 pub mod codes;

@@ -253,6 +253,7 @@ impl Recorder {
             problem = problem.at_all(test.place.clone());
         }
         let mut failure = TestFailure {
+            excerpt: None,
             diagnostic: problem,
             diff,
             outcome: None,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use wa_common::text::counted;
 use wa_common::{Diagnostic, Place};
-use wa_runtime::{Detector, Event, EventKind, Judgement, Verdict};
+use wa_runtime::{Detector, Event, EventKind, Excerpt, Judgement, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +49,8 @@ pub struct TestFailure {
     pub cause: Option<Diagnostic>,
     /// The test threw nothing of its own: it passed on what its last `detect()` threw.
     pub is_from_detect: bool,
+    /// The lines that a failed answer is about.
+    pub excerpt: Option<Excerpt>,
 }
 
 impl std::fmt::Display for TestFailure {

@@ -14,11 +14,11 @@ use super::repository::{Repository, lines_of};
 use crate::{ActivityError, Result};
 
 impl Repository {
-    /// What the last `count` commits that touch [`Self::folder`] changed in it, oldest first.
-    /// Merges do not count.
-    pub(super) fn changes_of_last(&self, count: usize) -> Result<Vec<Change>> {
+    /// What the last `count` commits up to `revision` that touch [`Self::folder`] changed in it,
+    /// oldest first. Merges do not count.
+    pub(super) fn changes_of_last(&self, count: usize, revision: &str) -> Result<Vec<Change>> {
         let most = format!("--max-count={count}");
-        let head = self.commit("HEAD")?;
+        let head = self.commit(revision)?;
         let commits = self.output_for_folder(&["rev-list", "--no-merges", &most, &head])?;
         let oldest_commits = self.shallow_commits();
         let mut all = Vec::new();

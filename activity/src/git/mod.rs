@@ -19,8 +19,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wa_common::files::{shown, slashed};
+use wa_runtime::disk::NoEvent;
 
-use crate::{Activity, ActivityError, PendingStep, Result, Step};
+use crate::{Activity, ActivityError, Occurrence, PendingStep, Result, Step};
 pub use export::link;
 pub use look::{look, remember};
 pub(crate) use pipes::is_pipe;
@@ -54,7 +55,7 @@ pub fn work_tree(cwd: &Path, revision: &str) -> Result<Activity> {
 /// What the last `count` commits changed below `folder`, oldest first.
 pub fn last_commits(folder: &Path, count: usize) -> Result<Activity> {
     let repository = Repository::around(folder)?;
-    let changes = repository.changes_of_last(count)?;
+    let changes = repository.changes_of_last(count, "HEAD")?;
     let folder: Arc<Path> = repository.folder().into();
     let reader = Arc::new(ChangeReader::new(&repository, &folder));
     Ok(Activity::new(changes.into_iter().map(move |change| {
@@ -66,4 +67,26 @@ pub fn last_commits(folder: &Path, count: usize) -> Result<Activity> {
             Some(Step::of(|| slashed(inside), made))
         })
     })))
+}
+
+/// What `commit` did to the file at the absolute `path`. None when it left the file alone.
+pub(crate) fn change_in_commit(
+    path: &Path,
+    commit: &str,
+) -> Result<Option<std::result::Result<Occurrence, NoEvent>>> {
+    // The file, and the folders above it, may be gone by now.
+    let folder = path.ancestors().skip(1).find(|above| above.is_dir());
+    let folder = folder.unwrap_or(path);
+    let repository = Repository::around(folder)?;
+    let path = repository
+        .folder()
+        .join(path.strip_prefix(folder).unwrap_or(path));
+    let commit = repository.commit(commit)?;
+    for change in repository.changes_of_last(1, &commit)? {
+        if change.path == path && change.commit.as_deref() == Some(&commit) {
+            let reader = ChangeReader::new(&repository, &repository.root);
+            return Ok(reader.read(&change).transpose());
+        }
+    }
+    Ok(None)
 }

@@ -6,6 +6,7 @@ mod measure;
 mod probe;
 mod registry;
 mod test;
+mod triage;
 mod try_event;
 
 use std::path::PathBuf;
@@ -38,6 +39,7 @@ enum WaCommand {
     Build(authoring::BuildArgs),
     Try(try_event::TryArgs),
     Probe(probe::ProbeArgs),
+    Triage(triage::TriageArgs),
     Hook(hook::HookArgs),
     Mutate(measure::MutateArgs),
     Stress(measure::StressArgs),
@@ -122,6 +124,7 @@ pub fn run(ui: &Ui) -> Result<Exit> {
         WaCommand::Build(args) => args.run(ui),
         WaCommand::Try(args) => args.run(ui),
         WaCommand::Probe(args) => args.run(ui),
+        WaCommand::Triage(args) => args.run(ui),
         WaCommand::Hook(args) => args.run(ui),
         WaCommand::Mutate(args) => args.run(ui),
         WaCommand::Stress(args) => args.run(ui),

@@ -6,15 +6,17 @@ use std::path::PathBuf;
 use wa_operations::Result;
 use wa_operations::probe::ProbeRequest;
 
-use super::{AllowArgs, ChosenByFlag};
+use super::{AllowArgs, ChosenByFlag, percent};
 use crate::exit::Exit;
 use crate::perform::perform_with;
-use crate::reporters::probe::HtmlPage;
-use crate::reporters::{ForPeople, Reporter, json_or};
+use crate::reporters::probe::{HtmlPage, ProbeText};
+use crate::reporters::sarif::SarifFile;
+use crate::reporters::{Reporter, json_or};
 use crate::ui::Ui;
 
 const EXAMPLES: &str = "Examples:
   wa probe ../app -p use-clock
+  wa probe ../app -p use-clock --expect ruff.sarif --min-precision 95
   wa probe ../app --commits 200 --against HEAD --html probe.html
   wa probe --transcripts ~/.claude/projects ~/.codex/sessions";
 
@@ -30,12 +32,20 @@ pub struct ProbeArgs {
     chosen: ChosenByFlag,
     #[command(flatten)]
     allow: AllowArgs,
-    /// Use its last N commits as edits, in place of whole files
-    #[arg(long, value_name = "N", value_parser = at_least_one)]
-    commits: Option<NonZeroUsize>,
-    /// Replay transcripts of Claude Code, Codex or pi, files of events, or folders of them
-    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "commits")]
-    transcripts: Vec<PathBuf>,
+    #[command(flatten)]
+    source: SourceArgs,
+    /// List every finding, as PATH:LINE: ID: QUOTE
+    #[arg(long)]
+    all: bool,
+    /// Compare one principle with a linter's SARIF, or with lines that start with PATH:LINE
+    #[arg(long, value_name = "FILE")]
+    expect: Option<PathBuf>,
+    /// Fail if fewer of the findings are expected
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_precision: Option<f64>,
+    /// Fail if fewer of the expected places are found
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_recall: Option<f64>,
     /// Also run the detectors as they were at this revision of their own repository, and list what
     /// changed
     #[arg(long, value_name = "REV")]
@@ -43,9 +53,23 @@ pub struct ProbeArgs {
     /// Write one self-contained page with the fire rates and the findings
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Write every finding as SARIF
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+}
+
+/// The sources of events other than whole files.
+#[derive(clap::Args)]
+pub(super) struct SourceArgs {
+    /// Use its last N commits as edits, in place of whole files
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    pub(super) commits: Option<NonZeroUsize>,
+    /// Replay transcripts of Claude Code, Codex or pi, files of events, or folders of them
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "commits")]
+    pub(super) transcripts: Vec<PathBuf>,
 }
 
 fn at_least_one(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
@@ -56,17 +80,24 @@ impl ProbeArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let request = ProbeRequest {
             dir: self.dir,
-            transcripts: self.transcripts,
+            transcripts: self.source.transcripts,
             principles: self.chosen.principles,
-            commits: self.commits,
+            commits: self.source.commits,
+            all: self.all,
+            expect: self.expect,
+            min_precision: self.min_precision,
+            min_recall: self.min_recall,
             against: self.against,
             allow: self.allow.codes,
         };
         let mut reporters: Vec<Box<dyn Reporter<ProbeRequest>>> = Vec::new();
         if let Some(file) = self.html {
-            reporters.push(Box::new(HtmlPage { file }));
+            reporters.push(Box::new(HtmlPage::new(file)));
         }
-        reporters.push(json_or(self.json, ForPeople));
+        if let Some(file) = self.sarif {
+            reporters.push(Box::new(SarifFile::new(file)));
+        }
+        reporters.push(json_or(self.json, ProbeText::new(self.all)));
         perform_with(ui, &request, reporters)
     }
 }

@@ -9,7 +9,9 @@ use wa_operations::{OperationError, Result};
 
 use super::{AllowArgs, ChosenByFlag};
 use crate::exit::Exit;
-use crate::perform::perform;
+use crate::perform::perform_with;
+use crate::reporters::Reporter;
+use crate::reporters::sarif::SarifFile;
 use crate::reporters::try_event::{StreamedJson, TryText};
 use crate::ui::Ui;
 
@@ -18,7 +20,7 @@ const EXAMPLES: &str = "Examples:
   wa try --command 'git push --force'
   npm test 2>&1 | wa try --command 'npm test' --output -
   wa try --git main
-  wa try src/main.ts --as-test > principles/use-clock/main.test.ts";
+  wa try src/main.ts:12 --as-test > principles/use-clock/main.test.ts";
 
 const NOT_FILES: [&str; 5] = ["prompt", "command", "tool", "git", "events"];
 
@@ -28,9 +30,12 @@ const NOT_FILES: [&str; 5] = ["prompt", "command", "tool", "git", "events"];
 #[command(group = ArgGroup::new("event").required(true))]
 #[command(group = ArgGroup::new("how").conflicts_with_all(NOT_FILES))]
 pub struct TryArgs {
-    /// Files that the agent wrote, every line of them
+    /// Files that the agent wrote, every line of them, or places that `wa probe` printed
     #[arg(value_name = "FILE", group = "event")]
     files: Vec<PathBuf>,
+    /// The folder that was probed, so that its places give the same events
+    #[arg(long, conflicts_with_all = NOT_FILES)]
+    dir: Option<PathBuf>,
     /// The files are new
     #[arg(long, group = "how")]
     new: bool,
@@ -71,28 +76,32 @@ pub struct TryArgs {
     chosen: ChosenByFlag,
     #[command(flatten)]
     allow: AllowArgs,
-    /// Print the event and its findings as a test to paste in
+    /// Print the fewest lines that give the same findings, as a test to paste in
     #[arg(long, conflicts_with = "json")]
     as_test: bool,
+    /// Keep all lines in that test
+    #[arg(long, requires = "as_test")]
+    whole: bool,
+    /// Write the findings as SARIF
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
     /// Print the messages and the verdicts as JSON
     #[arg(long)]
     json: bool,
 }
 
 impl TryArgs {
-    pub fn run(self, ui: &Ui) -> Result<Exit> {
-        let json = self.json;
-        let request = self.into_request()?;
-        if json {
-            return perform(ui, &request, StreamedJson::default());
+    pub fn run(mut self, ui: &Ui) -> Result<Exit> {
+        let mut reporters: Vec<Box<dyn Reporter<TryRequest>>> = Vec::new();
+        if self.json {
+            reporters.push(Box::new(StreamedJson::default()));
+        } else {
+            reporters.push(Box::new(TryText::new(self.as_test)));
         }
-        perform(
-            ui,
-            &request,
-            TryText {
-                as_test: request.as_test,
-            },
-        )
+        if let Some(file) = self.sarif.take() {
+            reporters.push(Box::new(SarifFile::new(file)));
+        }
+        perform_with(ui, &self.into_request()?, reporters)
     }
 
     fn into_request(self) -> Result<TryRequest> {
@@ -116,6 +125,8 @@ impl TryArgs {
             events_file: self.events.as_deref().map(Input::named),
             allow: self.allow.codes,
             as_test: self.as_test,
+            whole: self.whole,
+            dir: self.dir,
             is_streamed: true,
             ..TryRequest::default()
         };

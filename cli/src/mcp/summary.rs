@@ -10,9 +10,12 @@ use wa_operations::mutate::{MutateReport, MutationScore};
 use wa_operations::probe::{ProbeReport, ProbedPrinciple};
 use wa_operations::stress::StressReport;
 use wa_operations::test::TestReport;
+use wa_operations::triage::TriageReport;
 use wa_operations::try_event::TryReport;
 use wa_runtime::Verdict;
 
+use crate::reporters::probe::agreement;
+use crate::reporters::triage::describe_score;
 use crate::ui::{safe_json, safe_line};
 
 const MOST_LINES: usize = 25;
@@ -150,6 +153,27 @@ impl Summarise for TryReport {
     }
 }
 
+impl Summarise for TriageReport {
+    fn summarise(&self, summary: &mut Summary) {
+        if self.saved.is_empty() {
+            let open = self.principles.iter().map(|triaged| triaged.unanswered);
+            let open = counted(open.sum(), "finding");
+            summary.line(format!("{open} without an answer."));
+        } else {
+            summary.line(format!("Saved {}.", counted(self.saved.len(), "answer")));
+        }
+        for notice in self.saved.iter().flat_map(|saved| &saved.notice) {
+            summary.line(safe_line(notice));
+        }
+        summary.broken(&self.broken);
+        for triaged in &self.principles {
+            let score = describe_score(&triaged.triage);
+            summary.line(format!("{}: {score}", triaged.id));
+            summary.quote_all(&triaged.id, &triaged.problems);
+        }
+    }
+}
+
 impl Summarise for ProbeReport {
     fn summarise(&self, summary: &mut Summary) {
         summary.principle_count(self.principles.len());
@@ -159,14 +183,20 @@ impl Summarise for ProbeReport {
             selected,
             fired,
             unknown,
+            findings,
+            comparison,
             errors,
             untried,
             ..
         } in &self.principles
         {
             summary.line(format!(
-                "{id}: {selected} selected, {fired} fired, {unknown} unknown"
+                "{id}: {selected} selected, {fired} fired, {unknown} unknown, {}",
+                counted(*findings, "finding")
             ));
+            for line in comparison.iter().flat_map(agreement) {
+                summary.line(safe_line(&format!("{id}: {line}")));
+            }
             for part in untried {
                 summary.line(format!("{id} {part}"));
             }

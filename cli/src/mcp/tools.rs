@@ -18,6 +18,7 @@ use wa_operations::mutate::MutateRequest;
 use wa_operations::probe::ProbeRequest;
 use wa_operations::stress::StressRequest;
 use wa_operations::test::TestRequest;
+use wa_operations::triage::TriageRequest;
 use wa_operations::try_event::TryRequest;
 use wa_operations::{Operation, Report, Unobserved};
 
@@ -34,6 +35,7 @@ const TOOLS: &[OperationTool] = &[
     tool::<CheckRequest>("check", Effect::OnlyReads),
     tool::<TryRequest>("try", Effect::OnlyReads),
     tool::<ProbeRequest>("probe", Effect::OnlyReads),
+    tool::<TriageRequest>("triage", Effect::WritesFiles),
     tool::<MutateRequest>("mutate", Effect::OnlyReads),
     tool::<StressRequest>("stress", Effect::OnlyReads),
 ];

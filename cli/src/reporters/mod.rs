@@ -7,14 +7,18 @@ pub mod mutate;
 pub mod probe;
 pub mod publish;
 mod registry;
+pub mod sarif;
 mod stress;
 pub mod test;
+pub mod triage;
 pub mod try_event;
 
 use serde::Serialize;
+use wa_activity::Occurrence;
 use wa_operations::{Operation, Result};
+use wa_runtime::Finding;
 
-use crate::ui::Ui;
+use crate::ui::{Ui, safe_line};
 
 /// One way to show the results of the operation `O`.
 pub trait Reporter<O: Operation> {
@@ -48,4 +52,13 @@ pub fn json_or<O: Operation<Report: Serialize>>(
     } else {
         Box::new(otherwise)
     }
+}
+
+/// One finding as `place: id: quote`, the form that editors and scripts read.
+fn finding_line(ui: &Ui, id: &str, occurrence: &Occurrence, finding: &Finding) -> String {
+    let place = occurrence.place_of(finding, &ui.cwd);
+    safe_line(&format!(
+        "{place}: {id}: {}",
+        occurrence.event.quote(finding)
+    ))
 }

@@ -12,6 +12,7 @@ use super::escape::{safe, safe_line};
 /// The most bytes of one line that are shown.
 const WIDTH: usize = 200;
 const OPENING_LINES: usize = 6;
+const MOST_LINES_APART: usize = 3;
 
 pub struct Mark {
     pub bytes: Range<usize>,
@@ -53,14 +54,30 @@ impl ShownText {
     }
 }
 
-/// A mark that spans lines is drawn on its first.
+/// A mark that spans lines is drawn on its first. Marks that are far apart get a frame each, since
+/// `miette` would draw all lines between them.
 pub fn render(name: &str, text: &str, marks: &[Mark], colour: bool) -> String {
+    let mut sorted: Vec<&Mark> = marks.iter().collect();
+    sorted.sort_by_key(|mark| mark.bytes.start);
+    let are_near = |one: &&Mark, next: &&Mark| {
+        let between = text.get(one.bytes.start..next.bytes.start);
+        between.unwrap_or_default().matches('\n').count() <= MOST_LINES_APART
+    };
+    let mut frames = Vec::new();
+    for near in sorted.chunk_by(are_near) {
+        frames.push(frame(name, text, near, colour));
+    }
+    frames.join("\n")
+}
+
+fn frame(name: &str, text: &str, marks: &[&Mark], colour: bool) -> String {
     let mut shown = ShownText::default();
     let mut start = 0;
     for line in text.split('\n') {
         let bytes = start..=start + line.len();
         let here: Vec<&Mark> = marks
             .iter()
+            .copied()
             .filter(|mark| bytes.contains(&mark.bytes.start))
             .collect();
         shown.add_line(line.strip_suffix('\r').unwrap_or(line), start, &here);

@@ -15,6 +15,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use crossterm::terminal::{Clear, ClearType};
+use crossterm::{cursor, execute, style};
 use serde::Serialize;
 use wa_operations::{OperationError, Result};
 
@@ -69,6 +71,17 @@ impl Ui {
             self.say(safe(text));
         } else {
             self.say(text);
+        }
+    }
+
+    /// Replaces what a terminal in raw mode shows.
+    pub fn draw_screen(&self, text: &str) {
+        // In raw mode a newline does not return to the first column.
+        let text = text.replace('\n', "\r\n");
+        let mut frame = Vec::new();
+        let clear = Clear(ClearType::FromCursorDown);
+        if execute!(frame, cursor::MoveTo(0, 0), clear, style::Print(text)).is_ok() {
+            self.write(&frame);
         }
     }
 

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use similar::{ChangeTag, TextDiff};
 use wa_common::text::shorten;
 use wa_common::{Diagnostic, Place, Severity};
-use wa_runtime::{Event, Finding};
+use wa_runtime::{Event, Excerpt, Finding};
 
 use super::escape::{safe, safe_json, safe_line};
 use super::excerpt::{self, Mark};
@@ -137,28 +137,53 @@ impl Painter {
         )
     }
 
-    /// The event's text with the findings marked. If none has a place there, its first lines.
+    /// The event's text with the findings marked. If none has a place, its first lines.
     pub fn event(&self, event: &Event, findings: &[Finding]) -> String {
         let mut marks = Vec::new();
+        let mut on_removed_lines = Vec::new();
         let mut without_place = Vec::new();
         for (index, finding) in findings.iter().enumerate() {
-            let mut label = format!("finding {}: {}", index + 1, safe_json(finding));
+            let label = format!("finding {}: {}", index + 1, safe_json(finding));
             if let Some(bytes) = excerpt::bytes_of(event, finding) {
                 marks.push(Mark { bytes, label });
-                continue;
+            } else if finding.removed {
+                let lines = self.excerpt(&event.excerpt(finding, 1));
+                on_removed_lines.push(format!("{lines}\n  {label}"));
+            } else {
+                without_place.push(format!("  {label}"));
             }
-            if let Some(removed) = finding.line.and_then(|line| event.line(line, true)) {
-                label += &format!(" on: {}", shorten(removed.trim(), 120));
-            }
-            without_place.push(format!("\n  {}", safe_line(&label)));
         }
-        let text = if marks.is_empty() {
-            excerpt::opening(&event.text)
-        } else {
+        let mut parts = Vec::new();
+        if !marks.is_empty() {
             let name = event.path().unwrap_or(event.kind().name());
-            excerpt::render(name, &event.text, &marks, self.colour)
+            parts.push(excerpt::render(name, &event.text, &marks, self.colour));
+        } else if on_removed_lines.is_empty() {
+            parts.push(excerpt::opening(&event.text));
+        }
+        [parts, on_removed_lines, without_place].concat().join("\n")
+    }
+
+    /// Numbered lines, with `>` before those of the finding and `-` before removed ones.
+    pub fn excerpt(&self, excerpt: &Excerpt) -> String {
+        let Some(last) = excerpt.lines.last() else {
+            return "   (no text)".to_owned();
         };
-        text + &without_place.concat()
+        let width = last.number.to_string().len();
+        let rule = if excerpt.is_removed { '-' } else { '│' };
+        let mut lines = Vec::new();
+        for line in &excerpt.lines {
+            let [before, matched, after] = line.parts().map(safe);
+            let number = self.faint(&format!("{:width$} {rule}", line.number));
+            let shown = if line.is_found {
+                let matched = self.paint(Style::new().bold().underline(), &matched);
+                let [before, after] = [before, after].map(|part| self.strong(&part));
+                format!("{} {number} {before}{matched}{after}", self.wary(">"))
+            } else {
+                format!("  {number} {after}")
+            };
+            lines.push(shown.trim_end().to_owned());
+        }
+        lines.join("\n")
     }
 
     pub fn diff(&self, expected: &str, received: &str) -> String {

@@ -11,6 +11,10 @@ use crate::exit::Exit;
 
 const LOOK_FOR_TERMINAL_EVERY: Duration = Duration::from_millis(200);
 
+/// The columns and rows of a terminal that does not tell its size.
+const USUAL_SIZE: (usize, usize) = (80, 24);
+const TAB: &str = "        ";
+
 /// Keys arrive one by one until this is dropped.
 pub struct RawMode;
 
@@ -44,6 +48,21 @@ pub fn listen_for_keys(take: impl Fn(KeyEvent) + Send + 'static) {
         }
         Exit::Interrupted.now()
     });
+}
+
+/// Whether `text` can be shown without scrolling. Its colours count as text, which errs on the safe
+/// side.
+pub fn fits(text: &str) -> bool {
+    let (columns, rows) = match terminal::size() {
+        Ok((columns @ 1.., rows @ 1..)) => (usize::from(columns), usize::from(rows)),
+        _ => USUAL_SIZE,
+    };
+    let mut needed = 0;
+    for line in text.lines() {
+        let width = line.replace('\t', TAB).chars().count();
+        needed += width.div_ceil(columns).max(1);
+    }
+    needed <= rows
 }
 
 pub fn restore() {

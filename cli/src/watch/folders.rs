@@ -8,6 +8,7 @@ use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, Watcher};
 use wa_bundler::is_own_name;
 use wa_common::files::real_path;
+use wa_operations::triage;
 
 use super::Signal;
 use super::strategy::Strategy;
@@ -140,7 +141,8 @@ impl WatchedFolders {
             self.add(&folder);
             for entry in folder.read_dir().into_iter().flatten().flatten() {
                 let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-                if is_folder && is_own_name(&entry.file_name().to_string_lossy()) {
+                let name = entry.file_name();
+                if is_folder && (is_own_name(&name.to_string_lossy()) || name == triage::FOLDER) {
                     to_watch.push(entry.path());
                 }
             }

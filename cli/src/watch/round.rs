@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wa_bundler::inputs::Inputs;
 use wa_common::Diagnostic;
-use wa_operations::test::{ChosenPackage, Stamp, TestRequest, TestedPrinciple, Totals};
+use wa_operations::discover::ChosenPackage;
+use wa_operations::test::{Stamp, TestRequest, TestedPrinciple, Totals};
 use wa_operations::{Result, codes};
 
 use crate::child::{ChildRequest, RunningChild};

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use crossterm::terminal::{Clear, ClearType};
-use crossterm::{cursor, execute, style};
 use serde::Serialize;
 use serde_json::Value;
 use wa_common::text::counted;
@@ -94,14 +92,7 @@ impl WatchSession<'_> {
             lines.push(format!("  {HELP}\n"));
         }
         lines.push(self.last_line());
-
-        // In raw mode a newline does not return to the first column.
-        let text = lines.join("\n").replace('\n', "\r\n");
-        let mut frame = Vec::new();
-        let clear = Clear(ClearType::FromCursorDown);
-        if execute!(frame, cursor::MoveTo(0, 0), clear, style::Print(text)).is_ok() {
-            self.ui.write(&frame);
-        }
+        self.ui.draw_screen(&lines.join("\n"));
     }
 
     /// What needs attention, and a small round whole. What just ran comes last, to stay in view.

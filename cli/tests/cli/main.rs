@@ -21,7 +21,9 @@ mod limits;
 mod local_tests;
 mod mutate;
 mod new_pattern;
+mod places;
 mod probe;
+mod probe_expect;
 #[cfg(target_os = "linux")]
 mod processes;
 mod publish_checks;
@@ -39,6 +41,10 @@ mod systems;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod transcripts;
+mod triage;
+#[cfg(target_os = "linux")]
+mod triage_screen;
+mod try_as_test;
 mod try_events;
 mod try_git;
 mod watch;

@@ -9,7 +9,7 @@ use wa_bundler::Builder;
 use wa_common::Diagnostic;
 use wa_common::files::real_path;
 
-use super::Contender;
+use super::{Contender, Sighting};
 use crate::discover::{id_of, is_principle};
 use crate::error::scratch_folder;
 use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Progress, Result, codes};
@@ -50,7 +50,7 @@ impl Export {
 pub(super) fn build_all(
     contenders: &mut [Contender],
     revision: &str,
-    observer: &mut dyn Observer<()>,
+    observer: &mut dyn Observer<Sighting>,
 ) -> Result<Vec<BrokenPrinciple>> {
     let scratch = scratch_folder()?;
     let builder = Builder::default();

@@ -2,10 +2,13 @@
 //! recorded work.
 
 mod earlier;
+mod expect;
+mod expected_places;
 mod recorded;
 mod report;
 mod sample;
 mod source;
+mod spread;
 mod tally;
 mod untried;
 
@@ -20,20 +23,23 @@ use serde::Deserialize;
 use wa_activity::{Occurrence, PendingStep, Step};
 use wa_bundler::Scope;
 use wa_common::parallel;
-use wa_runtime::{Detail, Event, EventFile, EventKind, Judgement, Verdict};
+use wa_runtime::{Judgement, Verdict};
 
 use crate::allow::Allowance;
 use crate::load::Selection;
 use crate::operation::one_or_many;
 use crate::{LoadedPrinciple, Observer, Operation, Progress, Result};
+use expect::Comparer;
+pub use expect::{Agreement, Comparison, Disagreement, Disagreements};
 pub use recorded::{
     KindCounts, RecordedEffect, RecordedWork, UnreadFile, UnreadLine, WorstConversation,
 };
 pub use report::{
     Changes, Overlap, ProbeReport, ProbedPrinciple, RunError, SkippedFiles, SlowestRun,
 };
-pub use sample::{NumberedLine, RecordedPlace, Sample};
+pub use sample::{MissReason, RecordedPlace, Sample, Sighting, SightingKind};
 pub use source::{EventSource, OpenSource};
+pub use spread::{Spread, evenly};
 use tally::{Judged, Tally};
 pub use untried::{NeededFlag, Untried};
 
@@ -53,6 +59,17 @@ pub struct ProbeRequest {
     pub commits: Option<NonZeroUsize>,
     /// List the findings gained and lost since this revision of the principles.
     pub against: Option<String>,
+    /// Put every file with a finding into samples, and not only some.
+    #[serde(default)]
+    pub all: bool,
+    /// Compare one principle with this file of a linter: SARIF, or lines that start with path:line.
+    pub expect: Option<PathBuf>,
+    /// Fail below this percentage of findings that the linter has too.
+    #[serde(rename = "minPrecision")]
+    pub min_precision: Option<f64>,
+    /// Fail below this percentage of the linter's places that are found.
+    #[serde(rename = "minRecall")]
+    pub min_recall: Option<f64>,
     /// The codes of warnings and notes to silence.
     #[serde(default)]
     pub allow: Vec<String>,
@@ -66,10 +83,10 @@ struct Contender {
 }
 
 impl Operation for ProbeRequest {
-    type Part = ();
+    type Part = Sighting;
     type Report = ProbeReport;
 
-    fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<ProbeReport> {
+    fn run(&self, cwd: &Path, observer: &mut dyn Observer<Sighting>) -> Result<ProbeReport> {
         let started = Instant::now();
         let allowance = Allowance::new(&self.allow)?;
         let source =
@@ -78,7 +95,8 @@ impl Operation for ProbeRequest {
             principles,
             mut broken,
         } = Selection::load(cwd, &self.principles, Scope::Detector, observer)?;
-        let mut tally = Tally::new(&principles, &source, self.against.is_some(), allowance);
+        let comparer = Comparer::of(self, cwd, &source, principles.len() + broken.len())?;
+        let mut tally = Tally::new(self, cwd, &principles, &source, comparer, allowance);
         let mut contenders: Vec<Contender> = principles
             .into_iter()
             .map(|today| Contender {
@@ -107,7 +125,7 @@ impl Operation for ProbeRequest {
         parallel::for_each(activity, judge_step, |(step, judged)| {
             let conversations = tally.conversations();
             match step {
-                Some(Step::Event(occurrence)) => tally.add(&occurrence, judged),
+                Some(Step::Event(occurrence)) => tally.add(&occurrence, judged, observer),
                 Some(Step::Skipped(skipped)) => tally.skip(skipped),
                 Some(Step::Compact { .. }) => tally.compact(),
                 Some(Step::Flaw(flaw)) => tally.add_flaw(flaw),
@@ -119,7 +137,7 @@ impl Operation for ProbeRequest {
             ControlFlow::Continue(())
         });
 
-        let mut report = tally.finish(broken);
+        let mut report = tally.finish(broken)?;
         report.check_for_events()?;
         report.name = source.name();
         report.against.clone_from(&self.against);
@@ -148,25 +166,6 @@ fn judge_all(contenders: &[Contender], occurrence: &Occurrence) -> Vec<Judged> {
     all
 }
 
-/// A principle that has a read handler and no write handler gets a written file as a read,
-/// except in a transcript, which has real reads.
 fn judge(loaded: &LoadedPrinciple, occurrence: &Occurrence) -> Judgement {
-    let event = &occurrence.event;
-    let project = occurrence.project();
-    if let Detail::Write { file, .. } = &event.detail
-        && occurrence.origin.is_none()
-        && !loaded.handles(EventKind::Write)
-        && loaded.handles(EventKind::Read)
-    {
-        let read = Event {
-            text: event.text.clone(),
-            project: event.project.clone(),
-            detail: Detail::Read(EventFile {
-                is_new: false,
-                ..file.clone()
-            }),
-        };
-        return loaded.judge_in(&Arc::new(read), &project);
-    }
-    loaded.judge_in(event, &project)
+    loaded.judge_in(&loaded.event_in_probe(occurrence), &occurrence.project())
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use wa_activity::transcript::WHERE_TO_FIND;
 use wa_runtime::EventKind;
 
-use super::{NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
+use super::{Comparison, NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
 use crate::{BrokenPrinciple, LoadedPrinciple, OperationError, Report, Result, RunNotes};
 
 const MOST_NAMED: usize = 10;
@@ -89,7 +89,12 @@ pub struct ProbedPrinciple {
     pub selected: usize,
     pub fired: usize,
     pub unknown: usize,
+    /// How many findings there are in all.
+    pub findings: usize,
+    /// The findings of some events, spread over all that fired.
     pub samples: Vec<Sample>,
+    #[serde(flatten)]
+    pub comparison: Option<Comparison>,
     /// It fires on so many events that it is probably too broad.
     pub too_broad: bool,
     pub slowest: Option<SlowestRun>,
@@ -106,9 +111,6 @@ pub struct ProbedPrinciple {
     pub notes: RunNotes,
     #[serde(skip)]
     pub(super) slowest_finished: Duration,
-    /// How many findings there are in all.
-    #[serde(skip)]
-    pub findings: usize,
     /// The first run in which the finding checks left something out.
     #[serde(skip)]
     pub dropped: Option<RunError>,
@@ -118,7 +120,9 @@ pub struct ProbedPrinciple {
 
 impl ProbedPrinciple {
     pub fn is_ok(&self) -> bool {
-        self.unknown == 0 && !self.too_broad
+        let comparison = self.comparison.as_ref();
+        let falls_short = comparison.is_some_and(|one| !one.disagreements.shortfalls.is_empty());
+        self.unknown == 0 && !self.too_broad && !falls_short
     }
 
     /// The share of the selected events on which it fired. None when 0% would only mean that it

@@ -41,16 +41,7 @@ impl EventSource {
         commits: Option<NonZeroUsize>,
         transcripts: &[PathBuf],
     ) -> Result<Self> {
-        if let Some(dir) = dir
-            && !absolute(cwd, dir).is_dir()
-        {
-            return Err(OperationError::wrong_call(
-                format!("{} is not a folder", dir.display()),
-                "name the repository to probe; `wa try` takes single files, and a transcript goes \
-                 after --transcripts",
-            ));
-        }
-        let folder = dir.map(|dir| absolute(cwd, dir));
+        let folder = Self::folder(cwd, dir)?;
         if !transcripts.is_empty() {
             if commits.is_some() {
                 return Err(OperationError::wrong_call(
@@ -69,6 +60,20 @@ impl EventSource {
                 "give dir, transcripts or both",
             )),
         }
+    }
+
+    /// The argument `DIR` as an absolute path.
+    pub(crate) fn folder(cwd: &Path, dir: Option<&Path>) -> Result<Option<PathBuf>> {
+        if let Some(dir) = dir
+            && !absolute(cwd, dir).is_dir()
+        {
+            return Err(OperationError::wrong_call(
+                format!("{} is not a folder", dir.display()),
+                "name the repository to probe; `wa try` takes single files, and a transcript goes \
+                 after --transcripts",
+            ));
+        }
+        Ok(dir.map(|dir| absolute(cwd, dir)))
     }
 
     pub fn open(&self, cwd: &Path) -> Result<OpenSource> {

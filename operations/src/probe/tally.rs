@@ -2,20 +2,22 @@
 //! repository.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use wa_activity::{Flaw, Occurrence, Skipped};
 use wa_runtime::{Finding, Judgement, Verdict};
 
+use super::expect::Comparer;
 use super::recorded::RecordedTally;
 use super::untried::untried;
 use super::{
-    Changes, EventSource, Overlap, ProbeReport, ProbedPrinciple, RunError, Sample, SkippedFiles,
-    SlowestRun,
+    Changes, EventSource, Overlap, ProbeReport, ProbeRequest, ProbedPrinciple, RunError, Sample,
+    Sighting, SightingKind, SkippedFiles, SlowestRun, Spread,
 };
 use crate::allow::Allowance;
-use crate::{BrokenPrinciple, LoadedPrinciple, RunNotes};
+use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Result, RunNotes};
 
 const MOST_SAMPLES: usize = 10;
 const MOST_CHANGES: usize = 500;
@@ -32,7 +34,29 @@ pub(super) struct Judged {
     pub(super) earlier: Judgement,
 }
 
+/// The samples of one principle, while they are chosen.
+struct Samples {
+    found: Spread<Sample>,
+    gained: Spread<Sample>,
+    lost: Spread<Sample>,
+}
+
+impl Samples {
+    fn new(keeps_all: bool) -> Self {
+        let spread = |most| Spread::new(if keeps_all { usize::MAX } else { most });
+        Self {
+            found: spread(MOST_SAMPLES),
+            gained: spread(MOST_CHANGES),
+            lost: spread(MOST_CHANGES),
+        }
+    }
+}
+
 pub(super) struct Tally {
+    cwd: PathBuf,
+    samples: Vec<Samples>,
+    /// Only with `--expect`, which takes one principle.
+    comparer: Option<Comparer>,
     events: usize,
     principles: Vec<ProbedPrinciple>,
     skipped_by_reason: BTreeMap<String, SkippedFiles>,
@@ -47,9 +71,11 @@ pub(super) struct Tally {
 
 impl Tally {
     pub(super) fn new(
+        request: &ProbeRequest,
+        cwd: &Path,
         principles: &[Arc<LoadedPrinciple>],
         source: &EventSource,
-        compares: bool,
+        comparer: Option<Comparer>,
         allowance: Allowance,
     ) -> Self {
         let unprobed = |loaded: &Arc<LoadedPrinciple>| ProbedPrinciple {
@@ -61,7 +87,8 @@ impl Tally {
             too_broad: false,
             slowest: None,
             errors: Vec::new(),
-            changes: compares.then(Changes::default),
+            comparison: None,
+            changes: request.against.is_some().then(Changes::default),
             effect: None,
             untried: untried(loaded, source),
             notes: RunNotes::default(),
@@ -71,6 +98,12 @@ impl Tally {
             loaded: loaded.clone(),
         };
         Self {
+            cwd: cwd.to_owned(),
+            samples: principles
+                .iter()
+                .map(|_| Samples::new(request.all))
+                .collect(),
+            comparer,
             events: 0,
             principles: principles.iter().map(unprobed).collect(),
             skipped_by_reason: BTreeMap::new(),
@@ -81,7 +114,12 @@ impl Tally {
         }
     }
 
-    pub(super) fn add(&mut self, occurrence: &Occurrence, all_judged: Vec<Judged>) {
+    pub(super) fn add(
+        &mut self,
+        occurrence: &Occurrence,
+        all_judged: Vec<Judged>,
+        observer: &mut dyn Observer<Sighting>,
+    ) {
         if let (Some(recorded), Some(origin)) = (&mut self.recorded, &occurrence.origin) {
             recorded.add(occurrence, origin, &all_judged, &mut self.principles);
             if origin.is_unseen {
@@ -90,20 +128,63 @@ impl Tally {
         }
         self.events += 1;
         self.count_lines(&all_judged);
-        for Judged {
+        for judged in all_judged {
+            for (kind, findings) in self.add_judged(occurrence, &judged) {
+                if findings.is_empty() {
+                    continue;
+                }
+                let samples = &mut self.samples[judged.index];
+                let sample = || Sample::new(occurrence, &findings, &self.cwd);
+                match kind {
+                    SightingKind::Found => samples.found.offer(1, sample),
+                    SightingKind::Gained => samples.gained.offer(1, sample),
+                    SightingKind::Lost => samples.lost.offer(1, sample),
+                    SightingKind::Extra | SightingKind::Missed(_) => {}
+                }
+                observer.part(&Sighting {
+                    loaded: self.principles[judged.index].loaded.clone(),
+                    occurrence: occurrence.with_event(occurrence.event.clone()),
+                    kind,
+                    findings,
+                });
+            }
+        }
+    }
+
+    /// Counts one run, and returns its findings by their kind.
+    fn add_judged(
+        &mut self,
+        occurrence: &Occurrence,
+        judged: &Judged,
+    ) -> Vec<(SightingKind, Vec<Finding>)> {
+        let Judged {
             index,
             today,
             earlier,
-        } in all_judged
+        } = judged;
+        let probed = &mut self.principles[*index];
+        let mut all = vec![(SightingKind::Found, today.findings.clone())];
+        // An unknown run may have found nothing only for lack of time, so it is not compared.
+        if let Some(changes) = &mut probed.changes
+            && today.stop.is_none()
+            && earlier.stop.is_none()
         {
-            let probed = &mut self.principles[index];
-            if let Some(changes) = &mut probed.changes {
-                add_changes(changes, occurrence, &today, &earlier);
-            }
-            if today.verdict != Verdict::Unselected {
-                add_run(probed, occurrence, today, &self.allowance);
+            let gained = only_in(today, earlier);
+            let lost = only_in(earlier, today);
+            changes.gained_count += gained.len();
+            changes.lost_count += lost.len();
+            all.extend([(SightingKind::Gained, gained), (SightingKind::Lost, lost)]);
+        }
+        if today.verdict == Verdict::Unselected {
+            return all;
+        }
+        add_run(probed, occurrence, today, &self.allowance);
+        if let Some(comparer) = &mut self.comparer {
+            for (kind, finding) in comparer.add(occurrence, today, &self.cwd) {
+                all.push((kind, vec![finding]));
             }
         }
+        all
     }
 
     pub(super) fn conversations(&self) -> usize {
@@ -156,10 +237,18 @@ impl Tally {
             .count += 1;
     }
 
-    pub(super) fn finish(mut self, broken: Vec<BrokenPrinciple>) -> ProbeReport {
-        for probed in &mut self.principles {
+    pub(super) fn finish(mut self, broken: Vec<BrokenPrinciple>) -> Result<ProbeReport> {
+        for (probed, samples) in self.principles.iter_mut().zip(self.samples) {
             probed.too_broad =
                 probed.selected >= ENOUGH_EVENTS && probed.fired * 2 > probed.selected;
+            probed.samples = samples.found.finish();
+            if let Some(changes) = &mut probed.changes {
+                changes.gained = samples.gained.finish();
+                changes.lost = samples.lost.finish();
+            }
+            if let Some(comparer) = self.comparer.take() {
+                probed.comparison = Some(comparer.finish(&probed.id, &self.cwd)?);
+            }
         }
         let recorded = self
             .recorded
@@ -175,7 +264,7 @@ impl Tally {
                 });
             }
         }
-        ProbeReport {
+        Ok(ProbeReport {
             ok: broken.is_empty() && self.principles.iter().all(ProbedPrinciple::is_ok),
             events: self.events,
             principles: self.principles,
@@ -184,14 +273,14 @@ impl Tally {
             recorded,
             broken,
             ..ProbeReport::default()
-        }
+        })
     }
 }
 
 fn add_run(
     probed: &mut ProbedPrinciple,
     occurrence: &Occurrence,
-    judgement: Judgement,
+    judgement: &Judgement,
     allowance: &Allowance,
 ) {
     let path = || match &occurrence.origin {
@@ -213,7 +302,7 @@ fn add_run(
     }
     if judgement.stop.is_none() && judgement.time > probed.slowest_finished {
         probed.slowest_finished = judgement.time;
-        probed.notes = RunNotes::of(&probed.loaded, &judgement, &path(), allowance);
+        probed.notes = RunNotes::of(&probed.loaded, judgement, &path(), allowance);
     }
     if let (Some(stop), Some(built)) = (&judgement.stop, &probed.loaded.principle.built) {
         probed.unknown += 1;
@@ -232,45 +321,10 @@ fn add_run(
             error: dropped.to_string(),
         });
     }
-    keep_sample(
-        &mut probed.samples,
-        MOST_SAMPLES,
-        occurrence,
-        judgement.findings,
-    );
-}
-
-fn add_changes(
-    changes: &mut Changes,
-    occurrence: &Occurrence,
-    today: &Judgement,
-    earlier: &Judgement,
-) {
-    // An unknown run may have found nothing only for lack of time, so it neither gains nor loses.
-    if today.stop.is_some() || earlier.stop.is_some() {
-        return;
-    }
-    let gained = only_in(today, earlier);
-    changes.gained_count += gained.len();
-    keep_sample(&mut changes.gained, MOST_CHANGES, occurrence, gained);
-    let lost = only_in(earlier, today);
-    changes.lost_count += lost.len();
-    keep_sample(&mut changes.lost, MOST_CHANGES, occurrence, lost);
 }
 
 fn only_in(one: &Judgement, other: &Judgement) -> Vec<Finding> {
     let mut findings = one.findings.clone();
     findings.retain(|finding| !other.findings.contains(finding));
     findings
-}
-
-fn keep_sample(
-    samples: &mut Vec<Sample>,
-    most: usize,
-    occurrence: &Occurrence,
-    findings: Vec<Finding>,
-) {
-    if !findings.is_empty() && samples.len() < most {
-        samples.push(Sample::new(occurrence, findings));
-    }
 }

@@ -10,7 +10,7 @@ use wa_test_harness::{Suite, TestOptions};
 
 use super::{Tester, local};
 use crate::authoring::is_authors;
-use crate::discover::{Search, id_of};
+use crate::discover::{self, Search, id_of};
 
 #[derive(Default)]
 pub(crate) struct MeasuredCode {

@@ -9,6 +9,7 @@ use wa_bundler::inputs::Inputs;
 use wa_common::Diagnostic;
 use wa_common::files::shown;
 use wa_runtime::{EventKind, Finding, Verdict};
+use wa_test_harness::answers::AnswerScore;
 use wa_test_harness::coverage::{FileCoverage, Ratio};
 use wa_test_harness::{Call, TestResult, TestRun, TestStatus};
 
@@ -110,6 +111,7 @@ pub struct TestedPrinciple {
     /// The tests, with the diagnostics of both the build and the gates.
     pub run: TestRun,
     pub coverage: Vec<FileCoverage>,
+    pub triage: AnswerScore,
     /// Its own files as they were read.
     pub stamp: Stamp,
     /// What the build read outside its folder.
@@ -134,6 +136,7 @@ impl TestedPrinciple {
                 ..TestRun::default()
             },
             coverage: Vec::new(),
+            triage: AnswerScore::default(),
             stamp: Stamp::of_folder(folder),
             inputs: Inputs::new(),
         }
@@ -168,6 +171,7 @@ impl Serialize for TestedPrinciple {
             diagnostics: self.run.diagnostics_with_failed_tests(),
             tests: self.run.tests.iter().map(TestEntry::of).collect(),
             coverage: self.coverage.iter().map(CoverageEntry::of).collect(),
+            triage: (self.triage.answers > 0).then_some(self.triage),
         };
         entry.serialize(serializer)
     }
@@ -189,6 +193,9 @@ pub struct PrincipleEntry<'a> {
     tests: Vec<TestEntry<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     coverage: Vec<CoverageEntry<'a>>,
+    /// How the detector does on the answers in .triage/, each of which is among the tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    triage: Option<AnswerScore>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -11,6 +11,8 @@ use wa_common::text::tidy_path;
 use wa_runtime::Files;
 use wa_test_harness::TestRun;
 
+use crate::triage;
+
 const EDITORS_ENDINGS: [&str; 9] = [
     "~",
     ".swp",
@@ -41,6 +43,7 @@ fn is_editors(path: &str) -> bool {
 pub struct Stamp {
     with_editors_files: u64,
     without_editors_files: u64,
+    answers: u64,
     /// The run could see the editor's files too.
     are_editors_files_read: bool,
 }
@@ -52,6 +55,7 @@ impl Stamp {
         Self {
             with_editors_files: stamp_of(&(files, &warnings)),
             without_editors_files: stamp_of(&(kept, &warnings)),
+            answers: 0,
             are_editors_files_read: false,
         }
     }
@@ -69,10 +73,17 @@ impl Stamp {
 
     /// The stamp of the files as they are now.
     pub(crate) fn of_folder(folder: &Path) -> Self {
-        match Folder::read(folder) {
+        let stamp = match Folder::read(folder) {
             Ok(read) => Self::of_files(&read.files, &read.warnings),
             Err(why) => Self::of_files(&Files::new(), &[why]),
-        }
+        };
+        stamp.with_answers(folder)
+    }
+
+    /// Adds the answers in `.triage/` as they are now, which no build reads.
+    pub(crate) fn with_answers(mut self, folder: &Path) -> Self {
+        self.answers = triage::stamp(folder);
+        self
     }
 
     /// Notes whether some test of `run` took the principle's whole folder as its project.
@@ -85,7 +96,9 @@ impl Stamp {
 
     pub fn is_current(&self, folder: &Path) -> bool {
         let now = Self::of_folder(folder);
-        if self.are_editors_files_read {
+        if now.answers != self.answers {
+            false
+        } else if self.are_editors_files_read {
             now.with_editors_files == self.with_editors_files
         } else {
             now.without_editors_files == self.without_editors_files

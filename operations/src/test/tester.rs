@@ -6,12 +6,14 @@ use wa_bundler::inputs::Inputs;
 use wa_bundler::{Build, Builder, Principle, Scope};
 use wa_common::Diagnostic;
 use wa_common::files::shown;
+use wa_test_harness::answers::{self, AnswerScore};
 use wa_test_harness::{NameFilter, TestOptions, TestRun, coverage};
 
 use super::local;
 use super::{Stamp, TestRequest, TestedPrinciple};
 use crate::allow::Allowance;
 use crate::discover::{ChosenPackage, id_of, not_searched};
+use crate::triage::StoredAnswers;
 use crate::{OperationError, Result, codes};
 
 pub(crate) struct Tester {
@@ -58,6 +60,7 @@ impl Tester {
             return self.unsearched(folder, warning);
         }
         let mut inputs = Inputs::new();
+        let mut triage = AnswerScore::default();
         let (mut tested, _) = self.test_with(folder, |principle| {
             let mut run = wa_test_harness::test(principle, &self.options);
             let others = self.builder.other_tests(folder, principle);
@@ -65,10 +68,31 @@ impl Tester {
             run.tests.append(&mut other_run.tests);
             run.diagnostics.append(&mut other_run.diagnostics);
             inputs = others.inputs;
+            triage = self.replay_answers(folder, principle, &mut run);
             run
         });
+        tested.triage = triage;
         tested.inputs.append(&mut inputs);
         tested
+    }
+
+    /// Adds a test to `run` for each answer in `.triage/`. A name filter chooses none of them.
+    fn replay_answers(
+        &self,
+        folder: &Path,
+        principle: &Principle,
+        run: &mut TestRun,
+    ) -> AnswerScore {
+        let has_bailed = self.options.bail && !run.passes(false);
+        let Some(built) = &principle.built else {
+            return AnswerScore::default();
+        };
+        if has_bailed || self.options.filter.is_some() {
+            return AnswerScore::default();
+        }
+        let mut stored = StoredAnswers::read(folder);
+        run.diagnostics.append(&mut stored.problems);
+        answers::replay(built, &stored.events, run)
     }
 
     /// The entry for a folder that could not be searched, so that every report has its warning.
@@ -108,6 +132,7 @@ impl Tester {
             stamp: Stamp::of_folder(folder),
             run,
             coverage: Vec::new(),
+            triage: AnswerScore::default(),
             inputs: tests.inputs,
         }
     }
@@ -119,7 +144,7 @@ impl Tester {
         run_tests: impl FnOnce(&Principle) -> TestRun,
     ) -> (TestedPrinciple, Option<Principle>) {
         let mut build = self.builder.build(folder, Scope::Whole);
-        let stamp = Stamp::of_build(&build);
+        let stamp = Stamp::of_build(&build).with_answers(folder);
         let principle = build.principle.take();
         let mut run = principle.as_ref().map(run_tests).unwrap_or_default();
 
@@ -165,6 +190,7 @@ impl Tester {
             stamp: stamp.after(&run),
             run,
             coverage: files_covered,
+            triage: AnswerScore::default(),
             inputs: build.inputs,
         };
         (tested, principle)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use wa_test_harness::TestStatus;
+use wa_test_harness::answers::AnswerScore;
 
 use super::TestedPrinciple;
 
@@ -23,6 +24,7 @@ pub struct Totals {
     pub failed: usize,
     pub skipped: usize,
     pub warnings: usize,
+    pub triage: AnswerScore,
     pub slowest: Option<SlowestTest>,
     /// The text and code of each note, with the ids of its principles. A shared package gives many
     /// of them the same note.
@@ -39,6 +41,7 @@ impl Totals {
             passed: run.count(TestStatus::Passed),
             failed: run.count(TestStatus::Failed),
             skipped: run.count(TestStatus::Skipped),
+            triage: tested.triage,
             ..Self::default()
         };
         if let Some((test, judgement)) = run.slowest() {
@@ -66,6 +69,7 @@ impl Totals {
         self.failed += other.failed;
         self.skipped += other.skipped;
         self.warnings += other.warnings;
+        self.triage.add(&other.triage);
         if other.slowest_ms() > self.slowest_ms() {
             self.slowest.clone_from(&other.slowest);
         }

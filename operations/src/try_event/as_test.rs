@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use wa_activity::Occurrence;
 use wa_runtime::{ApiVersion, Verdict};
-use wa_test_harness::as_test::{self, Pasted};
+use wa_test_harness::as_test::{self, Pasted, TestCase};
 
 use super::TriedEvent;
 use crate::{OperationError, Result};
@@ -30,15 +29,27 @@ struct TestsSoFar {
 pub(super) struct TestWriter(BTreeMap<PathBuf, TestsSoFar>);
 
 impl TestWriter {
-    pub(super) fn add(&mut self, occurrence: &Occurrence, tried: &TriedEvent) {
+    /// Unless the event has to stay `whole`, it is cut down to what gives the findings, or with a
+    /// `line` to what gives those there.
+    pub(super) fn add(&mut self, tried: &TriedEvent, whole: bool, line: Option<usize>) {
+        let occurrence = &tried.occurrence;
         for result in &tried.results {
             let principle = &result.loaded.principle;
-            let Some(api) = principle.api() else { continue };
+            let (Some(api), Some(built)) = (principle.api(), &principle.built) else {
+                continue;
+            };
             if result.verdict == Verdict::Unselected {
                 continue;
             }
-            let before = occurrence.before.as_deref();
-            let test = as_test::paste(principle, &occurrence.event, before, &result.judgement);
+            let mut case = TestCase {
+                event: occurrence.event.clone(),
+                before: occurrence.before.clone(),
+                judgement: result.judgement.clone(),
+            };
+            if !whole {
+                case = case.shrunk(&built.detector, &occurrence.project(), line);
+            }
+            let test = as_test::paste(principle, &case);
             let entry = self.0.entry(result.loaded.folder.clone());
             let so_far = entry.or_insert_with(|| TestsSoFar {
                 id: result.id.clone(),
@@ -58,7 +69,7 @@ impl TestWriter {
         }
         let mut files = Vec::new();
         for TestsSoFar { id, api, tests } in self.0.into_values() {
-            let mut code = as_test::imports(api, tests.iter().map(|test| test.maker));
+            let mut code = as_test::imports(api, tests.iter().flat_map(|test| test.makers.clone()));
             let mut differences = Vec::new();
             for test in tests {
                 code += &format!("\n{}", test.test);

@@ -1,6 +1,7 @@
 //! `wa try`: what the agent would read after an event.
 
 mod as_test;
+mod places;
 mod report;
 mod request;
 
@@ -19,6 +20,7 @@ use crate::load::Selection;
 use crate::{LoadedPrinciple, Observer, Operation, OperationError, Progress, Result, codes};
 use as_test::TestWriter;
 pub use as_test::WrittenTests;
+use places::Places;
 pub use report::{SkippedEvent, TriedEvent, TriedPrinciple, TryPart, TryReport};
 pub use request::{LARGEST_TEXT, TryRequest};
 
@@ -28,7 +30,9 @@ impl Operation for TryRequest {
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<TryPart>) -> Result<TryReport> {
         let allowance = Allowance::new(&self.allow)?;
-        let activity = self.activity(cwd)?;
+        self.check_combination()?;
+        let mut places = Places::of(self, cwd)?;
+        let activity = self.activity(cwd, &mut places)?;
         let Selection { principles, broken } =
             Selection::load(cwd, &self.principles, Scope::Detector, observer)?;
         let mut report = TryReport {
@@ -57,7 +61,8 @@ impl Operation for TryRequest {
                     origin: Some(origin),
                     ..
                 }) if origin.is_unseen => TryPart::Skipped(unseen_output(&origin)),
-                Step::Event(occurrence) => {
+                Step::Event(mut occurrence) => {
+                    places.turn_into_read_if_probed_so(&mut occurrence, &principles);
                     // In a transcript, an action ends when the next one begins.
                     let number = occurrence.origin.as_ref().map(|origin| origin.action);
                     if number != recorded_action {
@@ -70,16 +75,16 @@ impl Operation for TryRequest {
                     let is_unknown = |result: &TriedPrinciple| result.verdict == Verdict::Unknown;
                     report.has_unknown |= tried.results.iter().any(is_unknown);
                     if self.as_test {
-                        test_writer.add(&occurrence, &tried);
+                        test_writer.add(&tried, self.whole, places.line_of(&occurrence));
                     }
-                    TryPart::Event(tried)
+                    TryPart::Event(Box::new(tried))
                 }
             };
             observer.part(&part);
             match part {
                 _ if self.is_streamed => {}
                 TryPart::Skipped(skipped) => report.skipped.push(skipped),
-                TryPart::Event(tried) => report.events.push(tried),
+                TryPart::Event(tried) => report.events.push(*tried),
                 TryPart::Message(_) => {}
             }
             if self.is_conversation() && recorded_action.is_none() {
@@ -90,6 +95,7 @@ impl Operation for TryRequest {
         if self.as_test && report.broken.is_empty() {
             report.tests = test_writer.finish()?;
         }
+        report.principles = principles;
         Ok(report)
     }
 }
@@ -151,6 +157,6 @@ fn try_event(
         path: event.path().map(str::to_owned),
         message,
         results,
-        event: event.clone(),
+        occurrence: occurrence.clone(),
     }
 }

@@ -12,7 +12,7 @@ use crate::allow::Allowance;
 use crate::{BrokenPrinciple, LoadedPrinciple, Report, RunNotes};
 
 pub enum TryPart {
-    Event(TriedEvent),
+    Event(Box<TriedEvent>),
     Skipped(SkippedEvent),
     /// What the agent would read after an action, which is the events since the last message.
     Message(String),
@@ -23,6 +23,8 @@ pub struct TryReport {
     pub events: Vec<TriedEvent>,
     pub skipped: Vec<SkippedEvent>,
     pub broken: Vec<BrokenPrinciple>,
+    #[serde(skip)]
+    pub principles: Vec<Arc<LoadedPrinciple>>,
     #[serde(skip)]
     pub tests: Vec<WrittenTests>,
     /// How many steps the source had, with those that gave no event.
@@ -64,7 +66,7 @@ pub struct TriedEvent {
     pub message: Option<String>,
     pub results: Vec<TriedPrinciple>,
     #[serde(skip)]
-    pub event: Arc<Event>,
+    pub occurrence: Occurrence,
 }
 
 /// What one principle made of one event.
@@ -94,6 +96,15 @@ pub struct TriedPrinciple {
 }
 
 impl TriedPrinciple {
+    /// Whether there is more to tell than its findings.
+    pub fn has_trouble(&self) -> bool {
+        self.error.is_some()
+            || !self.dropped.is_empty()
+            || self.judgement.logs.calls > 0
+            || self.line_ends.is_some()
+            || !self.notes.diagnostics.is_empty()
+    }
+
     pub(super) fn judge(
         loaded: &Arc<LoadedPrinciple>,
         occurrence: &Occurrence,

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use wa_activity::event_lines;
-use wa_activity::files::{self, FileAction};
+use wa_activity::files::FileAction;
 use wa_activity::{Activity, EventMaker, Input, Occurrence, Step, git};
-use wa_common::files::absolute;
 use wa_runtime::{Event, disk};
 
+use super::Places;
 use crate::operation::one_or_many;
 use crate::{OperationError, Result};
 
@@ -26,9 +26,11 @@ pub struct TryRequest {
     /// Principles' ids or folders, or folders above many. The default is the working folder.
     #[serde(deserialize_with = "one_or_many")]
     pub principles: Vec<PathBuf>,
-    /// Files on the disk, as writes of every line.
+    /// Files on the disk, as writes of every line, or places that probe gave.
     #[serde(deserialize_with = "one_or_many")]
     pub files: Vec<PathBuf>,
+    /// The folder that was probed, so that its places give the same events.
+    pub dir: Option<PathBuf>,
     /// The files are new.
     pub new: bool,
     /// The files were read.
@@ -62,6 +64,9 @@ pub struct TryRequest {
     /// Also write each event as a test.
     #[serde(skip)]
     pub as_test: bool,
+    /// A test keeps all lines of its event.
+    #[serde(skip)]
+    pub whole: bool,
     /// The events and what was skipped go to the observer alone, so memory stays flat.
     #[serde(skip)]
     pub is_streamed: bool,
@@ -93,8 +98,7 @@ impl TryRequest {
         self.events.is_some() || self.events_file.is_some()
     }
 
-    pub(super) fn activity(&self, cwd: &Path) -> Result<Activity> {
-        self.check_combination()?;
+    pub(super) fn activity(&self, cwd: &Path, places: &mut Places) -> Result<Activity> {
         if let Some(revision) = &self.git {
             return Ok(git::work_tree(cwd, revision)?);
         }
@@ -119,8 +123,7 @@ impl TryRequest {
         } else if let Some(name) = &self.tool {
             Ok(self.tool_event(&maker, name)?)
         } else {
-            self.check_files(cwd)?;
-            return Ok(files::named(cwd, self.files.clone(), self.file_action()?));
+            return Ok(places.take_activity());
         };
         Ok(Activity::single(Step::of(
             || "the output".to_owned(),
@@ -128,7 +131,7 @@ impl TryRequest {
         )))
     }
 
-    fn check_combination(&self) -> Result<()> {
+    pub(super) fn check_combination(&self) -> Result<()> {
         let has_files = !self.files.is_empty();
         let sources = count_given(&[
             has_files,
@@ -146,6 +149,8 @@ impl TryRequest {
             "give exactly one of files, prompt, command, tool, git and events"
         } else if file_actions > usize::from(has_files) {
             "give at most one of new, read, deleted and before, and only with files"
+        } else if self.dir.is_some() && !has_files {
+            "give dir only with files"
         } else if self.output.is_some() && self.command.is_none() {
             "give output only with command"
         } else if self.input.is_some() && self.tool.is_none() {
@@ -175,37 +180,7 @@ impl TryRequest {
         })
     }
 
-    fn check_files(&self, cwd: &Path) -> Result<()> {
-        for file in &self.files {
-            let path = absolute(cwd, file);
-            if path.symlink_metadata().is_err() {
-                let help = if self.deleted {
-                    "--deleted needs the file as it was; for what is gone already, use --git"
-                } else {
-                    "check the path"
-                };
-                return Err(OperationError::wrong_call(
-                    format!("{} does not exist", file.display()),
-                    help,
-                ));
-            }
-            if path.is_dir() {
-                return Err(OperationError::wrong_call(
-                    format!("{} is a folder", file.display()),
-                    "name files, choose principles with -p, or use `wa probe` on a folder",
-                ));
-            }
-        }
-        if self.before.is_some() && self.files.len() > 1 {
-            return Err(OperationError::wrong_call(
-                "--before goes with one file",
-                "for many edits, use --git",
-            ));
-        }
-        Ok(())
-    }
-
-    fn file_action(&self) -> Result<FileAction> {
+    pub(super) fn file_action(&self) -> Result<FileAction> {
         if let Some(earlier) = &self.before {
             let text = earlier.start(disk::LARGEST_FILE + 1)?;
             return match disk::text_of(text.as_bytes()) {

@@ -21,6 +21,48 @@ pub fn literal(text: &str) -> String {
     code
 }
 
+pub(super) const SOURCE_START: &str = "source`\n";
+
+/// A text with each line on a line of its own. `source` reads best, but it cannot hold what is
+/// invisible, and it removes an indentation that all lines share.
+pub(super) fn text_code(text: &str) -> String {
+    let is_plain = |letter: char| matches!(letter, '\n' | '\t') || !is_invisible(letter);
+    let starts_at_margin = |line: &str| line.starts_with(|first: char| !first.is_whitespace());
+    if text.chars().all(is_plain) && text.split('\n').any(starts_at_margin) {
+        let mut code = SOURCE_START.to_owned();
+        for line in text.split('\n') {
+            let indent = if line.is_empty() { "" } else { "    " };
+            code += &format!("{indent}{}\n", in_source(line));
+        }
+        return code + "  `";
+    }
+    if !text.contains('\n') {
+        return literal(text);
+    }
+    let mut code = "[\n".to_owned();
+    for line in text.split('\n') {
+        code += &format!("    {},\n", literal(line));
+    }
+    code + "  ].join(\"\\n\")"
+}
+
+/// `source` takes a backslash as it is, except before a backtick, a dollar sign or another one.
+fn in_source(line: &str) -> String {
+    let mut code = String::new();
+    let mut letters = line.chars().peekable();
+    while let Some(letter) = letters.next() {
+        let next = letters.peek();
+        if matches!(
+            (letter, next),
+            ('`', _) | ('$', Some('{')) | ('\\', Some('`' | '$' | '\\'))
+        ) {
+            code.push('\\');
+        }
+        code.push(letter);
+    }
+    code
+}
+
 /// The ranges hold the line and paragraph separators, and the marks that reorder text.
 fn is_invisible(character: char) -> bool {
     character.is_control()
@@ -114,10 +156,10 @@ fn path_code(file: &EventFile) -> String {
 }
 
 /// A new file of which only some lines count as written, as a plain call of `write()`.
-pub(super) fn new_file_code(event: &Event) -> Option<String> {
+pub(super) fn new_file_code(event: &Event, spell: SpellText<'_>) -> Option<String> {
     match &event.detail {
         Detail::Write { file, written, .. } if file.is_new && written.is_some() => {
-            Some(format!("const event = {};", call_code(event, &literal)))
+            Some(format!("const event = {};", call_code(event, spell)))
         }
         _ => None,
     }
@@ -125,7 +167,11 @@ pub(super) fn new_file_code(event: &Event) -> Option<String> {
 
 /// A write of some lines as a call of `edit()`. None for any other event, and when lines were
 /// removed but the file's text `before` is not known.
-pub(super) fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
+pub(super) fn edit_code(
+    event: &Event,
+    before: Option<&str>,
+    spell: SpellText<'_>,
+) -> Option<String> {
     let Detail::Write {
         file,
         written: Some(written),
@@ -141,7 +187,8 @@ pub(super) fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
     let mut options = Vec::new();
     // The registry refuses an empty list.
     if !written.is_empty() {
-        let written = pieces_code(written, |number| event.line(number, false));
+        let lines: Vec<&str> = event.text.split('\n').collect();
+        let written = pieces_code(written, |number| lines.get(number - 1).copied());
         options.push(format!("written: [{written}]"));
     }
     if !removed.is_empty() {
@@ -150,15 +197,12 @@ pub(super) fn edit_code(event: &Event, before: Option<&str>) -> Option<String> {
             .map(|RemovedLine(number, _)| *number)
             .collect();
         let removed = pieces_code(&numbers, |number| event.line(number, true));
-        options.push(format!(
-            "removed: [{removed}], before: {}",
-            literal(before?)
-        ));
+        options.push(format!("removed: [{removed}], before: {}", spell(before?)));
     }
     let path = path_code(file);
     Some(format!(
         "const event = edit({path}, {}, {{ {} }});",
-        literal(&event.text),
+        spell(&event.text),
         options.join(", ")
     ))
 }
@@ -232,13 +276,13 @@ mod tests {
     #[test]
     fn an_edit_joins_neighbouring_lines_and_needs_the_old_text() {
         assert_eq!(
-            edit_code(&partial_write(), Some("old\nc")).unwrap(),
+            edit_code(&partial_write(), Some("old\nc"), &literal).unwrap(),
             concat!(
                 r#"const event = edit("x.ts", "a\nb\nc\nd", "#,
                 r#"{ written: ["a\nb", "d"], removed: ["old"], before: "old\nc" });"#
             )
         );
-        assert_eq!(edit_code(&partial_write(), None), None);
+        assert_eq!(edit_code(&partial_write(), None, &literal), None);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //! what the real event gave.
 
 pub(crate) mod code;
+mod small;
 
 use std::collections::BTreeSet;
 
@@ -10,15 +11,16 @@ use wa_runtime::{ApiVersion, Detail, Event, Judgement, Verdict};
 
 use crate::{TestOptions, TestRun, TestStatus, codes};
 pub use code::literal;
-use code::{edit_code, event_code, findings_code, maker, new_file_code, test_source};
+use code::{edit_code, event_code, findings_code, maker, new_file_code, test_source, text_code};
+pub use small::TestCase;
 
 const TEST_FILE: &str = "pasted.test.ts";
 
 /// A real event as a test.
 #[derive(Clone)]
 pub struct Pasted {
-    /// The test API's function that the test imports beside `detect`.
-    pub maker: &'static str,
+    /// The test API's functions that the test imports beside `detect`.
+    pub makers: Vec<&'static str>,
     pub test: String,
     /// Why the test does not give the findings that the real event gave. None when it does.
     pub differs: Option<String>,
@@ -35,14 +37,13 @@ pub fn imports(api: ApiVersion, makers: impl IntoIterator<Item = &'static str>) 
     )
 }
 
-/// Writes the test for `event`, and runs it. `before` is the file's text before an edit, and
-/// `judgement` is what the detector gave on the real event.
-pub fn paste(
-    principle: &Principle,
-    event: &Event,
-    before: Option<&str>,
-    judgement: &Judgement,
-) -> Pasted {
+/// Writes the test for `case`, and runs it.
+pub fn paste(principle: &Principle, case: &TestCase) -> Pasted {
+    let TestCase {
+        event,
+        before,
+        judgement,
+    } = case;
     let title = if judgement.verdict == Verdict::Fired {
         format!("fires on {}", event.title())
     } else {
@@ -51,45 +52,54 @@ pub fn paste(
     let findings = findings_code(&judgement.findings);
     let assertion = format!("expect(detect(event)).toEqual({findings})");
 
+    let run_with = |maker: &'static str, code: &str| {
+        let test = test_source(&title, code, &assertion);
+        let mut makers = vec![maker];
+        if code.contains(code::SOURCE_START) {
+            makers.push("source");
+        }
+        let run = run_alone(principle, &makers, &test);
+        let pasted = Pasted {
+            makers,
+            test,
+            differs: difference(&run, judgement),
+        };
+        (pasted, run)
+    };
+    let spell = |text: &str| {
+        if text == &*event.text {
+            text_code(text)
+        } else {
+            literal(text)
+        }
+    };
     // `write()` also marks the empty line after a final newline, which rarely matters.
-    if let Some(code) = new_file_code(event) {
-        let test = test_source(&title, &code, &assertion);
-        if difference(&run_alone(principle, "write", &test), judgement).is_none() {
-            return Pasted {
-                maker: "write",
-                test,
-                differs: None,
-            };
+    if let Some(code) = new_file_code(event, &spell) {
+        let (pasted, _) = run_with("write", &code);
+        if pasted.differs.is_none() {
+            return pasted;
         }
     }
     // A call of `edit()` reads best, but it finds its lines by their text, and may find others.
-    if let Some(code) = edit_code(event, before) {
-        let test = test_source(&title, &code, &assertion);
-        let run = run_alone(principle, "edit", &test);
+    if let Some(code) = edit_code(event, before.as_deref(), &text_code) {
+        let (pasted, run) = run_with("edit", &code);
         if marks_the_same_lines(&run, event) {
-            return Pasted {
-                maker: "edit",
-                test,
-                differs: difference(&run, judgement),
-            };
+            return pasted;
         }
     }
-    let maker = maker(event.kind());
-    let test = test_source(&title, &event_code(event, &literal), &assertion);
-    let run = run_alone(principle, maker, &test);
-    Pasted {
-        maker,
-        test,
-        differs: difference(&run, judgement),
-    }
+    let (pasted, _) = run_with(maker(event.kind()), &event_code(event, &spell));
+    pasted
 }
 
 /// Runs `test` in place of the principle's own tests.
-fn run_alone(principle: &Principle, maker: &'static str, test: &str) -> TestRun {
+fn run_alone(principle: &Principle, makers: &[&'static str], test: &str) -> TestRun {
     let api = principle.api().unwrap_or(ApiVersion::V4);
     let mut files = principle.upload();
     files.retain(|path, _| package_of(path).is_some() || !is_test(path));
-    files.insert(TEST_FILE.to_owned(), (imports(api, [maker]) + test).into());
+    files.insert(
+        TEST_FILE.to_owned(),
+        (imports(api, makers.to_vec()) + test).into(),
+    );
 
     let build = Builder::default().build_upload(&principle.id, &files);
     let Some(rebuilt) = build.principle else {

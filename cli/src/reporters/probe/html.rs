@@ -1,38 +1,73 @@
 //! A probe's result as one self-contained page. The template escapes every value, so the text of a
-//! file or a transcript stays text.
+//! file or a transcript stays text, and the page's policy lets only its own script run.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use data_encoding::BASE64;
 use minijinja::Environment;
 use minijinja::value::Serde;
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 use wa_common::files::absolute;
-use wa_operations::probe::{NumberedLine, ProbeReport, ProbeRequest, ProbedPrinciple, Sample};
+use wa_operations::probe::{
+    MissReason, ProbeReport, ProbeRequest, ProbedPrinciple, Sighting, SightingKind, Spread,
+};
 use wa_operations::{OperationError, Result, codes, write_file};
-use wa_runtime::Finding;
+use wa_runtime::{ExcerptLine, Finding};
 
-use super::remarks::{effects, footnotes, remarks};
+use super::remarks::{agreement, effects, footnotes, label, remarks};
 use crate::reporters::Reporter;
 use crate::ui::{Ui, safe, safe_line};
 
-const MOST_FILES: usize = 50;
+/// The most findings in one list of one principle.
+const MOST_FINDINGS: usize = 1_000;
+const LINES_AROUND: usize = 4;
 
 pub struct HtmlPage {
-    pub file: PathBuf,
+    file: PathBuf,
+    /// The findings by the id of their principle and their list.
+    lists: BTreeMap<(String, SightingKind), Spread<PageFinding>>,
 }
 
+impl HtmlPage {
+    pub fn new(file: PathBuf) -> Self {
+        let lists = BTreeMap::new();
+        Self { file, lists }
+    }
+}
+
+/// Missed places share one list, whatever their reason.
+const MISSED: SightingKind = SightingKind::Missed(MissReason::Overlooked);
+
 impl Reporter<ProbeRequest> for HtmlPage {
+    fn part(&mut self, ui: &Ui, sighting: &Sighting) {
+        let kind = match sighting.kind {
+            SightingKind::Missed(_) => MISSED,
+            other => other,
+        };
+        let key = (sighting.loaded.principle.id.clone(), kind);
+        let list = self.lists.entry(key);
+        let list = list.or_insert_with(|| Spread::new(MOST_FINDINGS));
+        for finding in &sighting.findings {
+            list.offer(1, || PageFinding::of(ui, sighting, finding));
+        }
+    }
+
     fn finish(&mut self, ui: &Ui, report: &ProbeReport) -> Result<()> {
+        // A checkout may have changed the line ends, and a browser hashes the script with LF.
+        let script = include_str!("page.js").replace("\r\n", "\n");
+        let mut rows = Vec::new();
+        for probed in &report.principles {
+            rows.push(PageRow::of(probed, report, self.take_lists(probed, report)));
+        }
         let page = Page {
-            name: &report.name,
+            name: safe_line(&report.name),
             events: report.events,
-            against: report.against.as_deref(),
-            rows: report
-                .principles
-                .iter()
-                .map(|probed| PageRow::of(probed, report))
-                .collect(),
+            rows,
             footnotes: safe_lines(&footnotes(report)),
+            script_hash: BASE64.encode(&Sha256::digest(&script)),
+            script,
         };
         let template = include_str!("page.html");
         let rendered = Environment::new().render_named_str("page.html", template, Serde(page));
@@ -44,117 +79,138 @@ impl Reporter<ProbeRequest> for HtmlPage {
     }
 }
 
+impl HtmlPage {
+    /// What an author has to act on comes before the list of all findings.
+    fn take_lists(&mut self, probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<PageList> {
+        let mut wanted = Vec::new();
+        if let Some(comparison) = &probed.comparison {
+            let counts = &comparison.expected;
+            wanted.push(("Extra".to_owned(), SightingKind::Extra, counts.extra));
+            wanted.push(("Missed".to_owned(), MISSED, counts.missed));
+        }
+        if let (Some(revision), Some(changes)) = (&report.against, &probed.changes) {
+            let gained = safe_line(&format!("Gained since {revision}"));
+            let lost = safe_line(&format!("Lost since {revision}"));
+            wanted.push((gained, SightingKind::Gained, changes.gained_count));
+            wanted.push((lost, SightingKind::Lost, changes.lost_count));
+        }
+        if probed.findings > 0 {
+            wanted.push(("Findings".to_owned(), SightingKind::Found, probed.findings));
+        }
+        let mut lists = Vec::new();
+        for (title, kind, count) in wanted {
+            let kept = self.lists.remove(&(probed.id.clone(), kind));
+            lists.push(PageList {
+                title,
+                count,
+                findings: kept.map(Spread::finish).unwrap_or_default(),
+            });
+        }
+        lists
+    }
+}
+
 fn safe_lines(lines: &[String]) -> Vec<String> {
     lines.iter().map(|line| safe_line(line)).collect()
 }
 
 #[derive(Serialize)]
 struct Page<'a> {
-    name: &'a str,
+    name: String,
     events: usize,
-    against: Option<&'a str>,
     rows: Vec<PageRow<'a>>,
     footnotes: Vec<String>,
+    script: String,
+    script_hash: String,
 }
 
 #[derive(Serialize)]
 struct PageRow<'a> {
     id: &'a str,
-    title: &'a str,
+    title: String,
+    summary: String,
+    advice: String,
     ok: bool,
     selected: usize,
     fired: usize,
     unknown: usize,
+    findings: usize,
     /// None when it had no chance to fire.
     percent: Option<String>,
-    effects: Vec<String>,
-    slowest: Option<String>,
+    facts: Vec<String>,
     remarks: Vec<String>,
-    found: PageList,
-    gained: Option<PageList>,
-    lost: Option<PageList>,
+    lists: Vec<PageList>,
 }
 
 impl<'a> PageRow<'a> {
-    fn of(probed: &'a ProbedPrinciple, report: &ProbeReport) -> Self {
-        let changes = probed.changes.as_ref();
-        let slowest = probed.slowest.as_ref();
+    fn of(probed: &'a ProbedPrinciple, report: &ProbeReport, lists: Vec<PageList>) -> Self {
+        let advice = &probed.loaded.principle.advice;
+        let mut facts = probed
+            .comparison
+            .as_ref()
+            .map(agreement)
+            .unwrap_or_default();
+        facts.extend(effects(probed, report));
+        if let Some(run) = &probed.slowest {
+            facts.push(format!("slowest: {:.1} ms, on {}", run.ms, run.path));
+        }
         Self {
             id: &probed.id,
-            title: &probed.loaded.principle.advice.title,
+            title: safe_line(&advice.title),
+            summary: safe_line(&advice.summary),
+            advice: safe(&advice.text),
             ok: probed.is_ok(),
             selected: probed.selected,
             fired: probed.fired,
             unknown: probed.unknown,
+            findings: probed.findings,
             percent: probed.percent().map(|percent| format!("{percent:.1}")),
-            effects: safe_lines(&effects(probed, report)),
-            slowest: slowest.map(|run| format!("{:.1} ms, on {}", run.ms, safe_line(&run.path))),
+            facts: safe_lines(&facts),
             remarks: safe_lines(&remarks(probed)),
-            found: PageList::of(probed.findings, &probed.samples),
-            gained: changes.map(|changes| PageList::of(changes.gained_count, &changes.gained)),
-            lost: changes.map(|changes| PageList::of(changes.lost_count, &changes.lost)),
+            lists,
         }
     }
 }
 
 #[derive(Serialize)]
 struct PageList {
-    count: usize,
-    samples: Vec<PageFile>,
-}
-
-impl PageList {
-    fn of(count: usize, samples: &[Sample]) -> Self {
-        Self {
-            count,
-            samples: samples.iter().take(MOST_FILES).map(PageFile::of).collect(),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct PageFile {
     title: String,
-    excerpts: Vec<PageExcerpt>,
-}
-
-impl PageFile {
-    fn of(sample: &Sample) -> Self {
-        let mut excerpts = Vec::new();
-        for (finding, lines) in sample.findings.iter().zip(&sample.excerpts) {
-            excerpts.push(PageExcerpt {
-                note: note(sample, finding).map(|note| safe_line(&note)),
-                lines: lines
-                    .iter()
-                    .map(|line| PageLine::of(finding, line))
-                    .collect(),
-            });
-        }
-        Self {
-            title: safe_line(&sample.title()),
-            excerpts,
-        }
-    }
+    count: usize,
+    findings: Vec<PageFinding>,
 }
 
 #[derive(Serialize)]
-struct PageExcerpt {
-    note: Option<String>,
+struct PageFinding {
+    place: String,
+    /// What the lines do not tell.
+    notes: Vec<String>,
     lines: Vec<PageLine>,
 }
 
-/// What a finding points at, where its lines do not tell.
-fn note(sample: &Sample, finding: &Finding) -> Option<String> {
-    if let Some(file) = &finding.file {
-        Some(format!("the file {file}"))
-    } else if finding.removed {
-        Some("removed".to_owned())
-    } else if finding.line.is_some() {
-        None
-    } else if finding.matched.is_none() && sample.path.is_some() {
-        Some("the file itself".to_owned())
-    } else {
-        finding.matched.clone()
+impl PageFinding {
+    fn of(ui: &Ui, sighting: &Sighting, finding: &Finding) -> Self {
+        let event = &sighting.occurrence.event;
+        let mut notes = Vec::new();
+        if matches!(sighting.kind, SightingKind::Missed(_)) && sighting.kind != MISSED {
+            notes.push(label(sighting.kind).to_owned());
+        }
+        if sighting.occurrence.origin.is_some() {
+            notes.push(event.kind().name().to_owned());
+        }
+        if finding.removed {
+            notes.push("removed".to_owned());
+        }
+        if let Some(file) = &finding.file {
+            notes.push(format!("the file {file}"));
+        } else if finding.line.is_none() && finding.matched.is_none() && event.file().is_some() {
+            notes.push(event.quote(finding));
+        }
+        let lines = event.excerpt(finding, LINES_AROUND).lines;
+        Self {
+            place: safe_line(&sighting.occurrence.place_of(finding, &ui.cwd)),
+            notes: safe_lines(&notes),
+            lines: lines.iter().map(PageLine::of).collect(),
+        }
     }
 }
 
@@ -169,20 +225,11 @@ struct PageLine {
 }
 
 impl PageLine {
-    fn of(finding: &Finding, NumberedLine { number, text }: &NumberedLine) -> Self {
-        let first = finding.line.unwrap_or_default();
-        let hit = (first..=finding.end_line.unwrap_or(first)).contains(number);
-        let mut parts = [text.as_str(), "", ""];
-        if (hit || finding.line.is_none())
-            && let Some(matched) = &finding.matched
-            && let Some((before, after)) = text.split_once(matched.as_str())
-        {
-            parts = [before, matched, after];
-        }
-        let [before, matched, after] = parts.map(safe);
+    fn of(line: &ExcerptLine) -> Self {
+        let [before, matched, after] = line.parts().map(safe);
         Self {
-            number: *number,
-            hit,
+            number: line.number,
+            hit: line.is_found,
             before,
             matched,
             after,

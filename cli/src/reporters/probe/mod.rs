@@ -5,3 +5,5 @@ mod remarks;
 mod text;
 
 pub use html::HtmlPage;
+pub use remarks::agreement;
+pub use text::ProbeText;

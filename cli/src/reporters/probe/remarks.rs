@@ -1,7 +1,10 @@
 //! The sentences about a probe that both the terminal and the page show.
 
-use wa_common::text::{counted, shorten, size};
-use wa_operations::probe::{ProbeReport, ProbedPrinciple, RecordedWork, RunError, SkippedFiles};
+use wa_common::text::{counted, percent, shorten, size};
+use wa_operations::probe::{
+    Comparison, MissReason, ProbeReport, ProbedPrinciple, RecordedWork, RunError, SightingKind,
+    SkippedFiles,
+};
 use wa_runtime::EventKind;
 
 const MOST_ERRORS: usize = 5;
@@ -54,6 +57,54 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
         remarks.push(format!("left out on {path}: {error}"));
     }
     remarks
+}
+
+pub(super) fn label(kind: SightingKind) -> &'static str {
+    match kind {
+        SightingKind::Found => "found",
+        SightingKind::Gained => "gained",
+        SightingKind::Lost => "lost",
+        SightingKind::Extra => "extra",
+        SightingKind::Missed(MissReason::Overlooked) => "missed",
+        SightingKind::Missed(MissReason::Cap) => "missed (past the cap of 20)",
+        SightingKind::Missed(MissReason::Unknown) => "missed (the run was unknown)",
+    }
+}
+
+/// How a principle compares with `--expect`.
+pub fn agreement(comparison: &Comparison) -> Vec<String> {
+    let Comparison {
+        expected,
+        disagreements,
+    } = comparison;
+    let share = |share: f64, count: usize| match count {
+        0 => "not measured".to_owned(),
+        _ => percent(share),
+    };
+    let mut lines = vec![format!(
+        "expected: {} agreed, {} extra, {} missed; precision {}, recall {}",
+        expected.agreed,
+        expected.extra,
+        expected.missed,
+        share(expected.precision, expected.agreed + expected.extra),
+        share(expected.recall, expected.agreed + expected.missed),
+    )];
+    for (count, reason) in [
+        (disagreements.missed_by_cap, "the cap of 20 findings a file"),
+        (disagreements.missed_by_unknown, "an unknown run"),
+    ] {
+        if count > 0 {
+            lines.push(format!("It missed {count} because of {reason}."));
+        }
+    }
+    if let Some(first) = &disagreements.first_unselected {
+        lines.push(format!(
+            "Counted apart: {} in files that it does not select, such as {first}.",
+            counted(disagreements.unselected, "expected place")
+        ));
+    }
+    lines.extend_from_slice(&disagreements.shortfalls);
+    lines
 }
 
 /// What a principle would have done in the recorded work.

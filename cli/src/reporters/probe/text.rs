@@ -2,20 +2,76 @@
 
 use std::collections::BTreeMap;
 
-use wa_common::text::{counted, shorten};
+use wa_common::text::counted;
 use wa_operations::Result;
-use wa_operations::probe::{ProbeReport, ProbeRequest, ProbedPrinciple, Sample, SlowestRun};
+use wa_operations::probe::{
+    ProbeReport, ProbeRequest, ProbedPrinciple, Sample, Sighting, SightingKind, SlowestRun, Spread,
+    evenly,
+};
 use wa_runtime::Limits;
 
-use super::remarks::{effects, footnotes, remarks};
-use crate::reporters::{ForPeople, Reporter};
-use crate::ui::{Ui, safe_line};
+use super::remarks::{agreement, effects, footnotes, label, remarks};
+use crate::reporters::{Reporter, finding_line};
+use crate::ui::{Ui, indented, safe_line};
 
 const MOST_PLACES: usize = 5;
 const MOST_CHANGED_PLACES: usize = 20;
+const LINES_AROUND: usize = 1;
 
-impl Reporter<ProbeRequest> for ForPeople {
+pub struct ProbeText {
+    /// Every finding is printed as it comes, in place of some at the end.
+    lists_all: bool,
+    /// Some of the places that disagree with `--expect`, each in its source.
+    extra: Spread<String>,
+    missed: Spread<String>,
+}
+
+impl ProbeText {
+    pub fn new(lists_all: bool) -> Self {
+        let most = if lists_all { 0 } else { MOST_PLACES };
+        Self {
+            lists_all,
+            extra: Spread::new(most),
+            missed: Spread::new(most),
+        }
+    }
+}
+
+impl Reporter<ProbeRequest> for ProbeText {
+    fn part(&mut self, ui: &Ui, sighting: &Sighting) {
+        let Sighting {
+            loaded,
+            occurrence,
+            kind,
+            findings,
+        } = sighting;
+        let spread = match kind {
+            SightingKind::Found if self.lists_all => {
+                let mut lines = Vec::new();
+                for finding in findings {
+                    lines.push(finding_line(ui, &loaded.principle.id, occurrence, finding));
+                }
+                return ui.say(lines.join("\n"));
+            }
+            SightingKind::Extra if !self.lists_all => &mut self.extra,
+            SightingKind::Missed(_) if !self.lists_all => &mut self.missed,
+            _ => return,
+        };
+        for finding in findings {
+            spread.offer(1, || {
+                let place = safe_line(&occurrence.place_of(finding, &ui.cwd));
+                let source = occurrence.event.excerpt(finding, LINES_AROUND);
+                let label = ui.out.wary(label(*kind));
+                format!("{label} {place}\n{}", ui.out.excerpt(&source))
+            });
+        }
+    }
+
     fn finish(&mut self, ui: &Ui, report: &ProbeReport) -> Result<()> {
+        let findings: usize = report.principles.iter().map(|probed| probed.findings).sum();
+        if self.lists_all && findings > 0 {
+            ui.say("");
+        }
         // Principles that could not run for the same reason share a line.
         let mut not_run: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for probed in &report.principles {
@@ -24,7 +80,13 @@ impl Reporter<ProbeRequest> for ForPeople {
                 .as_ref()
                 .map_or(0, |changes| changes.lost_count);
             if probed.selected + lost > 0 || probed.takes_files() || probed.untried.is_empty() {
-                say_principle(ui, probed, report);
+                say_counts(ui, probed, report);
+                if probed.comparison.is_some() {
+                    self.say_comparison(ui, probed);
+                } else if !self.lists_all {
+                    say_samples(ui, probed);
+                }
+                self.say_changes(ui, probed, report);
                 continue;
             }
             for untried in &probed.untried {
@@ -52,7 +114,66 @@ impl Reporter<ProbeRequest> for ForPeople {
     }
 }
 
-fn say_principle(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
+impl ProbeText {
+    fn say_comparison(&mut self, ui: &Ui, probed: &ProbedPrinciple) {
+        let Some(comparison) = &probed.comparison else {
+            return;
+        };
+        for line in agreement(comparison) {
+            ui.say(format!("  {}", safe_line(&line)));
+        }
+        if self.lists_all {
+            let lists = &comparison.disagreements;
+            for place in lists.extra.iter().chain(&lists.missed) {
+                let kind = place
+                    .reason
+                    .map_or(SightingKind::Extra, SightingKind::Missed);
+                let text = safe_line(&format!("{}: {}", place.place, place.quote));
+                ui.say(format!("  {} {text}", ui.out.wary(label(kind))));
+            }
+            return;
+        }
+        let mut shown = 0;
+        for spread in [&mut self.extra, &mut self.missed] {
+            for text in std::mem::replace(spread, Spread::new(0)).finish() {
+                ui.say(indented(&text, 2));
+                shown += 1;
+            }
+        }
+        let count = comparison.expected.extra + comparison.expected.missed;
+        say_what_is_hidden(ui, shown, count, "difference");
+    }
+
+    fn say_changes(&self, ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
+        let (Some(revision), Some(changes)) = (&report.against, &probed.changes) else {
+            return;
+        };
+        let counts = format!(
+            "{} gained, {} lost",
+            changes.gained_count, changes.lost_count
+        );
+        ui.say(format!("  against {}: {counts}", safe_line(revision)));
+        let most = if self.lists_all {
+            usize::MAX
+        } else {
+            MOST_CHANGED_PLACES
+        };
+        let mut shown = 0;
+        for (label, samples) in [
+            (ui.out.good("gained"), &changes.gained),
+            (ui.out.bad("lost"), &changes.lost),
+        ] {
+            for place in evenly(samples.iter().flat_map(places), most) {
+                ui.say(format!("    {label} {place}"));
+                shown += 1;
+            }
+        }
+        let count = changes.gained_count + changes.lost_count;
+        say_what_is_hidden(ui, shown, count, "change");
+    }
+}
+
+fn say_counts(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
     let ProbedPrinciple {
         selected,
         fired,
@@ -62,7 +183,9 @@ fn say_principle(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
     let share = probed
         .percent()
         .map_or(String::new(), |percent| format!(" ({percent:.1}%)"));
-    let counts = format!("{selected} selected, {fired} fired{share}, {unknown} unknown");
+    let findings = counted(probed.findings, "finding");
+    let counts =
+        format!("{selected} selected, {fired} fired{share}, {unknown} unknown, {findings}");
     ui.say(ui.out.status(probed.is_ok(), &probed.id, &counts));
     for remark in remarks(probed) {
         ui.say(format!("  {}", ui.out.wary(&safe_line(&remark))));
@@ -77,41 +200,34 @@ fn say_principle(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
             safe_line(path)
         ));
     }
-    for place in places(&probed.samples, 1).iter().take(MOST_PLACES) {
-        ui.say(format!("  {place}"));
-    }
-    let (Some(revision), Some(changes)) = (&report.against, &probed.changes) else {
-        return;
+}
+
+/// A few findings are all shown. Of many, each one shown is from another file.
+fn say_samples(ui: &Ui, probed: &ProbedPrinciple) {
+    let most_a_file = if probed.findings <= MOST_PLACES {
+        MOST_PLACES
+    } else {
+        1
     };
-    let counts = format!(
-        "{} gained, {} lost",
-        changes.gained_count, changes.lost_count
-    );
-    ui.say(format!("  against {}: {counts}", safe_line(revision)));
-    for (label, samples) in [
-        (ui.out.good("gained"), &changes.gained),
-        (ui.out.bad("lost"), &changes.lost),
-    ] {
-        for place in places(samples, usize::MAX).iter().take(MOST_CHANGED_PLACES) {
-            ui.say(format!("    {label} {place}"));
+    let mut shown = 0;
+    for sample in evenly(&probed.samples, MOST_PLACES) {
+        for place in places(sample).take(most_a_file) {
+            ui.say(format!("  {place}"));
+            shown += 1;
         }
+    }
+    say_what_is_hidden(ui, shown, probed.findings, "finding");
+}
+
+fn say_what_is_hidden(ui: &Ui, shown: usize, count: usize, noun: &str) {
+    if shown < count {
+        let count = counted(count, noun);
+        let text = format!("This shows {shown} of {count}, and --all lists every one.");
+        ui.say(format!("  {}", ui.out.faint(&text)));
     }
 }
 
-fn places(samples: &[Sample], most_a_file: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    for sample in samples {
-        // A finding on a whole prompt, command or output has no place in it.
-        if sample.places.is_empty() {
-            lines.push(safe_line(&sample.title()));
-        }
-        for place in sample.places.iter().take(most_a_file) {
-            lines.push(safe_line(&format!(
-                "{}: {}",
-                sample.title(),
-                shorten(place, 160)
-            )));
-        }
-    }
-    lines
+fn places(sample: &Sample) -> impl Iterator<Item = String> {
+    let pairs = sample.places.iter().zip(&sample.quotes);
+    pairs.map(|(place, quote)| safe_line(&format!("{place}: {quote}")))
 }

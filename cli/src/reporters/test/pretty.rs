@@ -144,6 +144,10 @@ fn explain(painter: &Painter, test: &TestResult, failure: &TestFailure, folder: 
         parts.push(safe_line(outcome));
         parts.push(painter.event(event, &last_call.judgement.findings));
     }
+    if let Some(excerpt) = &failure.excerpt {
+        parts.extend(failure.outcome.as_deref().map(safe_line));
+        parts.push(painter.excerpt(excerpt));
+    }
     if let Some(cause) = separate_cause {
         parts.push(painter.diagnostic(cause, folder));
     }

@@ -8,6 +8,7 @@ use wa_runtime::Limits;
 
 use super::coverage;
 use crate::reporters::mutate::say_left_out;
+use crate::reporters::triage::describe_score;
 use crate::ui::{Painter, Ui, safe_line};
 
 /// Prints the packages' coverage, the notes and the summary, each after it has been through `escape`.
@@ -53,6 +54,9 @@ pub fn summary(painter: &Painter, totals: &Totals, time: Duration) -> String {
         "Tests",
         counts(painter, totals.failed, totals.passed, totals.skipped),
     );
+    if totals.triage.answers > 0 {
+        row("Triage", describe_score(&totals.triage));
+    }
     if totals.warnings > 0 {
         row("Warnings", painter.wary(&totals.warnings.to_string()));
     }

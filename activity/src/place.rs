@@ -1,0 +1,229 @@
+//! The one spelling of a place in real work, and the way from that text back to its events.
+//!
+//! ```text
+//! src/a.ts:3                  a line of a file
+//! src/a.ts@1a2b3c4d:3         a line of what a commit did to that file
+//! talk.jsonl:12               the events that line 12 of a transcript records
+//! talk.jsonl:12:3             a line of the output among them
+//! talk.jsonl:12:src/a.ts:3    a line of a file among them
+//! ```
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use wa_common::files::{absolute, shown, slashed};
+use wa_common::text::{first_units, trim};
+use wa_runtime::{Finding, disk};
+
+use crate::transcript::{self, Head};
+use crate::{Activity, ActivityError, EventMaker, Occurrence, Result, Step, git};
+
+const SHORT_COMMIT_ID: usize = 8;
+
+impl Occurrence {
+    pub fn short_commit(&self) -> Option<&str> {
+        let id = self.commit.as_deref()?;
+        Some(first_units(id, SHORT_COMMIT_ID))
+    }
+
+    /// The event's place, as a user in `cwd` would type it.
+    pub fn place(&self, cwd: &Path) -> String {
+        if let Some(origin) = &self.origin {
+            let record = format!("{}:{}", origin.transcript, origin.line);
+            return match self.event.path() {
+                Some(path) => format!("{record}:{path}"),
+                None => record,
+            };
+        }
+        let Some(file) = self.event.file() else {
+            return self.event.title();
+        };
+        let path = shown(cwd, Path::new(&file.path));
+        match self.short_commit() {
+            Some(commit) => format!("{path}@{commit}"),
+            None => path,
+        }
+    }
+
+    /// The path of the event's file from the top of its git repository, or else from its project.
+    pub fn path_in_repository(&self) -> Option<String> {
+        let file = self.event.file()?;
+        let path = Path::new(&file.path);
+        let top = path.ancestors().find(|above| above.join(".git").exists());
+        match top.and_then(|top| path.strip_prefix(top).ok()) {
+            Some(inside) if self.event.project.is_some() => Some(slashed(inside)),
+            _ => Some(file.relative_path.clone()),
+        }
+    }
+
+    /// The place of one of the event's findings.
+    pub fn place_of(&self, finding: &Finding, cwd: &Path) -> String {
+        let place = self.place(cwd);
+        if !self.event.kind().has_lines() {
+            return place;
+        }
+        format!("{place}:{}", self.event.lines_of(finding).start())
+    }
+}
+
+/// A place that was read from its text.
+pub struct NamedPlace {
+    text: String,
+    source: PlaceSource,
+    /// The line in the event's text.
+    pub line: Option<usize>,
+}
+
+enum PlaceSource {
+    File(PathBuf),
+    Commit {
+        path: PathBuf,
+        commit: String,
+    },
+    Record {
+        transcript: PathBuf,
+        line: usize,
+        /// The path of the event's file, from its project's root.
+        path: Option<String>,
+    },
+}
+
+impl NamedPlace {
+    /// Paths start at `cwd`, or else at the probed folder `dir`.
+    pub fn parse(text: &str, cwd: &Path, dir: Option<&Path>) -> Result<Self> {
+        let text = trim(text).trim_end_matches(':');
+        let starts: Vec<&Path> = [Some(cwd), dir].into_iter().flatten().collect();
+        let found = in_file(text, &starts).or_else(|| in_commit(text, &starts));
+        let (source, line) = found.ok_or_else(|| ActivityError::NoPlace(text.to_owned()))?;
+        let text = text.to_owned();
+        Ok(Self { text, source, line })
+    }
+
+    /// The file, if the place is in one on the disk.
+    pub fn file(&self) -> Option<&Path> {
+        match &self.source {
+            PlaceSource::File(path) => Some(path),
+            PlaceSource::Commit { .. } | PlaceSource::Record { .. } => None,
+        }
+    }
+
+    /// The events at the place, as a probe of `dir` makes them. There is at least one.
+    pub fn occurrences(&self, cwd: &Path, dir: Option<&Path>) -> Result<Vec<Occurrence>> {
+        let found = match &self.source {
+            PlaceSource::File(path) => {
+                let text = disk::read_text(path).map_err(|why| self.no_event(why))?;
+                let maker = EventMaker::new(dir.unwrap_or(cwd));
+                vec![Occurrence::new(maker.write(path, &text, None, false))]
+            }
+            PlaceSource::Commit { path, commit } => {
+                let made = git::change_in_commit(path, commit)?.transpose();
+                Vec::from_iter(made.map_err(|why| self.no_event(why))?)
+            }
+            PlaceSource::Record {
+                transcript,
+                line,
+                path,
+            } => {
+                let recorded = transcript::open(cwd, std::slice::from_ref(transcript), dir)?;
+                self.of_record(recorded.activity, *line, path.as_deref())
+            }
+        };
+        if found.is_empty() {
+            return Err(ActivityError::NothingAtPlace(self.text.clone()));
+        }
+        Ok(found)
+    }
+
+    fn no_event(&self, why: disk::NoEvent) -> ActivityError {
+        let place = self.text.clone();
+        ActivityError::NoEventAtPlace { place, why }
+    }
+
+    fn of_record(&self, activity: Activity, line: usize, path: Option<&str>) -> Vec<Occurrence> {
+        let mut found = Vec::new();
+        for pending in activity {
+            let Some(Step::Event(occurrence)) = pending.load() else {
+                continue;
+            };
+            let event = &occurrence.event;
+            let is_meant = match (path, self.line) {
+                (Some(_), _) => event.path() == path,
+                (None, Some(_)) => event.path().is_none() && event.kind().has_lines(),
+                (None, None) => true,
+            };
+            let origin = occurrence.origin.as_ref();
+            if is_meant && origin.is_some_and(|origin| origin.line == line && !origin.is_unseen) {
+                found.push(occurrence);
+            }
+        }
+        found
+    }
+}
+
+/// A name may hold colons, so the longest start of `text` that is a file counts.
+fn in_file(text: &str, starts: &[&Path]) -> Option<(PlaceSource, Option<usize>)> {
+    let colons = text.rmatch_indices(':').map(|(offset, _)| offset);
+    for end in [text.len()].into_iter().chain(colons) {
+        let mut paths = starts
+            .iter()
+            .map(|start| absolute(start, text[..end].as_ref()));
+        let Some(path) = paths.find(|path| path.is_file()) else {
+            continue;
+        };
+        let Some(rest) = text.get(end + 1..) else {
+            return Some((PlaceSource::File(path), None));
+        };
+        let (first, more) = rest.split_once(':').unwrap_or((rest, ""));
+        let line = line_number(first)?;
+        if !is_transcript(&path) {
+            // Linters and editors add a column, which is not needed.
+            let is_understood = more.is_empty() || line_number(more).is_some();
+            return is_understood.then_some((PlaceSource::File(path), Some(line)));
+        }
+        let (inner_path, inner_line) = match line_number(more) {
+            Some(inner_line) => ("", Some(inner_line)),
+            None => without_line(more),
+        };
+        let source = PlaceSource::Record {
+            transcript: path,
+            line,
+            path: (!inner_path.is_empty()).then(|| inner_path.to_owned()),
+        };
+        return Some((source, inner_line));
+    }
+    None
+}
+
+fn in_commit(text: &str, starts: &[&Path]) -> Option<(PlaceSource, Option<usize>)> {
+    let (rest, line) = without_line(text);
+    let (name, commit) = rest.rsplit_once('@')?;
+    if commit.len() < 4 || !commit.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return None;
+    }
+    // The file may be gone by now, so its being in the probed folder has to decide.
+    let mut path = absolute(starts.first()?, name.as_ref());
+    if let Some(dir) = starts.get(1)
+        && !path.starts_with(dir)
+    {
+        path = absolute(dir, name.as_ref());
+    }
+    let commit = commit.to_owned();
+    Some((PlaceSource::Commit { path, commit }, line))
+}
+
+fn without_line(text: &str) -> (&str, Option<usize>) {
+    if let Some((rest, last)) = text.rsplit_once(':')
+        && let Some(line) = line_number(last)
+    {
+        return (rest, Some(line));
+    }
+    (text, None)
+}
+
+fn line_number(text: &str) -> Option<usize> {
+    text.parse().ok().filter(|line| *line > 0)
+}
+
+fn is_transcript(path: &Path) -> bool {
+    File::open(path).is_ok_and(|mut file| Head::of(&mut file).is_ok())
+}

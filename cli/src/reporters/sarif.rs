@@ -1,0 +1,263 @@
+//! Findings as SARIF 2.1.0, which code scanning and editors read. Each principle is a rule.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use wa_activity::Occurrence;
+use wa_common::files::{absolute, slashed};
+use wa_operations::probe::{ProbeReport, ProbeRequest, Sighting, SightingKind};
+use wa_operations::try_event::{TryPart, TryReport, TryRequest};
+use wa_operations::{LoadedPrinciple, OperationError, Report, Result, write_file};
+use wa_runtime::Finding;
+
+use super::Reporter;
+use crate::ui::Ui;
+
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+const NOT_IN_A_URI: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
+
+pub struct SarifFile {
+    file: PathBuf,
+    /// Each result is kept as its JSON, which takes the least memory.
+    results: Vec<Box<RawValue>>,
+}
+
+impl Reporter<ProbeRequest> for SarifFile {
+    fn part(&mut self, _ui: &Ui, sighting: &Sighting) {
+        if sighting.kind == SightingKind::Found {
+            self.add(&sighting.loaded, &sighting.occurrence, &sighting.findings);
+        }
+    }
+
+    fn finish(&mut self, ui: &Ui, report: &ProbeReport) -> Result<()> {
+        let all_ran = report.principles.iter().all(|probed| probed.unknown == 0);
+        let principles = report.principles.iter().map(|probed| &probed.loaded);
+        self.write(ui, principles, all_ran && report.broken.is_empty())
+    }
+}
+
+impl Reporter<TryRequest> for SarifFile {
+    fn part(&mut self, _ui: &Ui, part: &TryPart) {
+        if let TryPart::Event(tried) = part {
+            for result in &tried.results {
+                self.add(&result.loaded, &tried.occurrence, &result.findings);
+            }
+        }
+    }
+
+    fn finish(&mut self, ui: &Ui, report: &TryReport) -> Result<()> {
+        self.write(ui, report.principles.iter(), report.is_ok())
+    }
+}
+
+impl SarifFile {
+    pub fn new(file: PathBuf) -> Self {
+        let results = Vec::new();
+        Self { file, results }
+    }
+
+    fn add(&mut self, loaded: &LoadedPrinciple, occurrence: &Occurrence, findings: &[Finding]) {
+        let principle = &loaded.principle;
+        for finding in findings {
+            let location = Location::of(occurrence, finding);
+            let mut text = format!("{}: {}", principle.advice.title, principle.advice.summary);
+            let is_in_the_file = finding.line.is_some() && !finding.removed;
+            if !is_in_the_file || occurrence.origin.is_some() {
+                text += &format!(" ({})", occurrence.event.quote(finding));
+            }
+            let result = SarifResult {
+                rule_id: &principle.id,
+                level: "warning",
+                // In a message, brackets would make a link.
+                message: Text {
+                    text: text.replace('[', "\\[").replace(']', "\\]"),
+                },
+                locations: Vec::from_iter(location),
+                properties: occurrence
+                    .commit
+                    .as_deref()
+                    .map(|commit| InCommit { commit }),
+            };
+            self.results.extend(to_raw_value(&result));
+        }
+    }
+
+    fn write<'a>(
+        &self,
+        ui: &Ui,
+        principles: impl Iterator<Item = &'a Arc<LoadedPrinciple>>,
+        execution_successful: bool,
+    ) -> Result<()> {
+        let driver = Driver {
+            name: "wa",
+            version: env!("CARGO_PKG_VERSION"),
+            rules: principles.map(|loaded| Rule::of(loaded)).collect(),
+        };
+        let log = Log {
+            schema: SCHEMA,
+            version: "2.1.0",
+            runs: [Run {
+                tool: Tool { driver },
+                invocations: [Invocation {
+                    execution_successful,
+                }],
+                results: &self.results,
+            }],
+        };
+        let path = absolute(&ui.cwd, &self.file);
+        let mut json =
+            serde_json::to_vec(&log).map_err(|cause| OperationError::cannot_write(&path, cause))?;
+        json.push(b'\n');
+        write_file(&path, json)
+    }
+}
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'a str,
+    version: &'a str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    tool: Tool<'a>,
+    invocations: [Invocation; 1],
+    results: &'a [Box<RawValue>],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Invocation {
+    execution_successful: bool,
+}
+
+#[derive(Serialize)]
+struct Tool<'a> {
+    driver: Driver<'a>,
+}
+
+#[derive(Serialize)]
+struct Driver<'a> {
+    name: &'a str,
+    version: &'a str,
+    rules: Vec<Rule<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Rule<'a> {
+    id: &'a str,
+    short_description: Text,
+    full_description: Text,
+    help: Help<'a>,
+}
+
+impl<'a> Rule<'a> {
+    fn of(loaded: &'a LoadedPrinciple) -> Self {
+        let advice = &loaded.principle.advice;
+        Self {
+            id: &loaded.principle.id,
+            short_description: Text {
+                text: advice.title.clone(),
+            },
+            full_description: Text {
+                text: advice.summary.clone(),
+            },
+            help: Help {
+                text: &advice.text,
+                markdown: &advice.text,
+            },
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Text {
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Help<'a> {
+    text: &'a str,
+    markdown: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SarifResult<'a> {
+    rule_id: &'a str,
+    level: &'a str,
+    message: Text,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    locations: Vec<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    properties: Option<InCommit<'a>>,
+}
+
+#[derive(Serialize)]
+struct InCommit<'a> {
+    commit: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location {
+    physical_location: PhysicalLocation,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: ArtifactLocation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    region: Option<Region>,
+}
+
+#[derive(Serialize)]
+struct ArtifactLocation {
+    uri: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    end_line: usize,
+}
+
+impl Location {
+    /// None for a prompt, a command or a tool call that no transcript records.
+    fn of(occurrence: &Occurrence, finding: &Finding) -> Option<Self> {
+        let (path, lines) = match &occurrence.origin {
+            Some(origin) => (
+                slashed(origin.transcript.as_ref().as_ref()),
+                Some(origin.line..=origin.line),
+            ),
+            // The number of a removed line would point at another line of today's file.
+            None if finding.removed => (occurrence.path_in_repository()?, None),
+            None => (
+                occurrence.path_in_repository()?,
+                Some(occurrence.event.lines_of(finding)),
+            ),
+        };
+        let uri = utf8_percent_encode(&path, NOT_IN_A_URI).to_string();
+        let physical_location = PhysicalLocation {
+            artifact_location: ArtifactLocation { uri },
+            region: lines.map(|lines| Region {
+                start_line: *lines.start(),
+                end_line: *lines.end(),
+            }),
+        };
+        Some(Self { physical_location })
+    }
+}

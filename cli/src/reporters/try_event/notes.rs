@@ -1,0 +1,83 @@
+//! What an author is told about one event: each verdict with its reason, and the findings.
+
+use wa_common::text::counted;
+use wa_operations::try_event::{TriedEvent, TriedPrinciple};
+use wa_runtime::{Event, Limits, Verdict};
+
+use crate::ui::{Painter, indented, safe, safe_line};
+
+/// With more unselected principles than this, they are only counted.
+const MOST_UNSELECTED: usize = 8;
+
+pub(super) fn notes(painter: &Painter, tried: &TriedEvent) -> String {
+    let is_unselected = |result: &&TriedPrinciple| result.verdict == Verdict::Unselected;
+    let unselected = tried.results.iter().filter(is_unselected).count();
+    let mut lines = Vec::new();
+    for result in &tried.results {
+        if !is_unselected(&result) || unselected <= MOST_UNSELECTED {
+            lines.push(describe(painter, &tried.occurrence.event, result, true));
+        }
+    }
+    if unselected > MOST_UNSELECTED {
+        let count = counted(unselected, "principle");
+        lines.push(painter.faint(&format!(
+            "{count} unselected; try one of them alone to see why"
+        )));
+    }
+    let title = painter.strong(&safe_line(&tried.occurrence.event.title()));
+    format!("{title}\n{}", indented(&lines.join("\n"), 2))
+}
+
+pub(super) fn describe(
+    painter: &Painter,
+    event: &Event,
+    result: &TriedPrinciple,
+    with_source: bool,
+) -> String {
+    let mut text = format!(
+        "{}  {}",
+        painter.strong(&result.id),
+        safe_line(&result.outcome)
+    );
+    if result.verdict != Verdict::Unselected {
+        let limit = Limits::EVENT.time.as_millis();
+        text += &painter.faint(&format!(" ({:.1} ms of {limit} ms)", result.ms));
+    }
+    let mut add = |part: String| text += &format!("\n{}", indented(&part, 2));
+    let judgement = &result.judgement;
+    if with_source && result.verdict == Verdict::Fired {
+        add(painter.event(event, &result.findings));
+    }
+    if let (Some(stop), Some(built)) = (&judgement.stop, &result.loaded.principle.built) {
+        let stopped = built.bundle.stopped("the detector", stop);
+        add(painter.diagnostic(&stopped, &result.loaded.folder));
+    }
+    for dropped in &result.dropped {
+        add(format!(
+            "{} {}",
+            painter.wary("left out:"),
+            safe_line(dropped)
+        ));
+    }
+    for logged in &result.detector_logged {
+        add(format!(
+            "{} {}",
+            painter.faint("the detector logged:"),
+            safe(logged)
+        ));
+    }
+    let warning = painter.wary("warning:");
+    if judgement.logs.calls > 0 {
+        let calls = counted(judgement.logs.calls, "call");
+        add(format!(
+            "{warning} {calls} of console, which the plugin lacks: there the detector would throw"
+        ));
+    }
+    if let Some(line_ends) = &result.line_ends {
+        add(format!("{warning} {}", safe_line(line_ends)));
+    }
+    for note in &result.notes.diagnostics {
+        add(painter.diagnostic(note, &result.loaded.folder));
+    }
+    text
+}

@@ -1,0 +1,146 @@
+//! Answers that name their places, as `--right`, `--wrong` and `--missed` do.
+
+use std::path::Path;
+
+use wa_activity::{NamedPlace, Occurrence};
+use wa_runtime::{Finding, Judgement, Verdict};
+use wa_test_harness::answers::{Opinion, Spot};
+use wa_test_harness::outcome;
+
+use super::AnswerBook;
+use super::book::Draft;
+use crate::{OperationError, Result};
+
+/// One place, and what is said about it.
+pub(super) struct GivenAnswer<'a> {
+    pub(super) place: &'a str,
+    pub(super) opinion: Opinion,
+    pub(super) accepted: bool,
+}
+
+/// One of the events at a place, as the principle gets it.
+struct Candidate {
+    occurrence: Occurrence,
+    judgement: Judgement,
+}
+
+impl GivenAnswer<'_> {
+    /// An answer for each finding at the place. Nothing is written yet.
+    pub(super) fn drafts(
+        &self,
+        book: &AnswerBook,
+        cwd: &Path,
+        dir: Option<&Path>,
+    ) -> Result<Vec<Draft>> {
+        let place = NamedPlace::parse(self.place, cwd, dir)?;
+        let mut candidates = Vec::new();
+        for occurrence in place.occurrences(cwd, dir)? {
+            let event = book.loaded.event_in_probe(&occurrence);
+            candidates.push(Candidate {
+                judgement: book.loaded.judge_in(&event, &occurrence.project()),
+                occurrence: occurrence.with_event(event),
+            });
+        }
+
+        let mut drafts = Vec::new();
+        for candidate in &candidates {
+            for finding in self.meant_findings(book, candidate, place.line)? {
+                let occurrence = &candidate.occurrence;
+                drafts.push(book.draft(occurrence, &finding, self.opinion, self.accepted)?);
+            }
+        }
+        if !drafts.is_empty() {
+            return Ok(drafts);
+        }
+        let candidate = self.the_one_meant(book, &candidates)?;
+        if self.opinion != Opinion::Missed {
+            return Err(self.does_not_fire(book, candidate)?);
+        }
+        let spot = self.missed_spot(candidate, place.line)?;
+        let finding = spot.as_finding();
+        let draft = book.draft(&candidate.occurrence, &finding, self.opinion, self.accepted)?;
+        Ok(vec![draft])
+    }
+
+    /// The findings at `line`, one for each place. Where the detector no longer fires, an earlier
+    /// answer can still be changed.
+    fn meant_findings(
+        &self,
+        book: &AnswerBook,
+        candidate: &Candidate,
+        line: Option<usize>,
+    ) -> Result<Vec<Finding>> {
+        let event = &candidate.occurrence.event;
+        let answered = book.answered_spots(event);
+        let mut findings = event.findings_at(&candidate.judgement.findings, line);
+        let is_answered = |finding: &Finding| answered.contains(&Spot::of(finding));
+        if self.opinion == Opinion::Missed && !findings.iter().all(is_answered) {
+            return Err(OperationError::wrong_call(
+                format!("{} fires at {}, so it is not missed", book.id(), self.place),
+                "answer it with --right",
+            ));
+        }
+        if findings.is_empty() {
+            let earlier: Vec<Finding> = answered.iter().map(|spot| spot.as_finding()).collect();
+            findings = event.findings_at(&earlier, line);
+        }
+        let mut spots = Vec::new();
+        findings.retain(|finding| {
+            let is_new = !spots.contains(&Spot::of(finding));
+            spots.push(Spot::of(finding));
+            is_new
+        });
+        Ok(findings)
+    }
+
+    /// Of the events that one line of a transcript records, the one that the principle selects.
+    fn the_one_meant<'c>(&self, book: &AnswerBook, all: &'c [Candidate]) -> Result<&'c Candidate> {
+        let is_selected = |one: &&Candidate| one.judgement.verdict != Verdict::Unselected;
+        let selected: Vec<&Candidate> = all.iter().filter(is_selected).collect();
+        match (all, &selected[..]) {
+            ([only], _) => Ok(only),
+            (_, [only]) => Ok(only),
+            (_, [first, ..]) if self.opinion != Opinion::Missed => Ok(first),
+            _ => Err(OperationError::wrong_call(
+                format!(
+                    "{} has {} events, and {} selects {} of them",
+                    self.place,
+                    all.len(),
+                    book.id(),
+                    selected.len()
+                ),
+                "add the file's path or the output's line, as in talk.jsonl:12:src/a.ts:3",
+            )),
+        }
+    }
+
+    fn does_not_fire(&self, book: &AnswerBook, candidate: &Candidate) -> Result<OperationError> {
+        let event = &candidate.occurrence.event;
+        let mut lines = Vec::new();
+        for finding in &candidate.judgement.findings {
+            lines.push(event.lines_of(finding).start().to_string());
+        }
+        let why = if lines.is_empty() {
+            outcome(&book.built()?.detector, event, &candidate.judgement)
+        } else {
+            format!("it fires on these lines: {}", lines.join(", "))
+        };
+        Ok(OperationError::wrong_call(
+            format!("{} does not fire at {} ({why})", book.id(), self.place),
+            "name a place that `wa probe --all` prints, with the same DIR, or use --missed",
+        ))
+    }
+
+    fn missed_spot(&self, candidate: &Candidate, line: Option<usize>) -> Result<Spot> {
+        let event = &candidate.occurrence.event;
+        match line {
+            None => Ok(Spot::WholeEvent),
+            Some(line) if event.line(line, false).is_some() => Ok(Spot::Line(line)),
+            Some(line) if event.line(line, true).is_some() => Ok(Spot::RemovedLine(line)),
+            Some(_) => Err(OperationError::wrong_call(
+                format!("{} is past the end of the text", self.place),
+                "count the lines from 1",
+            )),
+        }
+    }
+}

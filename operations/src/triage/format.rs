@@ -1,0 +1,239 @@
+//! The files of `.triage/`, format 1. `docs/triage.md` describes them for users.
+//!
+//! Each answer is a file of its own, so two branches conflict only when they answer one place
+//! differently. A text is a list of lines in JSON, so git's conversion of line ends cannot change
+//! it, and its name is its hash, so it is stored once.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use wa_test_harness::answers::{Opinion, Spot};
+
+pub const FOLDER: &str = ".triage";
+pub(super) const FORMAT: u64 = 1;
+const HASH_DIGITS: usize = 16;
+const LONGEST_SLUG: usize = 32;
+
+/// The one key that every later format keeps.
+#[derive(Deserialize)]
+pub(super) struct FormatOnly {
+    pub(super) format: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AnswerFile {
+    pub(super) format: u64,
+    pub(super) answer: Opinion,
+    #[serde(default)]
+    pub(super) accepted: bool,
+    /// This and `quote` are only for people.
+    pub(super) place: String,
+    #[serde(default)]
+    pub(super) quote: String,
+    pub(super) line: Option<usize>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) removed: bool,
+    pub(super) event: StoredEvent,
+    pub(super) project: StoredProject,
+}
+
+/// An event without anything that depends on where its project lies. Each `text` is a hash.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum StoredEvent {
+    Write {
+        path: String,
+        text: String,
+        #[serde(rename = "isNew")]
+        is_new: bool,
+        /// Lines as [`ranges`] writes them. None is every line.
+        written: Option<String>,
+        removed: Option<StoredRemoval>,
+    },
+    Read {
+        path: String,
+        text: String,
+    },
+    Delete {
+        path: String,
+        text: String,
+    },
+    Prompt {
+        text: String,
+    },
+    Command {
+        text: String,
+    },
+    Output {
+        command: String,
+        text: String,
+    },
+    Tool {
+        server: String,
+        tool: String,
+        text: String,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct StoredRemoval {
+    pub(super) lines: String,
+    /// The hash of those lines as one text.
+    pub(super) text: String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StoredProject {
+    /// What the detector gets as `event.project`.
+    pub(super) root: Option<String>,
+    /// The absolute path of the event's file, or else of the working folder.
+    pub(super) path: String,
+    /// What the run saw of the disk. None when there were no project files to see.
+    pub(super) seen: Option<BTreeMap<String, StoredPath>>,
+}
+
+/// [`wa_runtime::SeenPath`], with a hash in place of a text.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum StoredPath {
+    Missing,
+    Other,
+    Folder,
+    ListedFolder,
+    ListedFile,
+    Size(u64),
+    Unreadable(u64),
+    Text(String),
+}
+
+impl StoredProject {
+    /// Whether it tells about every path what `other` tells, if perhaps with other content.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        let own = |path| self.seen.as_ref()?.get(path);
+        for (path, wanted) in other.seen.iter().flatten() {
+            let Some(own) = own(path) else { return false };
+            let says_less = match wanted {
+                StoredPath::ListedFolder => *own == StoredPath::Folder,
+                StoredPath::Text(_) => matches!(own, StoredPath::ListedFile | StoredPath::Size(_)),
+                StoredPath::Size(_) => *own == StoredPath::ListedFile,
+                _ => false,
+            };
+            if says_less {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TextFile<Line> {
+    pub(super) format: u64,
+    pub(super) lines: Vec<Line>,
+}
+
+pub(super) fn hash(text: &str) -> String {
+    let mut digits = format!("{:x}", Sha256::digest(text));
+    digits.truncate(HASH_DIGITS);
+    digits
+}
+
+/// The file of a text, from the principle's folder. None if `hash` is not one.
+pub(super) fn text_file(hash: &str) -> Option<String> {
+    let is_hash = hash.len() == HASH_DIGITS && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
+    is_hash.then(|| format!("{FOLDER}/texts/{hash}.json"))
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> String {
+    // These types have only text as keys, so this cannot fail.
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}
+
+impl AnswerFile {
+    pub(super) fn spot(&self) -> Spot {
+        match self.line {
+            None => Spot::WholeEvent,
+            Some(line) if self.removed => Spot::RemovedLine(line),
+            Some(line) => Spot::Line(line),
+        }
+    }
+
+    /// Its file, from the principle's folder. Everyone who answers this place gets the same one.
+    pub(super) fn file(&self) -> String {
+        let subject = match &self.event {
+            StoredEvent::Write { path, .. }
+            | StoredEvent::Read { path, .. }
+            | StoredEvent::Delete { path, .. } => path.rsplit('/').next().unwrap_or_default(),
+            StoredEvent::Prompt { .. } => "prompt",
+            StoredEvent::Command { .. } => "command",
+            StoredEvent::Output { .. } => "output",
+            StoredEvent::Tool { .. } => "tool",
+        };
+        let mut words = Vec::new();
+        for word in subject.split(|letter: char| !letter.is_ascii_alphanumeric()) {
+            if !word.is_empty() {
+                words.push(word.to_ascii_lowercase());
+            }
+        }
+        let mut slug = words.join("-");
+        slug.truncate(LONGEST_SLUG);
+        let line = self.line.map(|line| line.to_string()).unwrap_or_default();
+        let identity = hash(&to_json(&(&self.event, self.line, self.removed)));
+        let mut parts = vec![slug, line, identity];
+        parts.retain(|part| !part.is_empty());
+        format!("{FOLDER}/{}.json", parts.join("-"))
+    }
+}
+
+/// Sorted numbers as "1-3,7".
+pub(super) fn ranges(numbers: &[usize]) -> String {
+    let mut parts = Vec::new();
+    for run in numbers.chunk_by(|number, next| number + 1 == *next) {
+        match run {
+            [only] => parts.push(only.to_string()),
+            [first, .., last] => parts.push(format!("{first}-{last}")),
+            [] => {}
+        }
+    }
+    parts.join(",")
+}
+
+/// The numbers that [`ranges`] wrote. None unless they rise from 1 and there are at most `most`.
+pub(super) fn numbers(ranges: &str, most: usize) -> Option<Vec<usize>> {
+    let mut numbers: Vec<usize> = Vec::new();
+    for part in ranges.split_terminator(',') {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        let first: u32 = first.parse().ok()?;
+        let last: u32 = last.parse().ok()?;
+        let (first, last) = (first as usize, last as usize);
+        let rises = first > numbers.last().copied().unwrap_or(0) && first <= last;
+        if !rises || numbers.len() + (last - first) >= most {
+            return None;
+        }
+        numbers.extend(first..=last);
+    }
+    Some(numbers)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_numbers_come_back_from_their_ranges() {
+        assert_eq!(ranges(&[1, 2, 3, 7, 9, 10]), "1-3,7,9-10");
+        assert_eq!(numbers("1-3,7,9-10", 6), Some(vec![1, 2, 3, 7, 9, 10]));
+        assert_eq!(numbers("", 0), Some(Vec::new()));
+    }
+
+    #[test]
+    fn ranges_that_wa_never_writes_are_refused() {
+        for damaged in ["0", "3,2", "5-4", "1-3,3", "a", "1-7", "1-99999999999"] {
+            assert_eq!(numbers(damaged, 6), None, "{damaged}");
+        }
+    }
+}

@@ -1,0 +1,320 @@
+//! What an author said about real findings, and whether a detector still agrees with it.
+//!
+//! An answer is about one place in one event. A right or missed place must fire, and a wrong one
+//! must not. An accepted answer counts toward precision and recall, but never fails.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wa_bundler::Built;
+use wa_common::text::shorten;
+use wa_common::{Diagnostic, parallel};
+use wa_runtime::{Event, Finding, Judgement, Playback, Project, SeenPaths, TEST_ROOT};
+
+use crate::{Call, TestFailure, TestResult, TestRun, TestStatus, codes, outcome};
+
+const LINES_AROUND: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Opinion {
+    /// The detector fired, and it should.
+    Right,
+    /// The detector fired, and it should not.
+    Wrong,
+    /// The detector did not fire, and it should.
+    Missed,
+}
+
+impl Opinion {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Right => "right",
+            Self::Wrong => "wrong",
+            Self::Missed => "missed",
+        }
+    }
+
+    fn wants_finding(self) -> bool {
+        self != Self::Wrong
+    }
+}
+
+/// A place in an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spot {
+    /// The place of every finding that names no line.
+    WholeEvent,
+    Line(usize),
+    RemovedLine(usize),
+}
+
+impl Spot {
+    /// Where `finding` starts.
+    pub fn of(finding: &Finding) -> Self {
+        match finding.line {
+            None => Self::WholeEvent,
+            Some(line) if finding.removed => Self::RemovedLine(line),
+            Some(line) => Self::Line(line),
+        }
+    }
+
+    /// A finding that points here and says no more.
+    pub fn as_finding(self) -> Finding {
+        let (line, removed) = match self {
+            Self::WholeEvent => (None, false),
+            Self::Line(line) => (Some(line), false),
+            Self::RemovedLine(line) => (Some(line), true),
+        };
+        Finding {
+            line,
+            removed,
+            ..Finding::default()
+        }
+    }
+
+    fn is_held_by(self, finding: &Finding, event: &Event) -> bool {
+        let holds = |line| event.lines_of(finding).contains(&line);
+        // A deleted file has only one kind of line, whatever a finding calls it.
+        let has_both_kinds = !event.removed().is_empty();
+        match self {
+            Self::WholeEvent => finding.line.is_none(),
+            Self::Line(line) => holds(line) && !(has_both_kinds && finding.removed),
+            Self::RemovedLine(line) => holds(line) && (finding.removed || !has_both_kinds),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// Where it is stored, from the principle's folder.
+    pub file: String,
+    /// Its place in words for people.
+    pub place: String,
+    pub spot: Spot,
+    pub opinion: Opinion,
+    pub is_accepted: bool,
+}
+
+/// A real event with all that a run of the detector needs.
+#[derive(Clone, Debug)]
+pub struct KeptEvent {
+    pub event: Arc<Event>,
+    /// What the run saw of the disk. None when there were no project files to see.
+    pub seen: Option<Arc<SeenPaths>>,
+}
+
+impl KeptEvent {
+    /// Also returns the first path that the run asked about and that was not kept.
+    pub fn judge(&self, built: &Built) -> (Judgement, Option<String>) {
+        let Some(seen) = &self.seen else {
+            return (built.detector.judge(&self.event, &Project::Empty), None);
+        };
+        let playback = Arc::new(Playback::new(seen));
+        let project = Project::Playback(playback.clone());
+        let judgement = built.detector.judge(&self.event, &project);
+        let inside = format!("{TEST_ROOT}/");
+        let unkept = playback.unrecorded();
+        let unkept = unkept.map(|path| path.strip_prefix(&inside).unwrap_or(path).to_owned());
+        (judgement, unkept)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct AnsweredEvent {
+    pub kept: KeptEvent,
+    pub answers: Vec<Answer>,
+}
+
+impl AnsweredEvent {
+    fn fires_at(&self, answer: &Answer, findings: &[Finding]) -> bool {
+        let event = &self.kept.event;
+        if answer.opinion.wants_finding() {
+            // A detector that learns to name a line still fires on the event.
+            let is_whole = answer.spot == Spot::WholeEvent;
+            let mut findings = findings.iter();
+            return findings.any(|finding| is_whole || answer.spot.is_held_by(finding, event));
+        }
+        // A right finding may reach over a wrong line, and is no wrong finding for that.
+        let is_wanted = |finding: &Finding| {
+            let mut answers = self.answers.iter();
+            answers.any(|other| other.opinion.wants_finding() && other.spot == Spot::of(finding))
+        };
+        let mut findings = findings.iter();
+        findings.any(|finding| answer.spot.is_held_by(finding, event) && !is_wanted(finding))
+    }
+
+    /// A run that did not finish shows nothing, so it agrees with no answer.
+    fn agrees(&self, answer: &Answer, judgement: &Judgement) -> bool {
+        let fires = self.fires_at(answer, &judgement.findings);
+        judgement.stop.is_none() && fires == answer.opinion.wants_finding()
+    }
+}
+
+/// How a detector does on the answers.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AnswerScore {
+    pub answers: usize,
+    /// The places that should fire, and do.
+    pub found: usize,
+    /// The places that should fire, and do not.
+    pub not_found: usize,
+    /// The places that should not fire, and do.
+    pub wrongly_found: usize,
+    /// From 0 to 1. It is null when no answered place fires.
+    pub precision: Option<f64>,
+    /// From 0 to 1. It is null when no answered place should fire.
+    pub recall: Option<f64>,
+}
+
+impl AnswerScore {
+    pub fn add(&mut self, other: &Self) {
+        self.answers += other.answers;
+        self.found += other.found;
+        self.not_found += other.not_found;
+        self.wrongly_found += other.wrongly_found;
+        self.precision = share(self.found, self.wrongly_found);
+        self.recall = share(self.found, self.not_found);
+    }
+
+    fn count(&mut self, opinion: Opinion, fires: bool) {
+        let is_wanted = opinion.wants_finding();
+        self.add(&Self {
+            answers: 1,
+            found: usize::from(is_wanted && fires),
+            not_found: usize::from(is_wanted && !fires),
+            wrongly_found: usize::from(!is_wanted && fires),
+            ..Self::default()
+        });
+    }
+}
+
+/// The share of `good` in the sum of both. None when that is 0.
+pub fn share(good: usize, bad: usize) -> Option<f64> {
+    (good + bad > 0).then(|| good as f64 / (good + bad) as f64)
+}
+
+/// Whether no answer would fail with this build of the detector.
+pub fn all_hold(built: &Built, events: &[AnsweredEvent]) -> bool {
+    events.iter().all(|answered| {
+        let (judgement, _) = answered.kept.judge(built);
+        let mut answers = answered.answers.iter();
+        answers.all(|answer| answer.is_accepted || answered.agrees(answer, &judgement))
+    })
+}
+
+/// Runs the detector once on each event, and adds a test to `run` for each answer. Call it after
+/// the gates, which the registry must pass without the answers.
+pub fn replay(built: &Built, events: &[AnsweredEvent], run: &mut TestRun) -> AnswerScore {
+    let judged = parallel::map(events, |answered| answered.kept.judge(built));
+    let mut score = AnswerScore::default();
+    let mut first_unkept = None;
+    for (answered, (judgement, unkept)) in events.iter().zip(&judged) {
+        for answer in &answered.answers {
+            score.count(
+                answer.opinion,
+                answered.fires_at(answer, &judgement.findings),
+            );
+            let agrees = answered.agrees(answer, judgement);
+            if agrees && answer.is_accepted {
+                run.diagnostics.push(fixed_note(answer));
+            }
+            let event = &answered.kept.event;
+            let mut test = passed_test(answer, event, judgement);
+            if !agrees && !answer.is_accepted {
+                test.status = TestStatus::Failed;
+                test.failure = Some(failure(built, answer, event, judgement, unkept.as_deref()));
+            }
+            run.tests.push(test);
+        }
+        first_unkept = first_unkept.or(unkept.as_deref());
+    }
+    if let Some(path) = first_unkept {
+        let message = format!(
+            "the detector now asks for {path}, which the answers do not hold: run `wa triage` on \
+             the same folder again, and they take it"
+        );
+        let note = Diagnostic::new(codes::ANSWER_LACKS_FILE, message);
+        run.diagnostics.push(note);
+    }
+    score
+}
+
+fn fixed_note(answer: &Answer) -> Diagnostic {
+    let message = format!(
+        "the accepted {} place {} is fixed: set \"accepted\" to false in {} to keep it so",
+        answer.opinion.name(),
+        answer.place,
+        answer.file
+    );
+    Diagnostic::new(codes::ANSWER_FIXED, message)
+}
+
+fn passed_test(answer: &Answer, event: &Event, judgement: &Judgement) -> TestResult {
+    let accepted = if answer.is_accepted { ", accepted" } else { "" };
+    let name = format!("{}{accepted}: {}", answer.opinion.name(), answer.place);
+    TestResult {
+        file: answer.file.clone(),
+        registry_name: name.clone(),
+        name,
+        status: TestStatus::Passed,
+        place: None,
+        failure: None,
+        calls: vec![Call {
+            kind: event.kind(),
+            path: event.path().map(str::to_owned),
+            judgement: judgement.clone(),
+            event: None,
+            fixture: None,
+        }],
+        time: judgement.time,
+        ran_matcher: true,
+    }
+}
+
+fn failure(
+    built: &Built,
+    answer: &Answer,
+    event: &Event,
+    judgement: &Judgement,
+    unkept: Option<&str>,
+) -> TestFailure {
+    let what = match answer.opinion {
+        _ if judgement.stop.is_some() => "did not finish on the event of",
+        Opinion::Wrong => "still fires at",
+        Opinion::Right => "no longer fires at",
+        Opinion::Missed => "still does not fire at",
+    };
+    let mut message = format!(
+        "the detector {what} {}, which is answered as {}",
+        shorten(&answer.place, 200),
+        answer.opinion.name()
+    );
+    if answer.opinion.wants_finding() && judgement.is_at_cap() {
+        message += ", and it has reached the cap of 20 findings there";
+    }
+    let help = match unkept {
+        Some(path) => format!(
+            "the answer does not hold {path}, which the detector now asks for: run `wa triage` on \
+             the same folder again"
+        ),
+        None => "fix the detector, or answer again with `wa triage`, where --accepted keeps it \
+                 from failing"
+            .to_owned(),
+    };
+    let stop = judgement.stop.as_ref();
+    TestFailure {
+        diagnostic: Diagnostic::new(codes::ANSWER_FAILED, message).help(help),
+        diff: None,
+        outcome: Some(format!(
+            "{}: {}",
+            event.title(),
+            outcome(&built.detector, event, judgement)
+        )),
+        cause: stop.map(|stop| built.bundle.stopped("the detector", stop)),
+        is_from_detect: false,
+        excerpt: Some(event.excerpt(&answer.spot.as_finding(), LINES_AROUND)),
+    }
+}
