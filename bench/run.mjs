@@ -12,10 +12,22 @@ import { probe } from "./probe.mjs";
 import { stress } from "./stress.mjs";
 import { test } from "./test.mjs";
 import { transcripts } from "./transcripts.mjs";
+import { triage } from "./triage.mjs";
 import { watch } from "./watch.mjs";
 
 /** @type {Record<string, (options: import("./support.mjs").Options) => Promise<void>>} */
-const PARTS = { test, watch, probe, transcripts, hook, mutate, stress, handover, helpers };
+const PARTS = {
+  test,
+  watch,
+  probe,
+  triage,
+  transcripts,
+  hook,
+  mutate,
+  stress,
+  handover,
+  helpers,
+};
 const PART_NAMES = Object.keys(PARTS);
 const USAGE = `Usage: node bench/run.mjs WA [--against OTHER_WA] [--tree DIR] [PART]...
 The parts are: ${PART_NAMES.join(" ")}`;

@@ -62,7 +62,7 @@ const asTheCommand = async (name, args, ...flags) => {
 
 await check("mcp: the tools are the authoring ones, and none publishes", async () => {
   const names = (await client.listTools()).tools.map((tool) => tool.name);
-  const expected = ["add", "check", "guide", "mutate", "new", "probe", "stress", "test", "try"];
+  const expected = "add check guide mutate new probe stress test triage try".split(" ");
   assert.deepEqual(names.sort(), expected);
   await assert.rejects(
     callTool("publish", { registry: temporaryFolder() }),
@@ -172,6 +172,20 @@ await check("mcp: probe takes transcripts without a dir", async () => {
   );
   assert.deepEqual([kinds.command, badLineCount, principles[0].fired], [1, 1, 1]);
   assert((await callTool("probe", {})).isError, "a probe of nothing was no error");
+});
+
+await check("mcp: an agent can list findings, judge one and see the test fail", async () => {
+  const principles = [path.join(temporaryFolder(), "judged")];
+  waJson(cwd, "new", principles[0]);
+  const dir = writeFiles(temporaryFolder(), { "a.ts": "JSON.parse(JSON.stringify(a));\n" });
+  const { unanswered } = await asTheCommand("triage", { dir, principles }, dir, "-p", ...principles);
+  const { place } = unanswered[0];
+  const tried = await callTool("try", { files: [place], principles });
+  assert.equal(tried.json.events[0].results[0].verdict, "fired");
+  const saved = await callTool("triage", { principles, wrong: [place] });
+  assert.match(saved.text, /Saved 1 answer[^]*secrets/);
+  const tested = await callTool("test", { paths: principles });
+  assert.match(tested.text, /still fires at a.ts:1/);
 });
 
 await check("mcp: mutate gives the command's result", async () => {

@@ -11,6 +11,7 @@ const JOBS = [
   "agreement",
   "tokens",
   "mcp",
+  "sarif",
   "shell",
   "patterns",
 ];

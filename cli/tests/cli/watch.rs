@@ -131,6 +131,21 @@ fn reading_swap_files_and_unchanged_saves_start_no_run() {
 }
 
 #[test]
+fn an_answer_that_is_saved_changed_or_deleted_reruns_its_principle() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    sandbox.write("a.ts", "bad");
+    let mut watcher = Watcher::start(&sandbox);
+    for (flag, passes) in [("--wrong", false), ("--right", true), ("--wrong", false)] {
+        sandbox
+            .wa(&["triage", "-p", "one", flag, "a.ts:1"])
+            .exits(0);
+        watcher.settles_on(&[("one", passes), ("two", true)]);
+    }
+    std::fs::remove_dir_all(sandbox.path("one/.triage")).unwrap();
+    watcher.settles_on(&[("one", true), ("two", true)]);
+}
+
+#[test]
 fn new_files_folders_and_principles_are_seen() {
     let sandbox = Sandbox::with(&["one"]);
     let mut watcher = Watcher::start(&sandbox);

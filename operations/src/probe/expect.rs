@@ -10,7 +10,7 @@ use wa_common::text::counted;
 use wa_runtime::{Finding, Judgement};
 use wa_test_harness::answers::{Spot, share};
 
-use super::expected_places::{self, ExpectedPlaces, real_path};
+use super::expected_places::{self, ExpectedPlaces, file_key};
 use super::{EventSource, MissReason, ProbeRequest, SightingKind};
 use crate::{OperationError, Result};
 
@@ -126,7 +126,7 @@ impl Comparer {
         cwd: &Path,
     ) -> Vec<(SightingKind, Finding)> {
         let event = &occurrence.event;
-        let path = event.file().map(|file| real_path(Path::new(&file.path)));
+        let path = event.file().map(|file| file_key(Path::new(&file.path)));
         let expected = path.and_then(|path| self.waiting.remove(&path));
         let expected = expected.unwrap_or_default();
 

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use wa_activity::Input;
-use wa_common::files::absolute;
+use wa_common::files::{absolute, real_path};
 use wa_common::text::{trim, without_bom};
 
 use crate::{OperationError, Result};
@@ -20,13 +20,13 @@ const FORMS: &str = "give a linter's SARIF, such as that of `ruff check --output
 /// suppresses is no extra finding, and no miss either.
 pub(super) type ExpectedLines = BTreeMap<usize, bool>;
 
-/// The lines by the [`real_path`] of their files.
+/// The lines by the [`file_key`] of their files.
 pub(super) type ExpectedPlaces = BTreeMap<PathBuf, ExpectedLines>;
 
 /// One spelling for a file that is reached through links to folders. A link to a file is a file of
 /// its own, since it gives an event of its own.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    match (path.parent().map(Path::canonicalize), path.file_name()) {
+pub(super) fn file_key(path: &Path) -> PathBuf {
+    match (path.parent().map(real_path), path.file_name()) {
         (Some(Ok(folder)), Some(name)) => folder.join(name),
         _ => path.to_owned(),
     }
@@ -235,7 +235,7 @@ impl Reader<'_> {
                 }
             }
             let existing = candidates.iter().find(|path| path.is_file());
-            real_path(existing.unwrap_or(&candidates[0]))
+            file_key(existing.unwrap_or(&candidates[0]))
         });
         let lines = self.places.entry(path.clone()).or_default();
         *lines.entry(line).or_default() |= is_required;

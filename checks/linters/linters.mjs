@@ -1,0 +1,62 @@
+// The real ESLint and ruff at pinned versions, and the schema of SARIF.
+import { createRequire } from "node:module";
+import path from "node:path";
+import { CHECKS, install, isFile, run, temporaryFolder, writeFiles } from "../support.mjs";
+
+const FOLDER = path.join(CHECKS, "linters");
+const RUFF_VERSION = "0.17.8";
+
+install(FOLDER);
+// An import would fail the type check until this folder's packages are installed.
+const require = createRequire(import.meta.url);
+
+/**
+ * Runs one of ESLint's rules on the JavaScript below `tree`, and returns the file of its SARIF.
+ * @type {(tree: string, rule: string) => string}
+ */
+export const eslintSarif = (tree, rule) => {
+  const folder = writeFiles(temporaryFolder(), {
+    "config.mjs": `export default [{ rules: { "${rule}": "error" } }];\n`,
+  });
+  const sarif = path.join(folder, "eslint.sarif");
+  const program = [process.execPath, path.join(FOLDER, "node_modules/eslint/bin/eslint.js")];
+  const format = ["--format", require.resolve("@microsoft/eslint-formatter-sarif")];
+  const files = ["--config", path.join(folder, "config.mjs"), "--output-file", sarif];
+  run(tree, [...program, ...format, ...files, "."], { exit: [0, 1] });
+  return sarif;
+};
+
+/** The path of ruff, which comes from PyPI. */
+export function ruff() {
+  const target = path.join(FOLDER, `node_modules/.ruff-${RUFF_VERSION}`);
+  const program = path.join(target, "bin/ruff");
+  if (!isFile(program)) {
+    const pip = ["python3", "-m", "pip", "install", "--quiet"];
+    run(FOLDER, [...pip, "--target", target, `ruff==${RUFF_VERSION}`]);
+  }
+  return program;
+}
+
+/**
+ * Runs one of ruff's rules on the Python below `tree`, and returns the file of its SARIF.
+ * @type {(tree: string, rule: string) => string}
+ */
+export const ruffSarif = (tree, rule) => {
+  const sarif = path.join(temporaryFolder(), "ruff.sarif");
+  const output = ["--output-format", "sarif", "--output-file", sarif];
+  const options = ["--isolated", "--no-cache", "--exit-zero", "--select", rule];
+  run(tree, [ruff(), "check", ...options, ...output, "."]);
+  return sarif;
+};
+
+/**
+ * What the schema of SARIF 2.1.0 has against a log.
+ * @type {(log: unknown) => unknown[]}
+ */
+export const schemaErrors = (log) => {
+  const Ajv = require("ajv");
+  const ajv = new Ajv({ schemaId: "auto", format: "full", allErrors: true });
+  ajv.addMetaSchema(require("ajv/lib/refs/json-schema-draft-04.json"));
+  ajv.validate(require("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"), log);
+  return ajv.errors ?? [];
+};
