@@ -14,6 +14,7 @@ const JOBS = [
   "sarif",
   "shell",
   "patterns",
+  "npm",
 ];
 
 for (const job of JOBS) {
