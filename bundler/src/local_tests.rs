@@ -128,7 +128,7 @@ impl Builder {
         let mut linker = Linker::new(&folder, &package.settings, store, &self.shared);
         if let Some(built) = &package.built {
             let sources = folder.sources(|name| name.ends_with(".ts") && !is_fixture(name));
-            linker.bundle_tests(&sources, &built.bundle);
+            linker.bundle_tests(&Vec::from_iter(sources), &built.bundle);
         }
         linker.package_entries
     }

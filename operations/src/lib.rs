@@ -14,7 +14,6 @@ mod error;
 pub mod hook;
 mod json_edit;
 mod load;
-pub mod measure;
 pub mod mutate;
 mod notes;
 mod operation;

@@ -196,15 +196,6 @@ pub fn share(good: usize, bad: usize) -> Option<f64> {
     (good + bad > 0).then(|| good as f64 / (good + bad) as f64)
 }
 
-/// Whether no answer would fail with this build of the detector.
-pub fn all_hold(built: &Built, events: &[AnsweredEvent]) -> bool {
-    events.iter().all(|answered| {
-        let (judgement, _) = answered.kept.judge(built);
-        let mut answers = answered.answers.iter();
-        answers.all(|answer| answer.is_accepted || answered.agrees(answer, &judgement))
-    })
-}
-
 /// Runs the detector once on each event, and adds a test to `run` for each answer. Call it after
 /// the gates, which the registry must pass without the answers.
 pub fn replay(built: &Built, events: &[AnsweredEvent], run: &mut TestRun) -> AnswerScore {

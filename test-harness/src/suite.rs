@@ -8,6 +8,7 @@ use wa_bundler::syntax::CompiledModule;
 use wa_bundler::{Built, Principle};
 use wa_common::{Diagnostic, Source};
 
+use crate::answers::{self, AnsweredEvent};
 use crate::gates::test_code;
 use crate::{TestOptions, TestRun};
 
@@ -18,6 +19,7 @@ pub struct Suite {
     built: Built,
     folder: PathBuf,
     options: TestOptions,
+    answers: Arc<[AnsweredEvent]>,
 }
 
 impl Suite {
@@ -28,7 +30,14 @@ impl Suite {
             principle,
             folder,
             options,
+            answers: Arc::default(),
         })
+    }
+
+    /// Lets the author's answers about real findings count as tests.
+    pub fn with_answers(mut self, answers: Vec<AnsweredEvent>) -> Self {
+        self.answers = answers.into();
+        self
     }
 
     /// Whether the tests pass on the code as it is.
@@ -38,7 +47,14 @@ impl Suite {
 
     /// Runs the tests on `built`. All that counts as a test for coverage and mutation runs here.
     pub(crate) fn run(&self, built: &Built) -> TestRun {
-        test_code(&self.principle, built, &self.options)
+        let mut run = test_code(&self.principle, built, &self.options);
+        for answered in self.answers.iter() {
+            if self.options.bail && !run.passes(false) {
+                break;
+            }
+            answers::replay(built, std::slice::from_ref(answered), &mut run);
+        }
+        run
     }
 
     /// The code as it is.

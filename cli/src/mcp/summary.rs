@@ -5,7 +5,6 @@ use wa_operations::BrokenPrinciple;
 use wa_operations::authoring::add::AddReport;
 use wa_operations::authoring::check::CheckReport;
 use wa_operations::authoring::new::NewReport;
-use wa_operations::measure::MeasureReport;
 use wa_operations::mutate::{MutateReport, MutationScore};
 use wa_operations::probe::{ProbeReport, ProbedPrinciple};
 use wa_operations::stress::StressReport;

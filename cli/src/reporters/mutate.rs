@@ -6,8 +6,9 @@ use std::path::Path;
 use wa_common::Place;
 use wa_common::text::{counted, shorten, trim};
 use wa_operations::Result;
-use wa_operations::measure::MeasuredPrinciple;
-use wa_operations::mutate::{MutateReport, MutateRequest, MutationScore, MutationTotals};
+use wa_operations::mutate::{
+    MutateReport, MutateRequest, MutatedPrinciple, MutationScore, MutationTotals,
+};
 use wa_operations::test::inner_path;
 use wa_test_harness::mutate::EXCUSE;
 
@@ -24,7 +25,7 @@ pub struct MutationText {
 }
 
 impl Reporter<MutateRequest> for MutationText {
-    fn part(&mut self, ui: &Ui, measured: &MeasuredPrinciple<MutationScore>) {
+    fn part(&mut self, ui: &Ui, measured: &MutatedPrinciple) {
         say_measured(ui, &measured.tested, || {
             let painter = &ui.out;
             let mut lines = vec![headline(painter, &measured.id, &measured.measurement)];

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use wa_bundler::inputs;
-use wa_operations::discover::{Search, is_principle};
 use wa_operations::discover::ChosenPackage;
+use wa_operations::discover::{Search, is_principle};
 use wa_operations::test::Totals;
 
 use super::folders::WatchedFolders;

@@ -71,7 +71,7 @@ fn fifteen_principles_with_a_problem_and_a_lookalike_each_fit_in_300_lines() {
     let outcome = outcome
         .exits(1)
         .says("15 problems and 15 lookalikes in 15 principles");
-    assert!(outcome.stdout.lines().count() <= 300);
+    assert!(outcome.out.lines().count() <= 300);
 }
 
 #[test]

@@ -392,3 +392,36 @@ fn format_1_opens_whole() {
     let counts = ["answers", "found", "wronglyFound", "notFound"].map(|key| &score[key]);
     assert_eq!(counts, [11, 8, 1, 1]);
 }
+
+#[test]
+fn answers_count_as_tests_for_coverage_and_mutation() {
+    let sandbox = app();
+    sandbox.replace(
+        "rule/detector.ts",
+        r#"if (text.includes("bad")) yield"#,
+        "if (text.startsWith('//')) continue;\n      else if (text.includes(\"bad\")) yield",
+    );
+    let uncovered = || {
+        let report = sandbox.wa(&["test", "--coverage", "--json"]).json();
+        let lines = &report["principles"][0]["coverage"][0]["uncoveredLines"];
+        lines.as_array().unwrap().len()
+    };
+    let continue_survives = || {
+        let report = sandbox.wa(&["mutate", "--json"]).exits(0).json();
+        let survived = report["principles"][0]["survived"].as_array().unwrap();
+        survived
+            .iter()
+            .any(|mutant| mutant["original"] == "text.startsWith('//')")
+    };
+    assert_eq!(uncovered(), 1);
+    assert!(continue_survives());
+
+    triage(&sandbox, &["--wrong", "app/a.ts:3"]).exits(0);
+    assert_eq!(uncovered(), 0);
+    assert!(!continue_survives());
+
+    // With an answer that fails already, every mutant would count as killed.
+    triage(&sandbox, &["--missed", "app/a.ts:2"]).exits(0);
+    let ran = sandbox.wa(&["mutate"]).exits(1);
+    ran.says("Its tests must pass");
+}

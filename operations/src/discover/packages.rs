@@ -1,6 +1,6 @@
 //! Which workspace packages a list of paths means.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use wa_bundler::inputs::Inputs;
@@ -47,7 +47,12 @@ pub(crate) fn packages(
         // The principles are sorted, so one inside the folder comes right after it.
         let next = principles.get(principles.partition_point(|other| *other < folder));
         if is_covered && !next.is_some_and(|principle| principle.starts_with(&folder)) {
-            chosen.push(ChosenPackage { real_folder: real_or_given(&folder), folder, is_named, is_imported: false });
+            chosen.push(ChosenPackage {
+                real_folder: real_or_given(&folder),
+                folder,
+                is_named,
+                is_imported: false,
+            });
         }
     }
     chosen

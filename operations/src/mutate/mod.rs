@@ -9,12 +9,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use wa_test_harness::mutate;
 
-use crate::measure::{MeasuredPrinciple, Measurement, measure_folders};
 use crate::operation::one_or_many;
 use crate::test::{MeasuredCode, TestRequest, Tester};
-use crate::{Observer, Operation, OperationError, Result, discover};
+use crate::{Observer, Operation, OperationError, Progress, Result, discover};
 pub use overview::{Overview, SurvivingLine};
-pub use report::{MutateReport, MutatedPackage, MutationScore, MutationTotals, Survivor};
+pub use report::{
+    MutateReport, MutatedPackage, MutatedPrinciple, MutationScore, MutationTotals, Survivor,
+};
 
 /// List the small changes to a detector that no test notices.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -47,7 +48,7 @@ impl MutateRequest {
 }
 
 impl Operation for MutateRequest {
-    type Part = MeasuredPrinciple<MutationScore>;
+    type Part = MutatedPrinciple;
     type Report = MutateReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<Self::Part>) -> Result<Self::Report> {
@@ -82,15 +83,32 @@ impl Operation for MutateRequest {
         }
 
         let among = folders.len() + packages.chosen.len();
-        let measured = measure_folders(&tester, &folders, observer, |principle, tested| {
-            self.mutate(&bailing.own_code(&tested.folder, principle), among)
-        })?;
         let mut report = MutateReport {
-            ok: measured.ok,
-            principles: measured.principles,
+            ok: true,
+            principles: Vec::new(),
             packages: Vec::new(),
             packages_left_out: packages.left_out,
         };
+        observer.progress(Progress::Started {
+            total: folders.len(),
+            noun: "principles",
+        });
+        // One principle after another, since its mutants keep all cores busy.
+        for folder in &folders {
+            let (tested, principle) = tester.test_with_answers(folder);
+            let mut measurement = MutationScore::default();
+            if let Some(principle) = principle
+                && tested.ok
+                && !tested.is_advice_only
+            {
+                measurement = self.mutate(&bailing.own_code(folder, &principle), among)?;
+            }
+            report.ok &= tested.ok && measurement.is_ok();
+            let mutated = MutatedPrinciple::new(tested, measurement);
+            observer.part(&mutated);
+            observer.progress(Progress::Advanced);
+            report.principles.push(mutated);
+        }
         for package in packages.chosen {
             let measurement = self.mutate(&package.code, among)?;
             report.ok &= measurement.is_ok();

@@ -2,17 +2,18 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use wa_common::Diagnostic;
 use wa_test_harness::mutate::{self, Fold, Mutant, MutantKind};
 
 use crate::Report;
-use crate::measure::{MeasuredPrinciple, Measurement};
-use crate::test::inner_path;
+use crate::load::texts;
+use crate::test::{TestedPrinciple, inner_path};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MutateReport {
     pub ok: bool,
-    pub principles: Vec<MeasuredPrinciple<MutationScore>>,
+    pub principles: Vec<MutatedPrinciple>,
     /// The author's workspace packages, each held against the tests of all principles that use it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub packages: Vec<MutatedPackage>,
@@ -24,6 +25,32 @@ pub struct MutateReport {
 impl Report for MutateReport {
     fn is_ok(&self) -> bool {
         self.ok
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MutatedPrinciple {
+    pub id: String,
+    /// Why the principle could not be measured.
+    pub errors: Vec<String>,
+    pub notes: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    #[serde(flatten)]
+    pub measurement: MutationScore,
+    #[serde(skip)]
+    pub tested: TestedPrinciple,
+}
+
+impl MutatedPrinciple {
+    pub(super) fn new(tested: TestedPrinciple, measurement: MutationScore) -> Self {
+        Self {
+            id: tested.id.clone(),
+            errors: tested.run.failures(),
+            notes: texts(&tested.run.diagnostics, Diagnostic::is_note),
+            diagnostics: tested.run.diagnostics.clone(),
+            measurement,
+            tested,
+        }
     }
 }
 
@@ -57,8 +84,8 @@ pub struct MutationScore {
     pub among: usize,
 }
 
-impl Measurement for MutationScore {
-    fn is_ok(&self) -> bool {
+impl MutationScore {
+    pub(super) fn is_ok(&self) -> bool {
         self.missed_score.is_none()
     }
 }

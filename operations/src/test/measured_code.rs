@@ -11,6 +11,7 @@ use wa_test_harness::{Suite, TestOptions};
 use super::{Tester, local};
 use crate::authoring::is_authors;
 use crate::discover::{self, Search, id_of};
+use crate::triage::StoredAnswers;
 
 #[derive(Default)]
 pub(crate) struct MeasuredCode {
@@ -142,16 +143,18 @@ impl Tester {
             }
         }
         // These come last, since a change that makes them loop takes longest to be stopped.
-        if let Some(tests) = self.builder.package_tests(root) {
-            code.suites.extend(self.passing_suites(root, tests));
-        }
+        let own_tests = self.builder.package_tests(root);
+        code.suites.extend(self.passing_suites(root, own_tests));
         (!package.used_by.is_empty()).then_some(package)
     }
 
-    /// The tests that the registry runs come first, whether or not they pass.
+    /// The tests that the registry runs come first, with the answers, whether or not they pass.
     fn suites_of(&self, folder: &Path, principle: &Principle) -> Vec<Suite> {
         let registry_tests = Suite::new(principle.clone(), folder.to_owned(), self.rerun_options());
-        let mut suites = Vec::from_iter(registry_tests);
+        let mut suites = Vec::new();
+        if let Some(suite) = registry_tests {
+            suites.push(suite.with_answers(StoredAnswers::read(folder).events));
+        }
         suites.extend(self.passing_suites(folder, self.builder.other_tests(folder, principle)));
         suites
     }

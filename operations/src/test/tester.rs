@@ -54,6 +54,15 @@ impl Tester {
         })
     }
 
+    /// Like `test`, and also replays the answers in `.triage/`.
+    pub(crate) fn test_with_answers(&self, folder: &Path) -> (TestedPrinciple, Option<Principle>) {
+        self.test_with(folder, |principle| {
+            let mut run = wa_test_harness::test(principle, &self.options);
+            self.replay_answers(folder, principle, &mut run);
+            run
+        })
+    }
+
     /// Like `test`, and also runs the test files that the registry passes over.
     pub(super) fn test_all_files(&self, folder: &Path) -> TestedPrinciple {
         if let Some(warning) = not_searched(&self.cwd, folder) {

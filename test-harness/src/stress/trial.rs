@@ -137,15 +137,6 @@ impl<'a> Trial<'a> {
         };
         let detector = &self.built.detector;
         let first = detector.judge_within(event, &input.project, limits);
-        if std::env::var_os("CALIB").is_some() {
-            eprintln!(
-                "CALIB {} {} {} {:?}",
-                first.work.as_micros(),
-                first.time.as_micros(),
-                event.text.len(),
-                wa_common::text::first_units(&event.text, 40)
-            );
-        } // CALIB
         if cost_of(&first) == first.work || first.time > LONGEST_HICCUP {
             return first;
         }

@@ -1,6 +1,6 @@
 //! Coverage: code that no test ran is found, and code that ran is left alone.
 
-use wa_test_harness::{TestOptions, coverage};
+use wa_test_harness::coverage;
 
 use crate::mutants::files_and_suite;
 use crate::*;
@@ -61,8 +61,6 @@ fn coverage_is_counted_across_isolates() {
         lcov.ends_with("DA:12,0\nLF:9\nLH:7\nend_of_record\n"),
         "{lcov}"
     );
-}
-
 }
 
 /// A detector that fires on each written line for which `condition` holds.

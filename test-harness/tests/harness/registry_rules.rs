@@ -149,7 +149,13 @@ fn a_pasted_test_is_portable() {
         (real_write("../a", "keep\n", &[], ""), "keep\n\n"),
     ] {
         let judgement = detector.judge(&event, &Project::Empty);
-        let pasted = as_test::paste(&principle, &event, Some(before), &judgement);
+        let before = Some(before.to_owned());
+        let case = as_test::TestCase {
+            event,
+            before,
+            judgement,
+        };
+        let pasted = as_test::paste(&principle, &case);
         assert_eq!(pasted.differs, None);
         let report = beside_good_tests(FINDS_BAD_LINES, &pasted.test);
         assert!(report.passes(true), "{}{}", pasted.test, said(&report));
@@ -171,9 +177,12 @@ fn a_pasted_test_never_asks_for_a_dot_file_in_a_fixture() {
         .unwrap()
         .detector
         .judge(&event, &project);
-    let differs = as_test::paste(&principle, &event, None, &judgement)
-        .differs
-        .unwrap();
+    let case = as_test::TestCase {
+        event,
+        before: None,
+        judgement,
+    };
+    let differs = as_test::paste(&principle, &case).differs.unwrap();
     assert!(differs.contains("depends on .env"), "{differs}");
     assert!(!differs.contains("fixtures/"), "{differs}");
 }

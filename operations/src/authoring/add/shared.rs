@@ -30,21 +30,9 @@ pub(crate) fn import_of(helper: &Helper) -> String {
 /// Plans the helper's copy in a package that `principle` can find.
 pub(crate) fn provide(plan: &mut Plan, helper: &Helper, principle: &Path) -> Result<()> {
     // A build looks for packages from the principle's real place.
-<<<<<<< HEAD
     let principle = real_or_given(principle);
-    match Builder::default().workspace_package(SHARED_PACKAGE, &principle) {
-        Some(package) => plan.copy_helper(helper, &package)?,
-        None => {
-            let root = workspace_root(plan.cwd, &principle)?;
-            plan.copy_helper(helper, &root.join(PACKAGE_FOLDER))?;
-            make_package(plan, &root.join(PACKAGE_FOLDER))?;
-            list_package(plan, &root)?;
-        }
-=======
-    let principle = principle.canonicalize().unwrap_or(principle.to_owned());
     if let Some(package) = Builder::default().workspace_package(SHARED_PACKAGE, &principle) {
         return plan.copy_helper(helper, &package);
->>>>>>> 0e7331e (Make a principle from a pattern with wa new --pattern)
     }
     let root = workspace_root(plan.cwd, &principle)?;
     plan.copy_helper(helper, &root.join(PACKAGE_FOLDER))?;
