@@ -43,6 +43,17 @@ await check("npm: two tarballs install with no registry", () => {
   assert.match(run(folder, ["npx", "wa", "--version"], user), /^wa \d/);
 });
 
+await check("npm: all tarballs as optional dependencies give a lock file that npm ci takes", () => {
+  const folder = temporaryFolder();
+  const user = { env: newUser() };
+  for (const name of fs.readdirSync(RELEASE).filter((file) => file.endsWith(".tgz"))) {
+    const save = /^wa-toolkit-\d/.test(name) ? "--save-dev" : "--save-optional";
+    run(folder, ["npm", "install", "--offline", save, path.join(RELEASE, name)], user);
+  }
+  run(folder, ["npm", "ci", "--offline"], user);
+  assert.match(run(folder, ["npx", "wa", "--version"], user), /^wa \d/);
+});
+
 await check("npm: the checksums hold", () => run(RELEASE, ["sha256sum", "--check", "SHA256SUMS"]));
 
 await check("npm: the packages have their licences and notices, and no script", () => {

@@ -23,9 +23,6 @@ library (MIT OR Apache-2.0, copyright the Rust Project Contributors). The binari
 macOS also hold parts of Zig's run-time library (MIT, copyright the Zig contributors). The one for
 Windows holds parts of MinGW-w64's (ZPL-2.1 and public domain, copyright the mingw-w64 project) and
 of GCC's (GPL-3.0 with the GCC Runtime Library Exception).
-
-Where a crate has no licence file, LICENSE-APACHE and LICENSE-MIT beside this file give the terms of
-those licences, and its authors hold the copyright.
 `;
 
 /** @type {(root: string, ...args: string[]) => string} */
@@ -61,6 +58,20 @@ function noticesBelow(folder) {
 }
 
 /**
+ * For a crate that was published without its licence file.
+ * @type {(root: string, crate: Crate) => string}
+ */
+function standardNotice(root, crate) {
+  if (crate.license?.includes("Apache-2.0")) return "The terms are in the file LICENSE-APACHE.";
+  const file = path.join(root, "npm/licences", `${crate.license}.txt`);
+  if (!fs.existsSync(file)) {
+    throw new Error(`${crate.name} has no licence file. Put its licence's terms into ${file}.`);
+  }
+  const holders = crate.authors.join(", ") || `the authors of ${crate.name}`;
+  return `Copyright (c) ${holders}\n\n${fs.readFileSync(file, "utf8").trimEnd()}`;
+}
+
+/**
  * A list of the crates, and then each distinct text once.
  * @type {(root: string, target: string) => string}
  */
@@ -71,11 +82,8 @@ export function notices(root, target) {
   for (const crate of linkedCrates(root, target)) {
     const title = `${crate.name} ${crate.version}`;
     const texts = new Set(noticesBelow(path.dirname(crate.manifest_path)));
-    if (texts.size === 0 && !/\b(MIT|Apache-2\.0)\b/.test(crate.license ?? "")) {
-      throw new Error(`${title} has no licence file, and its licence is ${crate.license}.`);
-    }
-    const holders = texts.size === 0 ? crate.authors : [];
-    list.push([title, crate.license, crate.repository, ...holders].filter(Boolean).join(", "));
+    if (texts.size === 0) texts.add(standardNotice(root, crate));
+    list.push([title, crate.license, crate.repository].filter(Boolean).join(", "));
     for (const text of texts) cratesByText.set(text, [...(cratesByText.get(text) ?? []), title]);
   }
 

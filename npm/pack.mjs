@@ -43,13 +43,16 @@ function packForNpm(folder, { name, ...fields }, out) {
   execFileSync("npm", ["pack", "--silent", "--pack-destination", out], { cwd: folder });
 }
 
-/** @param {string} out */
-function packCommand(out) {
+/**
+ * It names only the `systems` that were packed, since `npm ci` fails on a package that is nowhere.
+ * @type {(systems: System[], out: string) => void}
+ */
+function packCommand(systems, out) {
   const folder = folderWithLicences(NAME);
   for (const file of ["wa.cjs", "README.md"]) {
     fs.copyFileSync(path.join(HERE, file), path.join(folder, file));
   }
-  const binaries = SYSTEMS.map((system) => [packageName(system), VERSION]);
+  const binaries = systems.map((system) => [packageName(system), VERSION]);
   const manifest = {
     name: NAME,
     description: "The toolkit for people who write principles for Well Actually",
@@ -102,6 +105,7 @@ if (binaries.length === 0) {
 }
 const out = path.resolve(outFolder);
 fs.mkdirSync(out, { recursive: true });
+const packed = [];
 for (const argument of binaries) {
   const system = SYSTEMS.find(({ target }) => argument.startsWith(`${target}=`));
   if (!system) {
@@ -109,6 +113,7 @@ for (const argument of binaries) {
     process.exit(2);
   }
   packBinary(system, argument.slice(system.target.length + 1), out);
+  packed.push(system);
 }
-packCommand(out);
+packCommand(packed, out);
 writeChecksums(out);
