@@ -17,7 +17,7 @@ fn counted(body: &str, most: Duration) -> Run<()> {
 }
 
 /// Each reads a text or a list of `n` lines, `n` times.
-const QUADRATIC: [&str; 10] = [
+const QUADRATIC: [&str; 14] = [
     "for (const line of lines);",
     "text.indexOf('end')",
     "text.includes('last')",
@@ -28,6 +28,10 @@ const QUADRATIC: [&str; 10] = [
     "lines.includes('last')",
     "/end/.test(text)",
     "lines.slice()",
+    "lines.unshift(lines.shift())",
+    "lines.join()",
+    "lines.concat('a')",
+    "text.normalize()",
 ];
 
 fn program(step: &str, n: usize) -> String {
@@ -43,6 +47,14 @@ fn work_is_the_same_on_every_run_and_sees_into_built_ins() {
         let work = |n| counted(&program(step, n), Duration::from_secs(60)).work;
         assert_eq!(work(400), work(400), "{step}");
         assert!(work(1_600) > work(400) * 8, "{step}");
+    }
+}
+
+#[test]
+fn sorting_and_json_count_by_their_size() {
+    for step in ["lines.sort()", "JSON.parse(JSON.stringify(lines))"] {
+        let work = |n| counted(&program(step, n), Duration::from_secs(60)).work;
+        assert!(work(400) > work(100) * 8, "{step}");
     }
 }
 
@@ -68,6 +80,7 @@ fn built_ins_give_the_same_when_they_are_counted() {
             long.indexOf('c'), long.indexOf(), long.includes('bc', 3), long.lastIndexOf('a', 5),
             long.split('b', 2), 'É'.toLowerCase(), [NaN].includes(NaN), [1, 2].indexOf(2, -1),
             sticky.exec(long), sticky.lastIndex, 'a1b2'.replace(/\d/g, ''), thrown,
+            JSON.parse('[1]', (_, value) => value), [3, 10].sort(), [1, 2, 3].splice(1), [1].concat([2]),
             Array.prototype.indexOf.call({ length: 1, 0: 'x' }, 'x'),
         ]);";
     let program = Program::new([Script::new("main.js", format!("(() => {{ {body} }})"))]);

@@ -38,7 +38,7 @@ impl Disguise {
         }
     }
 
-    fn apply(self, language: &Language, code: &str) -> String {
+    fn apply(self, language: &Language, code: &str) -> Option<String> {
         match self {
             Self::Comment => language.in_comment(code),
             Self::String => language.in_string(code),
@@ -110,18 +110,17 @@ struct FiringLines<'a> {
     trial: &'a Trial<'a>,
     input: &'a TestInput,
     finding: &'a Finding,
-    /// Empty for a finding about something else, such as a removed line or the file as a whole.
+    /// All lines for a finding that names none, and none for one on a removed line.
     numbers: BTreeSet<usize>,
 }
 
 impl<'a> FiringLines<'a> {
     fn of(trial: &'a Trial<'a>, input: &'a TestInput, finding: &'a Finding) -> Self {
-        let is_command = input.event.kind() == EventKind::Command;
         let is_firing = |number: usize, text: &str| match (finding.line, &finding.matched) {
             _ if finding.removed => false,
             (Some(line), _) => (line..=finding.end_line.unwrap_or(line)).contains(&number),
             (None, Some(matched)) => text.contains(matched),
-            (None, None) => is_command,
+            (None, None) => true,
         };
         let mut numbers = BTreeSet::new();
         for (number, text) in (1..).zip(input.event.text.split('\n')) {
@@ -144,16 +143,16 @@ impl<'a> FiringLines<'a> {
     }
 
     /// The event with the code of these lines changed. Each keeps its indent and its line end.
-    fn rewritten(&self, change: impl Fn(&str) -> String) -> Event {
+    fn rewritten(&self, change: impl Fn(&str) -> Option<String>) -> Option<Event> {
         let mut lines = Vec::new();
         for (number, text) in (1..).zip(self.input.event.text.split('\n')) {
             if self.numbers.contains(&number) {
-                lines.push(text.replacen(text.trim(), &change(text.trim()), 1));
+                lines.push(text.replacen(text.trim(), &change(text.trim())?, 1));
             } else {
                 lines.push(text.to_owned());
             }
         }
-        self.input.event.with_text(lines.join("\n"))
+        Some(self.input.event.with_text(lines.join("\n")))
     }
 
     /// The first finding like ours that `event` has on one of the lines `texts`.
@@ -172,15 +171,16 @@ impl<'a> FiringLines<'a> {
 
     /// A detector that looks for `// TODO` means to fire on comments.
     fn is_about_a_comment(&self, language: &Language) -> bool {
-        let bare = self.rewritten(|code| language.without_comment(code).to_owned());
-        bare.text != self.input.event.text && !self.still_fire(&bare)
+        let event = &self.input.event;
+        let bare = event.with_text(language.without_comments(&event.text));
+        self.texts(&bare) != self.texts(event) && !self.still_fire(&bare)
     }
 
     /// None when the detector sees through the disguise.
     fn test_in_disguise(&self, language: &Language, disguise: Disguise) -> Option<String> {
-        let disguised = self.rewritten(|code| disguise.apply(language, code));
+        let disguised = self.rewritten(|code| disguise.apply(language, code))?;
         // A detector that counts lines, say, fires whatever they hold.
-        let harmless = self.rewritten(|_| disguise.apply(language, HARMLESS));
+        let harmless = self.rewritten(|_| disguise.apply(language, HARMLESS))?;
         if !self.still_fire(&disguised) || self.still_fire(&harmless) {
             return None;
         }

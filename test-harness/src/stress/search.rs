@@ -215,12 +215,16 @@ pub(super) fn largest_size_that_fits(trial: &Trial<'_>, inputs: &[TestInput]) ->
             *longest = input;
         }
     }
-    let sizes = longest_inputs.into_values().map(|input| {
-        let growth = Growth::of_whole_text(input);
-        // The test itself has shown that its text fits.
-        largest_fit(trial, &growth).unwrap_or(input.text.len())
-    });
-    sizes.min()
+    let mut sizes = Vec::new();
+    for input in longest_inputs.into_values() {
+        let whole = Growth::of_whole_text(input);
+        let edit = whole.as_small_edit();
+        for growth in std::iter::once(whole).chain(edit) {
+            // The test itself has shown that its text fits.
+            sizes.push(largest_fit(trial, &growth).unwrap_or(input.text.len()));
+        }
+    }
+    sizes.into_iter().min()
 }
 
 /// Tries sizes that are powers of two, and passes over those that an earlier cost tells enough
@@ -233,9 +237,16 @@ fn largest_fit(trial: &Trial<'_>, growth: &Growth<'_>) -> Option<usize> {
         let repeats = repeats_in(bytes);
         let attempt = trial.attempt_within(growth.input, &growth.event(repeats), SURELY_FITS);
         if attempt.passed_a_limit() {
-            return fitting;
+            if fitting.is_some() || repeats == 1 {
+                return fitting;
+            }
+            bytes /= 2;
+            continue;
         }
         fitting = Some(growth.bytes(repeats));
+        if bytes < SMALL {
+            return fitting;
+        }
         // Twice the text costs nearly twice as much, if not more.
         if repeats == growth.most_repeats() || attempt.cost > SURELY_FITS * 2 / 3 {
             return fitting;

@@ -219,7 +219,7 @@ fn a_slow_problem_has_the_sizes_that_fit_and_explains_its_filler() {
 }
 
 #[test]
-fn a_slow_problem_points_at_the_loop_and_its_caller() {
+fn a_slow_problem_points_at_the_running_code_and_its_caller() {
     let problem = only_problem(
         &on_blocks("lastOf(lines, at)").replace(
             "function endOf",
@@ -234,13 +234,13 @@ fn a_slow_problem_points_at_the_loop_and_its_caller() {
         ON_BLOCKS,
     );
     let places = Vec::from_iter(problem.diagnostic.places.iter().map(|place| place.text()));
-    assert_eq!(
-        places,
-        [
-            "for (; at < lines.length; at++) {",
-            "const end = lastOf(lines, at);"
-        ]
-    );
+    // Which of the two it is depends on the jump at which the engine was interrupted.
+    let running = [
+        "for (; at < lines.length; at++) {",
+        "function lastOf(lines, at) {",
+    ];
+    assert!(running.contains(&places[0]), "{places:?}");
+    assert_eq!(places[1..], ["const end = lastOf(lines, at);"]);
 }
 
 #[test]
@@ -389,10 +389,72 @@ fn what_is_no_lookalike_is_left_alone() {
         ("text.includes('eval(')", "write('a.md', 'eval(x)')"),
         ("text.includes('TODO')", "write('a.ts', 'run(); // TODO')"),
         ("text.includes('TODO')", "write('a.py', '# TODO')"),
+        ("text.includes('TODO')", "write('a.ts', 'run();// TODO')"),
+        ("text.includes('noqa')", "write('a.py', 'x = 1# noqa')"),
+        ("text.includes('HACK')", "write('a.php', '# HACK')"),
+        ("text.includes('TODO')", "write('a.sql', '/* TODO */')"),
         ("line === 1", "write('a.ts', 'anything')"),
     ] {
         let found = lookalikes(&on_lines(condition), &[(event, at_line_one)]);
         assert_eq!(found, [""; 0], "{condition} on {event}");
     }
     assert_eq!(lookalikes(GO, ON_GO), [""; 0]);
+    let in_block = [(r"write('a.ts', '/**\n @old\n*/')", "[{ line: 2 }]")];
+    assert_eq!(
+        lookalikes(&on_lines("text.includes('@old')"), &in_block),
+        [""; 0]
+    );
+}
+
+#[test]
+fn code_is_told_from_a_comment_in_each_kind_of_file() {
+    for (file, code, comment) in [
+        ("a.py", "f('a #1', bad)", "# f('a #1', bad)"),
+        ("a.c", "* p = bad;", "// * p = bad;"),
+        ("a.sh", "echo $# bad", "# echo $# bad"),
+        ("app/Dockerfile", "FROM bad", "# FROM bad"),
+        (
+            "a.css",
+            "a { b: url(http://bad) }",
+            "/* a { b: url(http://bad) } */",
+        ),
+        ("a.vue", "<p bad>", "<!-- <p bad> -->"),
+    ] {
+        let event = format!("write({file:?}, {code:?})");
+        let on_any_line = "onWrite({ *detect({ text }) { if (text.includes('bad')) yield {}; } });";
+        for (detector, findings) in [
+            (&*on_lines("text.includes('bad')"), "[{ line: 1 }]"),
+            (on_any_line, "[{}]"),
+        ] {
+            let found = lookalikes(detector, &[(&event, findings)]).concat();
+            assert!(found.contains(&format!("{comment:?}")), "{file}: {found}");
+        }
+    }
+}
+
+#[test]
+fn a_small_edit_of_a_large_file_is_tried_since_the_cap_ends_other_runs() {
+    let detector = r"onWrite({ *detect({ text, written }) {
+        for (const found of text.matchAll(/\beval\(/g)) {
+            const line = text.slice(0, found.index).split('\n').length;
+            if (written.some((one) => one.line === line)) yield { line };
+        }
+    } });";
+    let stress = stressed(detector, &[("write('a.md', 'eval(a);')", "[{ line: 1 }]")]);
+    if counts_work() {
+        assert!(stress.problems[0].test.contains("a small edit of a large"));
+        assert!(stress.largest_bytes < Some(64 << 10));
+    }
+}
+
+#[test]
+fn the_size_that_fits_may_be_below_the_first_that_is_tried() {
+    let detector = "onCommand({ *detect({ text }) {
+        for (const a of text) for (const b of text);
+        if (text === 'go test') yield {};
+    } });";
+    let fitting = stressed_with_seed(detector, ON_GO, 1)
+        .largest_bytes
+        .unwrap();
+    assert!((200..4_000).contains(&fitting), "{fitting}");
 }

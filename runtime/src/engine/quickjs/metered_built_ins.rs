@@ -18,6 +18,10 @@ const SKIPPED_CHARACTER: f64 = 0.04;
 const COMPARED_ITEM: f64 = 5.0;
 const CONVERTED_CHARACTER: f64 = 6.0;
 const SPLIT_PIECE: f64 = 80.0;
+const MOVED_ITEM: f64 = 10.0;
+const COPIED_ITEM: f64 = 50.0;
+const SORTED_PAIR: f64 = 35.0;
+const JSON_CHARACTER: f64 = 25.0;
 const PATTERN_CALL: f64 = 200.0;
 const PATTERN_MATCH: f64 = 600.0;
 /// A pattern takes about this many steps to find that no match starts at a character.
@@ -39,18 +43,36 @@ enum Reading {
     Everything,
     Pieces,
     Pattern,
+    /// It moves the items of its list by one place.
+    Moving,
+    /// It goes through all items of its list.
+    Items,
+    /// It copies the items of its result.
+    Copying,
+    Sorting,
+    Json,
 }
 
-const BUILT_INS: [(&CStr, &CStr, Reading); 10] = [
+const BUILT_INS: [(&CStr, &CStr, Reading); 20] = [
     (c"String", c"includes", Reading::UpToFind),
     (c"String", c"indexOf", Reading::UpToIndex),
     (c"String", c"lastIndexOf", Reading::Backwards),
     (c"String", c"split", Reading::Pieces),
     (c"String", c"toLowerCase", Reading::Everything),
     (c"String", c"toUpperCase", Reading::Everything),
+    (c"String", c"normalize", Reading::Everything),
     (c"Array", c"includes", Reading::UpToFind),
     (c"Array", c"indexOf", Reading::UpToIndex),
     (c"Array", c"lastIndexOf", Reading::Backwards),
+    (c"Array", c"shift", Reading::Moving),
+    (c"Array", c"unshift", Reading::Moving),
+    (c"Array", c"splice", Reading::Moving),
+    (c"Array", c"join", Reading::Items),
+    (c"Array", c"concat", Reading::Copying),
+    (c"Array", c"slice", Reading::Copying),
+    (c"Array", c"sort", Reading::Sorting),
+    (c"JSON", c"parse", Reading::Json),
+    (c"JSON", c"stringify", Reading::Json),
     // `test`, `match`, `replace` and the others all call it.
     (c"RegExp", c"exec", Reading::Pattern),
 ];
@@ -59,9 +81,12 @@ const BUILT_INS: [(&CStr, &CStr, Reading); 10] = [
 pub(super) fn install(context: EngineContext) -> JsResult<()> {
     // All are read first, so that each stand-in gets the real `indexOf`.
     let mut replacements = Vec::new();
-    for (number, (class, name, _)) in BUILT_INS.into_iter().enumerate() {
+    for (number, (class, name, reading)) in BUILT_INS.into_iter().enumerate() {
         let class = context.property(context.global(), class)?;
-        let prototype = context.property(class, c"prototype")?;
+        let prototype = match reading {
+            Reading::Json => class,
+            _ => context.property(class, c"prototype")?,
+        };
         let mut real = [
             context.property(prototype, name)?,
             context.property(prototype, c"indexOf")?,
@@ -142,6 +167,11 @@ impl BuiltInCall<'_> {
             Reading::Everything => self.length(self.this) * CONVERTED_CHARACTER,
             Reading::Pieces => self.price_of_split(result),
             Reading::Pattern => self.price_of_pattern(last_index.unwrap_or(0.0), result),
+            Reading::Moving => self.length(self.this) * MOVED_ITEM,
+            Reading::Items => self.length(self.this) * COPIED_ITEM,
+            Reading::Copying => self.length(result) * COPIED_ITEM,
+            Reading::Sorting => self.price_of_sort(),
+            Reading::Json => self.length_of_json(result) * JSON_CHARACTER,
         });
         Ok(result)
     }
@@ -187,6 +217,19 @@ impl BuiltInCall<'_> {
         let length = self.length(self.this);
         let start = number(self.argument(1)).unwrap_or(length).min(length);
         (start - number(result).unwrap_or(0.0)).max(0.0) * COMPARED_ITEM
+    }
+
+    fn price_of_sort(&self) -> f64 {
+        let items = self.length(self.this).max(1.0);
+        items * items.log2().ceil() * SORTED_PAIR
+    }
+
+    /// The text is the argument of `parse`, and the result of `stringify`.
+    fn length_of_json(&self, result: JSValue) -> f64 {
+        let text = [self.argument(0), result]
+            .into_iter()
+            .find(|value| is_text(*value));
+        text.map_or(0.0, |text| self.length(text))
     }
 
     fn price_of_split(&self, pieces: JSValue) -> f64 {

@@ -35,6 +35,7 @@ struct Likeness {
     line_start: String,
     unit: String,
     has_text_after: bool,
+    is_small_edit: bool,
 }
 
 fn likeness(growth: &Growth<'_>) -> Likeness {
@@ -46,6 +47,7 @@ fn likeness(growth: &Growth<'_>) -> Likeness {
         line_start: after_last('\n', &growth.start),
         unit: growth.unit.clone(),
         has_text_after: growth.end.len() > MISMATCH.len(),
+        is_small_edit: growth.is_small_edit,
     }
 }
 
@@ -115,7 +117,8 @@ fn line_growths(input: &TestInput) -> impl Iterator<Item = Growth<'_>> {
         let unit = as_line(line);
         ["", cut(&text[line_start..])].map(|below| Growth::new(input, above, &unit, below))
     });
-    std::iter::once(whole).chain(of_lines)
+    let edit = whole.as_small_edit();
+    std::iter::once(whole).chain(edit).chain(of_lines)
 }
 
 /// The whole lines at the end of `text` that fit [`LONGEST_TEXT`].

@@ -31,6 +31,8 @@ pub(super) struct Growth<'a> {
     /// The unit is a whole line without its line end, so the text is like minified code.
     joins_lines: bool,
     has_removed_lines: bool,
+    /// Only the last repeat is written. Otherwise the cap of 20 findings ends many runs early.
+    is_small_edit: bool,
 }
 
 /// Something around the repeated part that a fault may not need.
@@ -50,6 +52,7 @@ impl<'a> Growth<'a> {
             end: end.to_owned(),
             joins_lines: false,
             has_removed_lines: !input.event.removed().is_empty(),
+            is_small_edit: false,
         }
     }
 
@@ -57,6 +60,18 @@ impl<'a> Growth<'a> {
     pub fn of_whole_text(input: &'a TestInput) -> Self {
         let unit = format!("{}\n", input.text.trim_end_matches('\n'));
         Self::new(input, "", &unit, "")
+    }
+
+    /// The same text as a large file of which an edit wrote the end. None unless it is a write that
+    /// fired, since only findings end a run early.
+    pub fn as_small_edit(&self) -> Option<Self> {
+        if self.event_kind() != EventKind::Write || self.input.findings.is_empty() {
+            return None;
+        }
+        Some(Self {
+            is_small_edit: true,
+            ..self.clone()
+        })
     }
 
     pub fn event_kind(&self) -> EventKind {
@@ -110,10 +125,18 @@ impl<'a> Growth<'a> {
 
     pub fn event(&self, repeats: usize) -> Event {
         let mut event = self.input.event_with(&self.text(repeats));
-        if let Detail::Write { removed, .. } = &mut event.detail
-            && !self.has_removed_lines
+        let line_count = event.line_count();
+        if let Detail::Write {
+            written, removed, ..
+        } = &mut event.detail
         {
-            removed.clear();
+            if !self.has_removed_lines {
+                removed.clear();
+            }
+            if self.is_small_edit {
+                let first = line_count - self.unit.matches('\n').count();
+                *written = Some(Vec::from_iter(first..line_count));
+            }
         }
         event
     }
@@ -153,6 +176,7 @@ impl<'a> Growth<'a> {
         let mut growth = Self {
             joins_lines: self.joins_lines,
             has_removed_lines: false,
+            is_small_edit: self.is_small_edit,
             ..Self::new(self.input, "", &self.unit, "")
         };
         for piece in context {
@@ -178,7 +202,9 @@ impl<'a> Growth<'a> {
     }
 
     pub fn title(&self) -> &'static str {
-        if self.is_long_word() {
+        if self.is_small_edit {
+            "a small edit of a large file"
+        } else if self.is_long_word() {
             "a long word"
         } else if self.repeats_lines() {
             "many lines"
