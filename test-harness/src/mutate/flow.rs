@@ -10,7 +10,7 @@ use swc_core::ecma::visit::{Visit, VisitWith};
 use wa_common::Source;
 
 use super::patterns::PatternText;
-use super::syntax::{method_call, regexp_arguments, unwrapped};
+use super::syntax::{method_call, regexp_arguments, text_of, unwrapped};
 
 /// Something that holds a value. A number is the index of a file.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,6 +18,8 @@ enum Holder {
     Expression(usize, Span),
     Variable(usize, String),
     Export(String),
+    /// The key of this name, in any object.
+    Property(String),
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -152,6 +154,19 @@ impl FlowFinder<'_> {
         }
     }
 
+    /// `exec(…) !== null` and `search(…) !== -1` only tell whether there is a match.
+    fn add_comparison(&mut self, comparison: &BinExpr) {
+        let other_side = text_of(self.source, comparison.right.span());
+        if other_side == "null" && !comparison.op.may_short_circuit() {
+            self.add_condition(&comparison.left);
+        } else if let Some(call) = method_call(unwrapped(&comparison.left))
+            && let ("search", Some(pattern)) = (call.name, call.first_argument)
+            && (other_side == "-1" || (other_side == "0" && comparison.op == BinaryOp::GtEq))
+        {
+            self.add_use(pattern, Usage::Tested);
+        }
+    }
+
     /// In a condition, `exec` and `match` only tell whether there is a match.
     fn add_condition(&mut self, test: &Expr) {
         let test = unwrapped(test);
@@ -175,6 +190,12 @@ impl FlowFinder<'_> {
         };
         match (call.name, call.first_argument) {
             ("test", _) => self.add_use(call.object, Usage::Tested),
+            (
+                "match" | "matchAll" | "search",
+                Some(text @ (Expr::Lit(Lit::Str(_)) | Expr::Tpl(_))),
+            ) => {
+                self.add_use(text, Usage::Pattern);
+            }
             ("join", _) => self.add_use(call.object, Usage::Into(self.expression(expr))),
             ("some" | "every" | "findIndex", Some(Expr::Arrow(callback))) => {
                 if let Some(entry) = callback.params.first() {
@@ -203,16 +224,24 @@ impl Visit for FlowFinder<'_> {
         match node {
             Expr::Ident(name) => self.add(self.variable(&name.sym), into_this),
             Expr::Member(member) => {
-                if let (Some(object), Some(key)) = (member.obj.as_ident(), member.prop.as_ident())
-                    && self.namespaces.contains(object.sym.as_str())
-                {
-                    self.add(Holder::Export(key.sym.to_string()), into_this);
+                if let Some(key) = member.prop.as_ident() {
+                    let key = key.sym.to_string();
+                    let holder = match member.obj.as_ident() {
+                        Some(name) if self.namespaces.contains(name.sym.as_str()) => {
+                            Holder::Export(key)
+                        }
+                        _ => Holder::Property(key),
+                    };
+                    self.add(holder, into_this);
                 }
             }
             Expr::Array(list) => {
                 for entry in list.elems.iter().flatten() {
                     self.add_use(&entry.expr, into_this.clone());
                 }
+            }
+            Expr::Bin(comparison) if comparison.op != BinaryOp::Add => {
+                self.add_comparison(comparison);
             }
             Expr::Tpl(_) | Expr::TaggedTpl(_) | Expr::Bin(_) => {
                 self.add_holes(node, &into_this);
@@ -261,8 +290,22 @@ impl Visit for FlowFinder<'_> {
             {
                 self.add_use(value, Usage::Globs);
             }
+            Prop::KeyValue(KeyValueProp { key, value }) => {
+                if let Some(key) = key.as_ident() {
+                    self.add_use(value, Usage::Into(Holder::Property(key.sym.to_string())));
+                }
+            }
             _ => {}
         }
+        node.visit_children_with(self);
+    }
+
+    fn visit_assign_pat_prop(&mut self, node: &AssignPatProp) {
+        let name = &node.key.sym;
+        self.add(
+            Holder::Property(name.to_string()),
+            Usage::Into(self.variable(name)),
+        );
         node.visit_children_with(self);
     }
 

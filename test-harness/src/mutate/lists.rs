@@ -1,6 +1,6 @@
 //! The mutants that drop one entry: a word, a glob, a pattern, a row of a table or a `case`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use swc_core::common::{Span, Spanned};
@@ -12,13 +12,16 @@ use wa_common::Source;
 use super::flow::FileFlow;
 use super::mutant::{Hint, Mutant, MutantKind, quote};
 use super::patterns::PatternText;
-use super::syntax::{method_call, regexp_arguments, text_of, unwrapped};
+use super::syntax::{method_call, regexp_arguments, split_arguments, text_of, unwrapped};
 
 pub(super) fn find(source: &Source, program: &Program, flow: FileFlow<'_>) -> Vec<Mutant> {
+    let mut functions = RestFunctions::default();
+    program.visit_with(&mut functions);
     let mut finder = EntryFinder {
         source,
         flow,
-        rows: HashSet::new(),
+        pairs: HashSet::new(),
+        rest_functions: functions.0,
         mutants: Vec::new(),
     };
     program.visit_with(&mut finder);
@@ -28,9 +31,37 @@ pub(super) fn find(source: &Source, program: &Program, flow: FileFlow<'_>) -> Ve
 struct EntryFinder<'a> {
     source: &'a Source,
     flow: FileFlow<'a>,
-    /// The lists directly inside a list. Their entries mostly have fixed positions.
-    rows: HashSet<Span>,
+    /// The keys with their values in `new Map([…])`, which go only as a whole.
+    pairs: HashSet<Span>,
+    rest_functions: HashMap<String, usize>,
     mutants: Vec<Mutant>,
+}
+
+/// The functions whose last arguments are a list, each with the index at which that starts.
+#[derive(Default)]
+struct RestFunctions(HashMap<String, usize>);
+
+impl RestFunctions {
+    fn add<'a>(&mut self, name: &Ident, mut parameters: impl Iterator<Item = &'a Pat>) {
+        if let Some(index) = parameters.position(Pat::is_rest) {
+            self.0.insert(name.sym.to_string(), index);
+        }
+    }
+}
+
+impl Visit for RestFunctions {
+    fn visit_fn_decl(&mut self, node: &FnDecl) {
+        self.add(&node.ident, node.function.params.iter().map(|one| &one.pat));
+        node.visit_children_with(self);
+    }
+
+    fn visit_var_declarator(&mut self, node: &VarDeclarator) {
+        if let (Some(name), Some(Expr::Arrow(arrow))) = (node.name.as_ident(), node.init.as_deref())
+        {
+            self.add(name, arrow.params.iter());
+        }
+        node.visit_children_with(self);
+    }
 }
 
 /// Whether `expr` is a text that is not empty, or a regular expression.
@@ -42,8 +73,36 @@ fn is_word(expr: &Expr) -> bool {
     }
 }
 
+/// Whether `expr` is a number, `true`, a constant's name, or a call such as `word("a")`.
+fn is_constant(expr: &Expr) -> bool {
+    match unwrapped(expr) {
+        Expr::Lit(Lit::Num(_)) => true,
+        Expr::Lit(Lit::Bool(flag)) => flag.value,
+        Expr::Ident(name) => !name.sym.contains(char::is_lowercase),
+        Expr::Call(call) => call.args.first().is_some_and(|first| is_word(&first.expr)),
+        _ => false,
+    }
+}
+
 fn is_row(expr: &Expr) -> bool {
     matches!(unwrapped(expr), Expr::Array(_) | Expr::Object(_))
+}
+
+/// The text at which a pattern such as `/,\s*/` splits, apart from white space. Empty for one that
+/// is not so simple.
+fn literal_separator(code: &str) -> String {
+    let Some(pattern) = code
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix('/'))
+    else {
+        return String::new();
+    };
+    match pattern.replace(r"\s*", "").replace(r"\s+", "").as_str() {
+        "" => " ".to_owned(),
+        r"\|" => "|".to_owned(),
+        mark @ ("," | ";") => mark.to_owned(),
+        _ => String::new(),
+    }
 }
 
 impl EntryFinder<'_> {
@@ -60,15 +119,20 @@ impl EntryFinder<'_> {
 
     fn drop_each_element(&mut self, list: &ArrayLit) {
         let holds_globs = self.flow.is_globs(list.span);
+        let has_many = list.elems.len() > 1;
+        let mut elements = list.elems.iter().flatten();
+        let holds_constants = has_many && elements.all(|element| is_constant(&element.expr));
+        if self.pairs.contains(&list.span) {
+            return;
+        }
         for element in list.elems.iter().flatten() {
             let is_droppable = if element.spread.is_some() {
                 // The entries of a list in these files are dropped where they are written.
                 holds_globs && self.flow.is_foreign(&element.expr)
             } else if is_row(&element.expr) {
-                self.rows.insert(unwrapped(&element.expr).span());
-                list.elems.len() > 1
+                has_many
             } else {
-                holds_globs || (is_word(&element.expr) && !self.rows.contains(&list.span))
+                holds_globs || holds_constants || is_word(&element.expr)
             };
             if is_droppable {
                 self.drop_entry(bytes(element.span()), "...[]", list.span);
@@ -83,8 +147,7 @@ impl EntryFinder<'_> {
         };
         let separator = match PatternText::of(self.source, separator) {
             Some(separator) => separator.decoded,
-            None if text_of(self.source, separator.span()) == r"/\s+/" => " ".to_owned(),
-            None => return,
+            None => literal_separator(text_of(self.source, separator.span())),
         };
         if text.has_holes() || separator.is_empty() {
             return;
@@ -95,9 +158,8 @@ impl EntryFinder<'_> {
             _ => text.decoded.clone(),
         };
         for word in one_line.split(&separator) {
-            if !word.trim().is_empty()
-                && let Some(entry) = text.source_bytes(start..start + word.len())
-            {
+            let indent = word.len() - word.trim_start().len();
+            if let Some(entry) = text.source_bytes(start + indent..start + word.trim_end().len()) {
                 // An empty word would be found in every text, so a word that is in none stands in.
                 self.drop_entry(entry, "waDroppedWord", list.span());
             }
@@ -105,16 +167,32 @@ impl EntryFinder<'_> {
         }
     }
 
-    /// Drops each key of an object that maps words to texts or patterns.
-    fn drop_each_key(&mut self, table: &ObjectLit) {
-        let is_pair = |property: &PropOrSpread| {
-            let pair = property.as_prop().and_then(|prop| prop.as_key_value());
-            pair.is_some_and(|pair| is_word(&pair.value))
+    fn drop_each_rest_argument(&mut self, call: &CallExpr) {
+        let name = call.callee.as_expr().and_then(|callee| callee.as_ident());
+        let Some(&first) = name.and_then(|name| self.rest_functions.get(name.sym.as_str())) else {
+            return;
         };
-        if table.props.len() > 1 && table.props.iter().all(is_pair) {
-            for property in &table.props {
-                self.drop_entry(bytes(property.span()), "...{}", table.span);
+        for argument in call.args.iter().skip(first) {
+            if argument.spread.is_none() && is_word(&argument.expr) {
+                self.drop_entry(bytes(argument.span()), "...[]", call.span);
             }
+        }
+    }
+
+    /// Drops each key of an object whose values are all written out.
+    fn drop_each_key(&mut self, table: &Expr) {
+        let Expr::Object(table) = unwrapped(table) else {
+            return;
+        };
+        let is_written_out = |value| is_word(value) || is_constant(value) || is_row(value);
+        for property in &table.props {
+            let pair = property.as_prop().and_then(|prop| prop.as_key_value());
+            if table.props.len() == 1 || !pair.is_some_and(|pair| is_written_out(&pair.value)) {
+                return;
+            }
+        }
+        for property in &table.props {
+            self.drop_entry(bytes(property.span()), "...{}", table.span);
         }
     }
 }
@@ -123,21 +201,33 @@ impl Visit for EntryFinder<'_> {
     fn visit_expr(&mut self, node: &Expr) {
         if let Expr::Array(list) = node {
             self.drop_each_element(list);
-        } else if let Some(call) = method_call(node)
-            && call.name == "split"
-            && let Some(separator) = call.first_argument
-        {
-            let list = match method_call(call.object) {
-                Some(inner) if inner.name == "trim" => inner.object,
-                _ => call.object,
-            };
+        } else if let Some((list, separator)) = split_arguments(node) {
             self.drop_each_split_word(list, separator);
+        } else if let Some(call) = method_call(node)
+            && call.object.is_ident_ref_to("Object")
+            && let Some(table) = call.first_argument
+        {
+            self.drop_each_key(table);
+        } else if let Expr::Call(call) = node {
+            self.drop_each_rest_argument(call);
+        }
+        node.visit_children_with(self);
+    }
+
+    fn visit_new_expr(&mut self, node: &NewExpr) {
+        let first = node.args.iter().flatten().next();
+        if node.callee.is_ident_ref_to("Map")
+            && let Some(Expr::Array(pairs)) = first.map(|first| unwrapped(&first.expr))
+        {
+            for pair in pairs.elems.iter().flatten() {
+                self.pairs.insert(unwrapped(&pair.expr).span());
+            }
         }
         node.visit_children_with(self);
     }
 
     fn visit_var_declarator(&mut self, node: &VarDeclarator) {
-        if let Some(Expr::Object(table)) = node.init.as_deref().map(unwrapped) {
+        if let Some(table) = &node.init {
             self.drop_each_key(table);
         }
         node.visit_children_with(self);

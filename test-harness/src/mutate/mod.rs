@@ -124,9 +124,14 @@ impl Trial<'_> {
                 continue;
             }
             has_run = true;
-            // A detector that no longer loads would fail every test.
-            let Ok(changed) = suite.build_with(&modules, None) else {
-                return MutantFate::Killed;
+            let changed = match suite.build_with(&modules, None) {
+                Ok(changed) => changed,
+                // A pattern that is put together from pieces is first parsed when it loads.
+                Err(why) if why.message.contains("threw SyntaxError") => {
+                    return MutantFate::DoesNotCompile;
+                }
+                // A detector that no longer loads would fail every test.
+                Err(_) => return MutantFate::Killed,
             };
             if !suite.run(&changed).passes(false) {
                 return MutantFate::Killed;

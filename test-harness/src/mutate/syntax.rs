@@ -38,6 +38,16 @@ pub(super) fn method_call(expr: &Expr) -> Option<MethodCall<'_>> {
     })
 }
 
+/// The text and the separator of `text.split(separator)`, also with a `trim()` between them.
+pub(super) fn split_arguments(expr: &Expr) -> Option<(&Expr, &Expr)> {
+    let call = method_call(expr).filter(|call| call.name == "split")?;
+    let text = match method_call(call.object) {
+        Some(inner) if inner.name == "trim" => inner.object,
+        _ => call.object,
+    };
+    Some((text, call.first_argument?))
+}
+
 /// The pattern and the flags of `RegExp(…)`, with or without `new`.
 pub(super) fn regexp_arguments(expr: &Expr) -> Option<(&Expr, Option<&Expr>)> {
     let (callee, arguments) = match expr {

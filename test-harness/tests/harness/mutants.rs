@@ -206,6 +206,34 @@ fn each_word_of_a_list_needs_a_test() {
         ),
         ("const W = 'a b'.split(' ');", "W.includes(text)", "b →"),
         (
+            r"const W = 'a, b'.split(/,\s*/);",
+            "W.includes(text)",
+            "b →",
+        ),
+        ("const W = { a: true, b: 2 };", "W[text]", "b: 2 →"),
+        (
+            "const W = Object.freeze({ a: 'x', b: {} });",
+            "W[text]",
+            "b: {} →",
+        ),
+        (
+            "const W = [['a', 'b']];",
+            "W.flat().includes(text)",
+            "'b' →",
+        ),
+        ("const A = 'a', B = 'b';", "[A, B].includes(text)", "B →"),
+        (
+            "const W = [97, 98];",
+            "W.includes(text.charCodeAt(0))",
+            "98 →",
+        ),
+        (
+            "const any = (t, ...words) => words.includes(t);",
+            "any(text, 'a', 'b')",
+            "'b' →",
+        ),
+        ("", "text.match('a|b')", "b →"),
+        (
             "const W = `\n a\n b`.trim().split(/\\s+/);",
             "W.includes(text)",
             "b →",
@@ -290,12 +318,24 @@ fn changes_that_no_test_can_notice_are_left_out() {
     for (top, condition) in [
         ("", r"/a=\w+/.test(text)"),
         ("", r"/\w+=b/.test(text)"),
-        ("", r"/\b\w+=\w+\b/.test(text)"),
         ("", r"/a\b=/.test(text)"),
         ("", r"/=/ims.test(text)"),
         ("", r"text.match(/a=(\w+)/)"),
-        ("", r"/a(?==\w+)/.exec(text)?.[0]"),
+        ("", r"/(?=a=\w+)./.exec(text)?.[0]"),
         (r"const RE = /a=\w+/;", "RE.test(text)"),
+        (
+            r"const found = (t) => /a=\w+/.exec(t) !== null;",
+            "found(text)",
+        ),
+        (
+            r"const found = (t) => t.search(/a=\w+/) !== -1;",
+            "found(text)",
+        ),
+        (
+            r"const ALL = [{ re: /a=\w+/ }];",
+            "ALL.some(({ re }) => re.test(text))",
+        ),
+        (r"const ALL = { re: /a=\w+/ };", "ALL.re.test(text)"),
         (
             r"const ALL = [/a=\w+/];",
             "ALL.some((one) => one.test(text))",
@@ -319,6 +359,8 @@ fn changes_that_no_test_can_notice_are_left_out() {
             "{top}{condition}"
         );
     }
+    let whole_words = r"/\b\w+=\w+\b/.test(text)";
+    assert_eq!(survivors_on_commands("", whole_words, &["aa=bb"]), [""; 0]);
     // Here it matters how far the match reaches.
     for (top, condition) in [
         ("", r"/a=\w+/.exec(text)?.[0]"),
@@ -424,4 +466,20 @@ fn survivors_that_say_little_are_folded() {
     assert_eq!(folded(Some(Fold::NeverRan)), ["text.length", "yield {}"]);
     assert_eq!(folded(Some(Fold::WhiteSpace)), [r"\s*"]);
     assert_eq!(folded(Some(Fold::InsideAnother)), ["^", "x+"]);
+}
+
+#[test]
+fn a_dropped_piece_that_breaks_its_pattern_is_not_counted() {
+    let killed = |pieces: &str| {
+        let detector = format!(
+            "const RE = new RegExp([{pieces}].join(''));
+             onCommand({{ *detect({{ text }}) {{ if (RE.test(text)) yield {{}}; }} }});"
+        );
+        mutated(
+            &detector,
+            &[("command('a')", "[{}]"), ("command('b')", "[]")],
+        )
+        .killed
+    };
+    assert_eq!(killed("'(', 'a', ')'"), killed("'a'"));
 }

@@ -14,7 +14,7 @@ use wa_common::Source;
 
 use super::flow::FileFlow;
 use super::mutant::{Hint, Mutant, MutantKind};
-use super::syntax::regexp_arguments;
+use super::syntax::{regexp_arguments, split_arguments};
 pub(super) use text::PatternText;
 
 pub(super) fn find(source: &Source, program: &Program, flow: FileFlow<'_>) -> Vec<Mutant> {
@@ -90,6 +90,12 @@ fn flag_bytes(flags: Option<&Expr>) -> Option<Range<usize>> {
 
 impl Visit for PatternFinder<'_> {
     fn visit_expr(&mut self, node: &Expr) {
+        // A pattern that splits a list of words never sees an event, and the words have mutants.
+        if let Some((list, _)) = split_arguments(node)
+            && PatternText::of(self.source, list).is_some_and(|text| !text.has_holes())
+        {
+            return;
+        }
         if let Expr::Lit(Lit::Regex(regex)) = node {
             let end = bytes(regex.span).end;
             let text = PatternText::of_literal(self.source, regex);

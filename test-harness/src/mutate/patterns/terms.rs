@@ -85,6 +85,16 @@ fn is_optional(term: &Term) -> bool {
     matches!(term, Term::Quantifier(repeated) if repeated.min == 0)
 }
 
+/// Whether a cut at the byte `at` would part two letters, or a backslash from what it escapes.
+fn is_inside_a_word(pattern: &str, at: usize) -> bool {
+    let (before, after) = pattern.as_bytes().split_at(at);
+    match (before.last(), after.first()) {
+        (Some(b'\\'), Some(next)) => next.is_ascii(),
+        (Some(last), Some(next)) => last.is_ascii_alphabetic() && next.is_ascii_alphabetic(),
+        _ => false,
+    }
+}
+
 fn is_hole(term: &Term) -> bool {
     matches!(term, Term::Character(character) if character.value == u32::from(HOLE))
 }
@@ -181,10 +191,16 @@ impl TermFinder<'_> {
         let decoded = &self.text.decoded;
         let mut subject = format!("the {}", self.quote(part.clone()));
         if after.is_some() {
-            let end = decoded.ceil_char_boundary(part.end + CONTEXT);
+            let mut end = decoded.ceil_char_boundary(part.end + CONTEXT);
+            while is_inside_a_word(decoded, end) {
+                end += 1;
+            }
             subject += &format!(" before {}", self.quote(part.end..end));
         } else if before.is_some() {
-            let start = decoded.floor_char_boundary(part.start.saturating_sub(CONTEXT));
+            let mut start = decoded.floor_char_boundary(part.start.saturating_sub(CONTEXT));
+            while is_inside_a_word(decoded, start) {
+                start -= 1;
+            }
             subject += &format!(" after {}", self.quote(start..part.start));
         }
         let mutant = self.removal(part.clone(), Hint::unneeded(subject));
