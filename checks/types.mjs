@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { check } from "./harness.mjs";
-import { copyOf, run, temporaryFolder, WA, wa, writePrinciple } from "./support.mjs";
+import { copyOf, run, temporaryFolder, WA, wa, writeFiles, writePrinciple } from "./support.mjs";
 
 /** The templates, as the binary lists them, so that a new template is checked too. */
 function templates() {
@@ -210,4 +210,50 @@ onWrite({ *detect() { yield { line: 1, removed: true }; } });
 onWrite({ detect(event) { if (event.text) return; return [{ line: 1 }]; } });
 `;
   waCheck(writePrinciple(path.join(temporaryFolder(), "shapes"), { "detector.ts": source }));
+});
+
+/** A repository whose principle imports the workspace package `kit`, which also has `other`. */
+const withPackage = (/** @type {string} */ other) => {
+  const folder = writeFiles(temporaryFolder(), {
+    "package.json": '{ "workspaces": ["kit", "server"] }',
+    "kit/package.json": '{ "name": "kit", "version": "1.0.0", "main": "index.ts" }',
+    "kit/index.ts": "export const LINES = [1];\n",
+    "kit/other.ts": other,
+    "server/package.json": '{ "name": "server", "version": "1.0.0" }',
+    "server/index.ts": "process.exit(0);\n",
+  });
+  writePrinciple(path.join(folder, "user"), {
+    "package.json": '{ "dependencies": { "kit": "*" } }',
+    "detector.ts": `import { LINES } from "kit";
+${detector("onWrite", "*detect() { yield { line: LINES.length }; }")}`,
+  });
+  return folder;
+};
+
+await check("types: wa check covers all of a package that is imported or named", () => {
+  const sound = withPackage("export const a: number = 1;\n");
+  assert.match(wa(sound, "check"), /1 principle, 1 package[^]*no principle imports server/);
+  assert.match(run(sound, [WA, "check", "server"], { exit: 1 }), /server\/index\.ts.*error TS/);
+  const broken = withPackage("export const a: string = 1;\n");
+  assert.match(run(broken, [WA, "check"], { exit: 1 }), /kit\/other\.ts.*error TS2322/);
+});
+
+await check("types: --project adds the author's stricter options, and no laxer ones", () => {
+  const folder = withPackage("export const a: number = [1][0];\n");
+  wa(folder, "init");
+  /** @param {object} compilerOptions */
+  const config = (compilerOptions) =>
+    `\uFEFF// Ours.\r\n${JSON.stringify({ extends: "./.wa/tsconfig.json", compilerOptions })}`;
+  assert.match(wa(folder, "check", "--project"), /no stricter option/);
+
+  writeFiles(folder, { "tsconfig.json": config({ noUncheckedIndexedAccess: true }) });
+  waCheck(folder);
+  assert.match(run(folder, [WA, "check", "--project"], { exit: 1 }), /other\.ts.*error TS2322/);
+
+  writeFiles(folder, {
+    "lax config.json": config({ strict: false }),
+    "kit/other.ts": "export const same = (a) => a;\n",
+  });
+  const lax = run(folder, [WA, "check", "--project", "lax config.json"], { exit: 1 });
+  assert.match(lax, /other\.ts.*error TS7006/);
 });
