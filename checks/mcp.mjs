@@ -109,6 +109,11 @@ await check("mcp: new takes a pattern, and refuses one that cannot be read", asy
   assert.equal((await callTool("check", { paths: [dir] })).json.ok, true);
 });
 
+await check("mcp: probe does not take the server's own input for a linter's file", async () => {
+  const refused = await callTool("probe", { dir: ".", expect: "-" });
+  assert(refused.isError, "the name - was no error");
+});
+
 await check("mcp: test without arguments tests the working folder", async () => {
   const { ok, principles } = await asTheCommand("test", undefined);
   assert.deepEqual([ok, principles.length, principles[0].id], [true, 1, "modes"]);

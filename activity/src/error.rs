@@ -23,6 +23,8 @@ pub enum ActivityError {
     NoPlace(String),
     #[error("there is no event at {0}")]
     NothingAtPlace(String),
+    #[error("{0} is past the end of the text")]
+    PastTheEnd(String),
     #[error("{place} gives no event: {why}")]
     NoEventAtPlace { place: String, why: NoEvent },
     /// One text for each line, with its number.
@@ -60,6 +62,7 @@ impl ActivityError {
                 "check the path, or take a place that `wa probe` printed in this folder, such as \
                  src/a.ts:3"
             }
+            Self::PastTheEnd(_) => "the file may have changed, so probe it again",
             Self::NoRepository(_) => "run this in one, or `git init` first",
             Self::NoCommit(_) => {
                 "name a branch, a tag or a commit, as `git log` shows them; a shallow clone may \

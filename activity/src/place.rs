@@ -3,6 +3,7 @@
 //! ```text
 //! src/a.ts:3                  a line of a file
 //! src/a.ts@1a2b3c4d:3         a line of what a commit did to that file
+//! src/a.ts@1a2b3c4d:-3        only the removed line of that number, and with + only the other
 //! talk.jsonl:12               the events that line 12 of a transcript records
 //! talk.jsonl:12:3             a line of the output among them
 //! talk.jsonl:12:src/a.ts:3    a line of a file among them
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use wa_common::files::{absolute, shown, slashed};
 use wa_common::text::{first_units, trim};
-use wa_runtime::{Finding, disk};
+use wa_runtime::{Event, Finding, disk};
 
 use crate::transcript::{self, Head};
 use crate::{Activity, ActivityError, EventMaker, Occurrence, Result, Step, git};
@@ -72,6 +73,8 @@ pub struct NamedPlace {
     source: PlaceSource,
     /// The line in the event's text.
     pub line: Option<usize>,
+    /// Whether that is a removed line, if the place says so with a sign.
+    pub is_removed: Option<bool>,
 }
 
 enum PlaceSource {
@@ -93,10 +96,24 @@ impl NamedPlace {
     pub fn parse(text: &str, cwd: &Path, dir: Option<&Path>) -> Result<Self> {
         let text = trim(text).trim_end_matches(':');
         let starts: Vec<&Path> = [Some(cwd), dir].into_iter().flatten().collect();
-        let found = in_file(text, &starts).or_else(|| in_commit(text, &starts));
+        let (unsigned, is_removed) = without_sign(text);
+        let found = in_file(&unsigned, &starts).or_else(|| in_commit(&unsigned, &starts));
         let (source, line) = found.ok_or_else(|| ActivityError::NoPlace(text.to_owned()))?;
-        let text = text.to_owned();
-        Ok(Self { text, source, line })
+        Ok(Self {
+            text: text.to_owned(),
+            source,
+            line,
+            is_removed,
+        })
+    }
+
+    /// Those of an event's `findings` that the place means.
+    pub fn findings_among(&self, findings: &[Finding], event: &Event) -> Vec<Finding> {
+        let mut of_kind = findings.to_vec();
+        if let Some(is_removed) = self.is_removed {
+            of_kind.retain(|finding| finding.removed == is_removed);
+        }
+        event.findings_at(&of_kind, self.line)
     }
 
     /// The file, if the place is in one on the disk.
@@ -131,7 +148,18 @@ impl NamedPlace {
         if found.is_empty() {
             return Err(ActivityError::NothingAtPlace(self.text.clone()));
         }
+        if !found.iter().any(|one| self.has_its_line(&one.event)) {
+            return Err(ActivityError::PastTheEnd(self.text.clone()));
+        }
         Ok(found)
+    }
+
+    fn has_its_line(&self, event: &Event) -> bool {
+        let Some(line) = self.line else {
+            return true;
+        };
+        let has = |is_removed| event.line(line, is_removed).is_some();
+        self.is_removed.map_or(has(false) || has(true), has)
     }
 
     fn no_event(&self, why: disk::NoEvent) -> ActivityError {
@@ -209,6 +237,16 @@ fn in_commit(text: &str, starts: &[&Path]) -> Option<(PlaceSource, Option<usize>
     }
     let commit = commit.to_owned();
     Some((PlaceSource::Commit { path, commit }, line))
+}
+
+/// The place without the sign of its last number, and whether that was a minus.
+fn without_sign(text: &str) -> (String, Option<bool>) {
+    if let Some((rest, last)) = text.rsplit_once(':')
+        && let Some(line) = last.strip_prefix(['+', '-']).and_then(line_number)
+    {
+        return (format!("{rest}:{line}"), Some(last.starts_with('-')));
+    }
+    (text.to_owned(), None)
 }
 
 fn without_line(text: &str) -> (&str, Option<usize>) {

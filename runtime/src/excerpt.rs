@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use wa_common::text::{shorten, trim, without_bom};
 
-use crate::{Event, Finding, RemovedLine};
+use crate::{Detail, Event, Finding, RemovedLine};
 
 const MOST_LINES_OF_A_RANGE: usize = 12;
 /// The most bytes of one line that are kept.
@@ -60,6 +60,13 @@ impl Event {
 
     /// What `finding` points at, on one short line.
     pub fn quote(&self, finding: &Finding) -> String {
+        // The first line of a tool's input is only a brace.
+        if let Detail::Tool { server, tool, .. } = &self.detail
+            && finding.line.is_none()
+            && finding.matched.is_none()
+        {
+            return shorten(&format!("a call of {server}/{tool}"), LONGEST_QUOTE);
+        }
         if finding.line.is_none() && finding.matched.is_none() && self.file().is_some() {
             return match &finding.file {
                 Some(file) => format!("the file {file}"),
@@ -67,7 +74,9 @@ impl Event {
             };
         }
         let number = *self.lines_of(finding).start();
-        let line = self.line(number, finding.removed).unwrap_or_default();
+        let Some(line) = self.line(number, finding.removed) else {
+            return "(past the end of the text)".to_owned();
+        };
         let shown = ExcerptLine::new(number, trim(line), true, finding).text;
         let quote = shorten(&shown, LONGEST_QUOTE);
         if finding.removed {
@@ -80,7 +89,8 @@ impl Event {
     pub fn excerpt(&self, finding: &Finding, context: usize) -> Excerpt {
         let found = self.lines_of(finding);
         let first = found.start().saturating_sub(context).max(1);
-        let last = (found.end() + context).min(found.start() + MOST_LINES_OF_A_RANGE + context);
+        let last = (*found.end()).min(found.start().saturating_add(MOST_LINES_OF_A_RANGE));
+        let last = last.saturating_add(context);
         let is_removed = finding.removed && !self.kind().removes_its_text();
         let has_place = finding.line.is_some() || finding.matched.is_some();
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::findings::MOST_FINDINGS;
 use crate::globs::LeftOut;
 use crate::isolate::Logs;
-use crate::{ApiVersion, Dropped, EventKind, Finding, Oversight, Stop};
+use crate::{ApiVersion, Dropped, Event, EventKind, Finding, Oversight, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -90,6 +90,17 @@ impl Judgement {
     /// Whether the run gave as many findings as it may, so that there may be more.
     pub fn is_at_cap(&self) -> bool {
         self.findings.len() >= MOST_FINDINGS
+    }
+
+    /// Whether a finding on `line` may have been cut off. The cap hides only what comes after the
+    /// last finding, if the findings are in order.
+    pub fn cap_may_hide(&self, event: &Event, line: usize) -> bool {
+        if !self.is_at_cap() {
+            return false;
+        }
+        let start = |finding| *event.lines_of(finding).start();
+        let starts: Vec<usize> = self.findings.iter().map(start).collect();
+        !starts.is_sorted() || starts.last() <= Some(&line)
     }
 
     /// The time in milliseconds, to the microsecond.

@@ -42,10 +42,12 @@ impl Opinion {
 }
 
 /// A place in an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Spot {
-    /// The place of every finding that names no line.
+    /// The place of every finding that names neither a line nor a match.
     WholeEvent,
+    /// The place of a finding that names only this match.
+    Match(String),
     Line(usize),
     RemovedLine(usize),
 }
@@ -53,35 +55,47 @@ pub enum Spot {
 impl Spot {
     /// Where `finding` starts.
     pub fn of(finding: &Finding) -> Self {
-        match finding.line {
-            None => Self::WholeEvent,
-            Some(line) if finding.removed => Self::RemovedLine(line),
-            Some(line) => Self::Line(line),
+        match (finding.line, &finding.matched) {
+            (None, None) => Self::WholeEvent,
+            (None, Some(matched)) => Self::Match(matched.clone()),
+            (Some(line), _) if finding.removed => Self::RemovedLine(line),
+            (Some(line), _) => Self::Line(line),
         }
     }
 
     /// A finding that points here and says no more.
-    pub fn as_finding(self) -> Finding {
-        let (line, removed) = match self {
-            Self::WholeEvent => (None, false),
-            Self::Line(line) => (Some(line), false),
-            Self::RemovedLine(line) => (Some(line), true),
-        };
-        Finding {
-            line,
-            removed,
-            ..Finding::default()
+    pub fn as_finding(&self) -> Finding {
+        let mut finding = Finding::default();
+        match self {
+            Self::WholeEvent => {}
+            Self::Match(matched) => finding.matched = Some(matched.clone()),
+            Self::Line(line) => finding.line = Some(*line),
+            Self::RemovedLine(line) => {
+                finding.line = Some(*line);
+                finding.removed = true;
+            }
         }
+        finding
     }
 
-    fn is_held_by(self, finding: &Finding, event: &Event) -> bool {
-        let holds = |line| event.lines_of(finding).contains(&line);
+    fn line_in(&self, event: &Event) -> usize {
+        *event.lines_of(&self.as_finding()).start()
+    }
+
+    fn is_held_by(&self, finding: &Finding, event: &Event) -> bool {
+        let holds_line = || event.lines_of(finding).contains(&self.line_in(event));
         // A deleted file has only one kind of line, whatever a finding calls it.
         let has_both_kinds = !event.removed().is_empty();
         match self {
             Self::WholeEvent => finding.line.is_none(),
-            Self::Line(line) => holds(line) && !(has_both_kinds && finding.removed),
-            Self::RemovedLine(line) => holds(line) && (finding.removed || !has_both_kinds),
+            // The detector may have learned to match more or less of the same text, or a line.
+            Self::Match(own) => match Self::of(finding) {
+                Self::WholeEvent => true,
+                Self::Match(other) => own.contains(&other) || other.contains(own),
+                Self::Line(_) | Self::RemovedLine(_) => holds_line(),
+            },
+            Self::Line(_) => holds_line() && !(has_both_kinds && finding.removed),
+            Self::RemovedLine(_) => holds_line() && (finding.removed || !has_both_kinds),
         }
     }
 }
@@ -213,6 +227,10 @@ pub fn replay(built: &Built, events: &[AnsweredEvent], run: &mut TestRun) -> Ans
                 run.diagnostics.push(fixed_note(answer));
             }
             let event = &answered.kept.event;
+            let is_quiet_there = agrees && !answer.opinion.wants_finding();
+            if is_quiet_there && judgement.cap_may_hide(event, answer.spot.line_in(event)) {
+                run.diagnostics.push(behind_cap_note(answer));
+            }
             let mut test = passed_test(answer, event, judgement);
             if !agrees && !answer.is_accepted {
                 test.status = TestStatus::Failed;
@@ -241,6 +259,15 @@ fn fixed_note(answer: &Answer) -> Diagnostic {
         answer.file
     );
     Diagnostic::new(codes::ANSWER_FIXED, message)
+}
+
+fn behind_cap_note(answer: &Answer) -> Diagnostic {
+    let message = format!(
+        "the wrong place {} may only be quiet because the detector reaches the cap of 20 findings \
+         before it",
+        answer.place
+    );
+    Diagnostic::new(codes::ANSWER_BEHIND_CAP, message).help("write a small test for that place")
 }
 
 fn passed_test(answer: &Answer, event: &Event, judgement: &Judgement) -> TestResult {
@@ -291,9 +318,13 @@ fn failure(
             "the answer does not hold {path}, which the detector now asks for: run `wa triage` on \
              the same folder again"
         ),
-        None => "fix the detector, or answer again with `wa triage`, where --accepted keeps it \
-                 from failing"
-            .to_owned(),
+        None if answer.opinion == Opinion::Right => {
+            format!("fix the detector, or correct the answer in {}", answer.file)
+        }
+        None => format!(
+            "fix the detector, or set \"accepted\" to true in {} to keep it from failing",
+            answer.file
+        ),
     };
     let stop = judgement.stop.as_ref();
     TestFailure {

@@ -53,6 +53,8 @@ wa_common::codes! {
         "The detector now agrees with an answer that was accepted as a known fault.";
     ANSWER_LACKS_FILE = Note "answer-lacks-file":
         "The detector asks for a project file that an answer does not hold.";
+    ANSWER_BEHIND_CAP = Note "answer-behind-cap":
+        "A place that was answered as wrong lies past the detector's 20th finding.";
     SLOW_RUN = Note "slow-run":
         "A run took more than a third of the time limit.";
     STRESS_SLOW = Warning "stress-slow":

@@ -85,6 +85,7 @@ impl ProbeArgs {
             commits: self.source.commits,
             all: self.all,
             expect: self.expect,
+            has_standard_input: true,
             min_precision: self.min_precision,
             min_recall: self.min_recall,
             against: self.against,

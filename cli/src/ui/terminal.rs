@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crossterm::event::{self, KeyEvent};
 use crossterm::terminal;
+use unicode_width::UnicodeWidthStr;
 
 use crate::exit::Exit;
 
@@ -59,7 +60,7 @@ pub fn fits(text: &str) -> bool {
     };
     let mut needed = 0;
     for line in text.lines() {
-        let width = line.replace('\t', TAB).chars().count();
+        let width = line.replace('\t', TAB).width();
         needed += width.div_ceil(columns).max(1);
     }
     needed <= rows

@@ -79,7 +79,7 @@ fn every_template_is_exemplary() {
 #[test]
 fn the_examples_are_exemplary() {
     let examples = in_repository("examples");
-    assert_exemplary(&Sandbox::new(), examples.to_str().unwrap(), 7);
+    assert_exemplary(&Sandbox::new(), examples.to_str().unwrap(), 10);
 }
 
 #[test]
@@ -218,7 +218,7 @@ fn every_command_has_an_example_and_completions() {
             commands.push(name);
         }
     }
-    assert_eq!(commands.len(), 20);
+    assert_eq!(commands.len(), 21);
     let completions = sandbox.wa(&["completions", "bash"]).exits(0).out;
     for command in commands {
         let help = sandbox.wa(&[command, "--help"]).exits(0).out;

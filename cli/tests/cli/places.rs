@@ -260,3 +260,13 @@ fn try_lists_only_what_fired_of_many_events_and_ends_with_totals() {
     );
     assert_eq!(ran.out.matches("<wellactually>").count(), 2);
 }
+
+#[test]
+fn a_tool_call_is_quoted_by_its_name() {
+    let sandbox = Sandbox::new();
+    sandbox.detector("rule", "onTool({ *detect() { yield {}; } });");
+    let call = r#"{"event":"tool","server":"tracker","tool":"create","input":{"title":"x"}}"#;
+    sandbox.write("talk.jsonl", call);
+    let ran = sandbox.wa(&["probe", "--all", "--transcripts", "talk.jsonl"]);
+    ran.says("talk.jsonl:1: rule: a call of tracker/create");
+}

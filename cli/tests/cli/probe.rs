@@ -36,7 +36,8 @@ fn counts_samples_overlaps_and_what_gave_no_event() {
     assert_eq!(report["principles"][0]["selected"], 10);
     assert_eq!(
         report["principles"][0]["samples"][0],
-        json!({ "path": "app/0.ts", "findings": [{ "line": 2, "match": "bad" }] })
+        json!({ "path": "app/0.ts", "findings": [{ "line": 2, "match": "bad" }],
+                "places": ["app/0.ts:2"], "quotes": ["so bad"] })
     );
 }
 
@@ -136,7 +137,9 @@ fn the_page_is_self_contained_and_file_text_stays_text() {
     ] {
         assert!(page.contains(wanted), "wanted {wanted:?} in {page}");
     }
-    for unwanted in ["<script", "<img", "<link", "://"] {
+    // The page has one script of its own, for its filters.
+    assert_eq!(page.matches("<script").count(), 1);
+    for unwanted in ["<img", "<link", "://"] {
         assert!(!page.contains(unwanted), "found {unwanted:?} in {page}");
     }
 }

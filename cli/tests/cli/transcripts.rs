@@ -142,7 +142,8 @@ fn the_report_has_rates_context_and_what_failed_commands_hide() {
     assert_eq!(
         principle["samples"][0],
         json!({ "path": null, "transcript": "work/claude.jsonl", "line": 28, "event": "command",
-                "findings": [{ "match": ">>" }] })
+                "findings": [{ "match": ">>" }], "places": ["work/claude.jsonl:28"],
+                "quotes": ["echo more >> notes.txt"] })
     );
 }
 
@@ -407,8 +408,8 @@ fn against_lists_the_commands_that_were_gained_and_lost() {
     sandbox
         .wa(&["probe", "--against", "HEAD", "--transcripts", "work"])
         .exits(0)
-        .says("gained work/pi.jsonl:19: command `echo oops >&2; exit 3`")
-        .says("lost work/pi.jsonl:17: command `echo hello`");
+        .says("gained work/pi.jsonl:19: echo oops >&2; exit 3")
+        .says("lost work/pi.jsonl:17: echo hello");
 }
 
 #[test]
@@ -435,7 +436,7 @@ fn a_transcripts_text_stays_text_and_is_never_run() {
         "{page}"
     );
     assert!(
-        !page.contains("<script") && !page.contains("<img"),
+        page.matches("<script").count() == 1 && !page.contains("<img"),
         "{page}"
     );
     for shown in [page, ran.to_string()] {

@@ -159,8 +159,8 @@ fn answers_count_for_no_gate_and_go_into_no_upload() {
     fix_detector(&sandbox);
     sandbox.replace(
         "rule/detector.test.ts",
-        "test(\"fires\"",
-        "test.skip(\"fires\"",
+        "\"bad\"))).toHaveLength(1)",
+        "\"fine\"))).toHaveLength(0)",
     );
     assert_eq!(
         each(&tested(&sandbox)["diagnostics"], "code"),
@@ -178,6 +178,8 @@ fn a_run_that_does_not_finish_agrees_with_no_answer() {
         .wa(&["test"])
         .exits(1)
         .says("did not finish on the event of app/a.ts:3");
+    let refused = triage(&sandbox, &["--right", "app/a.ts:1"]).exits(2);
+    refused.says("the detector threw Error: no");
 }
 
 #[test]
@@ -196,7 +198,7 @@ const WITH_PROJECT: &str = "import fs from 'node:fs';
 onWrite({ globs: ['src/*.ts'], *detect(event) {
   if (fs.existsSync('absent') || !fs.readdirSync('src').includes('b.md')) return;
   /*MORE*/
-  if (fs.readFileSync(findUp('.config', event.path), 'utf8') === 'strict') yield { line: 1, file: 'lock' };
+  if (fs.readFileSync(findUp('.config', event.file.path), 'utf8') === 'strict') yield { line: 1, file: 'lock' };
 } });";
 
 fn app_with_project_files() -> Sandbox {
@@ -253,7 +255,7 @@ fn findings_that_depend_on_the_absolute_path_replay_too() {
     sandbox.replace(
         "rule/detector.ts",
         "text.includes(\"bad\")",
-        "text.includes(\"bad\") && (text === 'bad' || event.path.includes('café'))",
+        "text.includes(\"bad\") && (text === 'bad' || event.file.path.includes('café'))",
     );
     triage(&sandbox, &["--right", "app/a.ts:1"]).exits(0);
     sandbox.wa(&["test"]).exits(0).says("1 answer,");
@@ -385,7 +387,7 @@ fn format_1_opens_whole() {
     for (name, bytes) in files_below(&in_repository("cli/tests/fixtures/triage-format-1")) {
         sandbox.write(&format!("rule/{name}"), bytes);
     }
-    sandbox.wa(&["test", "--strict"]).exits(0);
+    sandbox.wa(&["test"]).exits(0);
     let tested = tested(&sandbox);
     assert_eq!(tested["notes"], json!([]));
     let score = &tested["triage"];
@@ -396,11 +398,9 @@ fn format_1_opens_whole() {
 #[test]
 fn answers_count_as_tests_for_coverage_and_mutation() {
     let sandbox = app();
-    sandbox.replace(
-        "rule/detector.ts",
-        r#"if (text.includes("bad")) yield"#,
-        "if (text.startsWith('//')) continue;\n      else if (text.includes(\"bad\")) yield",
-    );
+    let sloppy = sandbox.read("rule/detector.ts");
+    let careful = sloppy.replace("if (", "if (text.startsWith('//'))\n continue;\n if (");
+    sandbox.write("rule/detector.ts", &careful);
     let uncovered = || {
         let report = sandbox.wa(&["test", "--coverage", "--json"]).json();
         let lines = &report["principles"][0]["coverage"][0]["uncoveredLines"];
@@ -416,7 +416,9 @@ fn answers_count_as_tests_for_coverage_and_mutation() {
     assert_eq!(uncovered(), 1);
     assert!(continue_survives());
 
+    sandbox.write("rule/detector.ts", &sloppy);
     triage(&sandbox, &["--wrong", "app/a.ts:3"]).exits(0);
+    sandbox.write("rule/detector.ts", &careful);
     assert_eq!(uncovered(), 0);
     assert!(!continue_survives());
 
@@ -424,4 +426,126 @@ fn answers_count_as_tests_for_coverage_and_mutation() {
     triage(&sandbox, &["--missed", "app/a.ts:2"]).exits(0);
     let ran = sandbox.wa(&["mutate"]).exits(1);
     ran.says("Its tests must pass");
+}
+
+#[test]
+fn findings_that_name_only_a_match_have_an_answer_each() {
+    let sandbox = app();
+    fs::remove_file(sandbox.path("rule/detector.test.ts")).unwrap();
+    let on_lines = |test: &str| {
+        let body =
+            format!("for (const {{ text }} of event.written) if ({test}) yield {{ match: text }};");
+        sandbox.detector(
+            "rule",
+            &format!("onWrite({{ *detect(event) {{ {body} }} }});"),
+        );
+    };
+    on_lines("text.includes('bad')");
+    let answers = ["--right", "app/a.ts:1", "--wrong", "app/a.ts:3"];
+    triage(&sandbox, &answers).exits(0).says("2 answers");
+    let statuses = || each(&tested(&sandbox)["tests"], "status");
+    let passed = || {
+        statuses()
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|one| *one == "passed")
+            .count()
+    };
+    assert_eq!(passed(), 1);
+    on_lines("text.startsWith('bad')");
+    assert_eq!(passed(), 2);
+    on_lines("text.startsWith('//')");
+    assert_eq!(passed(), 0);
+}
+
+#[test]
+fn a_refresh_keeps_the_project_files_that_an_answer_was_given_on() {
+    let sandbox = app_with_project_files();
+    triage(&sandbox, &["--right", "app/src/a.ts:1"]).exits(0);
+    sandbox.write("app/.config", "lax");
+    sandbox.replace("rule/detector.ts", "/*MORE*/", "fs.existsSync('allowed');");
+    let json = triage(&sandbox, &["app", "--json"]).exits(0).json();
+    assert_eq!(json["principles"][0]["refreshed"], 1);
+    assert_eq!(tested(&sandbox)["tests"][0]["status"], "passed");
+    assert_eq!(sandbox.tree("rule/.triage/texts").len(), 2);
+}
+
+#[test]
+fn a_wrong_place_behind_the_cap_gets_a_note() {
+    let sandbox = Sandbox::with(&["rule"]);
+    sandbox.write("app/a.ts", "worse\n".repeat(20) + "// bad");
+    triage(&sandbox, &["--wrong", "app/a.ts:21"]).exits(0);
+    sandbox.replace(
+        "rule/detector.ts",
+        r#"if (text.includes("bad")) yield { line, match: "bad" }"#,
+        "if (/bad|worse/.test(text)) yield { line }",
+    );
+    let codes = each(&tested(&sandbox)["diagnostics"], "code");
+    assert_eq!(codes, json!(["answer-behind-cap"]));
+}
+
+#[test]
+fn the_texts_of_dropped_answers_are_deleted_unless_an_answer_is_damaged() {
+    let sandbox = with_three_answers();
+    let files = answer_files(&sandbox);
+    let texts = || sandbox.tree("rule/.triage/texts").len();
+    for file in &files[1..] {
+        fs::remove_file(sandbox.path(file)).unwrap();
+    }
+    triage(&sandbox, &["app", "--json"]).exits(0);
+    assert_eq!(texts(), 1);
+    sandbox.write(&files[0], "{");
+    triage(&sandbox, &["app", "--json"]).exits(1);
+    assert_eq!(texts(), 1);
+    fs::remove_file(sandbox.path(&files[0])).unwrap();
+    triage(&sandbox, &["app", "--json"]).exits(0);
+    assert_eq!(texts(), 0);
+}
+
+#[test]
+fn a_sign_tells_a_removed_line_from_the_written_one_of_its_number() {
+    let sandbox = Sandbox::new();
+    sandbox.detector(
+        "rule",
+        "onWrite({ *detect() { yield { line: 1 }; yield { line: 1, removed: true }; } });",
+    );
+    let edit = r#"{"event":"write","path":"a.ts","content":"new","before":"old"}"#;
+    sandbox.write("talk.jsonl", edit);
+    let answers = [
+        "--right",
+        "talk.jsonl:1:a.ts:+1",
+        "--wrong",
+        "talk.jsonl:1:a.ts:-1",
+    ];
+    triage(&sandbox, &answers).exits(0).says("2 answers");
+    sandbox.replace("rule/detector.ts", "yield { line: 1, removed: true };", "");
+    assert_eq!(
+        each(&tested(&sandbox)["tests"], "status"),
+        json!(["passed", "passed"])
+    );
+}
+
+#[test]
+fn a_place_that_does_not_fit_its_source_is_refused() {
+    let sandbox = app();
+    let in_commits = triage(
+        &sandbox,
+        &["app", "--commits", "1", "--wrong", "app/a.ts:3"],
+    );
+    in_commits.exits(2).says("and no commit");
+    let tried = sandbox.wa(&["try", "app/a.ts:99", "--as-test"]);
+    tried.exits(2).says("past the end");
+
+    let places = format!("  --> app/a.ts:1:1\napp/a.ts:{}\n", usize::MAX);
+    sandbox.write("linter.txt", places);
+    let probed = sandbox
+        .wa(&["probe", "app", "--expect", "linter.txt", "--json"])
+        .json();
+    assert_eq!(probed["principles"][0]["expected"]["agreed"], 1);
+    let missed = &probed["principles"][0]["disagreements"]["missed"];
+    assert_eq!(each(missed, "quote"), json!(["(past the end of the text)"]));
+    sandbox
+        .wa(&["probe", "app", "--expect", "linter.txt"])
+        .exits(0);
 }

@@ -70,7 +70,10 @@ fn an_edit_keeps_its_kinds_of_lines() {
            for (const { line, text } of event.removed) if (text === 'check') yield { line, removed: true };
          } });",
     );
-    sandbox.write("rule/detector.test.ts", [IMPORTS, TESTS].concat());
+    sandbox.write(
+        "rule/detector.test.ts",
+        [&IMPORTS.replace("v4", "v5"), TESTS].concat(),
+    );
     let filler = "filler\n".repeat(300);
     sandbox.write(
         "old.txt",

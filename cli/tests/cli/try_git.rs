@@ -139,12 +139,13 @@ fn a_new_file_has_no_line_after_its_final_newline() {
         changes(&sandbox, &[]).events,
         json!([["write", "a.ts", [{ "line": 1 }, { "line": 2 }, {}]]])
     );
-    let as_test = |principle| sandbox.wa(&["try", "--git", "--as-test", "-p", principle]);
+    let as_test =
+        |principle| sandbox.wa(&["try", "--git", "--as-test", "--whole", "-p", principle]);
     as_test("../echo")
         .exits(0)
         .says(r#"event.file.written = [{ line: 1, text: "a" }, { line: 2, text: "" }];"#);
     sandbox.principle("../usual");
     as_test("../usual")
         .exits(0)
-        .says(r#"const event = write("a.ts", "a\n\n", { isNew: true });"#);
+        .says("write(\"a.ts\", source`\n    a\n\n\n  `, { isNew: true });\n  expect");
 }

@@ -408,7 +408,7 @@ fn a_packages_tests_are_watched_and_count_while_it_is_imported() {
     sandbox.write("package.json", r#"{ "workspaces": ["kit"] }"#);
     sandbox.write(
         "kit/package.json",
-        r#"{ "name": "kit", "version": "1.0.0" }"#,
+        r#"{ "name": "kit", "version": "1.0.0", "main": "index.ts" }"#,
     );
     sandbox.write("kit/index.ts", "export const a = 1;");
     sandbox.write("one/package.json", r#"{ "dependencies": { "kit": "*" } }"#);

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::Occurrence;
-use wa_common::files::shown;
+use wa_activity::{Input, Occurrence};
+use wa_common::files::{absolute, shown};
 use wa_common::text::counted;
 use wa_runtime::{Finding, Judgement};
 use wa_test_harness::answers::{Spot, share};
@@ -107,9 +107,13 @@ impl Comparer {
                 "name one with -p",
             ));
         }
+        let input = match Input::named(file) {
+            Input::StandardInput if request.has_standard_input => Input::StandardInput,
+            Input::StandardInput | Input::File(_) => Input::File(absolute(cwd, file)),
+        };
         Ok(Some(Self {
             file: file.clone(),
-            waiting: expected_places::read(file, cwd, folder)?,
+            waiting: expected_places::read(&input, file, cwd, folder)?,
             found_lines: 0,
             most_listed: if request.all { usize::MAX } else { MOST_LISTED },
             min_precision: request.min_precision,
@@ -141,9 +145,6 @@ impl Comparer {
             }
             ranges.push(lines);
         }
-        // The cap hides only what comes after the last finding, if the findings are in order.
-        let starts: Vec<usize> = ranges.iter().map(|lines| *lines.start()).collect();
-        let is_past_the_end = |line| !starts.is_sorted() || starts.last() <= Some(&line);
         for (line, is_required) in expected {
             if ranges.iter().any(|lines| lines.contains(&line)) {
                 self.found_lines += 1;
@@ -151,7 +152,7 @@ impl Comparer {
             }
             let reason = if judgement.stop.is_some() {
                 MissReason::Unknown
-            } else if judgement.is_at_cap() && is_past_the_end(line) {
+            } else if judgement.cap_may_hide(event, line) {
                 MissReason::Cap
             } else {
                 MissReason::Overlooked

@@ -32,11 +32,8 @@ pub(super) fn file_key(path: &Path) -> PathBuf {
     }
 }
 
-pub(super) fn read(file: &Path, cwd: &Path, dir: &Path) -> Result<ExpectedPlaces> {
-    let input = match Input::named(file) {
-        Input::File(path) => Input::File(absolute(cwd, &path)),
-        standard_input => standard_input,
-    };
+/// `file` is the name that the user gave `input`.
+pub(super) fn read(input: &Input, file: &Path, cwd: &Path, dir: &Path) -> Result<ExpectedPlaces> {
     let text = input.whole(LARGEST_FILE)?;
     let text = without_bom(&text);
     // A linter's paths start at the probed folder, where it was run, or at the repository's top.
@@ -210,7 +207,9 @@ impl Reader<'_> {
     /// Other lines, such as a linter's totals, are passed over.
     fn add_lines(&mut self, text: &str) -> std::result::Result<(), String> {
         for line in text.lines() {
-            let Some((path, number)) = path_and_line(trim(line)) else {
+            // Ruff and rustc put an arrow before a place.
+            let line = trim(trim(line).trim_start_matches("-->"));
+            let Some((path, number)) = path_and_line(line) else {
                 continue;
             };
             let mut spellings = vec![path.to_owned(), path.replace('\\', "/")];

@@ -64,6 +64,9 @@ pub struct ProbeRequest {
     pub all: bool,
     /// Compare one principle with this file of a linter: SARIF, or lines that start with path:line.
     pub expect: Option<PathBuf>,
+    /// Whether `expect` may be `-`. A server's standard input is taken by its protocol.
+    #[serde(skip)]
+    pub has_standard_input: bool,
     /// Fail below this percentage of findings that the linter has too.
     #[serde(rename = "minPrecision")]
     pub min_precision: Option<f64>,

@@ -1,6 +1,6 @@
 //! The answers of one principle while they are added to: it finds, saves and takes back.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -159,6 +159,7 @@ impl AnswerBook {
             quote: event.quote(finding),
             line: finding.line,
             removed: finding.removed,
+            matched: finding.matched.clone().filter(|_| finding.line.is_none()),
             event: texts.event(event),
             project: texts.project(&kept),
         };
@@ -241,6 +242,33 @@ impl AnswerBook {
         Ok(new_paths)
     }
 
+    /// Deletes the texts that no answer names, since they may hold secrets. An answer that cannot
+    /// be read may name any, so then all stay.
+    pub(super) fn delete_unused_texts(&self) -> Result<()> {
+        if !self.problems.is_empty() {
+            return Ok(());
+        }
+        let answers = self.by_event.values().flatten();
+        let used: HashSet<&str> = answers.flat_map(|(_, file)| file.texts()).collect();
+        let folder = self.loaded.folder.join(FOLDER).join("texts");
+        // A link may lead to the texts of other answers.
+        if folder.is_symlink() {
+            return Ok(());
+        }
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if let Some(hash) = name.strip_suffix(".json")
+                && text_file(hash).is_some()
+                && !used.contains(hash)
+            {
+                let path = entry.path();
+                fs::remove_file(&path)
+                    .map_err(|cause| OperationError::cannot_write(&path, cause))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Gives the answers on this event the project files that the detector reads today, if they
     /// lack some. Returns how many answers that changed.
     pub(super) fn refresh(&self, occurrence: &Occurrence) -> Result<usize> {
@@ -255,15 +283,17 @@ impl AnswerBook {
         let project = texts.project(&kept);
         let mut changed = 0;
         for (name, file) in answers {
-            if file.project.covers(&project) {
+            let mut completed = file.clone();
+            completed.project.complete_with(&project);
+            if completed.project == file.project {
                 continue;
             }
-            self.write_texts(&texts)?;
-            let file = AnswerFile {
-                project: project.clone(),
-                ..file.clone()
-            };
-            write_file(&self.loaded.folder.join(name), to_json(&file))?;
+            let mut needed = Texts(texts.0.clone());
+            needed
+                .0
+                .retain(|hash, _| completed.texts().contains(&hash.as_str()));
+            self.write_texts(&needed)?;
+            write_file(&self.loaded.folder.join(name), to_json(&completed))?;
             changed += 1;
         }
         Ok(changed)
@@ -279,7 +309,7 @@ fn place_for_everyone(occurrence: &Occurrence, finding: &Finding) -> String {
     }
     match finding.line {
         Some(line) => format!("{place}:{line}"),
-        None if event.file().is_some() => place,
+        None if event.file().is_some() && finding.matched.is_none() => place,
         None => format!("{place} `{}`", event.quote(finding)),
     }
 }

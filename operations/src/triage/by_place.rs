@@ -16,6 +16,7 @@ pub(super) struct GivenAnswer<'a> {
     pub(super) place: &'a str,
     pub(super) opinion: Opinion,
     pub(super) accepted: bool,
+    pub(super) is_about_commits: bool,
 }
 
 /// One of the events at a place, as the principle gets it.
@@ -33,6 +34,12 @@ impl GivenAnswer<'_> {
         dir: Option<&Path>,
     ) -> Result<Vec<Draft>> {
         let place = NamedPlace::parse(self.place, cwd, dir)?;
+        if self.is_about_commits && place.file().is_some() {
+            return Err(OperationError::wrong_call(
+                format!("{} names the file as it is now, and no commit", self.place),
+                "leave out --commits, or name the place as `wa probe --commits` prints it",
+            ));
+        }
         let mut candidates = Vec::new();
         for occurrence in place.occurrences(cwd, dir)? {
             let event = book.loaded.event_in_probe(&occurrence);
@@ -44,7 +51,7 @@ impl GivenAnswer<'_> {
 
         let mut drafts = Vec::new();
         for candidate in &candidates {
-            for finding in self.meant_findings(book, candidate, place.line)? {
+            for finding in self.meant_findings(book, candidate, &place)? {
                 let occurrence = &candidate.occurrence;
                 drafts.push(book.draft(occurrence, &finding, self.opinion, self.accepted)?);
             }
@@ -56,23 +63,22 @@ impl GivenAnswer<'_> {
         if self.opinion != Opinion::Missed {
             return Err(self.does_not_fire(book, candidate)?);
         }
-        let spot = self.missed_spot(candidate, place.line)?;
-        let finding = spot.as_finding();
+        let finding = missed_spot(candidate, &place).as_finding();
         let draft = book.draft(&candidate.occurrence, &finding, self.opinion, self.accepted)?;
         Ok(vec![draft])
     }
 
-    /// The findings at `line`, one for each place. Where the detector no longer fires, an earlier
+    /// The findings at `place`, one for each spot. Where the detector no longer fires, an earlier
     /// answer can still be changed.
     fn meant_findings(
         &self,
         book: &AnswerBook,
         candidate: &Candidate,
-        line: Option<usize>,
+        place: &NamedPlace,
     ) -> Result<Vec<Finding>> {
         let event = &candidate.occurrence.event;
         let answered = book.answered_spots(event);
-        let mut findings = event.findings_at(&candidate.judgement.findings, line);
+        let mut findings = place.findings_among(&candidate.judgement.findings, event);
         let is_answered = |finding: &Finding| answered.contains(&Spot::of(finding));
         if self.opinion == Opinion::Missed && !findings.iter().all(is_answered) {
             return Err(OperationError::wrong_call(
@@ -81,8 +87,8 @@ impl GivenAnswer<'_> {
             ));
         }
         if findings.is_empty() {
-            let earlier: Vec<Finding> = answered.iter().map(|spot| spot.as_finding()).collect();
-            findings = event.findings_at(&earlier, line);
+            let earlier: Vec<Finding> = answered.iter().map(Spot::as_finding).collect();
+            findings = place.findings_among(&earlier, event);
         }
         let mut spots = Vec::new();
         findings.retain(|finding| {
@@ -120,7 +126,9 @@ impl GivenAnswer<'_> {
         for finding in &candidate.judgement.findings {
             lines.push(event.lines_of(finding).start().to_string());
         }
-        let why = if lines.is_empty() {
+        let why = if let Some(stop) = &candidate.judgement.stop {
+            format!("the detector {stop}")
+        } else if lines.is_empty() {
             outcome(&book.built()?.detector, event, &candidate.judgement)
         } else {
             format!("it fires on these lines: {}", lines.join(", "))
@@ -130,17 +138,15 @@ impl GivenAnswer<'_> {
             "name a place that `wa probe --all` prints, with the same DIR, or use --missed",
         ))
     }
+}
 
-    fn missed_spot(&self, candidate: &Candidate, line: Option<usize>) -> Result<Spot> {
-        let event = &candidate.occurrence.event;
-        match line {
-            None => Ok(Spot::WholeEvent),
-            Some(line) if event.line(line, false).is_some() => Ok(Spot::Line(line)),
-            Some(line) if event.line(line, true).is_some() => Ok(Spot::RemovedLine(line)),
-            Some(_) => Err(OperationError::wrong_call(
-                format!("{} is past the end of the text", self.place),
-                "count the lines from 1",
-            )),
-        }
+fn missed_spot(candidate: &Candidate, place: &NamedPlace) -> Spot {
+    let Some(line) = place.line else {
+        return Spot::WholeEvent;
+    };
+    let is_in_text = candidate.occurrence.event.line(line, false).is_some();
+    if place.is_removed.unwrap_or(!is_in_text) {
+        return Spot::RemovedLine(line);
     }
+    Spot::Line(line)
 }

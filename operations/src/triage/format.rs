@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use wa_runtime::Finding;
 use wa_test_harness::answers::{Opinion, Spot};
 
 pub const FOLDER: &str = ".triage";
@@ -35,6 +36,9 @@ pub(super) struct AnswerFile {
     pub(super) line: Option<usize>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) removed: bool,
+    /// Only for a finding without a line.
+    #[serde(default, rename = "match", skip_serializing_if = "Option::is_none")]
+    pub(super) matched: Option<String>,
     pub(super) event: StoredEvent,
     pub(super) project: StoredProject,
 }
@@ -109,23 +113,37 @@ pub(super) enum StoredPath {
     Text(String),
 }
 
+impl StoredPath {
+    /// Whether `other` tells what this does not, apart from other content.
+    fn says_less_than(&self, other: &Self) -> bool {
+        match other {
+            Self::ListedFolder => *self == Self::Folder,
+            Self::Text(_) => matches!(self, Self::ListedFile | Self::Size(_)),
+            Self::Size(_) => *self == Self::ListedFile,
+            _ => false,
+        }
+    }
+}
+
 impl StoredProject {
-    /// Whether it tells about every path what `other` tells, if perhaps with other content.
-    pub(super) fn covers(&self, other: &Self) -> bool {
-        let own = |path| self.seen.as_ref()?.get(path);
-        for (path, wanted) in other.seen.iter().flatten() {
-            let Some(own) = own(path) else { return false };
-            let says_less = match wanted {
-                StoredPath::ListedFolder => *own == StoredPath::Folder,
-                StoredPath::Text(_) => matches!(own, StoredPath::ListedFile | StoredPath::Size(_)),
-                StoredPath::Size(_) => *own == StoredPath::ListedFile,
-                _ => false,
-            };
-            if says_less {
-                return false;
+    /// Adds what only `today` tells. The rest stays as it was when the answer was given.
+    pub(super) fn complete_with(&mut self, today: &Self) {
+        if self.path != today.path {
+            // One of the two was moved to the tests' root, so their paths do not fit together.
+            if self.seen.iter().flatten().count() < today.seen.iter().flatten().count() {
+                *self = today.clone();
+            }
+            return;
+        }
+        for (path, seen_today) in today.seen.iter().flatten() {
+            let own = self.seen.get_or_insert_default();
+            if own
+                .get(path)
+                .is_none_or(|seen| seen.says_less_than(seen_today))
+            {
+                own.insert(path.clone(), seen_today.clone());
             }
         }
-        true
     }
 }
 
@@ -155,11 +173,36 @@ pub(super) fn to_json(value: &impl Serialize) -> String {
 
 impl AnswerFile {
     pub(super) fn spot(&self) -> Spot {
-        match self.line {
-            None => Spot::WholeEvent,
-            Some(line) if self.removed => Spot::RemovedLine(line),
-            Some(line) => Spot::Line(line),
+        Spot::of(&Finding {
+            line: self.line,
+            removed: self.removed,
+            matched: self.matched.clone(),
+            ..Finding::default()
+        })
+    }
+
+    /// The hashes of the texts that it names.
+    pub(super) fn texts(&self) -> Vec<&str> {
+        let mut hashes = match &self.event {
+            StoredEvent::Write {
+                text,
+                removed: Some(removed),
+                ..
+            } => vec![text.as_str(), &removed.text],
+            StoredEvent::Write { text, .. }
+            | StoredEvent::Read { text, .. }
+            | StoredEvent::Delete { text, .. }
+            | StoredEvent::Prompt { text }
+            | StoredEvent::Command { text }
+            | StoredEvent::Output { text, .. }
+            | StoredEvent::Tool { text, .. } => vec![text.as_str()],
+        };
+        for (_, seen) in self.project.seen.iter().flatten() {
+            if let StoredPath::Text(hash) = seen {
+                hashes.push(hash);
+            }
         }
+        hashes
     }
 
     /// Its file, from the principle's folder. Everyone who answers this place gets the same one.
@@ -182,8 +225,8 @@ impl AnswerFile {
         let mut slug = words.join("-");
         slug.truncate(LONGEST_SLUG);
         let line = self.line.map(|line| line.to_string()).unwrap_or_default();
-        let identity = hash(&to_json(&(&self.event, self.line, self.removed)));
-        let mut parts = vec![slug, line, identity];
+        let identity = (&self.event, self.line, self.removed, &self.matched);
+        let mut parts = vec![slug, line, hash(&to_json(&identity))];
         parts.retain(|part| !part.is_empty());
         format!("{FOLDER}/{}.json", parts.join("-"))
     }

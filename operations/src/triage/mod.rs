@@ -130,6 +130,7 @@ impl TriageRequest {
                     place: &place.to_string_lossy(),
                     opinion,
                     accepted: self.accepted && opinion != Opinion::Right,
+                    is_about_commits: self.commits.is_some(),
                 };
                 drafts.extend(given.drafts(book, cwd, dir.as_deref())?);
             }
@@ -158,6 +159,9 @@ impl Operation for TriageRequest {
         };
         let open = |loaded| Arc::new(AnswerBook::open(loaded, cwd));
         let mut books: Vec<_> = principles.iter().map(open).collect();
+        for book in &books {
+            book.delete_unused_texts()?;
+        }
 
         if self.gives_answers() {
             if report.broken.is_empty() {

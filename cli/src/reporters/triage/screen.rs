@@ -115,7 +115,12 @@ impl TriageScreen {
         let painter = &ui.out;
         let mut below = Vec::new();
         if let Some(Some(saved)) = self.done.last() {
-            let text = format!("Saved as {}: {}", saved.answer.name(), saved.place);
+            let accepted = if saved.accepted { ", accepted" } else { "" };
+            let text = format!(
+                "Saved as {}{accepted}: {}",
+                saved.answer.name(),
+                saved.place
+            );
             below.push(painter.faint(&safe_line(&text)));
             below.extend(
                 saved
