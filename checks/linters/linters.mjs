@@ -1,4 +1,5 @@
-// The real ESLint and ruff at pinned versions, and the schema of SARIF.
+// The real ESLint, ruff and ast-grep at pinned versions, and the schema of SARIF.
+import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { CHECKS, install, isFile, run, temporaryFolder, writeFiles } from "../support.mjs";
@@ -10,6 +11,8 @@ install(FOLDER);
 // An import would fail the type check until this folder's packages are installed.
 const require = createRequire(import.meta.url);
 
+export const ESLINT = [process.execPath, path.join(FOLDER, "node_modules/eslint/bin/eslint.js")];
+
 /**
  * Runs one of ESLint's rules on the JavaScript below `tree`, and returns the file of its SARIF.
  * @type {(tree: string, rule: string) => string}
@@ -19,10 +22,9 @@ export const eslintSarif = (tree, rule) => {
     "config.mjs": `export default [{ rules: { "${rule}": "error" } }];\n`,
   });
   const sarif = path.join(folder, "eslint.sarif");
-  const program = [process.execPath, path.join(FOLDER, "node_modules/eslint/bin/eslint.js")];
   const format = ["--format", require.resolve("@microsoft/eslint-formatter-sarif")];
   const files = ["--config", path.join(folder, "config.mjs"), "--output-file", sarif];
-  run(tree, [...program, ...format, ...files, "."], { exit: [0, 1] });
+  run(tree, [...ESLINT, ...format, ...files, "."], { exit: [0, 1] });
   return sarif;
 };
 
@@ -48,6 +50,13 @@ export const ruffSarif = (tree, rule) => {
   run(tree, [ruff(), "check", ...options, ...output, "."]);
   return sarif;
 };
+
+/** The path of ast-grep. Its package links it only in an install script, and those are not run. */
+export function astGrep() {
+  const scope = path.join(FOLDER, "node_modules/@ast-grep");
+  const [forThisSystem] = fs.readdirSync(scope).filter((name) => name.startsWith("cli-"));
+  return path.join(scope, forThisSystem, "ast-grep");
+}
 
 /**
  * What the schema of SARIF 2.1.0 has against a log.

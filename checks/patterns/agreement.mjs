@@ -5,7 +5,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 import { readText, ROOT, temporaryFolder } from "../support.mjs";
-import { astGrep } from "./tools.mjs";
+import { astGrepHits } from "./tools.mjs";
 
 async function loadHelper() {
   const outfile = path.join(temporaryFolder(), "syntax.mjs");
@@ -32,7 +32,7 @@ export function compare(tree, { name, ext, patterns }) {
     return JSON.stringify({ id: `${index}`, language: name, rule: { pattern: source } });
   });
   rules.push(JSON.stringify({ id: "error", language: name, rule: { kind: "ERROR" } }));
-  const hits = astGrep(tree, ["--inline-rules", rules.join("\n---\n")]);
+  const hits = astGrepHits(tree, ["--inline-rules", rules.join("\n---\n")]);
   // Where ast-grep's parser fails, it has no answer to compare with.
   const errors = hits.filter((hit) => hit.ruleId === "error");
   const unparsed = new Set(errors.map((hit) => path.normalize(hit.file)));

@@ -1,27 +1,21 @@
-// The real tools that patterns are compared with, at pinned versions.
+// What the real tools find in a tree.
 import fs from "node:fs";
 import path from "node:path";
-import { CHECKS, install, readText, run } from "../support.mjs";
-import { pipInstall } from "./trees.mjs";
+import { astGrep, ESLINT, ruff } from "../linters/linters.mjs";
+import { CHECKS, readText, run } from "../support.mjs";
 
-const RUFF = "ruff==0.17.8";
-export const PATTERNS = path.join(CHECKS, "patterns");
-install(PATTERNS);
-
-/** The program itself: its package links it only in an install script, and those are not run. */
-function findAstGrep() {
-  const scope = path.join(PATTERNS, "node_modules/@ast-grep");
-  const [forThisSystem] = fs.readdirSync(scope).filter((name) => name.startsWith("cli-"));
-  return path.join(scope, forThisSystem, "ast-grep");
-}
-export const AST_GREP = findAstGrep();
+/**
+ * The file with the ast-grep rule that is nearest to an example.
+ * @param {string} id
+ */
+export const ruleFileOf = (id) => path.join(CHECKS, "patterns", `${id}.yml`);
 
 /**
  * @typedef {{ ruleId: string, file: string, text: string, range: { start: { line: number } } }} Hit
  * @type {(tree: string, rules: string[]) => Hit[]}
  */
-export function astGrep(tree, rules) {
-  const lines = run(tree, [AST_GREP, "scan", ...rules, "--json=stream", "."]).split("\n");
+export function astGrepHits(tree, rules) {
+  const lines = run(tree, [astGrep(), "scan", ...rules, "--json=stream", "."]).split("\n");
   return lines.filter(Boolean).map((line) => JSON.parse(line));
 }
 
@@ -32,9 +26,9 @@ function eslintPlaces(tree) {
   const files = all.filter(
     (file) => /\.[cm]?[jt]sx?$/.test(file) && readText(path.join(tree, file)).includes("await"),
   );
-  const eslint = [process.execPath, path.join(PATTERNS, "node_modules/eslint/bin/eslint.js")];
-  const config = ["--config", path.join(PATTERNS, "eslint.config.cjs"), "--no-inline-config"];
-  const report = run(tree, [...eslint, ...config, "--format=json", ...files], { exit: [0, 1] });
+  const configFile = path.join(CHECKS, "linters/no-await-in-loop.config.cjs");
+  const config = ["--config", configFile, "--no-inline-config"];
+  const report = run(tree, [...ESLINT, ...config, "--format=json", ...files], { exit: [0, 1] });
   let places = "";
   for (const { filePath, messages } of JSON.parse(report)) {
     for (const { line, fatal, ruleId } of messages) {
@@ -48,14 +42,13 @@ function eslintPlaces(tree) {
 
 /** @param {string} tree */
 function ruffPlaces(tree) {
-  const ruff = path.join(pipInstall([RUFF]), "bin/ruff");
   const options = ["--isolated", "--no-cache", "--ignore-noqa", "--exit-zero", "--exclude="];
-  return run(tree, [ruff, "check", ...options, "--select=B006", "--output-format=sarif", "."]);
+  return run(tree, [ruff(), "check", ...options, "--select=B006", "--output-format=sarif", "."]);
 }
 
 /** @param {string} tree */
 function unwrapPlaces(tree) {
-  const hits = astGrep(tree, ["--rule", path.join(PATTERNS, "no-unwrap.yml")]);
+  const hits = astGrepHits(tree, ["--rule", ruleFileOf("no-unwrap")]);
   return hits.map(({ file, range }) => `${file}:${range.start.line + 1}\n`).join("");
 }
 

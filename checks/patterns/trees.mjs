@@ -1,7 +1,8 @@
 // Trees of real code from pinned packages, in temporary folders.
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
-import { ROOT, run, temporaryFolder } from "../support.mjs";
+import { isFile, readText, ROOT, run, temporaryFolder } from "../support.mjs";
 
 /** A larger file gives no event. */
 const LARGEST_FILE = 512 * 1024;
@@ -36,6 +37,10 @@ const PACKAGES = {
       "modelscope==1.18.1",
       "nltk==3.9.1",
     ],
+  },
+  crates: {
+    small: ["clap_builder", "globset", "ignore", "rustls", "serde_json"],
+    large: ["deno_core", "minijinja", "regex-automata", "ring", "rmcp", "syn", "tokio", "ureq"],
   },
   java: { small: ["@capacitor/android@6.2.0"], large: ["react-native@0.72.17"] },
 };
@@ -74,7 +79,7 @@ function npmTree(specs, name) {
  * Unpacks wheels, without what they depend on, and returns their folder.
  * @param {string[]} specs
  */
-export function pipInstall(specs) {
+function pipInstall(specs) {
   const folder = temporaryFolder();
   const only = ["--no-deps", "--only-binary=:all:", "--no-compile", "--target", folder];
   run(folder, ["python3", "-m", "pip", "install", "--quiet", ...only, ...specs]);
@@ -89,17 +94,33 @@ function pythonTree(size) {
 }
 
 /**
- * Crates that `wa` depends on.
+ * The archive of a crate, if cargo has fetched it.
+ * @param {string} crate Its name and version.
+ */
+function archiveOf(crate) {
+  const cargoHome = process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo");
+  const cache = path.join(cargoHome, "registry/cache");
+  for (const registry of fs.readdirSync(cache)) {
+    const archive = path.join(cache, registry, `${crate}.crate`);
+    if (isFile(archive)) return archive;
+  }
+  throw new Error(`${crate} is not in ${cache}. Run: cargo fetch --locked`);
+}
+
+/**
+ * Crates that `wa` depends on, at the versions of Cargo.lock.
  * @param {Size} size
  */
 function rustTree(size) {
   const tree = temporaryFolder();
-  const smallCrates = /^(?:clap_builder|globset|ignore|rustls|serde_json|toml_edit)$/;
-  const metadata = JSON.parse(run(ROOT, ["cargo", "metadata", "--locked", "--format-version=1"]));
-  for (const { name, version, source, manifest_path } of metadata.packages) {
-    const isGenerated = /^(?:windows|winapi|linux-raw-sys)/.test(name);
-    if (!source || isGenerated || (size === "small" && !smallCrates.test(name))) continue;
-    copySources(path.dirname(manifest_path), path.join(tree, `${name}-${version}`), /\.rs$/);
+  const lock = readText(path.join(ROOT, "Cargo.lock"));
+  for (const name of PACKAGES.crates[size]) {
+    const version = new RegExp(`name = "${name}"\\s+version = "(.+)"`).exec(lock)?.[1];
+    if (!version) throw new Error(`Cargo.lock no longer has ${name}. Choose another crate.`);
+    const crate = `${name}-${version}`;
+    const folder = temporaryFolder();
+    run(folder, ["tar", "-xzf", archiveOf(crate)]);
+    copySources(path.join(folder, crate), path.join(tree, crate), /\.rs$/);
   }
   return tree;
 }

@@ -1,3 +1,4 @@
+// ESLint's rule, for JavaScript, JSX and TypeScript.
 module.exports = [
   {
     files: ["**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"],
