@@ -30,16 +30,21 @@ export function matchingBracket(code: string, offset: number): number {
   const bracket = code[offset] ?? "";
   const partner = PARTNERS.get(bracket);
   if (!partner) return -1;
-  const forwards = "([{".includes(bracket);
-  const next = forwards
-    ? (mark: string, after: number) => code.indexOf(mark, after + 1)
-    : (mark: string, before: number) => (before > 0 ? code.lastIndexOf(mark, before - 1) : -1);
   // Each bracket of the same kind that comes before the candidate takes one partner for itself.
-  let candidate = next(partner, offset);
-  let inner = next(bracket, offset);
-  while (candidate >= 0 && inner >= 0 && inner < candidate === forwards) {
-    candidate = next(partner, candidate);
-    inner = next(bracket, inner);
+  if (bracket === "(" || bracket === "[" || bracket === "{") {
+    let candidate = code.indexOf(partner, offset + 1);
+    let inner = code.indexOf(bracket, offset + 1);
+    while (inner >= 0 && inner < candidate) {
+      candidate = code.indexOf(partner, candidate + 1);
+      inner = code.indexOf(bracket, inner + 1);
+    }
+    return candidate;
+  }
+  let candidate = code.lastIndexOf(partner, offset);
+  let inner = offset > 0 ? code.lastIndexOf(bracket, offset - 1) : -1;
+  while (candidate >= 0 && inner > candidate) {
+    candidate = candidate > 0 ? code.lastIndexOf(partner, candidate - 1) : -1;
+    inner = code.lastIndexOf(bracket, inner - 1);
   }
   return candidate;
 }

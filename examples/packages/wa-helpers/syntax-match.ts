@@ -4,7 +4,8 @@ import type { Layout } from "./syntax-layout.ts";
 import { isLiteral, powerOf } from "./syntax-pattern.ts";
 import type { Condition, Group, Hole, Part, Run, Template } from "./syntax-pattern.ts";
 import { areJoined, beforeGap, expressionEnds, hasLineEndBetween } from "./syntax-tokens.ts";
-import { isAt, isMember, isSuffix, MEMBER, pastGap, squeezed, tokenAt } from "./syntax-tokens.ts";
+import { isAt, isMember, isSuffix, MEMBER, pastGap, pastWord } from "./syntax-tokens.ts";
+import { squeezed, tokenAt } from "./syntax-tokens.ts";
 import type { Direction, Source, Span, Token } from "./syntax-tokens.ts";
 
 export interface Capture extends Span {
@@ -33,13 +34,8 @@ interface Row {
   finish(at: number): boolean;
 }
 
-/** The first way in which the pattern matches with its anchor here, or with `allWays` each way. */
-export function matchesAt(
-  source: Layout,
-  template: Template,
-  at: number,
-  allWays: boolean,
-): Found[] {
+/** The first `most` ways in which the pattern matches with its anchor here. */
+export function matchesAt(source: Layout, template: Template, at: number, most: number): Found[] {
   const { parts, anchor, conditions } = template;
   const attempt: Attempt = { source, conditions, captures: [] };
   const ways: Found[] = [];
@@ -48,7 +44,7 @@ export function matchesAt(
     const found = { start: pastGap(source.code, start), end, captures: attempt.captures.slice() };
     if (!standsAlone(source, parts, found)) return false;
     ways.push(found);
-    return !allWays;
+    return ways.length >= most;
   };
   const before: Row = { attempt, parts, direction: "backwards", limit: 0, bracket: "", finish };
   const after: Row = {
@@ -82,6 +78,10 @@ function matchRow(row: Row, index: number, at: number): boolean {
 
   const forwards = row.direction === "forwards";
   const next = forwards ? index + 1 : index - 1;
+  if (forwards && part.kind === "literal" && part.token.kind === "word") {
+    const end = pastWord(row.attempt.source.code, at, part.token.text);
+    return end >= 0 && matchRow(row, next, end);
+  }
   const token = tokenIn(row, at);
   if (!token) {
     // `f(a, $$$)` matches `f(a)`.
@@ -121,14 +121,18 @@ function matchHole(row: Row, index: number, at: number, { name, power }: Hole): 
   const spansLines = bracket !== "" && bracket !== "{";
   const ends = expressionEnds(attempt.source, at, { direction, limit, spansLines, power });
   // A hole at the edge of the pattern or before a comma takes all that it can.
-  const takesAll = !row.parts[next] || isLiteral(row.parts[next], ",");
+  const following = row.parts[next];
+  const takesAll = !following || isLiteral(following, ",");
+  const wanted = !takesAll && next > index && "token" in following ? following.token.text : "";
+  const { source } = attempt;
   for (const end of takesAll ? ends.slice(-1) : ends) {
-    if (matchWith(captureOf(attempt.source, name, at, end), row, next, end)) return true;
+    if (wanted && !source.text.startsWith(wanted, pastGap(source.code, end))) continue;
+    if (matchWith(captureOf(source, name, at, end), row, next, end)) return true;
   }
   return false;
 }
 
-function matchRun(row: Row, index: number, at: number, { name }: Run): boolean {
+function matchRun(row: Row, index: number, at: number, { name, sought }: Run): boolean {
   const { attempt, parts, direction, bracket } = row;
   const { source } = attempt;
   const forwards = direction === "forwards";
@@ -141,6 +145,7 @@ function matchRun(row: Row, index: number, at: number, { name }: Run): boolean {
   if (!bracket && forwards && source.language.name === "py" && isLiteral(parts[index - 1], ":")) {
     return endAt(endOfIndentedBlock(source, at));
   }
+  if (bracket && sought) return matchItems(row, index, at, sought, endAt);
   // `f($$$, a)` matches `f(a)`.
   if (isLiteral(following, ",") && endAt(at, index + 2 * step)) return true;
 
@@ -156,6 +161,62 @@ function matchRun(row: Row, index: number, at: number, { name }: Run): boolean {
     last = token;
   }
   return endAt(end);
+}
+
+/** Ends the run at `index` before each item of a list that may have what it seeks. */
+function matchItems(
+  row: Row,
+  index: number,
+  from: number,
+  sought: RegExp,
+  endAt: (end: number, next?: number) => boolean,
+): boolean {
+  const { text, code } = row.attempt.source;
+  let itemStart = from;
+  for (let searchFrom = from; ; ) {
+    const distance = text.slice(searchFrom, row.limit + 1).search(sought);
+    if (distance < 0) return false;
+    const soughtAt = searchFrom + distance;
+    itemStart += lengthOfPlainItems(code.slice(itemStart, soughtAt));
+    if (isFalseLead(row.attempt, row.parts[index + 2]!, itemStart, soughtAt)) {
+      searchFrom = soughtAt + 1;
+      continue;
+    }
+    do {
+      // `f($$$, a)` matches `f(a)`.
+      if (itemStart === from ? endAt(from, index + 2) : endAt(itemStart - 1)) return true;
+      let token = tokenIn(row, itemStart);
+      while (token && token.text !== ",") token = tokenIn(row, token.end);
+      if (!token) return false;
+      itemStart = token.end;
+    } while (itemStart <= soughtAt);
+    searchFrom = itemStart;
+  }
+}
+
+const LONGEST_PLAIN_ITEM = 200;
+const AFTER_OPEN_BRACKET = /(?<=\([^()]*|\[[^[\]]*|\{[^{}]*)/y;
+
+/** Whether what was found lies in inner brackets, or after text that `first` may not stand for. */
+function isFalseLead(attempt: Attempt, first: Part, itemStart: number, soughtAt: number): boolean {
+  if (soughtAt - itemStart > LONGEST_PLAIN_ITEM) return false;
+  const before = attempt.source.code.slice(itemStart, soughtAt);
+  if (isAt(AFTER_OPEN_BRACKET, before, before.length)) return true;
+  if (first.kind !== "hole" || before.includes(",")) return false;
+  return !meetsConditions(attempt, captureOf(attempt.source, first.name, itemStart, soughtAt));
+}
+
+/** Items with their commas, but for those that may hold a comma, as `A<B, C>` and a lambda do. */
+const PLAIN_ITEMS =
+  /(?:(?:(?!lambda)[^,()[\]{}<|]|\([^()]*\)|\[[^[\]]*\]|\{[^{}]*\}){0,200},){0,50}/y;
+
+function lengthOfPlainItems(code: string): number {
+  if (!code.includes(",")) return 0;
+  let length = 0;
+  while (isAt(PLAIN_ITEMS, code, length) && PLAIN_ITEMS.lastIndex > length) {
+    length = PLAIN_ITEMS.lastIndex;
+  }
+  return length;
 }
 
 function startsStatement(source: Source, one: Token, other: Token): boolean {
@@ -176,13 +237,9 @@ function captureOf({ code }: Source, name: string, one: number, other: number): 
 
 /** Takes a capture if it is allowed, and matches the row from its part `next` on. */
 function matchWith(capture: Capture, row: Row, next: number, at: number): boolean {
-  const { source, captures, conditions } = row.attempt;
+  const { source, captures } = row.attempt;
   if (capture.name === "") return matchRow(row, next, at);
-  for (const { name, expression, mustMatch } of conditions) {
-    if (name !== capture.name) continue;
-    const matches = source.text.slice(capture.start, capture.end).search(expression) >= 0;
-    if (matches !== mustMatch) return false;
-  }
+  if (!meetsConditions(row.attempt, capture)) return false;
   for (const earlier of captures) {
     const mustRepeat = earlier.name === capture.name && capture.name[0] !== "_";
     if (mustRepeat && spelling(source, earlier) !== spelling(source, capture)) return false;
@@ -191,6 +248,15 @@ function matchWith(capture: Capture, row: Row, next: number, at: number): boolea
   const isMatch = matchRow(row, next, at);
   captures.pop();
   return isMatch;
+}
+
+function meetsConditions({ source, conditions }: Attempt, capture: Capture): boolean {
+  for (const { name, expression, mustMatch } of conditions) {
+    if (name !== capture.name) continue;
+    const matches = source.text.slice(capture.start, capture.end).search(expression) >= 0;
+    if (matches !== mustMatch) return false;
+  }
+  return true;
 }
 
 function spelling(source: Source, span: Span): string {

@@ -1,7 +1,7 @@
 // A part of syntax.ts: works out the blocks, loops, functions and classes around a place.
 import { bracketAround, colonOf, headAround } from "./syntax-layout.ts";
 import type { Head, Layout } from "./syntax-layout.ts";
-import { controlBefore, statementBefore } from "./syntax-statement.ts";
+import { bodyAt, controlBefore, readToStart, statementBefore } from "./syntax-statement.ts";
 import type { Statement } from "./syntax-statement.ts";
 import {
   beforeGap,
@@ -41,38 +41,55 @@ export interface Scope {
 }
 
 export interface ScopedLayout extends Layout {
-  /** The scopes that were worked out, by the offset of their bracket or their indented head. */
+  /** The scopes that were worked out, by the offset of their bracket, or else of their head. */
   scopes: Map<number, Enclosure>;
 }
 
-/** A scope that finds its head, its attributes and the scope around it when it is asked. */
+/** A scope that finds its kind, its head, its attributes and the scope around it when asked. */
 export class Enclosure implements Scope {
-  readonly kind: ScopeKind;
   /** The offset of its opening bracket, or -1 if it has none. */
   open = -1;
   readonly #source: Source;
-  readonly #head: Span;
+  /** Only a block in braces has a function here. */
+  #kind: ScopeKind | (() => ScopeKind);
+  readonly #head: () => Span;
   #outer: Enclosure | undefined | (() => Enclosure | undefined);
   #headText: string | undefined;
   #attributes: string[] | undefined;
 
-  constructor(kind: ScopeKind, source: Source, head: Span, outer: () => Enclosure | undefined) {
-    this.kind = kind;
+  constructor(
+    kind: ScopeKind | (() => ScopeKind),
+    source: Source,
+    head: () => Span,
+    outer: () => Enclosure | undefined,
+  ) {
+    this.#kind = kind;
     this.#source = source;
     this.#head = head;
     this.#outer = outer;
   }
 
+  get kind(): ScopeKind {
+    if (typeof this.#kind === "function") this.#kind = this.#kind();
+    return this.#kind;
+  }
+
+  is(kind: ScopeKind): boolean {
+    // These two are known at once, so the head of a block need not be read to rule them out.
+    return kind === "macro" || kind === "brackets" ? this.#kind === kind : this.kind === kind;
+  }
+
   get head(): string {
     if (this.#headText === undefined) {
-      const start = pastAttributes(this.#source, this.#head.start);
-      this.#headText = squeezed(this.#source, { start, end: this.#head.end }, " ");
+      const head = this.#head();
+      const start = pastAttributes(this.#source, head.start);
+      this.#headText = squeezed(this.#source, { start, end: head.end }, " ");
     }
     return this.#headText;
   }
 
   get attributes(): string[] {
-    return (this.#attributes ??= attributesOf(this.#source, this.#head));
+    return (this.#attributes ??= attributesOf(this.#source, this.#head()));
   }
 
   outer(): Enclosure | undefined {
@@ -84,23 +101,26 @@ export class Enclosure implements Scope {
 /** The innermost scope that holds an offset. */
 export function scopeAround(layout: ScopedLayout, offset: number): Enclosure | undefined {
   const open = bracketAround(layout, offset);
-  return scopeInStatement(layout, offset, open, statementBefore(layout, offset, open), 0);
+  return scopeInStatement(layout, statementBefore(layout, offset, open), 0);
 }
 
 /** The first of a statement's loops and functions from `index` on, or else what holds it. */
 function scopeInStatement(
   layout: ScopedLayout,
-  offset: number,
-  open: number,
   statement: Statement,
   index: number,
 ): Enclosure | undefined {
-  const body = statement.bodies[index];
+  const body = bodyAt(statement, index);
   if (body) {
-    const head = { start: body.start ?? statement.start, end: body.end };
-    const outer = () => scopeInStatement(layout, offset, open, statement, index + 1);
-    return new Enclosure(body.kind, layout, head, outer);
+    const known = body.start === undefined ? undefined : layout.scopes.get(body.start);
+    if (known) return known;
+    const head = () => ({ start: body.start ?? readToStart(statement).start, end: body.end });
+    const outer = () => scopeInStatement(layout, statement, index + 1);
+    const scope = new Enclosure(body.kind, layout, head, outer);
+    if (body.start !== undefined) layout.scopes.set(body.start, scope);
+    return scope;
   }
+  const { open, place: offset } = statement;
   if (open >= 0) return repeatedHead(layout, open, offset) ?? scopeOfBracket(layout, open);
   const { name } = layout.language;
   const isIndented = name === "py" || name === "yaml";
@@ -114,7 +134,7 @@ function repeatedHead(layout: ScopedLayout, open: number, offset: number): Enclo
   const control = controlBefore(code, open);
   if (!control || control.word === "if") return undefined;
   if (control.word !== "while" && !hasSemicolon(layout, open + 1, offset)) return undefined;
-  const head = { start: control.start, end: partnerOf(layout, open) + 1 };
+  const head = () => ({ start: control.start, end: partnerOf(layout, open) + 1 });
   return new Enclosure("loop", layout, head, () => scopeAround(layout, control.start));
 }
 
@@ -127,14 +147,15 @@ function scopeOfBracket(layout: ScopedLayout, open: number): Enclosure {
   let scope = layout.scopes.get(open);
   if (scope) return scope;
   const { code } = layout;
-  const outerOpen = bracketAround(layout, open);
-  const statement = statementBefore(layout, open, outerOpen);
-  const body = statement.bodies[0];
+  const statement = statementBefore(layout, open, bracketAround(layout, open));
+  const body = code[open] === "{" ? bodyAt(statement, 0) : undefined;
   // The block of a loop or of an arrow function is that loop or function, and nothing inside it.
-  const isBody = body !== undefined && code[open] === "{" && pastGap(code, body.end) === open;
-  const kind = isBody ? body.kind : kindOfBracket(layout, open, statement.outline);
-  const head = { start: (isBody ? body.start : undefined) ?? statement.start, end: open };
-  const outer = () => scopeInStatement(layout, open, outerOpen, statement, isBody ? 1 : 0);
+  const isBody = body !== undefined && pastGap(code, body.end) === open;
+  const knownKind = isBody ? body.kind : kindOfBracket(layout, open);
+  const kind = knownKind ?? (() => kindOfBlock(statement));
+  const knownStart = isBody ? body.start : undefined;
+  const head = () => ({ start: knownStart ?? readToStart(statement).start, end: open });
+  const outer = () => scopeInStatement(layout, statement, isBody ? 1 : 0);
   scope = new Enclosure(kind, layout, head, outer);
   scope.open = open;
   layout.scopes.set(open, scope);
@@ -152,20 +173,27 @@ function scopeOfHead(layout: ScopedLayout, head: Head | undefined): Enclosure | 
     else if (word === "class") kind = "class";
     else if (word === "for" || word === "while") kind = "loop";
   }
-  const span = { start: head.start, end: colonOf(layout, head) };
+  const span = () => ({ start: head.start, end: colonOf(layout, head) });
   scope = new Enclosure(kind, layout, span, () => scopeOfHead(layout, head.parent));
   layout.scopes.set(head.start, scope);
   return scope;
 }
 
+const MODULE = /(?<![\w$.])(?:mod|namespace|module)\s+[\w."' :]+$/;
 const AFTER_MACRO = /(?<=\w!\s*|\bmacro_rules\s*!\s*\w+\s*)/y;
 
-function kindOfBracket(source: Source, open: number, outline: string): ScopeKind {
+/** The kind of any brackets but a block in braces. */
+function kindOfBracket(source: Source, open: number): ScopeKind | undefined {
   const { code, language } = source;
   if (language.name === "rs" && isAt(AFTER_MACRO, code, open)) return "macro";
   if (language.name === "py") return isComprehension(source, open) ? "loop" : "brackets";
-  if (code[open] !== "{") return "brackets";
-  if (/(?<![\w$.])(?:mod|namespace|module)\s+[\w."' :]+$/.test(outline)) return "module";
+  return code[open] === "{" ? undefined : "brackets";
+}
+
+function kindOfBlock(statement: Statement): ScopeKind {
+  const { language } = statement.source;
+  const { outline } = readToStart(statement);
+  if (MODULE.test(outline)) return "module";
   const declaresWithoutWord =
     language.name === "sh" || (language.isLikeC && language.name !== "kt");
   return declaresWithoutWord ? kindByShape(outline) : kindByWord(language, outline);

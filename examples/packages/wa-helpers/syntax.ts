@@ -4,11 +4,11 @@ import { codeOnly, lineIndex } from "./code.ts";
 import { matchesAt } from "./syntax-match.ts";
 import type { Found } from "./syntax-match.ts";
 import { checkPattern, readTemplate, wordsOf } from "./syntax-pattern.ts";
-import type { Condition } from "./syntax-pattern.ts";
+import type { Condition, Template } from "./syntax-pattern.ts";
 import { SCOPE_KINDS, scopeAround } from "./syntax-scopes.ts";
 import type { Enclosure, Scope, ScopedLayout, ScopeKind } from "./syntax-scopes.ts";
-import { boundOfLoop, loopStarts } from "./syntax-statement.ts";
-import { languageOf, partnerOf } from "./syntax-tokens.ts";
+import { boundOfLoop, loopStarts, pastLoopWords } from "./syntax-statement.ts";
+import { isAt, languageOf, partnerOf } from "./syntax-tokens.ts";
 
 export type { Match, Pattern, Scope, ScopeKind };
 
@@ -101,6 +101,8 @@ class Pattern {
 
     const template = readTemplate({ text: rule.text, code: rule.code, language }, rule.conditions);
     const { mark, sieve } = template;
+    const inside = rule.inside.map(({ wanted, stopAt }) => searchFor(wanted, stopAt));
+    const notInside = rule.notInside.length > 0 ? searchFor(rule.notInside, []) : undefined;
     let file: File | undefined;
     for (let at = text.indexOf(mark, from); at >= 0; at = text.indexOf(mark, at + 1)) {
       sieve.lastIndex = at;
@@ -108,13 +110,16 @@ class Pattern {
       file ??= fileOf(event);
       // A comment or a string has been blanked.
       if (file.code[at] !== text[at]) continue;
-      let ruledOutTo = loops ? lastBeforeLoop(loops, file, at) : -1;
-      if (ruledOutTo < at) ruledOutTo = lastRuledOut(rule, file, at);
+      let ruledOutTo = template.bracket ? lastBeforeUnclosed(file, template.bracket, at) : -1;
+      if (ruledOutTo < at && loops) ruledOutTo = lastBeforeLoop(loops, file, at);
+      if (ruledOutTo < at) ruledOutTo = lastRuledOut(inside, notInside, file, at);
       if (ruledOutTo >= at) {
         at = ruledOutTo;
         continue;
       }
-      for (const found of placesOf(matchesAt(file, template, at, !!rule.pointAt), rule.pointAt)) {
+      const { pointAt } = rule;
+      const ways = pointAt ? placesOf(file, template, at, pointAt) : matchesAt(file, template, at, 1);
+      for (const found of ways) {
         const match = new Match(file, found, at);
         if (!written || touchesWrittenLine(match, written)) yield match;
       }
@@ -142,9 +147,16 @@ function checkQuery(query: ScopeQuery): void {
   throw new Error(`"${kind}" is no kind of scope. The kinds are: ${SCOPE_KINDS.join(", ")}.`);
 }
 
+/** The next such bracket if it is never closed, since no match passes it. Otherwise -1. */
+function lastBeforeUnclosed(file: File, bracket: string, at: number): number {
+  const open = file.code.indexOf(bracket, at);
+  if (open < 0) return file.code.length;
+  return partnerOf(file, open) < 0 ? open : -1;
+}
+
 /** Where loops may start, how many of those were passed, and how far the passed ones may reach. */
 interface Loops {
-  starts: number[];
+  starts: Int32Array;
   passed: number;
   bound: number;
 }
@@ -154,6 +166,8 @@ function lastBeforeLoop(loops: Loops, file: File, at: number): number {
   while (loops.bound <= at) {
     const start = loops.starts[loops.passed] ?? file.code.length;
     if (start >= at) return Math.max(at, start - 1);
+    // The `await` of `for await` is not in that loop.
+    if (file.code[at] === "a" && pastLoopWords(file.code, start) > at) return at;
     loops.passed++;
     if (start >= loops.bound && file.code[start] !== " ") loops.bound = boundOfLoop(file, start);
   }
@@ -161,25 +175,39 @@ function lastBeforeLoop(loops: Loops, file: File, at: number): number {
 }
 
 /** How far from `at` on the scopes allow no match, or -1 if they allow one at `at`. */
-function lastRuledOut({ inside, notInside }: Rule, file: File, at: number): number {
-  if (inside.length === 0 && notInside.length === 0) return -1;
+function lastRuledOut(inside: Search[], notInside: Search | undefined, file: File, at: number) {
+  if (inside.length === 0 && !notInside) return -1;
   const innermost = scopeAround(file, at);
-  for (const { wanted, stopAt } of inside) if (!nearest(innermost, wanted, stopAt)) return at;
-  const unwanted = notInside.length > 0 ? nearest(innermost, notInside, []) : undefined;
+  for (const search of inside) if (!nearest(innermost, search)) return lastOfWords(file.code, at);
+  const unwanted = notInside && nearest(innermost, notInside);
   if (!unwanted) return -1;
   // One step passes a whole test module.
-  return unwanted.open < 0 ? at : Math.max(at, partnerOf(file, unwanted.open));
+  const close = unwanted.open < 0 ? -1 : partnerOf(file, unwanted.open);
+  return close > at ? close : lastOfWords(file.code, at);
 }
 
-/** The ways of matching, as one for each place of the hole that the pattern points at. */
-function placesOf(ways: Found[], hole: string | undefined): Iterable<Found> {
-  if (!hole) return ways;
-  const byStart = new Map<number, Found>();
-  for (const { captures } of ways) {
-    const { start, end } = captures.find(({ name }) => name === hole)!;
-    if (!byStart.has(start)) byStart.set(start, { start, end, captures });
+const PLAIN_WORDS = /(?:(?!(?:do|else|while|lambda)\b)[\w$]+[. ]*){1,100}/y;
+
+/** The last offset of the words from `at` on, among which no scope can start or end. */
+function lastOfWords(code: string, at: number): number {
+  return isAt(PLAIN_WORDS, code, at) ? PLAIN_WORDS.lastIndex - 1 : at;
+}
+
+/** More than a detector may yield, so that the search for the rest is seldom needed. */
+const FIRST_WAYS = 32;
+
+/** One way of matching for each place of the hole that the pattern points at. */
+function* placesOf(file: File, template: Template, at: number, hole: string): Generator<Found> {
+  const given = new Set<number>();
+  for (let most = FIRST_WAYS; ; most = Infinity) {
+    const ways = matchesAt(file, template, at, most);
+    for (const { captures } of ways) {
+      const { start, end } = captures.find(({ name }) => name === hole)!;
+      if (!given.has(start)) yield { start, end, captures };
+      given.add(start);
+    }
+    if (ways.length < most) return;
   }
-  return byStart.values();
 }
 
 const LONGEST_QUOTE = 300;
@@ -228,29 +256,55 @@ class Match {
   /** The nearest such scope that holds the match. */
   inside(wanted: ScopeQuery, { stopAt = [] }: InsideOptions = {}): Scope | undefined {
     checkQuery([wanted, stopAt]);
-    const scope = nearest(scopeAround(this.#file, this.#anchor), wanted, stopAt);
-    return scope && { kind: scope.kind, head: scope.head, attributes: scope.attributes };
+    const scope = nearest(scopeAround(this.#file, this.#anchor), searchFor(wanted, stopAt));
+    if (!scope) return undefined;
+    return { kind: scope.kind, head: scope.head, attributes: scope.attributes };
   }
 }
 
-/** The nearest scope that is wanted, unless one to stop at is as near or nearer. */
-function nearest(
-  innermost: Enclosure | undefined,
-  wanted: ScopeQuery,
-  stopAt: ScopeQuery,
-): Enclosure | undefined {
-  for (let scope = innermost; scope; scope = scope.outer()) {
-    if (fits(scope, stopAt)) return undefined;
-    if (fits(scope, wanted)) return scope;
-  }
-  return undefined;
+/** A search for the nearest scope that is wanted, unless one to stop at is as near or nearer. */
+interface Search {
+  wanted: ScopeQuery;
+  stopAt: ScopeQuery;
+  /** What it found from each scope that it has passed, so that deep nesting is climbed once. */
+  answers: Map<Enclosure, Enclosure | null>;
 }
 
-function fits(scope: Scope, query: ScopeQuery): boolean {
-  if (typeof query === "string") return scope.kind === query;
-  if (Array.isArray(query)) return query.some((choice) => fits(scope, choice));
+function searchFor(wanted: ScopeQuery, stopAt: ScopeQuery): Search {
+  return { wanted, stopAt, answers: new Map() };
+}
+
+/** No written code is nested as deeply, but text with unclosed brackets can be. */
+const MOST_SCOPES = 200;
+
+function nearest(innermost: Enclosure | undefined, search: Search): Enclosure | null {
+  const passed: Enclosure[] = [];
+  let answer: Enclosure | null = null;
+  for (let scope = innermost; scope && passed.length < MOST_SCOPES; scope = scope.outer()) {
+    const known = search.answers.get(scope);
+    if (known !== undefined) {
+      answer = known;
+      break;
+    }
+    passed.push(scope);
+    if (fits(scope, search.stopAt)) break;
+    if (fits(scope, search.wanted)) {
+      answer = scope;
+      break;
+    }
+  }
+  for (const scope of passed) search.answers.set(scope, answer);
+  return answer;
+}
+
+function fits(scope: Enclosure, query: ScopeQuery): boolean {
+  if (typeof query === "string") return scope.is(query);
+  if (Array.isArray(query)) {
+    for (let index = 0; index < query.length; index++) if (fits(scope, query[index]!)) return true;
+    return false;
+  }
   const { kind, head, attribute } = query;
-  if (kind && scope.kind !== kind) return false;
+  if (kind && !scope.is(kind)) return false;
   if (head && scope.head.search(head) < 0) return false;
   return !attribute || scope.attributes.some((text) => text.search(attribute) >= 0);
 }

@@ -28,6 +28,8 @@ export interface Hole {
 export interface Run {
   kind: "run";
   name: string;
+  /** In a list, what the item after the run has: the `=` of `f($$$, $A = 1)`. */
+  sought?: RegExp;
 }
 
 /** `"$NAME"` */
@@ -53,6 +55,8 @@ export interface Template {
   mark: string;
   /** Sticky. It matches the file's own text at the anchor of every match, and seldom elsewhere. */
   sieve: RegExp;
+  /** The opening bracket of the first group from the anchor on. */
+  bracket: string | undefined;
 }
 
 /** Rust's lifetimes and labels come first, since their apostrophes open no string. */
@@ -108,6 +112,7 @@ export function wordsOf(code: string): string[] {
 /** Reads a pattern that `checkPattern` has passed. */
 export function readTemplate(source: Source, conditions: Condition[]): Template {
   const parts = readParts(source, 0, source.code.length, "");
+  setSought(parts, conditions, source.language);
   let anchor = parts.findIndex((part) => part.kind !== "hole" && part.kind !== "run");
   // Of `$A.b()`, the name is much rarer than the dot.
   let name = anchor;
@@ -117,7 +122,9 @@ export function readTemplate(source: Source, conditions: Condition[]): Template 
   const mark = "token" in part ? part.token.text : '"';
   const wordStart = /^[\w$]/.test(mark) ? String.raw`(?<![\w$])` : "";
   const sieve = wordStart + beginning(parts.slice(anchor), conditions, source.language);
-  return { parts, conditions, anchor, mark, sieve: new RegExp(sieve, "y") };
+  const group = parts.slice(anchor).find((other) => other.kind === "group");
+  const bracket = group?.token.text === "<" ? undefined : group?.token.text;
+  return { parts, conditions, anchor, mark, sieve: new RegExp(sieve, "y"), bracket };
 }
 
 function readParts(source: Source, from: number, limit: number, bracket: string): Part[] {
@@ -172,6 +179,22 @@ function powerBetween(before: Part | undefined, after: Part | undefined, bracket
 // The sieve sees the text with its comments and strings, so that a file in which nothing passes it
 // need not be scanned. Wherever it cannot be sure, it lets the place pass.
 
+/** Tells each run before a comma what to look for, so that it need not try every item. */
+function setSought(parts: Part[], conditions: Condition[], language: Language): void {
+  for (const [index, part] of parts.entries()) {
+    if (part.kind === "group") setSought(part.parts, conditions, language);
+    if (part.kind !== "run" || !isLiteral(parts[index + 1], ",")) continue;
+    const rest = parts.slice(parts[index + 2]?.kind === "hole" ? index + 3 : index + 2);
+    if (rest[0]?.kind !== "literal" || rest[0].token.role === "separator") continue;
+    part.sought = new RegExp(beginning(rest, conditions, language));
+  }
+}
+
+/** What is called or indexed starts with two words only if the first is an operator. */
+const NO_TWO_NAMES =
+  String.raw`(?!(?!(?:new|not|await|typeof|void|delete|mut|return|throw|raise|yield)\b)` +
+  String.raw`\w+ +\w)`;
+
 /** A regular expression for how these parts start. */
 function beginning(parts: Part[], conditions: Condition[], language: Language): string {
   const [part, next] = parts;
@@ -181,16 +204,19 @@ function beginning(parts: Part[], conditions: Condition[], language: Language): 
       const start = name === part.name && mustMatch ? startOf(expression) : "";
       if (start) return start;
     }
-    const hopeless = next?.kind === "group" && hopelessGroup(next, conditions, language);
-    return hopeless ? String.raw`(?![\w$]+${hopeless}\s*[-:;,){])` : "";
+    if (next?.kind !== "group" || part.power < MEMBER) return "";
+    const hopeless = hopelessGroup(next, conditions, language);
+    return NO_TWO_NAMES + (hopeless && String.raw`(?![\w$]+${hopeless}\s*[-:;,){\w])`);
   }
   if (isLiteral(part, ",") && next?.kind === "run") return "";
   const following = part.kind === "group" ? part.parts : parts.slice(1);
   const hopeless = part.kind === "group" && hopelessGroup(part, conditions, language);
   const escaped = part.token.text.replace(/[^\w\s]/g, "\\$&");
   const own = part.token.kind === "word" ? String.raw`${escaped}(?![\w$])` : escaped;
-  const rest = beginning(following, conditions, language);
-  const afterGap = rest && String.raw`\s*(?!\s)(?:[#/\\]|${rest})`;
+  const isEmptyGroup = part.kind === "group" && following.length === 0;
+  const rest = isEmptyGroup ? String.raw`[,;)\]}>]` : beginning(following, conditions, language);
+  const comment = /^(?:py|sh|yaml)$/.test(language.name) ? "#" : "/";
+  const afterGap = rest && String.raw`\s*(?!\s)(?:[${comment}\\]|${rest})`;
   return (hopeless ? `(?!${hopeless})` : "") + own + afterGap;
 }
 

@@ -1,13 +1,26 @@
 // A part of syntax.ts: finds where the statement around a place starts, and where loops end.
-import { beforeGap, captureAt, isAt, partnerOf, tokenAt } from "./syntax-tokens.ts";
-import type { Source } from "./syntax-tokens.ts";
+import { beforeGap, captureAt, isAt, partnerOf, pastGap } from "./syntax-tokens.ts";
+import type { Language, Source } from "./syntax-tokens.ts";
 
+/** What has been read of a statement. It is read backwards from a place, and only on demand. */
 export interface Statement {
+  readonly source: Source;
+  readonly place: number;
+  /** The bracket around the place, or -1. */
+  readonly open: number;
+  /** Whether statements can stand at the place, as they cannot in round brackets. */
+  readonly isInBlock: boolean;
   start: number;
   /** Its code up to the place, on one line and with nothing between brackets: `if () f()`. */
   outline: string;
   /** The loops and the unnamed functions of the statement that hold the place, innermost first. */
   bodies: Body[];
+  /** 0 once the start has been reached. */
+  piecesLeft: number;
+  /** What lies between an `else` and its `if` does not hold the place. */
+  openElses: number;
+  /** A comma ends the body of an unnamed function, but not that of a loop. */
+  isPastComma: boolean;
 }
 
 interface Body {
@@ -17,51 +30,78 @@ interface Body {
   end: number;
 }
 
-/** The state of reading back. */
-interface Walk extends Statement {
-  readonly source: Source;
-  readonly place: number;
-  /** Whether statements can stand at the place, as they cannot in round brackets. */
-  readonly isInBlock: boolean;
-  /** What lies between an `else` and its `if` does not hold the place. */
-  openElses: number;
-  /** A comma ends the body of an unnamed function, but not that of a loop. */
-  isPastComma: boolean;
-}
-
 /** No head has more, and a long list is not read again for each of its items. */
 const MOST_PIECES = 40;
-const PIECE = /(?<=([^;,\n(){}[\]]{0,200}))/y;
+const LONGEST_PIECE = 200;
+const PIECE = new RegExp(String.raw`(?<=([^;,\n(){}[\]]{0,${LONGEST_PIECE}}))`, "y");
 
 /** `open` is the bracket around the place, or -1. */
 export function statementBefore(source: Source, place: number, open: number): Statement {
-  const { code } = source;
-  const walk: Walk = {
+  return {
     source,
     place,
-    isInBlock: open < 0 || code[open] === "{",
+    open,
+    isInBlock: open < 0 || source.code[open] === "{",
     start: place,
     outline: "",
     bodies: [],
+    piecesLeft: MOST_PIECES,
     openElses: 0,
     isPastComma: false,
   };
-  for (let count = 0; count < MOST_PIECES; count++) {
-    takePiece(walk);
-    const stop = code[walk.start - 1];
-    if (stop === ")" || stop === "]" || (stop === "}" && continuesBlock(walk))) {
-      if (!takeBrackets(walk)) break;
-    } else if (continuesPast(walk, stop)) {
-      walk.outline = (stop === "\n" ? " " : stop) + walk.outline;
-      walk.start--;
-    } else break;
-  }
-  addLambda(walk);
+}
+
+/** The loop or unnamed function of a statement that has `index` others between it and the place. */
+export function bodyAt(walk: Statement, index: number): Body | undefined {
+  const { source, place, open, bodies } = walk;
+  const { isLikeC } = source.language;
+  const mayHaveLoop = isLikeC && walk.isInBlock;
+  if (!mayHaveLoop && !mayHaveLambda(walk)) return undefined;
+  if (!isLikeC) return readToStart(walk).bodies[index];
+  // A body that started before an earlier place, and holds this one, would have held that too.
+  const plainPlaces = (source.plainPlaces ??= new Map<number, number>());
+  const earlier = plainPlaces.get(open) ?? -1;
+  const farthest = earlier <= place ? earlier : -1;
+  while (walk.piecesLeft > 0 && bodies.length <= index && walk.start >= farthest) stepBack(walk);
+  if (bodies.length === 0) plainPlaces.set(open, place);
+  return bodies[index];
+}
+
+/** Reads a statement back to its start, and returns it. */
+export function readToStart(walk: Statement): Statement {
+  while (walk.piecesLeft > 0) stepBack(walk);
   return walk;
 }
 
+const LAMBDA_MARKS: Partial<Record<Language["name"], string>> = {
+  js: "=>",
+  dart: "=>",
+  java: "->",
+  rs: "|",
+  py: "lambda",
+};
+
+function mayHaveLambda({ source, place, open }: Statement): boolean {
+  const mark = LAMBDA_MARKS[source.language.name];
+  const from = Math.max(open + 1, place - MOST_PIECES * LONGEST_PIECE);
+  return mark !== undefined && source.code.slice(from, place).includes(mark);
+}
+
+function stepBack(walk: Statement): void {
+  takePiece(walk);
+  walk.piecesLeft--;
+  const stop = walk.source.code[walk.start - 1];
+  if (stop === ")" || stop === "]" || (stop === "}" && continuesBlock(walk))) {
+    if (!takeBrackets(walk)) walk.piecesLeft = 0;
+  } else if (continuesPast(walk, stop)) {
+    walk.outline = (stop === "\n" ? " " : stop) + walk.outline;
+    walk.start--;
+  } else walk.piecesLeft = 0;
+  if (walk.piecesLeft === 0) addLambda(walk);
+}
+
 /** Takes the code back to the last bracket, separator or line end. */
-function takePiece(walk: Walk): void {
+function takePiece(walk: Statement): void {
   const { code, language } = walk.source;
   const piece = captureAt(PIECE, code, walk.start)!;
   walk.start -= piece.length;
@@ -73,6 +113,7 @@ function takePiece(walk: Walk): void {
       walk.bodies.push({ kind: "function", end: walk.start + arrow + 2 });
     }
   }
+  if (!walk.isInBlock) return;
   const word = /^\s*(?:\w+:\s*)?(else\s*)?(do\b(?!\s*:))?/.exec(piece)!;
   if (word[2] && walk.openElses === 0 && !/\bwhile\s*(?:\(\)|$)/.test(walk.outline)) {
     const end = walk.start + word[0].length;
@@ -86,7 +127,7 @@ function leavesArrow(rest: string): boolean {
   return /^\s*\{\}|^[^?]*:/.test(rest);
 }
 
-function takeBrackets(walk: Walk): boolean {
+function takeBrackets(walk: Statement): boolean {
   const { source } = walk;
   const { code, language } = source;
   const close = walk.start - 1;
@@ -104,7 +145,7 @@ function takeBrackets(walk: Walk): boolean {
 }
 
 /** Adds the Rust closure or the Python lambda that the outline ends in, if any. */
-function addLambda({ source, outline, bodies, place }: Walk): void {
+function addLambda({ source, outline, bodies, place }: Statement): void {
   const { name } = source.language;
   const isClosure =
     name === "rs" &&
@@ -129,20 +170,21 @@ export function controlBefore(
 /** Whether the `while` that starts here follows the block of a `do`. */
 function endsDo(source: Source, start: number): boolean {
   const { code } = source;
+  if (code[start] !== "w") return false;
   const end = beforeGap(code, start);
-  if (code[start] !== "w" || code[end - 1] !== "}") return false;
+  if (code[end - 1] !== "}") return false;
   return isAt(/(?<=\bdo\s*)/y, code, Math.max(0, partnerOf(source, end - 1)));
 }
 
 /** Whether the statement started before the `}` at which the walk is. */
-function continuesBlock({ source, place, outline }: Walk): boolean {
+function continuesBlock({ source, place, outline }: Statement): boolean {
   if (/^\s*(?:[>,.=?:)]|\|[| ]|&[& ]|\[\]|(?:else|catch|finally|as)\b)/.test(outline)) return true;
   // In `f(): { a: A } {`, the first block is a type.
   return outline === " " && source.code[place] === "{";
 }
 
 /** Whether the statement started before this separator or line end. */
-function continuesPast(walk: Walk, stop: string | undefined): boolean {
+function continuesPast(walk: Statement, stop: string | undefined): boolean {
   const { source, outline, place } = walk;
   if (stop === "\n") return walk.openElses > 0 || continuesLine(walk);
   const isHead = source.code[place] === "{";
@@ -171,7 +213,7 @@ function continuesPast(walk: Walk, stop: string | undefined): boolean {
 const CONTINUES_LINE = /^\s*(?:[.?:&|+=>]|->|(?:extends|implements|catch|finally)\b)/;
 const AFTER_UNFINISHED_LINE = /(?<=[=.,&|?:<*]|=>|(?<![+-])[+-]|\b(?:else|do))/y;
 
-function continuesLine(walk: Walk): boolean {
+function continuesLine(walk: Statement): boolean {
   const { source, outline, place } = walk;
   const { code, language } = source;
   if (language.name === "py") return !walk.isInBlock;
@@ -196,8 +238,8 @@ function continuesLine(walk: Walk): boolean {
  * In a language like C, the offsets at which a loop may start. `text` still has its comments and
  * strings, so that a file without loops need not be scanned.
  */
-export function loopStarts(text: string): number[] {
-  const start = /(?<![\w$.])(?:(?:for|while)\s*(?:[(/]|await)|do\b)/y;
+export function loopStarts(text: string): Int32Array {
+  const start = /(?<![\w$.])(?:(?:for(?:\s+await)?|while)\s*[(/]|do\b)/y;
   const starts: number[] = [];
   for (const word of ["while", "do", "for"]) {
     // Every `do` has a `while`.
@@ -207,21 +249,40 @@ export function loopStarts(text: string): number[] {
       if (start.test(text)) starts.push(at);
     }
   }
-  return starts.sort((left, right) => left - right);
+  return new Int32Array(starts).sort();
 }
+
+/** The offset past the `for`, `for await`, `while` or `do` that starts here. */
+export function pastLoopWords(code: string, start: number): number {
+  const words = /\w*(?:\s+await\b)?\s*/y;
+  return isAt(words, code, start) ? words.lastIndex : start;
+}
+
+const TO_BRACKET_OR_SEMICOLON = /[^;()[\]{}]*/y;
 
 /** An offset that the loop which starts here does not pass. */
 export function boundOfLoop(source: Source, start: number): number {
   const { code } = source;
-  const wordEnd = start + captureAt(/(\w*(?:\s+await\b)?\s*)/y, code, start)!.length;
+  const wordEnd = pastLoopWords(code, start);
   const hasHead = code[start] !== "d" && code[wordEnd] === "(";
-  let end = hasHead ? Math.max(wordEnd, partnerOf(source, wordEnd) + 1) : wordEnd;
-  let token = tokenAt(source, end, "forwards");
-  if (token?.text === "{") return token.end;
-  for (; token; token = tokenAt(source, end, "forwards")) {
-    end = token.end;
-    if (token.text === ";" && !isAt(/\s*(?:else|while)\b/y, code, end)) return end;
+  let end = hasHead ? partnerOf(source, wordEnd) + 1 : wordEnd;
+  // A head that is never closed starts no loop.
+  if (end === 0) return start;
+  const hasBlock = code[pastGap(code, end)] === "{";
+  for (;;) {
+    isAt(TO_BRACKET_OR_SEMICOLON, code, end);
+    const stop = TO_BRACKET_OR_SEMICOLON.lastIndex;
+    const char = code[stop];
+    if (char === ";") {
+      end = stop + 1;
+      if (!isAt(/\s*(?:else|while)\b/y, code, end)) return end;
+    } else if (char === "(" || char === "[" || char === "{") {
+      end = partnerOf(source, stop) + 1;
+      if (end === 0) return code.length;
+      if (hasBlock) return end;
+    } else {
+      // The loop ends with the brackets around it.
+      return stop;
+    }
   }
-  // The loop ends with the brackets around it, or has a bracket that is never closed.
-  return isAt(/\s*[([{]/y, code, end) ? code.length : end;
 }

@@ -8,7 +8,11 @@ export interface Source {
   readonly language: Language;
   /** How many characters were passed in search of closing and opening brackets. */
   searched?: number;
+  /** The partners of brackets that have been found. */
   partners?: Map<number, number>;
+  hasAllPartners?: boolean;
+  /** For an opening bracket, or -1, a place in it that no loop or function without braces holds. */
+  plainPlaces?: Map<number, number>;
 }
 
 export interface Language {
@@ -90,6 +94,7 @@ const INFIXES = [
   " as ",
   " ** ",
 ];
+const INFIX_LINES = INFIXES.join("\n");
 
 const WORD = /[\w$\u00aa-\u1fff\u2070-\ufefe]*/y;
 const WORD_BEFORE = /(?<=([\w$\u00aa-\u1fff\u2070-\ufefe]*))/y;
@@ -101,6 +106,7 @@ const GAP_BEFORE = /(?<=([\s\\]*))/y;
 const AFTER_OPERAND = /(?<=(?:[\w$)\]}"'`\u00aa-\ufefe]|[\w)\]][?!])\s*)/y;
 const AFTER_KEYWORD = /(?<=\b(?:return|in|if|else|case|and|or|not|yield|await|move)\s*)/y;
 const AFTER_MEMBER_OPERATOR = /(?<=(?:[^.]\.|::)\s*)/y;
+const END_OF_CHAIN = /[,;)]|:(?![:=])|(?<=\))\s*\w/y;
 const LONGEST_TYPE_ARGUMENTS = 400;
 
 /** Whether a sticky expression matches at this offset. */
@@ -120,6 +126,12 @@ export function pastGap(code: string, at: number): number {
   return isAt(GAP, code, at) ? GAP.lastIndex : at;
 }
 
+/** The end of the token after `at` if it is this word, or -1. It is quicker than `tokenAt`. */
+export function pastWord(code: string, at: number, word: string): number {
+  const start = pastGap(code, at);
+  return textAt(WORD, code, start) === word ? start + word.length : -1;
+}
+
 /** The offset just after the last token before `at`. */
 export function beforeGap(code: string, at: number): number {
   return at - (captureAt(GAP_BEFORE, code, at) ?? "").length;
@@ -128,10 +140,16 @@ export function beforeGap(code: string, at: number): number {
 /** As `matchingBracket`, but deep or unclosed brackets are not searched again and again. */
 export function partnerOf(source: Source, at: number): number {
   const { code } = source;
-  if (source.partners) return source.partners.get(at) ?? -1;
+  const partners = (source.partners ??= new Map<number, number>());
+  const known = partners.get(at);
+  if (known !== undefined || source.hasAllPartners) return known ?? -1;
   const partner = matchingBracket(code, at);
+  if (partner >= 0) partners.set(at, partner).set(partner, at);
   source.searched = (source.searched ?? 0) + (partner < 0 ? code.length : Math.abs(partner - at));
-  if (source.searched > 8 * code.length) source.partners = allPartners(code);
+  if (source.searched > 8 * code.length) {
+    source.partners = allPartners(code);
+    source.hasAllPartners = true;
+  }
   return partner;
 }
 
@@ -271,8 +289,9 @@ function infixPower(text: string, { name, isLikeC }: Language): number {
   if (name === "go" && (text === "&" || text === "<<" || text === ">>")) return PRODUCT;
   // C and its relatives compare before they combine bits.
   if (isLikeC && (text === "&" || text === "|" || text === "^")) return COMPARISON - 1;
-  const spaced = ` ${text} `;
-  return INFIXES.findIndex((operators) => operators.includes(spaced)) + 1;
+  // The power is the number of the line, which is quicker to find than the entry of a list.
+  const at = INFIX_LINES.indexOf(` ${text} `);
+  return at < 0 ? 0 : INFIX_LINES.slice(0, at).split("\n").length;
 }
 
 function readOperator({ code, language }: Source, text: string, start: number): Token {
@@ -461,6 +480,8 @@ export function expressionEnds(source: Source, from: number, reach: Reach): numb
       if (!name || !isSuffix(source, name, token)) return [startOfBlockExpression(source, at)];
     }
     if (power > MEMBER && ends.length > 0) break;
+    // The next token would end it too, but is slower to read.
+    if (forwards && power === MEMBER && isAt(END_OF_CHAIN, source.code, at)) break;
     last = token;
     if (takesAnyForm && (text === "lambda" || (text === "|" && role === "prefix"))) {
       endOfParameters = text === "|" ? "|" : ":";
