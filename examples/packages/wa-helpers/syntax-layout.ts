@@ -36,7 +36,7 @@ export function bracketAround(layout: Layout, offset: number): number {
   let open: number | undefined;
   for (let at = offset; (open = known.get(at)) === undefined;) {
     passed.push(at);
-    const text = code.slice(Math.max(0, at - 1 - ((at - 1) % PIECE_SIZE)), at);
+    const text = code.slice(at - 1 - ((at - 1) % PIECE_SIZE), at);
     const piece = captureAt(BEFORE_LAST_BRACKET, text, text.length)!;
     at -= piece.length;
     if (at === 0 || (language.name === "py" && PYTHON_STATEMENT.test(piece))) open = -1;
@@ -48,7 +48,7 @@ export function bracketAround(layout: Layout, offset: number): number {
     }
     if (open !== undefined) break;
   }
-  for (const at of passed) known.set(at, open);
+  for (let index = 0; index < passed.length; index++) known.set(passed[index]!, open);
   return open;
 }
 

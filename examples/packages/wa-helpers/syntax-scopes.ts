@@ -82,7 +82,7 @@ export class Enclosure implements Scope {
   get head(): string {
     if (this.#headText === undefined) {
       const head = this.#head();
-      const start = pastAttributes(this.#source, head.start);
+      const start = leadingAttributes(this.#source, head.start).at(-1)?.end ?? head.start;
       this.#headText = squeezed(this.#source, { start, end: head.end }, " ");
     }
     return this.#headText;
@@ -208,7 +208,8 @@ const METHOD = /[\w$>\]"'*]\s*\(\)\s*(?:(?::|->).*[\w>\]})"']|[\w\s,.*]*)\s*$/;
 /** The kind of a block in a language whose methods have no keyword. */
 function kindByShape(outline: string): ScopeKind {
   if (outline.includes("class") && /(?<![\w$.])class\b(?!\s*[:(])/.test(outline)) return "class";
-  if (CONTROL.test(outline)) return "block";
+  // `if (a) try {` looks like a method with a word after its parameters.
+  if (CONTROL.test(outline) || /\)\s*try\s*$/.test(outline)) return "block";
   if (outline.includes("()") && METHOD.test(outline)) {
     return /\bnew\s+[\w.<>, ]+\(\)\s*$/.test(outline) ? "class" : "function";
   }
@@ -236,26 +237,35 @@ function isComprehension(source: Source, open: number): boolean {
   return token?.text === "for";
 }
 
-/** Where a head starts, past the attributes that its statement starts with. */
-function pastAttributes(source: Source, from: number): number {
+const ATTRIBUTE_NAME = /@(?!interface\b)[\w$.]+|#!?(?=\[)/y;
+
+/** The attributes that a statement starts with. Its head follows them. */
+function leadingAttributes(source: Source, from: number): Span[] {
   const { code } = source;
-  const attribute = /\s*(@(?!interface\b)[\w$.]+|#!?(?=\[))?/y;
-  for (let at = from; ;) {
-    const name = captureAt(attribute, code, at);
-    at = attribute.lastIndex;
-    if (!name) return at;
-    if (code[at] === "(" || code[at] === "[") at = Math.max(at, partnerOf(source, at)) + 1;
+  const spans: Span[] = [];
+  for (let start = pastGap(code, from); isAt(ATTRIBUTE_NAME, code, start); ) {
+    let end = ATTRIBUTE_NAME.lastIndex;
+    if (code[end] === "(" || code[end] === "[") end = Math.max(end, partnerOf(source, end)) + 1;
+    spans.push({ start, end });
+    start = pastGap(code, end);
   }
+  return spans;
 }
 
 function attributesOf(source: Source, head: Span): string[] {
   const { code, text } = source;
   const attributes: string[] = [];
-  for (let at = pastAttributes(source, head.start); ;) {
+  for (const { start, end } of leadingAttributes(source, head.start)) {
+    // Rust's `#![…]` belongs to what is around it.
+    if (code[start + 1] !== "!") attributes.push(text.slice(start, end));
+  }
+  // Where a line end ends a statement, those on the lines above are no part of it.
+  if (source.language.name === "rs") return attributes;
+  for (let at = head.start; ; ) {
     const end = beforeGap(code, at);
     const hasArguments = code[end - 1] === ")" || code[end - 1] === "]";
     const nameEnd = hasArguments ? partnerOf(source, end - 1) : end;
-    const name = captureAt(/(?<=(@[\w$.]+|#))/y, code, Math.max(0, nameEnd));
+    const name = captureAt(/(?<=(@[\w$.]+))/y, code, Math.max(0, nameEnd));
     if (!name) return attributes;
     at = nameEnd - name.length;
     attributes.unshift(text.slice(at, end));

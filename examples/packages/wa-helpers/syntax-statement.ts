@@ -32,8 +32,7 @@ interface Body {
 
 /** No head has more, and a long list is not read again for each of its items. */
 const MOST_PIECES = 40;
-const LONGEST_PIECE = 200;
-const PIECE = new RegExp(String.raw`(?<=([^;,\n(){}[\]]{0,${LONGEST_PIECE}}))`, "y");
+const PIECE = /(?<=([^;,\n(){}[\]]{0,200}))/y;
 
 /** `open` is the bracket around the place, or -1. */
 export function statementBefore(source: Source, place: number, open: number): Statement {
@@ -83,8 +82,9 @@ const LAMBDA_MARKS: Partial<Record<Language["name"], string>> = {
 
 function mayHaveLambda({ source, place, open }: Statement): boolean {
   const mark = LAMBDA_MARKS[source.language.name];
-  const from = Math.max(open + 1, place - MOST_PIECES * LONGEST_PIECE);
-  return mark !== undefined && source.code.slice(from, place).includes(mark);
+  if (mark === undefined) return false;
+  // Far from the bracket, reading the statement is quicker than searching all that is before it.
+  return place - open > 2000 || source.code.slice(open + 1, place).includes(mark);
 }
 
 function stepBack(walk: Statement): void {
@@ -220,10 +220,9 @@ function continuesLine(walk: Statement): boolean {
   if (language.name === "sh" || language.name === "yaml") return false;
   // The gap is one step, however many lines of comments it has.
   const end = beforeGap(code, walk.start);
-  const lineStart = code.lastIndexOf("\n", end - 1) + 1;
   let goesOn: boolean;
   if (end === 0 || ";{".includes(code[end - 1]!)) goesOn = false;
-  else if (language.name === "c") goesOn = !isAt(/\s*(?:#|\w+:\s)/y, code, lineStart);
+  else if (language.name === "c") goesOn = !isDirectiveOrLabel(code, end);
   else if (/^(?:rs|java|dart)$/.test(language.name) || !walk.isInBlock) goesOn = true;
   else if (CONTINUES_LINE.test(outline) || (code[place] === "{" && outline.trim() === ""))
     goesOn = true;
@@ -232,6 +231,11 @@ function continuesLine(walk: Statement): boolean {
   if (goesOn && code[end - 1] === "}" && !continuesBlock(walk)) return false;
   if (goesOn) walk.start = end + 1;
   return goesOn;
+}
+
+function isDirectiveOrLabel(code: string, lineEnd: number): boolean {
+  const lineStart = code.lastIndexOf("\n", lineEnd - 1) + 1;
+  return isAt(/\s*(?:#|\w+:\s)/y, code, lineStart);
 }
 
 /**

@@ -2,7 +2,7 @@
 import { endOfIndentedBlock } from "./syntax-layout.ts";
 import type { Layout } from "./syntax-layout.ts";
 import { isLiteral, powerOf } from "./syntax-pattern.ts";
-import type { Condition, Group, Hole, Part, Run, Template } from "./syntax-pattern.ts";
+import type { Condition, Group, Hole, Literal, Part, Run, Template } from "./syntax-pattern.ts";
 import { areJoined, beforeGap, expressionEnds, hasLineEndBetween } from "./syntax-tokens.ts";
 import { isAt, isMember, isSuffix, MEMBER, pastGap, pastWord } from "./syntax-tokens.ts";
 import { squeezed, tokenAt } from "./syntax-tokens.ts";
@@ -178,7 +178,7 @@ function matchItems(
     if (distance < 0) return false;
     const soughtAt = searchFrom + distance;
     itemStart += lengthOfPlainItems(code.slice(itemStart, soughtAt));
-    if (isFalseLead(row.attempt, row.parts[index + 2]!, itemStart, soughtAt)) {
+    if (isFalseLead(row, index + 2, itemStart, soughtAt)) {
       searchFrom = soughtAt + 1;
       continue;
     }
@@ -195,20 +195,38 @@ function matchItems(
 }
 
 const LONGEST_PLAIN_ITEM = 200;
+/** An item of a list, unless it may hold a comma, as `A<B, C>` and a lambda do. */
+const PLAIN_ITEM =
+  String.raw`(?:(?!lambda)[^,()[\]{}<|]|\([^()]*\)|\[[^[\]]*\]|\{[^{}]*\})` +
+  `{0,${LONGEST_PLAIN_ITEM}}`;
+const PLAIN_ITEMS = new RegExp(`(?:${PLAIN_ITEM},){0,50}`, "y");
+const REST_OF_PLAIN_ITEM = new RegExp(String.raw`${PLAIN_ITEM}(?=[,)\]}])`, "y");
 const AFTER_OPEN_BRACKET = /(?<=\([^()]*|\[[^[\]]*|\{[^{}]*)/y;
+const INNER_BRACKETS = /\([^()]*\)|\[[^[\]]*\]/g;
 
-/** Whether what was found lies in inner brackets, or after text that `first` may not stand for. */
-function isFalseLead(attempt: Attempt, first: Part, itemStart: number, soughtAt: number): boolean {
+/**
+ * Whether what was found plainly starts no match: it lies in inner brackets, or a hole beside it
+ * may not stand for what is there. `index` is that of the item's first part.
+ */
+function isFalseLead(row: Row, index: number, itemStart: number, soughtAt: number): boolean {
+  const { attempt, parts } = row;
+  const { source } = attempt;
   if (soughtAt - itemStart > LONGEST_PLAIN_ITEM) return false;
-  const before = attempt.source.code.slice(itemStart, soughtAt);
+  const before = source.code.slice(itemStart, soughtAt);
   if (isAt(AFTER_OPEN_BRACKET, before, before.length)) return true;
-  if (first.kind !== "hole" || before.includes(",")) return false;
-  return !meetsConditions(attempt, captureOf(attempt.source, first.name, itemStart, soughtAt));
-}
+  if (before.includes(",") && before.replace(INNER_BRACKETS, "").includes(",")) return false;
 
-/** Items with their commas, but for those that may hold a comma, as `A<B, C>` and a lambda do. */
-const PLAIN_ITEMS =
-  /(?:(?:(?!lambda)[^,()[\]{}<|]|\([^()]*\)|\[[^[\]]*\]|\{[^{}]*\}){0,200},){0,50}/y;
+  const key = parts[index]!;
+  if (key.kind !== "hole") return false;
+  if (!meetsConditions(attempt, captureOf(source, key.name, itemStart, soughtAt))) return true;
+
+  const value = parts[index + 2];
+  if (value?.kind !== "hole" || !isLiteral(parts[index + 3], ",")) return false;
+  const valueStart = soughtAt + (parts[index + 1] as Literal).token.text.length;
+  if (!isAt(REST_OF_PLAIN_ITEM, source.code, valueStart)) return false;
+  const valueEnd = REST_OF_PLAIN_ITEM.lastIndex;
+  return !meetsConditions(attempt, captureOf(source, value.name, valueStart, valueEnd));
+}
 
 function lengthOfPlainItems(code: string): number {
   if (!code.includes(",")) return 0;

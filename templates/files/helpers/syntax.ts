@@ -100,7 +100,8 @@ class Pattern {
     if (from === undefined) return;
 
     const template = readTemplate({ text: rule.text, code: rule.code, language }, rule.conditions);
-    const { mark, sieve } = template;
+    const { mark, sieve, bracket } = template;
+    const { pointAt } = rule;
     const inside = rule.inside.map(({ wanted, stopAt }) => searchFor(wanted, stopAt));
     const notInside = rule.notInside.length > 0 ? searchFor(rule.notInside, []) : undefined;
     let file: File | undefined;
@@ -110,15 +111,16 @@ class Pattern {
       file ??= fileOf(event);
       // A comment or a string has been blanked.
       if (file.code[at] !== text[at]) continue;
-      let ruledOutTo = template.bracket ? lastBeforeUnclosed(file, template.bracket, at) : -1;
-      if (ruledOutTo < at && loops) ruledOutTo = lastBeforeLoop(loops, file, at);
+      let ruledOutTo = loops ? lastBeforeLoop(loops, file, at) : -1;
       if (ruledOutTo < at) ruledOutTo = lastRuledOut(inside, notInside, file, at);
+      if (ruledOutTo < at && bracket) ruledOutTo = lastBeforeUnclosed(file, bracket, at);
       if (ruledOutTo >= at) {
         at = ruledOutTo;
         continue;
       }
-      const { pointAt } = rule;
-      const ways = pointAt ? placesOf(file, template, at, pointAt) : matchesAt(file, template, at, 1);
+      const ways = pointAt
+        ? placesOf(file, template, at, pointAt)
+        : matchesAt(file, template, at, 1);
       for (const found of ways) {
         const match = new Match(file, found, at);
         if (!written || touchesWrittenLine(match, written)) yield match;
@@ -175,7 +177,12 @@ function lastBeforeLoop(loops: Loops, file: File, at: number): number {
 }
 
 /** How far from `at` on the scopes allow no match, or -1 if they allow one at `at`. */
-function lastRuledOut(inside: Search[], notInside: Search | undefined, file: File, at: number) {
+function lastRuledOut(
+  inside: Search[],
+  notInside: Search | undefined,
+  file: File,
+  at: number,
+): number {
   if (inside.length === 0 && !notInside) return -1;
   const innermost = scopeAround(file, at);
   for (const search of inside) if (!nearest(innermost, search)) return lastOfWords(file.code, at);
