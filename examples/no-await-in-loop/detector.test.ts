@@ -35,6 +35,6 @@ test.each([
   expect(detect(write("load.js", code))).toEqual([]);
 });
 
-test("leaves out minified files", () => {
-  expect(detect(write("dist/load.min.js", LOADER))).toEqual([]);
+test.each([{ path: "dist/load.min.js" }, { path: "Load.kt" }])("leaves out $path", ({ path }) => {
+  expect(detect(write(path, LOADER))).toEqual([]);
 });

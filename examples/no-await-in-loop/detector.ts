@@ -2,7 +2,7 @@ import { pattern } from "@repo/wa-helpers/syntax";
 import { onWrite } from "@wellactually/sdk/v4";
 
 const awaitInLoop = pattern("await").inside("loop", {
-  stopAt: ["function", { kind: "loop", head: /^for await/ }],
+  stopAt: ["function", { kind: "loop", head: /for await/ }],
 });
 
 onWrite({

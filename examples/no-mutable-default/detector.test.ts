@@ -23,6 +23,13 @@ test("leaves alone an old default", () => {
 
 test.each([
   { parameter: "seen=set()" },
+  { parameter: "names=list()" },
+  { parameter: "ages=dict(ann=3)" },
+  { parameter: "queue=deque()" },
+  { parameter: "groups=defaultdict(list)" },
+  { parameter: "cache=OrderedDict()" },
+  { parameter: "sizes=[\n  1,\n]" },
+  { parameter: "rules: MappingRules = {}" },
   { parameter: "counts=collections.Counter()" },
   { parameter: "sizes: Optional[List[Tuple[int, int]]] = [(1, 2)]" },
 ])("fires on $parameter", ({ parameter }) => {
@@ -34,7 +41,11 @@ test.each([
   { parameter: "names=()" },
   { parameter: "names=frozenset([1])" },
   { parameter: "option=Option(default=[])" },
+  { parameter: "first=[1, 2].__len__" },
   { parameter: "names: Sequence[str] = []" },
+  { parameter: "names:Iterable[str] = []" },
+  { parameter: "names: Union[str, Collection] = []" },
+  { parameter: "sizes: Union[tuple, None] = []" },
   { parameter: "names: Optional[typing.Mapping] = {}" },
 ])("stays quiet on $parameter", ({ parameter }) => {
   expect(detect(write("a.py", `def run(${parameter}): pass`))).toEqual([]);

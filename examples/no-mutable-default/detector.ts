@@ -2,7 +2,7 @@ import { pattern } from "@repo/wa-helpers/syntax";
 import { onWrite } from "@wellactually/sdk/v4";
 
 const CONTAINER =
-  /^([[{]|(collections\.)?(list|dict|set|deque|defaultdict|OrderedDict|Counter)\().*(?<=[\]})])$/s;
+  /^([[{]|(collections\.)?(list|dict|set|deque|defaultdict|OrderedDict|Counter)\().*[\]})]$/s;
 const READ_ONLY_TYPE =
   /:\s*(\w+\.|Optional\[|Union\[(\w+, )?)*(Sequence|Mapping|Iterable|Collection|[Tt]uple)\b/;
 

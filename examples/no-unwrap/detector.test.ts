@@ -23,11 +23,16 @@ test("leaves alone an old unwrap", () => {
   expect(detect(edit("src/lib.rs", LIBRARY, { written: "pub fn port" }))).toEqual([]);
 });
 
-test("fires in code that tests leave out", () => {
-  expect(detect(write("src/lib.rs", "#[cfg(not(test))] fn a() { b.unwrap() }"))).toHaveLength(1);
+test.each([
+  { code: "#[cfg(not(test))] fn a() { b.unwrap() }" },
+  { code: "#[cfg(testnet)] fn a() { b.unwrap() }" },
+])("fires on $code", ({ code }) => {
+  expect(detect(write("src/lib.rs", code))).toHaveLength(1);
 });
 
 test.each([
+  { code: "#[test] fn parses() { port.unwrap() }" },
+  { code: "#[cfg(all(test, unix))] fn a() { b.unwrap() }" },
   { code: "#[tokio::test] async fn a() { b.unwrap() }" },
   { code: "#[cfg(all(unix, test))] impl A { fn b() { c.unwrap() } }" },
   { code: "fn a() { debug_assert!(b.unwrap()) }" },

@@ -1,7 +1,7 @@
 import { pattern } from "@repo/wa-helpers/syntax";
 import { onWrite } from "@wellactually/sdk/v4";
 
-const TEST_ONLY = /^#\[((\w+::)*test|cfg\((all\((.*, )?)?test)\b/;
+const TEST_ONLY = /#\[((\w+::)*test|cfg\((all\((.+, )?)?test)\b/;
 
 const unwrap = pattern("$VALUE.unwrap()")
   .notInside({ attribute: TEST_ONLY })
