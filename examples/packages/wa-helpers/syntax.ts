@@ -341,7 +341,7 @@ let lastFile: File | undefined;
 
 function fileOf({ text, file: { ext } }: Searchable): File {
   if (lastFile?.text !== text || lastFile.ext !== ext) {
-    const code = codeOnly(text, ext);
+    const code = codeOnly(text, ext, { blankJsxText: true });
     lastFile = { text, ext, code, language: languageOf(ext), scopes: new Map() };
   }
   return lastFile;
