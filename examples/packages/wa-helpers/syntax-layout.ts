@@ -73,7 +73,7 @@ const YAML_HEAD = /^\uFEFF?((?: |- )*)(?=[^\s:-][^\n:]*:[ \t\r]*$)/gm;
 export function headAround(layout: Layout, offset: number): Head | undefined {
   const { list, starts } = (layout.heads ??= readHeads(layout));
   const lineStart = startOfStatement(layout, offset);
-  let head = list[lastBelow(starts, offset + 1)];
+  let head: Head | undefined = list[lastBelow(starts, offset + 1)];
   if (head && head.start >= lineStart) {
     // The body may be on the head's own line, as in `if a: b()`. A `while` repeats its head too.
     const colon = colonOf(layout, head);
@@ -99,7 +99,7 @@ function readHeads(layout: Layout): NonNullable<Layout["heads"]> {
     );
     if (mayBeInBrackets && bracketAround(layout, start) >= 0) continue;
     const indent = found[1]!.length;
-    let parent = list[list.length - 1];
+    let parent: Head | undefined = list[list.length - 1];
     while (parent && parent.indent >= indent) parent = parent.parent;
     list.push({ start, indent, parent });
     starts.push(start);
