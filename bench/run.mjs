@@ -8,6 +8,7 @@ import { handover } from "./handover.mjs";
 import { helpers } from "./helpers.mjs";
 import { hook } from "./hook.mjs";
 import { mutate } from "./mutate.mjs";
+import { patterns } from "./patterns.mjs";
 import { probe } from "./probe.mjs";
 import { stress } from "./stress.mjs";
 import { test } from "./test.mjs";
@@ -27,6 +28,7 @@ const PARTS = {
   stress,
   handover,
   helpers,
+  patterns,
 };
 const PART_NAMES = Object.keys(PARTS);
 const USAGE = `Usage: node bench/run.mjs WA [--against OTHER_WA] [--tree DIR] [PART]...
