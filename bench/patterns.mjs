@@ -75,26 +75,24 @@ onWrite({ detect: () => [] });
 `;
 
 /**
- * A run on a text without the pattern's words, against that of a detector that does nothing.
+ * A run on a text without the pattern's words, against that of a detector that does nothing. The
+ * time of a run includes compiling the detector, as it does in the plugin.
  * @param {string} binary
  */
 async function withoutTheWords(binary) {
   const idle = path.join(temporaryFolder(), "idle");
   writePrinciple(idle, { "detector.ts": IDLE_DETECTOR });
   const text = generatedSource(200_000);
-  const files = Array.from({ length: 21 }, (_, number) => `file-${number}.ts`);
+  const files = Array.from({ length: 5 }, (_, number) => `file-${number}.ts`);
   const tree = temporaryFolder();
   for (const file of files) writeFiles(tree, { [file]: text });
   const principles = [path.join(ROOT, "examples/no-await-in-loop"), idle];
-  // A detector's first run also compiles it, and the later ones do not.
-  for (const [name, some] of Object.entries({ first: files.slice(0, 1), later: files })) {
-    const medians = await mediansInTurns(principles, TURNS, (principle) => {
-      const runs = runsOn(binary, principle, tree, some);
-      assert.deepEqual(new Set(runs.map(({ verdict }) => verdict)), new Set(["quiet"]));
-      return median(runs.map(({ ms }) => ms));
-    });
-    printFigures(`patterns: 200 KB without the words, ${name} run, against idle`, " ms", medians);
-  }
+  const medians = await mediansInTurns(principles, TURNS, (principle) => {
+    const runs = runsOn(binary, principle, tree, files);
+    assert.deepEqual(new Set(runs.map(({ verdict }) => verdict)), new Set(["quiet"]));
+    return median(runs.map(({ ms }) => ms));
+  });
+  printFigures("patterns: 200 KB without the words, against no work", " ms", medians);
 }
 
 /** @param {import("./support.mjs").Options} options */
@@ -104,7 +102,7 @@ export async function patterns({ binaries, tree: givenTree }) {
   const { EXAMPLES, ruleFileOf } = await import("../checks/patterns/tools.mjs");
   for (const { id, tree: name } of EXAMPLES) {
     const principle = path.join(ROOT, "examples", id);
-    const tree = givenTree ?? TREES[name]("small");
+    const tree = givenTree ?? TREES[name]();
     const runs = runsOn(binaries[0], principle, tree, sourceFiles(tree));
     // The given tree need not have all three languages.
     if (givenTree && runs.length === 0) continue;

@@ -1,6 +1,6 @@
-// Usage: node checks/patterns.mjs WA [--large] [--show]
+// Usage: node checks/patterns.mjs WA [--show]
 // Compares the syntax helper with ast-grep, and the examples that use it with real linters.
-// --large takes other and larger trees, and --show lists where ast-grep differs.
+// --show lists where ast-grep differs.
 import assert from "node:assert/strict";
 import path from "node:path";
 import { check } from "./harness.mjs";
@@ -10,7 +10,6 @@ import { EXAMPLES } from "./patterns/tools.mjs";
 import { TREES } from "./patterns/trees.mjs";
 import { ROOT, run, temporaryFolder, WA, writeFiles } from "./support.mjs";
 
-const SIZE = process.argv.includes("--large") ? "large" : "small";
 const LEAST_AGREEMENT = 0.95;
 const LEAST_PRECISION = 0.98;
 const LEAST_RECALL = 0.95;
@@ -22,7 +21,7 @@ const percent = (share) => `${(share * 100).toFixed(2)}%`;
 /** @type {Record<string, string>} */
 const trees = {};
 /** @param {string} name */
-const treeOf = (name) => (trees[name] ??= TREES[name](SIZE));
+const treeOf = (name) => (trees[name] ??= TREES[name]());
 
 for (const language of LANGUAGES) {
   await check(

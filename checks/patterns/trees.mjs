@@ -7,42 +7,11 @@ import { isFile, readText, ROOT, run, temporaryFolder } from "../support.mjs";
 /** A larger file gives no event. */
 const LARGEST_FILE = 512 * 1024;
 
-/**
- * The small trees are for CI, and the large ones for the published figures.
- * @typedef {"small" | "large"} Size
- */
 const PACKAGES = {
-  npm: {
-    small: ["puppeteer-core@23.11.1", "@trpc/server@11.37.2"],
-    large: [
-      "@electron-forge/core@7.11.2",
-      "@expo/cli@0.18.31",
-      "astro@4.16.19",
-      "ethers@6.17.0",
-      "hardhat@2.22.19",
-      "mongodb@6.22.0",
-      "netlify-cli@17.38.1",
-      "playwright-core@1.48.2",
-      "renovate@37.440.7",
-    ],
-  },
-  pypi: {
-    small: ["mmdet==3.3.0"],
-    large: [
-      "diffusers==0.30.3",
-      "django==5.1.1",
-      "fastai==2.7.17",
-      "litellm==1.53.1",
-      "llama-index-core==0.11.14",
-      "modelscope==1.18.1",
-      "nltk==3.9.1",
-    ],
-  },
-  crates: {
-    small: ["clap_builder", "globset", "ignore", "rustls", "serde_json"],
-    large: ["deno_core", "minijinja", "regex-automata", "ring", "rmcp", "syn", "tokio", "ureq"],
-  },
-  java: { small: ["@capacitor/android@6.2.0"], large: ["react-native@0.72.17"] },
+  npm: ["puppeteer-core@23.11.1", "@trpc/server@11.37.2"],
+  pypi: ["mmdet==3.3.0"],
+  crates: ["clap_builder", "globset", "ignore", "rustls", "serde_json"],
+  java: ["@capacitor/android@6.2.0"],
 };
 
 /**
@@ -86,10 +55,9 @@ function pipInstall(specs) {
   return folder;
 }
 
-/** @param {Size} size */
-function pythonTree(size) {
+function pythonTree() {
   const tree = temporaryFolder();
-  copySources(pipInstall(PACKAGES.pypi[size]), tree, /\.py$/);
+  copySources(pipInstall(PACKAGES.pypi), tree, /\.py$/);
   return tree;
 }
 
@@ -107,14 +75,11 @@ function archiveOf(crate) {
   throw new Error(`${crate} is not in ${cache}. Run: cargo fetch --locked`);
 }
 
-/**
- * Crates that `wa` depends on, at the versions of Cargo.lock.
- * @param {Size} size
- */
-function rustTree(size) {
+/** Crates that `wa` depends on, at the versions of Cargo.lock. */
+function rustTree() {
   const tree = temporaryFolder();
   const lock = readText(path.join(ROOT, "Cargo.lock"));
-  for (const name of PACKAGES.crates[size]) {
+  for (const name of PACKAGES.crates) {
     const version = new RegExp(`name = "${name}"\\s+version = "(.+)"`).exec(lock)?.[1];
     if (!version) throw new Error(`Cargo.lock no longer has ${name}. Choose another crate.`);
     const crate = `${name}-${version}`;
@@ -125,10 +90,10 @@ function rustTree(size) {
   return tree;
 }
 
-/** @type {Record<string, (size: Size) => string>} */
+/** @type {Record<string, () => string>} */
 export const TREES = {
-  scripts: (size) => npmTree(PACKAGES.npm[size], /(?<!\.d)\.[cm]?[jt]sx?$/),
+  scripts: () => npmTree(PACKAGES.npm, /(?<!\.d)\.[cm]?[jt]sx?$/),
   python: pythonTree,
   rust: rustTree,
-  java: (size) => npmTree(PACKAGES.java[size], /\.java$/),
+  java: () => npmTree(PACKAGES.java, /\.java$/),
 };
