@@ -31,7 +31,7 @@ const PYTHON_STATEMENT = /\s(?:def|class|return|import) /;
 export function bracketAround(layout: Layout, offset: number): number {
   const { code, language } = layout;
   const known = (layout.bracketsAround ??= new Map<number, number>());
-  // The walk stops at round offsets and at the brackets that it skips, where a later one will meet it.
+  // The walk stops at round offsets and at the brackets that it skips, so a later one meets it.
   const passed: number[] = [];
   let open: number | undefined;
   for (let at = offset; (open = known.get(at)) === undefined;) {
