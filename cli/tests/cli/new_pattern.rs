@@ -147,7 +147,8 @@ fn a_pattern_that_cannot_work_is_refused_and_leaves_nothing() {
 fn principles_from_patterns_can_share_the_helper() {
     let sandbox = Sandbox::new();
     for id in ["first", "second"] {
-        sandbox
+        let is_first = !sandbox.path("packages").exists();
+        let made = sandbox
             .wa(&[
                 "new",
                 id,
@@ -158,6 +159,8 @@ fn principles_from_patterns_can_share_the_helper() {
                 "--shared",
             ])
             .exits(0);
+        let names_the_package = made.err.contains("packages/wa-helpers/syntax.ts");
+        assert_eq!(names_the_package, is_first);
         assert!(!sandbox.path(id).join("syntax.ts").exists());
     }
     sandbox.wa(&["test", "--strict"]).exits(0);

@@ -73,6 +73,17 @@ impl<'a> Plan<'a> {
         names
     }
 
+    /// The planned files that do not lie in `folder`, as the user would type them.
+    pub fn paths_outside(&self, folder: &Path) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (file, _) in &self.texts {
+            if !file.starts_with(folder) {
+                paths.push(shown(self.cwd, file));
+            }
+        }
+        paths
+    }
+
     pub fn copy_helper(&mut self, helper: &Helper, folder: &Path) -> Result<()> {
         for original in helper.files() {
             let file = folder.join(original.name);

@@ -73,6 +73,14 @@ impl Operation for NewRequest {
             let config = editor_types::tsconfig(DOT_FOLDER);
             plan.add_new(folder.join("tsconfig.json"), &config);
         }
+        let shared_files = plan.paths_outside(&folder);
+        if !shared_files.is_empty() {
+            let note = format!(
+                "For the shared helper, it also wrote {}.",
+                shared_files.join(", ")
+            );
+            plan.notes.insert(0, note);
+        }
         // The report leaves out the generated types.
         let files = plan.names_in(&folder);
         for (file, text) in types {
