@@ -48,7 +48,7 @@ test.each([
   { parameter: "sizes: Union[tuple, None] = []" },
   { parameter: "names: Optional[typing.Mapping] = {}" },
 ])("stays quiet on $parameter", ({ parameter }) => {
-  expect(detect(write("a.py", `def run(${parameter}): pass`))).toEqual([]);
+  expect(detect(write("a.py", `def send_reminders(self, ${parameter}): pass`))).toEqual([]);
 });
 
 test("leaves out other languages", () => {

@@ -258,7 +258,8 @@ function matchWith(capture: Capture, row: Row, next: number, at: number): boolea
   const { source, captures } = row.attempt;
   if (capture.name === "") return matchRow(row, next, at);
   if (!meetsConditions(row.attempt, capture)) return false;
-  for (const earlier of captures) {
+  for (let index = 0; index < captures.length; index++) {
+    const earlier = captures[index]!;
     const mustRepeat = earlier.name === capture.name && capture.name[0] !== "_";
     if (mustRepeat && spelling(source, earlier) !== spelling(source, capture)) return false;
   }
@@ -269,7 +270,9 @@ function matchWith(capture: Capture, row: Row, next: number, at: number): boolea
 }
 
 function meetsConditions({ source, conditions }: Attempt, capture: Capture): boolean {
-  for (const { name, expression, mustMatch } of conditions) {
+  // This runs for every near miss, and an iterator costs more than the test.
+  for (let index = 0; index < conditions.length; index++) {
+    const { name, expression, mustMatch } = conditions[index]!;
     if (name !== capture.name) continue;
     const matches = source.text.slice(capture.start, capture.end).search(expression) >= 0;
     if (matches !== mustMatch) return false;

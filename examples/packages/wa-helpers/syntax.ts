@@ -104,6 +104,7 @@ class Pattern {
     const { pointAt } = rule;
     const inside = rule.inside.map(({ wanted, stopAt }) => searchFor(wanted, stopAt));
     const notInside = rule.notInside.length > 0 ? searchFor(rule.notInside, []) : undefined;
+    const edit = written && smallEdit(written, text);
     let file: File | undefined;
     for (let at = text.indexOf(mark, from); at >= 0; at = text.indexOf(mark, at + 1)) {
       sieve.lastIndex = at;
@@ -111,17 +112,17 @@ class Pattern {
       file ??= fileOf(event);
       // A comment or a string has been blanked.
       if (file.code[at] !== text[at]) continue;
-      let ruledOutTo = loops ? lastBeforeLoop(loops, file, at) : -1;
+      let ruledOutTo = edit ? lastOutOfReach(edit, file, at) : -1;
+      if (ruledOutTo < at && loops) ruledOutTo = lastBeforeLoop(loops, file, at);
       if (ruledOutTo < at) ruledOutTo = lastRuledOut(inside, notInside, file, at);
       if (ruledOutTo < at && bracket) ruledOutTo = lastBeforeUnclosed(file, bracket, at);
       if (ruledOutTo >= at) {
         at = ruledOutTo;
         continue;
       }
-      const ways = pointAt
-        ? placesOf(file, template, at, pointAt)
-        : matchesAt(file, template, at, 1);
-      for (const found of ways) {
+      const ways = matchesAt(file, template, at, pointAt ? FIRST_WAYS : 1);
+      if (ways.length === 0) continue;
+      for (const found of pointAt ? placesOf(ways, pointAt, file, template, at) : ways) {
         const match = new Match(file, found, at);
         if (!written || touchesWrittenLine(match, written)) yield match;
       }
@@ -147,6 +148,43 @@ function checkQuery(query: ScopeQuery): void {
   const kind = typeof query === "string" ? query : query.kind;
   if (kind === undefined || SCOPE_KINDS.includes(kind)) return;
   throw new Error(`"${kind}" is no kind of scope. The kinds are: ${SCOPE_KINDS.join(", ")}.`);
+}
+
+/** An edit that wrote few of a file's lines, so that most places need no closer look. */
+interface SmallEdit {
+  written: readonly { line: number }[];
+  /** The end of the last line that was found to be within its reach. */
+  inReachTo: number;
+  shortStatement: RegExp;
+}
+
+const CHARACTERS_PER_WRITTEN_LINE = 400;
+const LINES_IN_REACH = 50;
+/** The start of a line that belongs to the statement above, whose indent is group 1. */
+const GOES_ON = String.raw`\1[ \t]|[ \t]*(?:[)\]}.{\r\n]|(?:else|elif|catch|except|finally)\b)`;
+/** The lines of a statement that is too short to reach an edit from outside its reach. */
+const SHORT_STATEMENT = String.raw`([ \t]*)[^\s)\]}.][^\n]*\n(?:(?=${GOES_ON})[^\n]*\n){0,49}`;
+
+function smallEdit(written: SmallEdit["written"], text: string): SmallEdit | undefined {
+  if (written.length * CHARACTERS_PER_WRITTEN_LINE > text.length) return undefined;
+  const shortStatement = new RegExp(`${SHORT_STATEMENT}(?!${GOES_ON})`, "y");
+  return { written, inReachTo: -1, shortStatement };
+}
+
+/** The end of the statement on the line of `at`, if that is short and far from the edit, or -1. */
+function lastOutOfReach(edit: SmallEdit, file: File, at: number): number {
+  if (at <= edit.inReachTo) return -1;
+  file.lineOf ??= lineIndex(file.text);
+  const line = file.lineOf(at);
+  const reach = { line: line - LINES_IN_REACH, endLine: line + LINES_IN_REACH };
+  const lineStart = file.text.lastIndexOf("\n", at) + 1;
+  const { written, shortStatement } = edit;
+  if (!touchesWrittenLine(reach, written) && isAt(shortStatement, file.code, lineStart)) {
+    return shortStatement.lastIndex - 1;
+  }
+  const lineEnd = file.text.indexOf("\n", at);
+  edit.inReachTo = lineEnd < 0 ? file.text.length : lineEnd;
+  return -1;
 }
 
 /** The next such bracket if it is never closed, since no match passes it. Otherwise -1. */
@@ -204,17 +242,23 @@ function lastOfWords(code: string, at: number): number {
 const FIRST_WAYS = 32;
 
 /** One way of matching for each place of the hole that the pattern points at. */
-function* placesOf(file: File, template: Template, at: number, hole: string): Generator<Found> {
+function* placesOf(
+  firstWays: Found[],
+  hole: string,
+  file: File,
+  template: Template,
+  at: number,
+): Generator<Found> {
   const given = new Set<number>();
-  for (let most = FIRST_WAYS; ; most = Infinity) {
-    const ways = matchesAt(file, template, at, most);
+  function* newPlaces(ways: Found[]): Generator<Found> {
     for (const { captures } of ways) {
       const { start, end } = captures.find(({ name }) => name === hole)!;
       if (!given.has(start)) yield { start, end, captures };
       given.add(start);
     }
-    if (ways.length < most) return;
   }
+  yield* newPlaces(firstWays);
+  if (firstWays.length === FIRST_WAYS) yield* newPlaces(matchesAt(file, template, at, Infinity));
 }
 
 const LONGEST_QUOTE = 300;
@@ -317,7 +361,7 @@ function fits(scope: Enclosure, query: ScopeQuery): boolean {
 }
 
 function touchesWrittenLine(
-  { line, endLine }: Match,
+  { line, endLine }: { line: number; endLine: number },
   written: readonly { line: number }[],
 ): boolean {
   // Written lines are in order.

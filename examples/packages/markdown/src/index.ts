@@ -58,6 +58,7 @@ export function* relativeLinks(
   for (let index = 0; index < (among ?? lines).length; index++) {
     const line = among?.[index]?.line ?? index + 1;
     const text = prose[line - 1]!;
+    // wa-mutate-ignore: this check only saves time
     if (text.includes("](")) {
       // matchAll() would copy the pattern for every line, which is too slow for a long page.
       for (const found of text.replace(INLINE_CODE, "``").match(RELATIVE_LINK) ?? []) {
