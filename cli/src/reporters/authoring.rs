@@ -42,6 +42,13 @@ impl Reporter<InitRequest> for ForPeople {
             ui.tell("\nFor completion in the editor, add this to your tsconfig.json:");
             ui.tell(format!("  \"extends\": \"{config}\""));
         }
+        if let Some(top) = &report.repository_above {
+            ui.tell(format!(
+                "\nGitHub runs only the workflows at the top of a repository. Move this one to {},",
+                ui.shown(&top.join(".github/workflows"))
+            ));
+            ui.tell("and give its steps this folder as their working-directory.");
+        }
         ui.say("\nNext, in that folder:\n  wa new my-principle");
         Ok(())
     }

@@ -253,3 +253,17 @@ fn sharing_that_is_refused_writes_nothing() {
         assert_eq!(sandbox.tree("."), before);
     }
 }
+
+#[test]
+fn pnpm_and_yarn_are_told_what_a_shared_package_needs() {
+    for (lock, setting) in [
+        ("pnpm-lock.yaml", "linkWorkspacePackages: true"),
+        ("yarn.lock", r#""private": true in package.json"#),
+    ] {
+        let sandbox = Sandbox::with(&["first"]);
+        sandbox.write("package.json", "{}");
+        sandbox.write(lock, "");
+        let added = sandbox.wa(&["add", "code", "first", "--shared"]);
+        added.exits(0).says(setting);
+    }
+}

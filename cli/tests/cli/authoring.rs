@@ -160,6 +160,15 @@ fn init_keeps_what_the_author_has_and_is_safe_to_repeat() {
 }
 
 #[test]
+fn init_says_when_github_would_not_find_its_workflow() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init", "--quiet"]);
+    sandbox.wa(&["init"]).exits(0).never_says("GitHub runs");
+    let below = sandbox.wa(&["init", "principles"]).exits(0);
+    below.says("Move this one to .github/workflows");
+}
+
+#[test]
 fn init_restores_the_types_of_a_principle_that_was_made_before_it() {
     let sandbox = Sandbox::new();
     sandbox.wa(&["new", "first"]).exits(0);

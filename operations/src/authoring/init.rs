@@ -25,6 +25,8 @@ pub struct InitReport {
     pub files: Vec<(PathBuf, SetupChange)>,
     /// What the author's own `tsconfig.json` has to extend, if it does not yet.
     pub missing_extends: Option<String>,
+    /// The top of the repository, if the workflow was written below it, where GitHub does not look.
+    pub repository_above: Option<PathBuf>,
 }
 
 impl Report for InitReport {}
@@ -79,7 +81,9 @@ impl Operation for InitRequest {
         if !text_of(&root.join("tsconfig.json")).contains(&types_config) {
             missing_extends = Some(format!("./{types_config}"));
         }
+        let top = root.ancestors().find(|folder| folder.join(".git").exists());
         Ok(InitReport {
+            repository_above: top.filter(|top| *top != root).map(Path::to_owned),
             files,
             missing_extends,
         })

@@ -11,7 +11,7 @@ use crate::reporters::mutate::say_left_out;
 use crate::reporters::triage::describe_score;
 use crate::ui::{Painter, Ui, safe_line};
 
-/// Prints the packages' coverage, the notes and the summary, each after it has been through `escape`.
+/// Prints the packages' coverage, the notes and the summary, each through `escape`.
 pub(super) fn say_ending(ui: &Ui, report: &TestReport, escape: fn(&str) -> String) {
     // The error that follows says all that there is to say.
     if report.unmatched_filter.is_some() {

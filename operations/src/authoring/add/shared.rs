@@ -88,6 +88,20 @@ fn list_package(plan: &mut Plan, root: &Path) -> Result<()> {
         plan.notes.push(note);
     }
     let manifest = Manifest::read(plan.cwd, root)?;
+    if root.join("pnpm-lock.yaml").exists() {
+        plan.notes.push(format!(
+            "pnpm would look for the package in a registry. In pnpm-workspace.yaml, list \
+             {PACKAGE_FOLDER} under `packages` and set `linkWorkspacePackages: true`. Then run \
+             `pnpm install`."
+        ));
+    }
+    if root.join("yarn.lock").exists() && manifest.value()["private"] != true {
+        let note = format!(
+            "yarn has workspaces only with \"private\": true in {}.",
+            manifest.path
+        );
+        plan.notes.push(note);
+    }
     if workspace_lists(&manifest.value(), PACKAGE_FOLDER) {
         return Ok(());
     }
