@@ -36,7 +36,7 @@ function folderWithLicences(name) {
   return folder;
 }
 
-/** @type {(folder: string, manifest: { name: string } & Record<string, unknown>, out: string) => void} */
+/** @type {(folder: string, manifest: Record<string, unknown>, out: string) => void} */
 function packForNpm(folder, { name, ...fields }, out) {
   const manifest = { name, version: VERSION, license: `(${LICENCE})`, ...fields };
   fs.writeFileSync(path.join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
