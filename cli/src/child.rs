@@ -66,7 +66,7 @@ fn read_request() -> io::Result<ChildRequest> {
 /// as an upgrade does, so a child always speaks its parent's protocol.
 fn own_program() -> io::Result<PathBuf> {
     let running = Path::new("/proc/self/exe");
-    if running.exists() {
+    if cfg!(target_os = "linux") && running.exists() {
         return Ok(running.to_owned());
     }
     std::env::current_exe()

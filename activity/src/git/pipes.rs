@@ -1,7 +1,7 @@
 //! Waits for git, which would wait forever if one of its files is a named pipe. Looking for such
 //! files takes a walk through the work tree, so that only happens once git is slow.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Output};
@@ -157,7 +157,8 @@ fn is_read_by_git(path: &Path) -> bool {
 #[cfg(unix)]
 pub(crate) fn is_pipe(path: &Path) -> bool {
     use std::os::unix::fs::FileTypeExt;
-    fs::metadata(path).is_ok_and(|metadata| metadata.file_type().is_fifo())
+    path.metadata()
+        .is_ok_and(|metadata| metadata.file_type().is_fifo())
 }
 
 #[cfg(not(unix))]

@@ -1,6 +1,7 @@
 //! `wa hook` on the payloads of a conversation.
 
 use serde_json::{Value, json};
+use wa_common::files::slashed;
 
 use crate::support::{Ran, Sandbox, each};
 
@@ -222,7 +223,7 @@ fn a_command_answers_for_its_own_changes_only() {
     std::fs::remove_file(sandbox.path("gone.ts")).unwrap();
     let events = talk.events(after_command("done"));
     assert_eq!(each(&events, "event"), json!(["write", "delete", "output"]));
-    assert_eq!(events[0]["path"], json!(sandbox.path("made.ts")));
+    assert_eq!(events[0]["path"], slashed(&sandbox.path("made.ts")));
     assert_eq!(talk.events(after_command("")), json!([]));
     assert_eq!(sandbox.tree(".git"), repository);
 }

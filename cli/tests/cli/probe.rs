@@ -121,8 +121,14 @@ fn against_uses_the_old_workspace_and_todays_installed_packages() {
 #[test]
 fn the_page_is_self_contained_and_file_text_stays_text() {
     let sandbox = with_files(0, 1);
+    // Windows has no names with angle brackets.
+    let (name, escaped_name) = if cfg!(windows) {
+        ("&lt.ts", "&amp;lt.ts")
+    } else {
+        ("<img src=x>.ts", "&lt;img src=x&gt;.ts")
+    };
     sandbox.write(
-        "app/<img src=x>.ts",
+        &format!("app/{name}"),
         "</code><script>bad()</script>{{ 6 * 7 }}",
     );
     sandbox
@@ -131,7 +137,7 @@ fn the_page_is_self_contained_and_file_text_stays_text() {
     let page = sandbox.read("out/page.html");
     for wanted in [
         "&lt;script&gt;<mark>bad</mark>",
-        "&lt;img src=x&gt;.ts",
+        escaped_name,
         "{{ 6 * 7 }}",
         "width: 50.0%",
     ] {

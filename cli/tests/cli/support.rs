@@ -31,7 +31,8 @@ const INHERITED_VARIABLES: [&str; 5] = ["PATH", "SystemRoot", "TMP", "ComSpec", 
 
 /// A file of this repository.
 pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+    let own_crate = real_path(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+    own_crate.parent().unwrap().join(path)
 }
 
 pub struct Sandbox {

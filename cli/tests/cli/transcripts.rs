@@ -425,7 +425,9 @@ fn a_transcripts_text_stays_text_and_is_never_run() {
             "",
         ),
     ];
-    sandbox.write("work/<img>\u{1b}.jsonl", transcript.concat() + "junk");
+    // Windows has no names with angle brackets or control characters.
+    let name = if cfg!(windows) { "a" } else { "<img>\u{1b}" };
+    sandbox.write(&format!("work/{name}.jsonl"), transcript.concat() + "junk");
     let ran = sandbox
         .wa(&["probe", "--html", "page.html", "--transcripts", "work"])
         .exits(0)
