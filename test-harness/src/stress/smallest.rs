@@ -98,6 +98,10 @@ pub(super) fn report_failure(
     // The fault's own words may name a line or a length, which have changed.
     let smallest_fault = growth.attempt(trial, failing).fault;
     let fault = smallest_fault.as_ref().unwrap_or(fault);
+    // The depth at which the stack overflows differs a little between runs of other kinds.
+    if fault.description.contains("call stack size") {
+        failing *= 2;
+    }
     trial.report(fault, &reproduction(&growth, failing));
 }
 
