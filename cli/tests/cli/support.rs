@@ -259,8 +259,14 @@ impl std::fmt::Display for Ran {
                 .replace_all(&text, mask)
                 .into_owned();
         }
-        out.write_str(&text)
+        out.write_str(&without_drives(&text))
     }
+}
+
+/// On Windows, a path that another system recorded gets the drive of the working folder.
+pub fn without_drives(text: &str) -> String {
+    let drive = regex::Regex::new(r"\b[A-Z]:/").unwrap();
+    drive.replace_all(text, "/").into_owned()
 }
 
 /// One key of every entry of a JSON list.

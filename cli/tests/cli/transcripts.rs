@@ -62,11 +62,9 @@ fn replayed(transcript: &str) -> Vec<String> {
         ));
     }
     for skipped in report["skipped"].as_array().unwrap() {
-        lines.push(format!(
-            "skipped {}: {}",
-            skipped["path"].as_str().unwrap(),
-            skipped["reason"].as_str().unwrap()
-        ));
+        let path = without_drives(skipped["path"].as_str().unwrap());
+        let reason = skipped["reason"].as_str().unwrap();
+        lines.push(format!("skipped {path}: {reason}"));
     }
     lines
 }

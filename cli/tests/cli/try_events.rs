@@ -259,6 +259,8 @@ fn a_conversation_remembers_what_each_context_was_shown() {
     assert_snapshot!(sandbox.wa_with_input(&["try", "--events", "-"], &bad));
 }
 
+// Windows has no names with angle brackets.
+#[cfg(unix)]
 #[test]
 fn the_files_of_one_call_share_a_block_and_cannot_close_it() {
     let sandbox = Sandbox::with(&["first"]);

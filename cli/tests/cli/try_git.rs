@@ -69,11 +69,14 @@ fn the_work_trees_changes_become_events_and_nothing_is_touched() {
         ),
     ]);
     fs::create_dir(sandbox.path("module")).unwrap();
+    // Windows has no names with double quotes.
+    let quote = if cfg!(windows) { '\'' } else { '"' };
+    let quoted = format!("new/{quote}quoted{quote}.ts");
     for (path, text) in [
         ("edited é.ts", "a\nB\nc\nd\n"),
         ("touched.ts", "x"),
         ("image.png", "\0\0"),
-        ("new/\"quoted\".ts", "x"),
+        (&quoted, "x"),
         ("ignored", "x"),
     ] {
         sandbox.write(path, text);
@@ -81,7 +84,7 @@ fn the_work_trees_changes_become_events_and_nothing_is_touched() {
     let before = sandbox.tree(".");
     let events = json!([
         ["write", "edited é.ts", [{ "line": 2 }, { "line": 4 }, { "line": 2, "removed": true }]],
-        ["write", "new/\"quoted\".ts", [{ "line": 1 }, {}]],
+        ["write", quoted, [{ "line": 1 }, {}]],
         ["write", "renamed.ts", [{ "line": 1 }, {}]],
         ["delete", "a old.ts", [{}]],
     ]);

@@ -90,7 +90,9 @@ impl Drop for Watcher {
 /// Replaces a file in one step, as careful editors do.
 fn save(sandbox: &Sandbox, path: &str, text: &str) {
     sandbox.write("../saving", text);
-    fs::rename(sandbox.path("../saving"), sandbox.path(path)).unwrap();
+    // On Windows this tries again while wa has the file open, as an editor does.
+    let saved = tempfile::TempPath::try_from_path(sandbox.path("../saving")).unwrap();
+    wa_common::files::rename_over(saved, &sandbox.path(path)).unwrap();
 }
 
 fn broken() -> String {
