@@ -4,12 +4,15 @@ import { CHECKS, install } from "./support.mjs";
 install(CHECKS);
 
 const tally = { passed: 0, failed: 0 };
-process.on("exit", () => console.log(`${tally.passed} passed, ${tally.failed} failed`));
+process.on("exit", () => {
+  console.log(`${tally.passed} passed, ${tally.failed} failed`);
+  // It is set only now, since a library that a later check loads may set it back to 0.
+  if (tally.failed > 0) process.exitCode = 1;
+});
 
 /** @type {(name: string, thrown: unknown) => void} */
 export const fail = (name, thrown) => {
   tally.failed++;
-  process.exitCode = 1;
   const message = thrown instanceof Error ? thrown.message : String(thrown);
   console.log(`FAILED  ${name}\n${message.replace(/^/gm, "        ")}`);
 };
