@@ -63,9 +63,13 @@ function compareToObject(received: unknown, expected: Bag, comparison: Compariso
   }
   if (equality === "subset" && isPattern(expected)) {
     const same = comparer(comparison, false);
-    return Object.keys(expected).every(
-      (key) => hasProperty(received, key) && same((received as Bag)[key], expected[key]),
-    );
+    return Object.keys(expected).every((key) => {
+      if (!hasProperty(received, key)) return false;
+      const value = (received as Bag)[key];
+      // Where a cycle of `expected` closes, vitest asks for all keys.
+      const closesCycle = comparison.open.some((pair) => pair.expected === expected[key]);
+      return closesCycle ? equals(value, expected[key], "loose") : same(value, expected[key]);
+    });
   }
   if (!isObject(received) || tagOf(received) !== tagOf(expected)) return false;
 
