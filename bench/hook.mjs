@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { ENVIRONMENT, run, temporaryFolder, writeFiles } from "../checks/support.mjs";
 import { mediansInTurns, printFigures } from "./compare.mjs";
-import { generatedSource, timed, workloadOf } from "./support.mjs";
+import { generatedSource, timed, WITHOUT_EXTRA_CERTIFICATES, workloadOf } from "./support.mjs";
 
 const PRINCIPLES = 80;
 const TURNS = 31;
@@ -77,7 +77,7 @@ function scenes() {
  * @param {string} input
  */
 function timedCall([program, ...args], input) {
-  const options = { input, env: ENVIRONMENT };
+  const options = { input, env: { ...ENVIRONMENT, ...WITHOUT_EXTRA_CERTIFICATES } };
   const { ms, result } = timed(() => spawnSync(program, args, { ...options, encoding: "utf8" }));
   assert.equal(result.status, 0, result.stderr);
   return { ms, printed: result.stdout };

@@ -9,6 +9,9 @@ import { linkPackage, readFiles, ROOT, temporaryFolder, writeFiles } from "../ch
  * @property {string} [tree] A folder of real files to probe.
  */
 
+/** For a timed program. Reading extra certificates slows Node's start, which would flatter `wa`. */
+export const WITHOUT_EXTRA_CERTIFICATES = { NODE_EXTRA_CA_CERTS: "" };
+
 const WORKLOAD = path.join(ROOT, "bench/workload");
 
 /**

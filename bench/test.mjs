@@ -5,7 +5,7 @@ import path from "node:path";
 import { CHECKS, install, run, vitest } from "../checks/support.mjs";
 import { mediansInTurns, printFigures } from "./compare.mjs";
 import { peakMemory } from "./memory.mjs";
-import { timed, workloadOf } from "./support.mjs";
+import { timed, WITHOUT_EXTRA_CERTIFICATES, workloadOf } from "./support.mjs";
 
 /**
  * How many tests a workload has, by its number of principles.
@@ -33,7 +33,7 @@ function contenders(binaries, principles) {
 
 /** @param {Contender} contender */
 function time({ cwd, command, tests }) {
-  const { ms, result } = timed(() => run(cwd, command));
+  const { ms, result } = timed(() => run(cwd, command, { env: WITHOUT_EXTRA_CERTIFICATES }));
   assert.match(result, new RegExp(`Tests\\s+${tests} passed`));
   return ms;
 }
