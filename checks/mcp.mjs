@@ -183,8 +183,8 @@ await check("mcp: an agent can list findings, judge one and see the test fail", 
   const principles = [path.join(temporaryFolder(), "judged")];
   waJson(cwd, "new", principles[0]);
   const dir = writeFiles(temporaryFolder(), { "a.ts": "JSON.parse(JSON.stringify(a));\n" });
-  const { unanswered } = await asTheCommand("triage", { dir, principles }, dir, "-p", ...principles);
-  const { place } = unanswered[0];
+  const triaged = await asTheCommand("triage", { dir, principles }, dir, "-p", ...principles);
+  const { place } = triaged.unanswered[0];
   const tried = await callTool("try", { files: [place], principles });
   assert.equal(tried.json.events[0].results[0].verdict, "fired");
   const saved = await callTool("triage", { principles, wrong: [place] });

@@ -18,7 +18,8 @@ const NOTICE_FILE = /^(licen[cs]e|copying|copyright|notice|unlicense)(?!.*\.(rs|
 const NOT_BUILT_IN = new Set(["tests", "test", "benches", "examples", "test262"]);
 const RULE = "=".repeat(80);
 
-const INTRODUCTION = `wa is built from the Rust crates below, some of which hold C code, and from Rust's standard
+const INTRODUCTION = `\
+wa is built from the Rust crates below, some of which hold C code, and from Rust's standard
 library (MIT OR Apache-2.0, copyright the Rust Project Contributors). The binaries for Linux and
 macOS also hold parts of Zig's run-time library (MIT, copyright the Zig contributors). The one for
 Windows holds parts of MinGW-w64's (ZPL-2.1 and public domain, copyright the mingw-w64 project) and

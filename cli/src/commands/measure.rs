@@ -19,7 +19,7 @@ pub struct MutateArgs {
     chosen: ChosenPaths,
     #[command(flatten)]
     allow: AllowArgs,
-    /// Fail a principle or package whose tests notice less than this share of the changes, in percent
+    /// Fail a principle or package whose tests notice less than this percentage of the changes
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_score: Option<f64>,
     /// List every survivor, also those that are folded into one line

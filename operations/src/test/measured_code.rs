@@ -58,8 +58,8 @@ impl Tester {
         }
     }
 
-    /// The packages that `roots` cover, and those that only the principles in `folders` use. Some of
-    /// a package's users would show gaps that the others fill, so it is all of them or none.
+    /// The packages that `roots` cover, and those that only the principles in `folders` use. Some
+    /// of a package's users would show gaps that the others fill, so it is all of them or none.
     pub(crate) fn packages(&self, roots: &[PathBuf], folders: &[PathBuf]) -> MeasuredPackages {
         let mut covered = Vec::new();
         for package in discover::packages(&self.builder, roots, folders) {

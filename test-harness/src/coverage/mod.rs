@@ -28,7 +28,7 @@ pub struct Point {
     /// None for a statement.
     pub branch: Option<Branch>,
     pub hits: u32,
-    /// The bytes of the code that runs only after this point. Empty if that code has its own points.
+    /// The bytes of the code that runs only after this point. Empty if that has its own points.
     guarded: Range<usize>,
 }
 

@@ -65,7 +65,8 @@ impl DroppedGlobs {
         let are_exclusions = self.globs.iter().all(|glob| is_exclusion(glob));
         let sentence = match (self.nearness?, are_exclusions) {
             _ if self.widens => {
-                "no test needs a file outside {} to be left alone: add one with text that would fire"
+                "no test needs a file outside {} to be left alone: add one with text that would \
+                 fire"
             }
             (Nearness::NoFileMatches, true) => "no test has a file that {} leaves out",
             (Nearness::OthersAgree, true) => {

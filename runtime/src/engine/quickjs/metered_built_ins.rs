@@ -26,7 +26,7 @@ const PATTERN_CALL: f64 = 200.0;
 const PATTERN_MATCH: f64 = 600.0;
 /// A pattern takes about this many steps to find that no match starts at a character.
 const STEPS_PER_POSITION: f64 = 3.0;
-/// It takes one more for each alternative, and a long pattern has about one in this many characters.
+/// Each alternative takes one more step, and a long pattern has about one in this many characters.
 const CHARACTERS_PER_ALTERNATIVE: f64 = 25.0;
 /// Below this length, a closer look would cost more than the call.
 const SHORT: f64 = 200.0;
