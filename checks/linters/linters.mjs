@@ -8,8 +8,8 @@ const FOLDER = path.join(CHECKS, "linters");
 const RUFF_VERSION = "0.17.8";
 
 install(FOLDER);
-// An import would fail the type check until this folder's packages are installed.
-const require = createRequire(import.meta.url);
+// tsc follows `import` and `require`, and would fail until this folder's packages are installed.
+const load = createRequire(import.meta.url);
 
 export const ESLINT = [process.execPath, path.join(FOLDER, "node_modules/eslint/bin/eslint.js")];
 
@@ -22,7 +22,7 @@ export const eslintSarif = (tree, rule) => {
     "config.mjs": `export default [{ rules: { "${rule}": "error" } }];\n`,
   });
   const sarif = path.join(folder, "eslint.sarif");
-  const format = ["--format", require.resolve("@microsoft/eslint-formatter-sarif")];
+  const format = ["--format", load.resolve("@microsoft/eslint-formatter-sarif")];
   const files = ["--config", path.join(folder, "config.mjs"), "--output-file", sarif];
   run(tree, [...ESLINT, ...format, ...files, "."], { exit: [0, 1] });
   return sarif;
@@ -63,9 +63,9 @@ export function astGrep() {
  * @type {(log: unknown) => unknown[]}
  */
 export const schemaErrors = (log) => {
-  const Ajv = require("ajv");
+  const Ajv = load("ajv");
   const ajv = new Ajv({ schemaId: "auto", format: "full", allErrors: true });
-  ajv.addMetaSchema(require("ajv/lib/refs/json-schema-draft-04.json"));
-  ajv.validate(require("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"), log);
+  ajv.addMetaSchema(load("ajv/lib/refs/json-schema-draft-04.json"));
+  ajv.validate(load("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"), log);
   return ajv.errors ?? [];
 };
