@@ -242,19 +242,26 @@ fn allowing_a_warning_in_the_repository_reruns() {
 }
 
 #[test]
-fn deleted_and_renamed_principles() {
+fn a_renamed_principle_is_watched_under_its_new_name() {
     let sandbox = Sandbox::with(&["one", "two"]);
     let mut watcher = Watcher::start(&sandbox);
     fs::rename(sandbox.path("two"), sandbox.path("three")).unwrap();
     watcher.settles_on(&[("one", true), ("three", true)]);
     sandbox.write("three/detector.ts", broken());
     watcher.settles_on(&[("one", true), ("three", false)]);
+}
+
+#[test]
+fn a_deleted_principle_is_watched_again_when_it_comes_back() {
+    let sandbox = Sandbox::with(&["one", "two"]);
+    sandbox.write("two/detector.ts", broken());
+    let mut watcher = Watcher::start(&sandbox);
     fs::remove_dir_all(sandbox.path("one")).unwrap();
-    watcher.settles_on(&[("three", false)]);
+    watcher.settles_on(&[("two", false)]);
     sandbox.principle("one");
-    watcher.settles_on(&[("one", true), ("three", false)]);
+    watcher.settles_on(&[("one", true), ("two", false)]);
     sandbox.write("one/detector.ts", broken());
-    watcher.settles_on(&[("one", false), ("three", false)]);
+    watcher.settles_on(&[("one", false), ("two", false)]);
 }
 
 #[test]
