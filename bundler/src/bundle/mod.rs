@@ -76,7 +76,7 @@ impl Bundle {
         let is_detector = table.main == sdk::DETECTOR_MAIN;
         let table = serde_json::to_string(table).expect("the table has only text keys");
         let start =
-            format!("((values, _ask, link, ...input) => link({table}, values.slice(1), input))");
+            format!("(values, _ask, link, ...input) => link({table}, values.slice(1), input)");
         let prelude = selection.prelude();
         if modules.iter().any(|module| module.needs_console) {
             selection.add(sdk::CONSOLE);

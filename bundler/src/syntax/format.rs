@@ -188,6 +188,9 @@ fn declares_twice(module: &Module) -> bool {
 
 /// Wraps `code` in the function that the linker calls. The code starts on the second line, in a
 /// scope of its own where it may declare `require`.
+///
+/// `null ??` makes the function an expression. Parentheses would too, but QuickJS reads all that
+/// they hold twice, to see whether an arrow follows.
 pub(super) fn factory(
     source: &Source,
     code: &str,
@@ -197,12 +200,14 @@ pub(super) fn factory(
     let shared = format!("require, {IMPORT}, {TRACE}, {CONSOLE}");
     let text = match format {
         ModuleFormat::Es => {
-            format!("(function ({shared}, {EXPORTS}) {{ return (function* () {{\n{code}}})(); }})")
+            format!(
+                "null ?? function ({shared}, {EXPORTS}) {{ return function* () {{\n{code}}}(); }}"
+            )
         }
         _ if has_imports => {
-            format!("(function ({shared}, exports, module) {{ (() => {{\n{code}}})(); }})")
+            format!("null ?? function ({shared}, exports, module) {{ (() => {{\n{code}}})(); }}")
         }
-        _ => format!("(function ({shared}, exports, module) {{\n{code}}})"),
+        _ => format!("null ?? function ({shared}, exports, module) {{\n{code}}}"),
     };
     EngineScript::new(&*source.name, text)
 }
