@@ -63,25 +63,29 @@ impl SdkSelection {
     /// All that is made for tests. They use most of it anyway, and so nearly all tests share one
     /// prelude.
     pub fn for_tests() -> Self {
-        let mut selection = Self::default();
-        for name in [TESTS_MAIN, VITEST, TEST_API] {
-            if let Ok(module) = module(name) {
-                selection.add_exports(module, |_| true);
+        static FOR_TESTS: LazyLock<SdkSelection> = LazyLock::new(|| {
+            let mut selection = SdkSelection::default();
+            for name in [TESTS_MAIN, VITEST, TEST_API] {
+                if let Ok(module) = module(name) {
+                    selection.add_exports(module, |_| true);
+                }
             }
-        }
-        selection
+            selection
+        });
+        FOR_TESTS.clone()
     }
 
     /// Adds a module with what its own code needs.
     pub fn add(&mut self, name: &str) {
+        if self.0.contains(name) {
+            return;
+        }
         let Ok(module) = module(name) else {
             return;
         };
-        let is_new = self.0.insert(module.name);
-        if is_new {
-            for imported in module.imports {
-                self.add(imported);
-            }
+        self.0.insert(module.name);
+        for imported in module.imports {
+            self.add(imported);
         }
     }
 

@@ -37,6 +37,9 @@ fn without_links(written: &str) -> String {
 
 /// Removes each of `marks` that is closed again, with some text between the two.
 fn without_pairs(written: &str, marks: &[&str]) -> String {
+    if !marks.iter().any(|mark| written.contains(mark)) {
+        return written.to_owned();
+    }
     let mut kept = String::new();
     let mut rest = written;
     while let Some(next) = rest.chars().next() {
