@@ -63,7 +63,8 @@ function keysOfKind(facts: Facts, text: string, lines: string[]): object {
   }
 }
 
-function fileOf({ path, relativePath, isNew }: FileFacts, content: string, lines: string[]): File {
+export function fileOf(facts: FileFacts, content: string, lines: string[]): File {
+  const { path, relativePath, isNew } = facts;
   const name = path.slice(path.lastIndexOf("/") + 1);
   const dot = name.lastIndexOf(".");
   return {

@@ -1,5 +1,5 @@
 // The events that a test can make.
-import { eventOf } from "../events";
+import { fileOf } from "../events";
 import type * as T from "../types";
 import { locateChange, type EditChange } from "./locate";
 import { checkOptions, raised } from "./mistakes";
@@ -32,9 +32,9 @@ function fileAt(path: string, content: string, isNew: boolean = false): Recorded
     .replaceAll("\\", "/")
     .replace(/^\.?\/+/, "");
   checkPath(relativePath);
-  const facts = { project, path: `${project}/${relativePath}`, relativePath, isNew };
-  const { file } = eventOf({ event: "read", ...facts }, checked(content, "content")) as T.ReadEvent;
-  return { ...file, written: [], removed: [] };
+  const facts = { path: `${project}/${relativePath}`, relativePath, isNew };
+  const file = fileOf(facts, content, checked(content, "content").split("\n"));
+  return Object.assign(file, { written: [], removed: [] });
 }
 
 function everyLine(file: T.File): T.WrittenLine[] {

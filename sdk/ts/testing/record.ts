@@ -48,66 +48,74 @@ export function warnOfField(field: HandlerField): void {
   warn("handler-field", `a test's event has no ${field} in the registry: use ${instead}`);
 }
 
-/** Lets `field` be read and set on `record`, without being one of its keys. */
-function lend<Value>(
-  record: EventRecord,
+type Lending = PropertyDescriptor & ThisType<EventRecord>;
+
+/** A property that stands for a part of a record, and warns when it is used. */
+function lending<Value>(
   field: HandlerField,
-  read: () => Value,
-  change: (value: Value) => void,
-): void {
-  Object.defineProperty(record, field, {
+  read: (record: EventRecord) => Value,
+  change: (record: EventRecord, value: Value) => void,
+): Lending {
+  return {
     get(): Value {
       warnOfField(field);
-      return read();
+      return read(this);
     },
     set(value: Value): void {
       warnOfField(field);
-      change(value);
+      change(this, value);
     },
-  });
+  };
 }
 
-/** Adds the fields that a handler's event of this kind has. */
+const linesByRecord = new WeakMap<EventRecord, string[]>();
+
+function linesOf(record: EventRecord): string[] {
+  if (!linesByRecord.has(record)) linesByRecord.set(record, record.text.split("\n"));
+  return linesByRecord.get(record) as string[];
+}
+
+const fileOf = (record: EventRecord): RecordedFile => record.file as RecordedFile;
+const toolOf = (record: EventRecord): RecordedTool => record.tool as RecordedTool;
+
+// All records share these, since making functions for each would double the cost of `write()`.
+const lines = lending("lines", linesOf, (record, value) => linesByRecord.set(record, value));
+const written = lending(
+  "written",
+  (record) => fileOf(record).written,
+  (record, value) => (fileOf(record).written = value),
+);
+const removed = lending(
+  "removed",
+  (record) => markedAsRemoved(fileOf(record).removed),
+  (record, value) => (fileOf(record).removed = value),
+);
+const server = lending(
+  "server",
+  (record) => toolOf(record).server,
+  (record, value) => (toolOf(record).server = value),
+);
+const input = lending(
+  "input",
+  (record) => toolOf(record).input,
+  (record, value) => (toolOf(record).input = value),
+);
+
+const LENT_FIELDS: Record<EventRecord["event"], PropertyDescriptorMap> = {
+  write: { lines, written, removed },
+  read: { lines },
+  delete: { lines, removed },
+  prompt: { lines },
+  command: { lines },
+  output: { lines },
+  tool: { lines, server, input },
+};
+const WATCHING_IN: ProxyHandler<EventRecord> = { has: hasField };
+
+/** Adds the fields that a handler's event of this kind has, without making them keys. */
 export function withHandlerFields(record: EventRecord): EventRecord {
-  const { event, file, tool } = record;
-  let lines: string[] | undefined;
-  lend(
-    record,
-    "lines",
-    () => (lines ??= record.text.split("\n")),
-    (value) => (lines = value),
-  );
-  if (file && event === "write") {
-    lend(
-      record,
-      "written",
-      () => file.written,
-      (value) => (file.written = value),
-    );
-  }
-  if (file && event !== "read") {
-    lend(
-      record,
-      "removed",
-      () => markedAsRemoved(file.removed),
-      (value) => (file.removed = value),
-    );
-  }
-  if (tool) {
-    lend(
-      record,
-      "server",
-      () => tool.server,
-      (value) => (tool.server = value),
-    );
-    lend(
-      record,
-      "input",
-      () => tool.input,
-      (value) => (tool.input = value),
-    );
-  }
-  return new Proxy(record, { has: hasField });
+  Object.defineProperties(record, LENT_FIELDS[record.event]);
+  return new Proxy(record, WATCHING_IN);
 }
 
 /** Answers `key in record`, which is false in the registry for a field that is only lent. */
@@ -118,9 +126,9 @@ function hasField(record: EventRecord, key: string | symbol): boolean {
 }
 
 /** The list stays the same one, so that a test can still change it in place. */
-function markedAsRemoved(lines: T.WrittenLine[]): T.WrittenLine[] {
-  for (const line of lines) Object.assign(line, { removed: true });
-  return lines;
+function markedAsRemoved(list: T.WrittenLine[]): T.WrittenLine[] {
+  for (const line of list) Object.assign(line, { removed: true });
+  return list;
 }
 
 const refusedPaths = new Set<string>();

@@ -29,7 +29,7 @@ export function isObject(value: unknown): value is Bag {
 }
 
 function comparer(comparison: Comparison, countsUndefined: boolean): Compare {
-  const inner = { ...comparison, countsUndefined };
+  const inner = { equality: comparison.equality, countsUndefined, open: comparison.open };
   return (received, expected) => compare(received, expected, inner);
 }
 
@@ -102,7 +102,8 @@ function tagOf(value: object): string {
 }
 
 function holdsPrimitive(value: object): boolean {
-  return [Date, Number, String, Boolean].some((type) => value instanceof type);
+  if (value instanceof Date || value instanceof Number) return true;
+  return value instanceof String || value instanceof Boolean;
 }
 
 /** Whether toMatchObject asks only for the keys of `expected`. */
