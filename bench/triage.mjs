@@ -77,11 +77,12 @@ async function replay(binary) {
 /** @param {string} binary */
 async function asTest(binary) {
   const principle = newPrinciple();
-  const text = `debugger;\n${"};\n".repeat(100_000)}`;
+  // With shorter lines, the detector itself would come near its time limit.
+  const text = `debugger;\n${"go();\n".repeat(50_000)}`;
   const folder = writeFiles(temporaryFolder(), { "old.txt": "x\n", "a.ts": text });
   const command = [binary, "try", "a.ts", "--before", "old.txt", "-p", principle, "--as-test"];
   const times = await mediansInTurns([binary], 5, () => timed(() => run(folder, command)).ms);
-  printFigures("triage: --as-test on a 300 KB edit of 100,000 lines", " ms", times);
+  printFigures("triage: --as-test on a 300 KB edit of 50,000 lines", " ms", times);
 }
 
 /** @param {import("./support.mjs").Options} options */
