@@ -1,4 +1,4 @@
-# The suite on other systems than x86-64 Linux. docs/systems.md explains both jobs.
+# The suite on other systems than x86-64 Linux. docs/contributing/systems.md explains both jobs.
 name: Systems
 
 on:

@@ -19,7 +19,7 @@ pub enum Severity {
 pub struct Code {
     pub name: &'static str,
     pub severity: Severity,
-    /// One sentence for `docs/diagnostics.md`.
+    /// One sentence for `docs/reference/diagnostics.md`.
     pub meaning: &'static str,
 }
 

@@ -1,5 +1,5 @@
 //! What a pulled folder remembers, so that publishing it cannot undo a later revision unnoticed.
-//! docs/publishing.md describes the format.
+//! docs/reference/publishing.md describes the format.
 
 use std::path::Path;
 

@@ -210,7 +210,7 @@ fn the_docs_list_every_code_once() {
             tables += &format!("| `{}` | {kind} | {} |\n", code.name, code.meaning);
         }
     }
-    let path = in_repository("docs/diagnostics.md");
+    let path = in_repository("docs/reference/diagnostics.md");
     let page = std::fs::read_to_string(&path).unwrap();
     let (prose, listed) = page.split_at(page.find("\n### ").unwrap());
     if std::env::var_os("INSTA_UPDATE").is_some_and(|value| value == "always") {

@@ -1,4 +1,4 @@
-//! The files of `.triage/`, format 1. `docs/triage.md` describes them for users.
+//! The files of `.triage/`, format 1. `docs/reference/triage.md` describes them for users.
 //!
 //! Each answer is a file of its own, so two branches conflict only when they answer one place
 //! differently. A text is a list of lines in JSON, so git's conversion of line ends cannot change

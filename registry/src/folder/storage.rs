@@ -1,4 +1,4 @@
-//! The files of a folder registry. docs/publishing.md describes the format.
+//! The files of a folder registry. docs/reference/publishing.md describes the format.
 //!
 //! Every file appears whole, by a rename, and a revision's number is only taken if it is free. So a
 //! publish that is killed leaves the old state or the new one, and two at once both land, without

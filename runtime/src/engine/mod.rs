@@ -5,7 +5,8 @@
 //!
 //! A job may have a *prelude*: scripts of `wa`'s own, such as the SDK, that run before the
 //! author's. A prelude takes no input and does the same every time, so an engine may run it once
-//! and start every later isolate from a copy of what it left. `docs/engines.md` has the overview.
+//! and start every later isolate from a copy of what it left. `docs/contributing/engines.md` has
+//! the overview.
 
 mod limits;
 mod script;
