@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::{Map, Value};
 use wa_common::files::{absolute, slashed};
 use wa_common::text;
-use wa_runtime::disk::{LONGEST_OUTPUT, NoEvent};
+use wa_runtime::disk::{MAX_OUTPUT_LENGTH, NoEvent};
 use wa_runtime::{Detail, Event, EventFile, Stop, change, isolate};
 
 /// The nearest folder from `start` upwards with `.wellactually.json`, else with `.git`. The home
@@ -101,7 +101,7 @@ impl EventMaker {
     }
 
     pub fn output(&self, command: &str, printed: &str) -> Result<Event, NoEvent> {
-        let printed = text::first_units(printed, LONGEST_OUTPUT);
+        let printed = text::first_units(printed, MAX_OUTPUT_LENGTH);
         if text::trim(printed).is_empty() {
             return Err(NoEvent::Blank);
         }

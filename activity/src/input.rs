@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use wa_runtime::disk::LONGEST_OUTPUT;
+use wa_runtime::disk::MAX_OUTPUT_LENGTH;
 
 use crate::{ActivityError, Result};
 
 /// How much of a pipe is kept in memory. The rest goes to a temporary file that has no name.
-const MOST_IN_MEMORY: usize = 4 << 20;
+const MAX_IN_MEMORY: usize = 4 << 20;
 
 /// Content that can be read more than once.
 pub(crate) trait Rewindable: Read + Seek + Send {}
@@ -60,7 +60,7 @@ impl Input {
     /// As much of the text as an `output` event can hold.
     pub fn as_output(&self) -> Result<String> {
         // No UTF-16 unit takes more than three bytes, and the last character must be whole.
-        self.start(LONGEST_OUTPUT * 3 + 3)
+        self.start(MAX_OUTPUT_LENGTH * 3 + 3)
     }
 
     /// All of the text, which may have at most `most` bytes.
@@ -88,7 +88,7 @@ impl Input {
             return Ok(Box::new(File::open(path).map_err(unreadable)?));
         }
         let mut limited = self.reader().map_err(unreadable)?.take(most as u64 + 1);
-        let mut copy = tempfile::spooled_tempfile(MOST_IN_MEMORY);
+        let mut copy = tempfile::spooled_tempfile(MAX_IN_MEMORY);
         if io::copy(&mut limited, &mut copy).map_err(unreadable)? > most as u64 {
             return Err(self.too_large(most));
         }

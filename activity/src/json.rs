@@ -6,11 +6,11 @@ use serde::de::DeserializeOwned;
 const ESCAPE: usize = 6;
 
 /// A parsed value takes about a hundred bytes, however short its text is.
-pub(crate) const MOST_VALUES: usize = 200_000;
+pub(crate) const MAX_VALUES: usize = 200_000;
 
-/// Whether `json` has more than [`MOST_VALUES`] values and keys.
+/// Whether `json` has more than [`MAX_VALUES`] values and keys.
 pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
-    if json.len() <= MOST_VALUES {
+    if json.len() <= MAX_VALUES {
         return false;
     }
     let mut count = 0;
@@ -26,7 +26,7 @@ pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
             _ => {}
         }
     }
-    count > MOST_VALUES
+    count > MAX_VALUES
 }
 
 /// Parses `json`, and takes half a surrogate pair as U+FFFD. An agent writes such a half when it

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use crate::{BadLine, json};
 
-pub(crate) const LONGEST_LINE: usize = 16 << 20;
+pub(crate) const MAX_LINE_LENGTH: usize = 16 << 20;
 const USUAL_BUFFER: usize = 128 << 10;
 const BOM_BYTES: &[u8] = b"\xef\xbb\xbf";
 
@@ -36,13 +36,13 @@ impl<R: Read> Lines<R> {
         loop {
             self.buffer.clear();
             self.buffer.shrink_to(8 * USUAL_BUFFER);
-            let mut limited = (&mut self.reader).take(LONGEST_LINE as u64);
+            let mut limited = (&mut self.reader).take(MAX_LINE_LENGTH as u64);
             let length = limited.read_until(b'\n', &mut self.buffer)?;
             if length == 0 {
                 return Ok(None);
             }
             self.number += 1;
-            if length == LONGEST_LINE && !self.buffer.ends_with(b"\n") {
+            if length == MAX_LINE_LENGTH && !self.buffer.ends_with(b"\n") {
                 self.reader.skip_until(b'\n')?;
                 return Ok(Some(Line {
                     number: self.number,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wa_runtime::disk::NoEvent;
 use wa_runtime::{Event, Project};
 
-use crate::Flaw;
+use crate::ParseProblem;
 
 /// An event, with what its source knows about it.
 #[derive(Clone)]
@@ -88,7 +88,7 @@ pub enum Step {
         agent: Option<String>,
     },
     Skipped(Skipped),
-    Flaw(Flaw),
+    ParseProblem(ParseProblem),
 }
 
 impl Step {

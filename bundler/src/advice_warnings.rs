@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 use wa_common::{Diagnostic, Place, Source};
-use wa_runtime::message::{Advice, MOST_BYTES};
+use wa_runtime::message::{Advice, MAX_BYTES};
 
 use crate::{advice, codes};
 
@@ -144,7 +144,7 @@ fn length_warning(source: &Source, advice: &Advice) -> Option<Diagnostic> {
     if bytes > VERY_LONG_BYTES {
         limit = VERY_LONG_BYTES;
         why = format!(
-            "above 7,500 it may not fit one message of {MOST_BYTES}, \
+            "above 7,500 it may not fit one message of {MAX_BYTES}, \
              and the agent gets only the summary"
         );
     }

@@ -14,10 +14,10 @@ use wa_runtime::Files;
 
 use crate::{codes, is_fixture, is_own_name};
 
-const MOST_FILES: usize = 60;
-const MOST_BYTES: usize = 512 << 10;
+const MAX_FILES: usize = 60;
+const MAX_BYTES: usize = 512 << 10;
 /// Folders and dot files are not uploaded, but looking through them must end.
-const MOST_ENTRIES: usize = 5_000;
+const MAX_ENTRIES: usize = 5_000;
 
 /// A principle's own files.
 #[derive(Clone, Debug)]
@@ -43,11 +43,11 @@ impl Folder {
     }
 
     pub fn new(id: &str, files: Files) -> Result<Self, Diagnostic> {
-        if files.len() > MOST_FILES {
+        if files.len() > MAX_FILES {
             return Err(too_many_files());
         }
         let bytes: usize = files.values().map(|text| text.len()).sum();
-        if bytes > MOST_BYTES
+        if bytes > MAX_BYTES
             && let Some((largest, _)) = files.iter().max_by_key(|(_, text)| text.len())
         {
             return Err(too_large(largest));
@@ -76,18 +76,18 @@ fn unreadable(name: &str, error: &dyn Display) -> Diagnostic {
 }
 
 fn too_many_files() -> Diagnostic {
-    let message = format!("the principle has more than {MOST_FILES} files");
+    let message = format!("the principle has more than {MAX_FILES} files");
     Diagnostic::new(codes::PRINCIPLE_TOO_LARGE, message)
         .help("remove fixtures that no test needs; node_modules and dot files do not count")
 }
 
 fn too_many_entries() -> Diagnostic {
-    let message = format!("the principle has more than {MOST_ENTRIES} folders and hidden files");
+    let message = format!("the principle has more than {MAX_ENTRIES} folders and hidden files");
     Diagnostic::new(codes::PRINCIPLE_TOO_LARGE, message).help("move them out of its folder")
 }
 
 fn too_large(name: &str) -> Diagnostic {
-    let limit = MOST_BYTES >> 10;
+    let limit = MAX_BYTES >> 10;
     let message = format!("with {name}, the principle is larger than {limit} KiB");
     Diagnostic::new(codes::PRINCIPLE_TOO_LARGE, message)
         .help("a test can make a large text with repeat()")
@@ -131,7 +131,7 @@ impl FolderReader {
         for entry in fs::read_dir(path).map_err(failed)? {
             let entry = entry.map_err(failed)?;
             self.entries += 1;
-            if self.entries > MOST_ENTRIES {
+            if self.entries > MAX_ENTRIES {
                 return Err(too_many_entries());
             }
             let own_name = entry.file_name().to_string_lossy().into_owned();
@@ -183,7 +183,7 @@ impl FolderReader {
     }
 
     fn read_file(&mut self, path: &Path, name: String) -> Result<(), Diagnostic> {
-        let bytes = match read_capped(path, MOST_BYTES - self.bytes) {
+        let bytes = match read_capped(path, MAX_BYTES - self.bytes) {
             Ok(bytes) => bytes,
             // An editor's temporary file can go between listing and reading.
             Err(ReadError::Unreadable(error)) if error.kind() == ErrorKind::NotFound => {
@@ -204,7 +204,7 @@ impl FolderReader {
             self.warnings.insert(name.clone(), warning);
         }
         self.files.insert(name, text);
-        if self.files.len() > MOST_FILES {
+        if self.files.len() > MAX_FILES {
             return Err(too_many_files());
         }
         Ok(())

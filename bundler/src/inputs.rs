@@ -13,7 +13,7 @@ use crate::is_own_name;
 use crate::memo::Memo;
 
 /// Larger than any file that an upload can carry, and than npm's lock file of a large repository.
-const LARGEST_FILE: usize = 16 << 20;
+const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Each path that was looked at, with its [`stamp`] then.
 pub type Inputs = BTreeMap<PathBuf, u64>;
@@ -41,7 +41,7 @@ pub(crate) enum PathContent {
 
 impl PathContent {
     fn read(path: &Path) -> Self {
-        match read_capped(path, LARGEST_FILE) {
+        match read_capped(path, MAX_FILE_BYTES) {
             Ok(bytes) => Self::Text(text::without_bom(&String::from_utf8_lossy(&bytes)).into()),
             Err(ReadError::TooLarge) => Self::TooLarge,
             Err(ReadError::NotRegular) => {

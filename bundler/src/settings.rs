@@ -10,9 +10,9 @@ use wa_common::{Diagnostic, Source};
 use crate::packages::spec;
 use crate::{allowed_codes, codes, json};
 
-const MOST_TAGS: usize = 5;
-const LONGEST_TAG: usize = 30;
-const LONGEST_REASON: usize = 500;
+const MAX_TAGS: usize = 5;
+const MAX_TAG_LENGTH: usize = 30;
+const MAX_REASON_LENGTH: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -145,18 +145,18 @@ fn tags(value: &Value) -> Result<Vec<String>, InvalidSetting> {
         if tag.is_empty() {
             continue;
         }
-        if units(tag) > LONGEST_TAG {
+        if units(tag) > MAX_TAG_LENGTH {
             let shown = quoted(&text::shorten(tag, 60));
-            let why = format!("may have {LONGEST_TAG} characters each, and {shown} has more");
+            let why = format!("may have {MAX_TAG_LENGTH} characters each, and {shown} has more");
             return Err(InvalidSetting::new(why, EXAMPLE));
         }
         let lower = tag.to_lowercase();
         if tags.iter().all(|kept| kept.to_lowercase() != lower) {
             tags.push(tag.to_owned());
         }
-        if tags.len() > MOST_TAGS {
+        if tags.len() > MAX_TAGS {
             let count = given.len();
-            let why = format!("has {count} entries, and at most {MOST_TAGS} are allowed");
+            let why = format!("has {count} entries, and at most {MAX_TAGS} are allowed");
             return Err(InvalidSetting::new(why, EXAMPLE));
         }
     }
@@ -170,8 +170,8 @@ fn visibility(value: &Value) -> Result<Visibility, InvalidSetting> {
 
 fn retired(value: &Value) -> Result<String, InvalidSetting> {
     let reason = text::trim(value.as_str().unwrap_or_default());
-    if !(1..=LONGEST_REASON).contains(&units(reason)) {
-        let why = format!("must be a reason of 1 to {LONGEST_REASON} characters");
+    if !(1..=MAX_REASON_LENGTH).contains(&units(reason)) {
+        let why = format!("must be a reason of 1 to {MAX_REASON_LENGTH} characters");
         return Err(InvalidSetting::new(why, r#""The linter checks this now.""#));
     }
     Ok(reason.to_owned())

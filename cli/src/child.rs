@@ -40,7 +40,7 @@ pub fn is_child() -> bool {
 /// The child's side.
 pub fn serve(ui: &Ui) -> Result<Exit> {
     let Ok(request) = read_request() else {
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             "this flag is wa's own",
             "`wa --help` lists the commands",
         ));

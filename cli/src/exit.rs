@@ -9,7 +9,7 @@ pub enum Exit {
     /// not reached.
     Failed = 1,
     /// The call was wrong, or it selected nothing.
-    WrongCall = 2,
+    Usage = 2,
     Interrupted = 130,
 }
 
@@ -34,7 +34,7 @@ impl Exit {
 impl From<&OperationError> for Exit {
     fn from(error: &OperationError) -> Self {
         if error.is_wrong_call {
-            Self::WrongCall
+            Self::Usage
         } else {
             Self::Failed
         }

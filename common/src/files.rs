@@ -74,8 +74,8 @@ pub fn slashed(path: &Path) -> String {
 
 /// An absolute `path` as a user in `cwd` would type it: the way from there, unless that is far.
 pub fn shown(cwd: &Path, path: &Path) -> String {
-    const MOST_STEPS_UP: usize = 2;
-    for (steps_up, ancestor) in cwd.ancestors().take(MOST_STEPS_UP + 1).enumerate() {
+    const MAX_STEPS_UP: usize = 2;
+    for (steps_up, ancestor) in cwd.ancestors().take(MAX_STEPS_UP + 1).enumerate() {
         let is_root = ancestor.parent().is_none();
         if !is_root && let Ok(rest) = path.strip_prefix(ancestor) {
             let way = "../".repeat(steps_up) + &slashed(rest);

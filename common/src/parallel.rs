@@ -12,7 +12,7 @@ pub const STACK_BYTES: usize = 48 << 20;
 
 /// How far the work may run ahead of `take`. Beyond that it waits, so memory stays flat even behind
 /// one slow item.
-const MOST_AHEAD: usize = 256;
+const MAX_AHEAD: usize = 256;
 
 /// In a long run, `take` gets the results of this much time in one go. Waking its thread for each
 /// result would cost a tenth of a small detector's time.
@@ -53,7 +53,7 @@ pub fn for_each<Items, R: Send>(
         }
     };
     thread::scope(|scope| {
-        let (queue, results) = mpsc::sync_channel(MOST_AHEAD);
+        let (queue, results) = mpsc::sync_channel(MAX_AHEAD);
         for _ in 0..threads {
             let queue = queue.clone();
             let builder = thread::Builder::new().stack_size(STACK_BYTES);
@@ -63,7 +63,7 @@ pub fn for_each<Items, R: Send>(
         drop(queue);
         for (index, answer) in results.into_iter().enumerate() {
             let result = answer.try_recv().or_else(|_| {
-                if index >= MOST_AHEAD {
+                if index >= MAX_AHEAD {
                     thread::sleep(GATHERING_TIME);
                 }
                 answer.recv()
@@ -117,6 +117,6 @@ mod tests {
         };
         for_each(endless, work, |()| ControlFlow::Break(()));
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        assert!((1..=MOST_AHEAD + 3 + cores).contains(&drawn.into_inner()));
+        assert!((1..=MAX_AHEAD + 3 + cores).contains(&drawn.into_inner()));
     }
 }

@@ -62,7 +62,7 @@ pub(crate) struct Allowance {
 impl Allowance {
     pub(crate) fn new(requested: &[String]) -> Result<Self> {
         if let Some(unknown) = requested.iter().find(|name| codes::named(name).is_none()) {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("no diagnostic has the code {unknown}"),
                 "use the code that a warning shows in brackets, such as advice-length",
             ));

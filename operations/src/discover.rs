@@ -51,7 +51,7 @@ pub fn roots(cwd: &Path, chosen: &[PathBuf]) -> Result<Vec<PathBuf>> {
             continue;
         }
         if !may_be_id {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("{id} does not exist"),
                 "name a principle's id or folder, a file in it, or a folder above many",
             ));
@@ -77,7 +77,7 @@ fn is_plain(path: &Path) -> bool {
 }
 
 fn with_id(search: &Search, id: &str) -> Result<Vec<PathBuf>> {
-    const MOST_NAMED: usize = 10;
+    const MAX_NAMED: usize = 10;
     let has_id = |folder: &&PathBuf| id_of(folder) == id;
     let found: Vec<PathBuf> = search.principles.iter().filter(has_id).cloned().collect();
     if !found.is_empty() {
@@ -88,12 +88,12 @@ fn with_id(search: &Search, id: &str) -> Result<Vec<PathBuf>> {
         .iter()
         .map(|folder| id_of(folder))
         .collect();
-    let help = if (1..=MOST_NAMED).contains(&ids.len()) {
+    let help = if (1..=MAX_NAMED).contains(&ids.len()) {
         format!("the principles here are {}", ids.join(", "))
     } else {
         "name a principle's id or folder, a file in it, or a folder above many".to_owned()
     };
-    Err(OperationError::wrong_call(
+    Err(OperationError::usage(
         format!("{id} does not exist, and no principle below this folder has that id"),
         help,
     ))
@@ -118,7 +118,7 @@ pub(crate) fn search(cwd: &Path, chosen: &[PathBuf]) -> Result<Search> {
     for warning in search.warnings(cwd) {
         message += &format!("\n{}", warning.message);
     }
-    Err(OperationError::wrong_call(
+    Err(OperationError::usage(
         message,
         "a principle is a folder with a principle.md: name one, or make one with \
          `wa new my-principle`",
@@ -149,7 +149,7 @@ pub(crate) fn distinct(cwd: &Path, found: Vec<PathBuf>) -> Result<Vec<PathBuf>> 
     let mut by_id = BTreeMap::new();
     for folder in &found {
         if let Some(other) = by_id.insert(id_of(folder), folder) {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!(
                     "{} and {} have the same id",
                     shown(cwd, other),

@@ -20,7 +20,7 @@ pub struct OperationError {
 }
 
 impl OperationError {
-    pub fn wrong_call(message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn usage(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             is_wrong_call: true,
             diagnostic: Diagnostic::new(codes::WRONG_CALL, message).help(help),
@@ -65,7 +65,7 @@ impl From<RegistryError> for OperationError {
 impl From<ActivityError> for OperationError {
     fn from(error: ActivityError) -> Self {
         if error.is_wrong_call() {
-            Self::wrong_call(error.to_string(), error.help())
+            Self::usage(error.to_string(), error.help())
         } else {
             Self::failed(codes::SYSTEM_FAILED, error.to_string(), error.help())
         }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use wa_activity::Occurrence;
 use wa_bundler::{Build, Builder, Principle, Scope, hash_of};
 use wa_common::{Diagnostic, parallel};
-use wa_runtime::message::Said;
+use wa_runtime::message::PrincipleResult;
 use wa_runtime::{Detail, Event, EventFile, EventKind, Judgement, Project};
 
 use crate::discover::{self, id_of};
@@ -62,8 +62,8 @@ impl LoadedPrinciple {
     }
 
     /// This principle's part in the agent's message.
-    pub(crate) fn said<'a>(&'a self, judgement: &'a Judgement) -> Said<'a> {
-        Said {
+    pub(crate) fn said<'a>(&'a self, judgement: &'a Judgement) -> PrincipleResult<'a> {
+        PrincipleResult {
             id: &self.principle.id,
             hash: self.hash.get_or_init(|| hash_of(&self.principle.upload())),
             advice: &self.principle.advice,

@@ -70,7 +70,7 @@ impl Operation for ReleaseRequest {
     fn run(&self, _: &Path, _: &mut dyn Observer<()>) -> Result<ReleaseReport> {
         let reference: Reference = self.id.parse()?;
         if reference.version.is_some() {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "only the latest revision can be released",
                 "leave out @N; to go back, pull that revision and publish it",
             ));
@@ -116,7 +116,7 @@ impl Operation for PullRequest {
         );
         let path = shown(cwd, &folder);
         if unpack::has_files(&folder) && !self.force {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("{path} has files already"),
                 "name another folder, or add --force to write over them",
             ));

@@ -15,14 +15,14 @@ use wa_common::text::shorten;
 use crate::Token;
 
 /// The size of an upload at its limits, with every character escaped.
-pub(crate) const LARGEST_JSON: usize = 20 << 20;
+pub(crate) const MAX_JSON_BYTES: usize = 20 << 20;
 /// Enough for a history of 60,000 changed files.
-const MOST_ANSWER_VALUES: usize = 200_000;
-const MOST_STORED_VALUES: usize = 50_000;
+const MAX_ANSWER_VALUES: usize = 200_000;
+const MAX_STORED_VALUES: usize = 50_000;
 /// No file of an upload is larger.
-const LONGEST_EXACT_TEXT: usize = 2 << 20;
-const LONGEST_SHOWN_TEXT: usize = 16_000;
-const MOST_SHOWN_BYTES: usize = 4 << 20;
+const MAX_EXACT_TEXT_LENGTH: usize = 2 << 20;
+const MAX_SHOWN_TEXT_LENGTH: usize = 16_000;
+const MAX_SHOWN_BYTES: usize = 4 << 20;
 
 /// Reads a server's answer. Its texts may be printed, so they are shortened and `token` is hidden
 /// in them. Only a map, which is a revision's files, stays exactly as it is.
@@ -30,12 +30,12 @@ pub(crate) fn read_answer<T: DeserializeOwned>(
     json: &[u8],
     token: Option<&Token>,
 ) -> serde_json::Result<T> {
-    read(json, MOST_ANSWER_VALUES, Texts::Shown(token))
+    read(json, MAX_ANSWER_VALUES, Texts::Shown(token))
 }
 
 /// Reads a stored file, with every text exactly as it is.
 pub(crate) fn read_stored<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
-    read(json, MOST_STORED_VALUES, Texts::Exact)
+    read(json, MAX_STORED_VALUES, Texts::Exact)
 }
 
 fn read<T: DeserializeOwned>(
@@ -45,7 +45,7 @@ fn read<T: DeserializeOwned>(
 ) -> serde_json::Result<T> {
     let budget = Budget {
         values: Cell::new(most_values),
-        shown_bytes: Cell::new(MOST_SHOWN_BYTES),
+        shown_bytes: Cell::new(MAX_SHOWN_BYTES),
     };
     let rules = Rules {
         budget: &budget,
@@ -147,14 +147,14 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Bounded<'_, V> {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<V::Value, E> {
-        if text.len() > LONGEST_EXACT_TEXT {
-            let most = LONGEST_EXACT_TEXT >> 20;
+        if text.len() > MAX_EXACT_TEXT_LENGTH {
+            let most = MAX_EXACT_TEXT_LENGTH >> 20;
             return Err(E::custom(format!("a text is longer than {most} MiB")));
         }
         let shown = match self.rules.texts {
             Texts::Exact => return self.inner.visit_str(text),
-            Texts::Shown(Some(token)) => shorten(&token.hidden_in(text), LONGEST_SHOWN_TEXT),
-            Texts::Shown(None) => shorten(text, LONGEST_SHOWN_TEXT),
+            Texts::Shown(Some(token)) => shorten(&token.hidden_in(text), MAX_SHOWN_TEXT_LENGTH),
+            Texts::Shown(None) => shorten(text, MAX_SHOWN_TEXT_LENGTH),
         };
         spend(&self.rules.budget.shown_bytes, shown.len())?;
         self.inner.visit_string(shown)
@@ -247,7 +247,7 @@ mod tests {
 
     #[test]
     fn only_values_that_are_kept_count() {
-        let many = vec!["{}"; MOST_ANSWER_VALUES].join(",");
+        let many = vec!["{}"; MAX_ANSWER_VALUES].join(",");
         let unknown = format!(r#"{{ "history": [{{ "later": [{many}] }}] }}"#);
         let read: History = read_answer(unknown.as_bytes(), None).unwrap();
         assert_eq!(read.history.len(), 1);
@@ -260,10 +260,10 @@ mod tests {
 
     #[test]
     fn a_long_text_is_shortened_unless_it_is_a_file() {
-        let long = "a".repeat(LONGEST_EXACT_TEXT);
+        let long = "a".repeat(MAX_EXACT_TEXT_LENGTH);
         let json = format!(r#"{{ "id": "{long}", "files": {{ "b": "{long}" }} }}"#);
         let revision: Revision = read_answer(json.as_bytes(), None).unwrap();
-        assert!(revision.id.unwrap().len() < 2 * LONGEST_SHOWN_TEXT);
+        assert!(revision.id.unwrap().len() < 2 * MAX_SHOWN_TEXT_LENGTH);
         assert_eq!(revision.files["b"].len(), long.len());
     }
 }

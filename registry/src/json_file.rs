@@ -10,7 +10,7 @@ use wa_common::files::{
 };
 use wa_common::text::shorten;
 
-use crate::bounded_json::{self, LARGEST_JSON};
+use crate::bounded_json::{self, MAX_JSON_BYTES};
 use crate::{RegistryError, Result};
 
 /// The key with which a stored format states its version.
@@ -25,14 +25,14 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         path: path.to_owned(),
         why,
     };
-    let bytes = match read_capped(path, LARGEST_JSON) {
+    let bytes = match read_capped(path, MAX_JSON_BYTES) {
         Ok(bytes) => bytes,
         Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => {
             return Ok(None);
         }
         Err(ReadError::Unreadable(cause)) => return Err(RegistryError::io(path)(cause)),
         Err(ReadError::TooLarge) => {
-            let why = format!("it is larger than {} MiB", LARGEST_JSON >> 20);
+            let why = format!("it is larger than {} MiB", MAX_JSON_BYTES >> 20);
             return Err(unparsable(why));
         }
         Err(other) => return Err(unparsable(other.to_string())),

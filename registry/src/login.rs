@@ -9,8 +9,8 @@ use crate::http::{Access, HttpRequest};
 use crate::{HttpRegistry, RegistryError, Result, Token};
 
 /// Whatever a server asks for, polling neither floods it nor waits for ever.
-const SHORTEST_WAIT_SECONDS: f64 = 0.1;
-const LONGEST_WAIT_SECONDS: f64 = 3_600.0;
+const MIN_WAIT_SECONDS: f64 = 0.1;
+const MAX_WAIT_SECONDS: f64 = 3_600.0;
 
 /// A sign-in that the user has yet to confirm.
 #[derive(Deserialize)]
@@ -86,5 +86,5 @@ impl Pending {
 }
 
 fn bounded_wait(seconds: f64) -> Duration {
-    Duration::from_secs_f64(seconds.clamp(SHORTEST_WAIT_SECONDS, LONGEST_WAIT_SECONDS))
+    Duration::from_secs_f64(seconds.clamp(MIN_WAIT_SECONDS, MAX_WAIT_SECONDS))
 }

@@ -11,8 +11,8 @@ use wa_runtime::Files;
 use crate::windows_names::{self, WindowsFault};
 
 /// The most bytes that common file systems allow in a name, and in a path.
-const LONGEST_NAME: usize = 255;
-const LONGEST_PATH: usize = 1_024;
+const MAX_NAME_LENGTH: usize = 255;
+const MAX_PATH_LENGTH: usize = 1_024;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PathFault {
@@ -105,7 +105,7 @@ fn fault_of(path: &str, files: &Files) -> Option<PathFault> {
     if path.contains(char::is_control) {
         return Some(PathFault::ControlCharacter);
     }
-    if path.len() > LONGEST_PATH || path.split('/').any(|name| name.len() > LONGEST_NAME) {
+    if path.len() > MAX_PATH_LENGTH || path.split('/').any(|name| name.len() > MAX_NAME_LENGTH) {
         return Some(PathFault::TooLong);
     }
     if is_reserved(path) {
@@ -173,7 +173,7 @@ mod tests {
             ("node_modules/yaml/../../../a", PathFault::LeadsOutside),
             (r"a\b", PathFault::Backslash),
             ("a\nb", PathFault::ControlCharacter),
-            (&"a".repeat(LONGEST_NAME + 1), PathFault::TooLong),
+            (&"a".repeat(MAX_NAME_LENGTH + 1), PathFault::TooLong),
             ("lib/aux.ts", WindowsFault::Device.into()),
             (".git/config", PathFault::Reserved),
             ("a/./b", PathFault::Reserved),

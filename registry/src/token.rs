@@ -3,7 +3,7 @@
 use crate::{RegistryError, Result};
 
 /// Shorter tokens are no secrets, and hiding them would garble ordinary words.
-const SHORTEST_SECRET: usize = 6;
+const MIN_SECRET_LENGTH: usize = 6;
 
 /// A token has neither `Debug` nor `Display`, so it cannot be printed by accident.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ impl Token {
 
     /// A text of a server's answer without the token, since a server may repeat it.
     pub(crate) fn hidden_in(&self, text: &str) -> String {
-        if self.0.len() < SHORTEST_SECRET {
+        if self.0.len() < MIN_SECRET_LENGTH {
             return text.to_owned();
         }
         text.replace(&self.0, "[token]")

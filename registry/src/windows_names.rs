@@ -5,7 +5,7 @@ const DEVICES: [&str; 6] = ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"];
 /// One of the [`PORT_NUMBERS`] follows each of these.
 const PORTS: [&str; 2] = ["COM", "LPT"];
 const PORT_NUMBERS: &str = "123456789¹²³";
-const LONGEST_SHORT_NAME: usize = 8;
+const MAX_SHORT_NAME_LENGTH: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WindowsFault {
@@ -52,7 +52,7 @@ fn is_short_name(stem: &str) -> bool {
     let Some((_, number)) = stem.rsplit_once('~') else {
         return false;
     };
-    stem.len() <= LONGEST_SHORT_NAME && number.parse::<u32>().is_ok()
+    stem.len() <= MAX_SHORT_NAME_LENGTH && number.parse::<u32>().is_ok()
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Matching takes time in proportion to the globs' length, on the host, where no limit stops it.
-const MOST_GLOB_BYTES: usize = 64 << 10;
+const MAX_GLOB_BYTES: usize = 64 << 10;
 
 /// `ListedHandler` in `sdk/ts/detector/main.ts`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub enum LoadError {
     NoHandler,
     #[error("the detector's handlers could not be listed: {0}")]
     Unlisted(#[from] serde_json::Error),
-    #[error("the detector's globs are longer than {} KiB together", MOST_GLOB_BYTES >> 10)]
+    #[error("the detector's globs are longer than {} KiB together", MAX_GLOB_BYTES >> 10)]
     LongGlobs,
 }
 
@@ -70,7 +70,7 @@ impl Detector {
             return Err(LoadError::NoHandler);
         }
         let all_globs = listed.iter().flat_map(|handler| &handler.globs);
-        if all_globs.map(String::len).sum::<usize>() > MOST_GLOB_BYTES {
+        if all_globs.map(String::len).sum::<usize>() > MAX_GLOB_BYTES {
             return Err(LoadError::LongGlobs);
         }
         Ok((Self::with_handlers(program, api, listed), run.logs))

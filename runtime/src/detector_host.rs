@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::findings::{self, MOST_FINDINGS};
+use crate::findings::{self, MAX_FINDINGS};
 use crate::oversight::{self, Oversight, OversightKind};
 use crate::project_view::{ProjectView, inside};
 use crate::protocol::{Answer, FileCall, Host, Request, YieldedObject};
@@ -41,7 +41,7 @@ impl DetectorHost {
     /// Counts one more yielded value, and says whether it is within the limit.
     fn count_yield(&mut self) -> bool {
         self.yielded += 1;
-        if self.yielded > MOST_FINDINGS {
+        if self.yielded > MAX_FINDINGS {
             self.dropped.push(Dropped::TooMany);
             return false;
         }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use wa_common::files::{ReadError, read_capped};
 
-pub const LARGEST_FILE: usize = 512 << 10;
-pub const LONGEST_OUTPUT: usize = 200_000;
+pub const MAX_FILE_BYTES: usize = 512 << 10;
+pub const MAX_OUTPUT_LENGTH: usize = 200_000;
 
 /// Why a file or an output gives no event.
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +44,7 @@ impl From<ReadError> for NoEvent {
 
 /// A file's text as the plugin hands it over: line ends and a byte order mark stay.
 pub fn text_of(bytes: &[u8]) -> Result<String, NoEvent> {
-    if bytes.len() > LARGEST_FILE {
+    if bytes.len() > MAX_FILE_BYTES {
         return Err(NoEvent::TooLarge);
     }
     if bytes.contains(&0) {
@@ -54,5 +54,5 @@ pub fn text_of(bytes: &[u8]) -> Result<String, NoEvent> {
 }
 
 pub fn read_text(path: &Path) -> Result<String, NoEvent> {
-    text_of(&read_capped(path, LARGEST_FILE)?)
+    text_of(&read_capped(path, MAX_FILE_BYTES)?)
 }

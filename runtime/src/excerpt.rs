@@ -6,10 +6,10 @@ use wa_common::text::{shorten, trim, without_bom};
 
 use crate::{Detail, Event, Finding, RemovedLine};
 
-const MOST_LINES_OF_A_RANGE: usize = 12;
+const MAX_LINES_OF_A_RANGE: usize = 12;
 /// The most bytes of one line that are kept.
-const LONGEST_LINE: usize = 240;
-const LONGEST_QUOTE: usize = 160;
+const MAX_LINE_LENGTH: usize = 240;
+const MAX_QUOTE_LENGTH: usize = 160;
 
 #[derive(Clone, Debug, Default)]
 pub struct Excerpt {
@@ -65,7 +65,7 @@ impl Event {
             && finding.line.is_none()
             && finding.matched.is_none()
         {
-            return shorten(&format!("a call of {server}/{tool}"), LONGEST_QUOTE);
+            return shorten(&format!("a call of {server}/{tool}"), MAX_QUOTE_LENGTH);
         }
         if finding.line.is_none() && finding.matched.is_none() && self.file().is_some() {
             return match &finding.file {
@@ -78,7 +78,7 @@ impl Event {
             return "(past the end of the text)".to_owned();
         };
         let shown = ExcerptLine::new(number, trim(line), true, finding).text;
-        let quote = shorten(&shown, LONGEST_QUOTE);
+        let quote = shorten(&shown, MAX_QUOTE_LENGTH);
         if finding.removed {
             return format!("removed: {quote}");
         }
@@ -89,7 +89,7 @@ impl Event {
     pub fn excerpt(&self, finding: &Finding, context: usize) -> Excerpt {
         let found = self.lines_of(finding);
         let first = found.start().saturating_sub(context).max(1);
-        let last = (*found.end()).min(found.start().saturating_add(MOST_LINES_OF_A_RANGE));
+        let last = (*found.end()).min(found.start().saturating_add(MAX_LINES_OF_A_RANGE));
         let last = last.saturating_add(context);
         let is_removed = finding.removed && !self.kind().removes_its_text();
         let has_place = finding.line.is_some() || finding.matched.is_some();
@@ -132,12 +132,12 @@ impl ExcerptLine {
             Some(start..start + wanted?.len())
         };
         let from = match find_in(line) {
-            Some(bytes) if bytes.start > LONGEST_LINE / 2 => {
-                line.floor_char_boundary(bytes.start - LONGEST_LINE / 4)
+            Some(bytes) if bytes.start > MAX_LINE_LENGTH / 2 => {
+                line.floor_char_boundary(bytes.start - MAX_LINE_LENGTH / 4)
             }
             _ => 0,
         };
-        let to = line.floor_char_boundary(from + LONGEST_LINE);
+        let to = line.floor_char_boundary(from + MAX_LINE_LENGTH);
         let start = if from > 0 { "…" } else { "" };
         let end = if to < line.len() { "…" } else { "" };
         let text = format!("{start}{}{end}", &line[from..to]);

@@ -9,8 +9,8 @@ use crate::project_view::{ProjectView, inside};
 use crate::protocol::YieldedObject;
 use crate::{ApiVersion, Event, RemovedLine, Value};
 
-pub(crate) const MOST_FINDINGS: usize = 20;
-const LONGEST_TEXT: usize = 300;
+pub(crate) const MAX_FINDINGS: usize = 20;
+const MAX_TEXT_LENGTH: usize = 300;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -60,8 +60,8 @@ pub enum Dropped {
         reason: String,
     },
     #[error(
-        "more than {MOST_FINDINGS} findings: the plugin drops all after the first \
-         {MOST_FINDINGS}. Stop yielding earlier"
+        "more than {MAX_FINDINGS} findings: the plugin drops all after the first \
+         {MAX_FINDINGS}. Stop yielding earlier"
     )]
     TooMany,
 }
@@ -288,9 +288,9 @@ fn short_text(value: &Value) -> Checked<&str> {
     if length == 0 {
         return Err("it may not be blank".into());
     }
-    if length > LONGEST_TEXT {
+    if length > MAX_TEXT_LENGTH {
         return Err(format!(
-            "its {length} characters are more than the {LONGEST_TEXT} allowed"
+            "its {length} characters are more than the {MAX_TEXT_LENGTH} allowed"
         ));
     }
     if trimmed.contains('\n') {

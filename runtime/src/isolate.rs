@@ -14,8 +14,8 @@ use crate::worker::supervise;
 pub use crate::worker::warm_up;
 
 /// A thrown message is told inside another message, so it is kept shorter than the others.
-const LONGEST_THROWN: usize = 1_000;
-const LONGEST_STACK: usize = 8_000;
+const MAX_THROWN_LENGTH: usize = 1_000;
+const MAX_STACK_LENGTH: usize = 8_000;
 
 pub struct Run<H> {
     pub result: Result<Value, Stop>,
@@ -129,12 +129,12 @@ impl<H: Host> Dispatcher<H> {
         match request {
             Request::Log { message, stack } => {
                 self.logs
-                    .add(message, text::first_units(stack, LONGEST_STACK));
+                    .add(message, text::first_units(stack, MAX_STACK_LENGTH));
             }
             Request::Threw(thrown) => {
                 self.thrown = Some(Stop::Threw {
-                    message: text::shorten(&thrown.message, LONGEST_THROWN),
-                    stack: text::first_units(thrown.stack, LONGEST_STACK).to_owned(),
+                    message: text::shorten(&thrown.message, MAX_THROWN_LENGTH),
+                    stack: text::first_units(thrown.stack, MAX_STACK_LENGTH).to_owned(),
                 });
             }
             Request::Hits { counts } => self.add_hits(&counts),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::findings::MOST_FINDINGS;
+use crate::findings::MAX_FINDINGS;
 use crate::globs::LeftOut;
 use crate::isolate::Logs;
 use crate::{ApiVersion, Dropped, Event, EventKind, Finding, Oversight, Stop};
@@ -89,7 +89,7 @@ impl Judgement {
 
     /// Whether the run gave as many findings as it may, so that there may be more.
     pub fn is_at_cap(&self) -> bool {
-        self.findings.len() >= MOST_FINDINGS
+        self.findings.len() >= MAX_FINDINGS
     }
 
     /// Whether a finding on `line` may have been cut off. The cap hides only what comes after the

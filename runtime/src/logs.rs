@@ -1,6 +1,6 @@
 //! What a program wrote to the `console` that `wa` lends it.
 
-const MOST_LINES: usize = 50;
+const MAX_LINES: usize = 50;
 
 #[derive(Clone, Debug, Default)]
 pub struct Logs {
@@ -17,7 +17,7 @@ impl Logs {
             self.stack = stack.to_owned();
         }
         self.calls += 1;
-        if self.lines.len() < MOST_LINES {
+        if self.lines.len() < MAX_LINES {
             self.lines.push(line);
         }
     }
@@ -27,7 +27,7 @@ impl Logs {
             self.stack.clone_from(&later.stack);
         }
         self.calls += later.calls;
-        let room = MOST_LINES - self.lines.len();
+        let room = MAX_LINES - self.lines.len();
         self.lines.extend(later.lines.iter().take(room).cloned());
     }
 }

@@ -3,8 +3,8 @@
 /// A finding's keys, as an author writes them.
 const KEYS: [&str; 6] = ["endLine", "line", "removed", "match", "file", "depth"];
 /// Longer keys are not looked at, and no more than this many of one finding.
-const LONGEST_KEY: usize = 40;
-const MOST_KEYS: usize = 20;
+const MAX_KEY_LENGTH: usize = 40;
+const MAX_KEYS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Oversight {
@@ -25,7 +25,7 @@ pub enum OversightKind {
 /// author's own business. `has` says whether the finding has one of the real keys.
 pub(crate) fn misspelt_keys(other_keys: &str, has: impl Fn(&str) -> bool) -> Vec<OversightKind> {
     let mut misspelt = Vec::new();
-    for key in other_keys.lines().take(MOST_KEYS) {
+    for key in other_keys.lines().take(MAX_KEYS) {
         if let Some(meant) = resembled_key(key)
             && !has(meant)
         {
@@ -37,7 +37,7 @@ pub(crate) fn misspelt_keys(other_keys: &str, has: impl Fn(&str) -> bool) -> Vec
 }
 
 fn resembled_key(key: &str) -> Option<&'static str> {
-    if key.len() > LONGEST_KEY {
+    if key.len() > MAX_KEY_LENGTH {
         return None;
     }
     let plain = key.to_lowercase().replace(['_', '-'], "");

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::{Playback, Recording};
 
-pub(crate) const MOST_FILE_CALLS: usize = 500;
-pub(crate) const MOST_BYTES_READ: usize = 4 << 20;
+pub(crate) const MAX_FILE_CALLS: usize = 500;
+pub(crate) const MAX_BYTES_READ: usize = 4 << 20;
 
 /// Texts by their slash-separated relative paths.
 pub type Files = BTreeMap<String, Arc<str>>;

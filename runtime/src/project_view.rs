@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use wa_common::files::{absolute, slashed};
 
-use crate::project::{MOST_BYTES_READ, MOST_FILE_CALLS, paths_below};
+use crate::project::{MAX_BYTES_READ, MAX_FILE_CALLS, paths_below};
 use crate::protocol::{Answer, EntryKind, FileCall, FileError, FileStats, FolderEntry};
 use crate::{Detail, Event, Files, Playback, Project, Recording, SeenPath, TEST_ROOT, disk};
 
 /// A detector chooses its paths, so the search for a file among a path's folders must end early.
-const MOST_PARENTS: usize = 64;
+const MAX_PARENTS: usize = 64;
 
 pub(crate) struct ProjectView {
     project: Project,
@@ -55,7 +55,7 @@ impl ProjectView {
 
     pub fn answer(&mut self, call: FileCall, path: &str) -> Result<Answer, FileError> {
         self.calls += 1;
-        if self.calls > MOST_FILE_CALLS {
+        if self.calls > MAX_FILE_CALLS {
             return Err(FileError::TooManyCalls);
         }
         if path.is_empty() {
@@ -66,7 +66,7 @@ impl ProjectView {
             FileCall::Open => {
                 let text = self.read(&path)?;
                 self.bytes_read += text.len();
-                if self.bytes_read > MOST_BYTES_READ {
+                if self.bytes_read > MAX_BYTES_READ {
                     return Err(FileError::TooMuchRead);
                 }
                 Ok(Answer::Text(text))
@@ -187,7 +187,7 @@ impl ProjectView {
                 size: 0,
             });
         }
-        for (slash, _) in path.match_indices('/').take(MOST_PARENTS) {
+        for (slash, _) in path.match_indices('/').take(MAX_PARENTS) {
             if self.text_in_memory(&path[..slash]).is_some() {
                 return Err(FileError::NotFolder);
             }

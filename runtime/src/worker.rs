@@ -25,7 +25,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// pages that are touched cost memory.
 const WORKER_STACK_BYTES: usize = 2 * Limits::TESTS.memory;
 /// A program with this many workers still stuck is not started again.
-const MOST_STUCK: usize = 3;
+const MAX_STUCK: usize = 3;
 
 /// The workers that belong to no thread. Starting an engine costs as much as dozens of runs, so a
 /// healthy worker is never thrown away.
@@ -188,7 +188,7 @@ impl Stuck {
     fn is_full(&self) -> bool {
         let mut threads = locked(&self.0);
         threads.retain(|thread| !thread.is_finished());
-        threads.len() >= MOST_STUCK
+        threads.len() >= MAX_STUCK
     }
 
     /// Closes the worker's channels, so that its thread ends if the run ever does.

@@ -18,7 +18,7 @@ const LINES_AROUND: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Opinion {
+pub enum Label {
     /// The detector fired, and it should.
     Right,
     /// The detector fired, and it should not.
@@ -27,7 +27,7 @@ pub enum Opinion {
     Missed,
 }
 
-impl Opinion {
+impl Label {
     pub fn name(self) -> &'static str {
         match self {
             Self::Right => "right",
@@ -107,7 +107,7 @@ pub struct Answer {
     /// Its place in words for people.
     pub place: String,
     pub spot: Spot,
-    pub opinion: Opinion,
+    pub opinion: Label,
     pub is_accepted: bool,
 }
 
@@ -193,7 +193,7 @@ impl AnswerScore {
         self.recall = share(self.found, self.not_found);
     }
 
-    fn count(&mut self, opinion: Opinion, fires: bool) {
+    fn count(&mut self, opinion: Label, fires: bool) {
         let is_wanted = opinion.wants_finding();
         self.add(&Self {
             answers: 1,
@@ -301,9 +301,9 @@ fn failure(
 ) -> TestFailure {
     let what = match answer.opinion {
         _ if judgement.stop.is_some() => "did not finish on the event of",
-        Opinion::Wrong => "still fires at",
-        Opinion::Right => "no longer fires at",
-        Opinion::Missed => "still does not fire at",
+        Label::Wrong => "still fires at",
+        Label::Right => "no longer fires at",
+        Label::Missed => "still does not fire at",
     };
     let mut message = format!(
         "the detector {what} {}, which is answered as {}",
@@ -318,7 +318,7 @@ fn failure(
             "the answer does not hold {path}, which the detector now asks for: run `wa triage` on \
              the same folder again"
         ),
-        None if answer.opinion == Opinion::Right => {
+        None if answer.opinion == Label::Right => {
             format!("fix the detector, or correct the answer in {}", answer.file)
         }
         None => format!(

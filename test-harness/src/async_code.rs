@@ -16,7 +16,7 @@ use wa_common::{Diagnostic, Place, Source};
 use crate::codes;
 
 pub(crate) const HELP: &str = "remove async, await and promises: detect() returns at once";
-const MOST_PLACES: usize = 5;
+const MAX_PLACES: usize = 5;
 
 pub(crate) struct AsyncCode {
     /// The places in the principle's own files that only the tests use.
@@ -51,7 +51,7 @@ impl AsyncCode {
         let message = "the tests have async code: what it throws is lost, and nothing after an \
                        await runs";
         let mut warning = Diagnostic::new(codes::ASYNC_CODE, message).help(HELP);
-        for place in self.in_tests.iter().take(MOST_PLACES) {
+        for place in self.in_tests.iter().take(MAX_PLACES) {
             let start = place.bytes.start;
             warning = warning.at(place.source.at(start..start));
         }

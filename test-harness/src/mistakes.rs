@@ -3,7 +3,7 @@
 
 use wa_common::text::{self, quoted};
 use wa_common::{Code, Diagnostic};
-use wa_runtime::disk::{self, LONGEST_OUTPUT};
+use wa_runtime::disk::{self, MAX_OUTPUT_LENGTH};
 use wa_runtime::protocol::TestMistake;
 use wa_runtime::{Event, EventKind, OversightKind};
 
@@ -68,8 +68,8 @@ pub(crate) fn impossible(event: &Event) -> Option<Diagnostic> {
     let why = if event.file().is_some() {
         let reason = disk::text_of(event.text.as_bytes()).err()?;
         format!("the plugin passes over this file, since {reason}")
-    } else if event.kind() == EventKind::Output && text::units(&event.text) > LONGEST_OUTPUT {
-        format!("the plugin cuts an output off after {LONGEST_OUTPUT} characters")
+    } else if event.kind() == EventKind::Output && text::units(&event.text) > MAX_OUTPUT_LENGTH {
+        format!("the plugin cuts an output off after {MAX_OUTPUT_LENGTH} characters")
     } else {
         return None;
     };

@@ -20,14 +20,14 @@ use crate::{TestOptions, codes, detect_result, mistakes, test_event};
 
 // The detector's time is not charged to the tests, so an endless loop around `detect()` needs
 // these two limits of its own.
-const MOST_CALLS: usize = 5_000;
-const MOST_DETECTOR_TIME: Duration = Duration::from_secs(30);
+const MAX_CALLS: usize = 5_000;
+const MAX_DETECTOR_TIME: Duration = Duration::from_secs(30);
 
-const MOST_PLACES: usize = 5;
+const MAX_PLACES: usize = 5;
 /// A loop can make warnings without end.
-const MOST_WARNINGS_OF_A_CODE: usize = 10;
-const LONGEST_DIFF: usize = 50_000;
-const LONGEST_PIECE: usize = 60;
+const MAX_WARNINGS_OF_A_CODE: usize = 10;
+const MAX_DIFF_LENGTH: usize = 50_000;
+const MAX_PIECE_LENGTH: usize = 60;
 
 pub(crate) struct Recorder {
     pub built: Built,
@@ -282,11 +282,11 @@ impl Recorder {
         detail: SentDetail<'_>,
     ) -> Result<Vec<Finding>, DetectError> {
         self.calls += 1;
-        if self.calls > MOST_CALLS || self.detector_time > MOST_DETECTOR_TIME {
+        if self.calls > MAX_CALLS || self.detector_time > MAX_DETECTOR_TIME {
             return Err(format!(
-                "detect(): the tests have used up their {MOST_CALLS} calls or {} s of the \
+                "detect(): the tests have used up their {MAX_CALLS} calls or {} s of the \
                  detector's time",
-                MOST_DETECTOR_TIME.as_secs()
+                MAX_DETECTOR_TIME.as_secs()
             )
             .into());
         }
@@ -326,7 +326,7 @@ impl Recorder {
             } else {
                 earlier.places == warning.places
             };
-            if is_repeat || of_its_code == MOST_WARNINGS_OF_A_CODE {
+            if is_repeat || of_its_code == MAX_WARNINGS_OF_A_CODE {
                 return;
             }
         }
@@ -393,7 +393,7 @@ impl Recorder {
             places: Vec::new(),
         });
         if let Some(place) = place
-            && used.places.len() < MOST_PLACES
+            && used.places.len() < MAX_PLACES
             && !used.places.contains(&place)
         {
             used.places.push(place);
@@ -401,7 +401,7 @@ impl Recorder {
     }
 
     fn warn_of_ambiguous_edit(&mut self, option: &str, piece: &str, line: usize, stack: &str) {
-        let piece = quoted(&text::shorten(piece, LONGEST_PIECE));
+        let piece = quoted(&text::shorten(piece, MAX_PIECE_LENGTH));
         let message = format!(
             "the {option} text {piece} occurs more than once, and only line {line} was marked"
         );
@@ -422,7 +422,7 @@ fn forget_last_event(test: &mut TestResult, options: &TestOptions) {
 }
 
 fn diff_of(expected: Option<&str>, received: Option<&str>) -> Option<(String, String)> {
-    let expected = text::shorten(expected?, LONGEST_DIFF);
-    let received = text::shorten(received?, LONGEST_DIFF);
+    let expected = text::shorten(expected?, MAX_DIFF_LENGTH);
+    let received = text::shorten(received?, MAX_DIFF_LENGTH);
     Some((expected, received))
 }

@@ -6,7 +6,7 @@
 use wa_runtime::{Detail, Event, EventKind};
 
 /// A longer line is worth cutting down, though what is left of it reads less well.
-const LONGEST_WHOLE_LINE: usize = 200;
+const MAX_WHOLE_LINE_LENGTH: usize = 200;
 
 /// As few of `items` as the search finds, in their order. It leaves out all of them, then halves,
 /// then quarters, and so on.
@@ -90,7 +90,7 @@ pub fn shortest_line(
 ) -> Event {
     let longest = event.text.split('\n').max_by_key(|line| line.len());
     let longest = longest.unwrap_or_default();
-    if longest.len() <= LONGEST_WHOLE_LINE || event.kind() == EventKind::Tool {
+    if longest.len() <= MAX_WHOLE_LINE_LENGTH || event.kind() == EventKind::Tool {
         return event.clone();
     }
     let with_line =

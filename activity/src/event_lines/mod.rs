@@ -15,28 +15,28 @@ use wa_common::text;
 use crate::input::Rewindable;
 use crate::lines::Lines;
 use crate::{
-    Activity, ActivityError, BadLine, EventMaker, Flaw, Input, PendingStep, Result, Step, json,
-    transcript,
+    Activity, ActivityError, BadLine, EventMaker, Input, ParseProblem, PendingStep, Result, Step,
+    json, transcript,
 };
 pub(crate) use line::EventLine;
 pub use write::{compact_line, line_of};
 
-const LARGEST_CONVERSATION: usize = 64 << 20;
-const MOST_BAD_LINES: usize = 10;
-const MOST_UNKNOWN_KEYS: usize = 10;
-const LONGEST_REASON: usize = 300;
+const MAX_CONVERSATION_BYTES: usize = 64 << 20;
+const MAX_BAD_LINES: usize = 10;
+const MAX_UNKNOWN_KEYS: usize = 10;
+const MAX_REASON_LENGTH: usize = 300;
 
 /// The conversation in `input`, which holds lines of events or an agent's transcript.
 pub fn open(cwd: &Path, input: &Input) -> Result<Activity> {
     let name = input.name();
-    let mut content = input.rewindable(LARGEST_CONVERSATION)?;
+    let mut content = input.rewindable(MAX_CONVERSATION_BYTES)?;
     let head = transcript::Head::of(&mut content);
     if let Ok(head) = head
         && head.is_of_an_agent()
     {
         return Ok(transcript::single(cwd, &name, head, content));
     }
-    input.check_text(&mut content, LARGEST_CONVERSATION)?;
+    input.check_text(&mut content, MAX_CONVERSATION_BYTES)?;
     checked(cwd, &name, content)
 }
 
@@ -57,7 +57,7 @@ fn checked(cwd: &Path, name: &str, mut content: Box<dyn Rewindable>) -> Result<A
         })?;
     let mut lines = EventLines::new(cwd, name, content);
     let steps = iter::from_fn(move || lines.next_step(|_, _, _| {}));
-    let all = warnings.into_iter().map(Step::Flaw).chain(steps);
+    let all = warnings.into_iter().map(Step::ParseProblem).chain(steps);
     Ok(Activity::new(all.map(PendingStep::ready)))
 }
 
@@ -83,30 +83,30 @@ impl<R: Read> EventLines<R> {
     }
 
     /// Refuses a file with a bad line, and returns a warning for each key that means nothing.
-    fn check(mut self) -> Result<Vec<Flaw>> {
+    fn check(mut self) -> Result<Vec<ParseProblem>> {
         let name = self.name.clone();
         let mut warnings = Vec::new();
         let mut unknown_keys = BTreeSet::new();
         let mut warn = |line: usize, parsed: &EventLine, json: &str| {
             for key in parsed.unknown_keys(json) {
-                let key = text::shorten(&key, LONGEST_REASON);
-                if warnings.len() < MOST_UNKNOWN_KEYS && unknown_keys.insert(key.clone()) {
+                let key = text::shorten(&key, MAX_REASON_LENGTH);
+                if warnings.len() < MAX_UNKNOWN_KEYS && unknown_keys.insert(key.clone()) {
                     let file = name.clone();
-                    warnings.push(Flaw::UnknownKey { file, line, key });
+                    warnings.push(ParseProblem::UnknownKey { file, line, key });
                 }
             }
         };
         let mut has_line = false;
         let mut bad_lines = Vec::new();
-        while bad_lines.len() < MOST_BAD_LINES
+        while bad_lines.len() < MAX_BAD_LINES
             && let Some(step) = self.next_step(&mut warn)
         {
             has_line = true;
             // Like a file that is too large, a line that passes a limit is only passed over.
-            if let Step::Flaw(Flaw::Line { file, line, why }) = step
+            if let Step::ParseProblem(ParseProblem::Line { file, line, why }) = step
                 && !matches!(why, BadLine::TooLong | BadLine::TooManyValues)
             {
-                let why = text::shorten(&why.to_string(), LONGEST_REASON);
+                let why = text::shorten(&why.to_string(), MAX_REASON_LENGTH);
                 bad_lines.push(format!("{file}, line {line}: {why}"));
             }
         }
@@ -125,7 +125,7 @@ impl<R: Read> EventLines<R> {
     fn next_step(&mut self, inspect: impl FnOnce(usize, &EventLine, &str)) -> Option<Step> {
         let step = self.next_line(inspect)?.and_then(|line| self.step(line));
         Some(step.unwrap_or_else(|why| {
-            Step::Flaw(Flaw::Line {
+            Step::ParseProblem(ParseProblem::Line {
                 file: self.name.clone(),
                 line: self.number,
                 why,

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use wa_runtime::disk::{self, LARGEST_FILE, NoEvent};
+use wa_runtime::disk::{self, MAX_FILE_BYTES, NoEvent};
 
 use super::gap::Gap;
 use super::repository::Repository;
@@ -24,7 +24,7 @@ impl Blobs {
     }
 
     pub(super) fn text(&self, id: &str) -> Result<String, NoEvent> {
-        disk::text_of(&self.bytes(id, LARGEST_FILE)?)
+        disk::text_of(&self.bytes(id, MAX_FILE_BYTES)?)
     }
 
     pub(super) fn bytes(&self, id: &str, most: usize) -> Result<Vec<u8>, NoEvent> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wa_runtime::disk::LARGEST_FILE;
+use wa_runtime::disk::MAX_FILE_BYTES;
 
 use super::blobs::Blobs;
 use super::command::{path_of, records};
@@ -110,7 +110,7 @@ impl Repository {
                 && let Ok(goal) = change.path.read_link()
                 && change.after != Side::Absent
                 && blobs
-                    .bytes(id, LARGEST_FILE)
+                    .bytes(id, MAX_FILE_BYTES)
                     .is_ok_and(|old| path_of(&old) == goal)
             {
                 continue;

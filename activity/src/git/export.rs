@@ -13,7 +13,7 @@ use super::repository::Repository;
 use crate::{ActivityError, Result};
 
 /// No file that a principle's build can use is larger.
-const LARGEST_EXPORTED: usize = 4 << 20;
+const MAX_EXPORTED_BYTES: usize = 4 << 20;
 
 /// A file or a link in a commit.
 pub(super) struct TreeEntry {
@@ -58,7 +58,7 @@ impl Repository {
         let mut missing = Vec::new();
         let mut links = Vec::new();
         for entry in self.tree(commit, None)? {
-            let bytes = match blobs.bytes(&entry.id, LARGEST_EXPORTED) {
+            let bytes = match blobs.bytes(&entry.id, MAX_EXPORTED_BYTES) {
                 Ok(bytes) => bytes,
                 Err(NoEvent::TooLarge) => continue,
                 Err(_) => {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use wa_runtime::disk::LARGEST_FILE;
+use wa_runtime::disk::MAX_FILE_BYTES;
 
 use super::blobs::Blobs;
 use super::changes::{Change, RAW_FORMAT, Side, parse_raw, writes_before_deletes};
@@ -45,7 +45,7 @@ impl Repository {
 
     /// The commit itself names its parents, also those that a shallow clone lacks.
     fn is_first_commit(&self, commit: &str) -> bool {
-        let Ok(object) = Blobs::of(self).bytes(commit, LARGEST_FILE) else {
+        let Ok(object) = Blobs::of(self).bytes(commit, MAX_FILE_BYTES) else {
             return false;
         };
         let lines = lines_of(&object);

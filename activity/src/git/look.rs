@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use wa_common::files::shown;
-use wa_runtime::disk::LARGEST_FILE;
+use wa_runtime::disk::MAX_FILE_BYTES;
 
 use super::changes::{Change, Side, writes_before_deletes};
 use super::gap::Gap;
@@ -144,7 +144,7 @@ impl TwoLooks {
             }
             let after = repository.on_disk(&path);
             // A huge file gives no event, so git need not hash it for the comparison.
-            let is_huge = |metadata: std::fs::Metadata| metadata.len() > LARGEST_FILE as u64;
+            let is_huge = |metadata: std::fs::Metadata| metadata.len() > MAX_FILE_BYTES as u64;
             if after == Side::WorkTree && path.metadata().is_ok_and(is_huge) {
                 before = Side::Unknown(Gap::NoEarlierText);
             }

@@ -18,7 +18,7 @@ use crate::{BadLine, EventMaker, Step, json};
 pub use earlier::{EarlierFile, EarlierFiles};
 
 /// An edit's payload holds the whole file, even one that is too large to give an event.
-pub const LARGEST_PAYLOAD: usize = 64 << 20;
+pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 
 /// The moments at which an agent calls a hook, by the agents' names for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

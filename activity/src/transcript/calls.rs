@@ -9,8 +9,8 @@ use super::record::Record;
 use crate::action::Action;
 
 /// A call that was interrupted never gets a result, so the oldest calls are dropped past these.
-const MOST_CALLS: usize = 500;
-const MOST_BYTES: usize = 16 << 20;
+const MAX_CALLS: usize = 500;
+const MAX_BYTES: usize = 16 << 20;
 
 pub(super) struct OpenCall {
     id: String,
@@ -39,7 +39,7 @@ impl OpenCalls {
             return;
         };
         let bytes = call.json(input_key).len();
-        while (self.calls.len() >= MOST_CALLS || self.bytes + bytes > MOST_BYTES)
+        while (self.calls.len() >= MAX_CALLS || self.bytes + bytes > MAX_BYTES)
             && let Some(oldest) = self.calls.pop_front()
         {
             self.bytes -= oldest.bytes;

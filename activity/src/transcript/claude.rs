@@ -19,7 +19,7 @@ const NOT_PROMPTS: [&str; 8] = [
 ];
 const NO_OUTPUT: &str = "(Bash completed with no output)";
 /// A read that names no range stops after this many lines.
-const MOST_LINES_READ: usize = 2000;
+const MAX_LINES_READ: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct ClaudeReader {
@@ -176,7 +176,7 @@ fn without_numbers(numbered: &str, has_range: bool) -> ShownText {
     }
     if lines.is_empty() {
         ShownText::Nothing
-    } else if is_whole && lines.len() != MOST_LINES_READ {
+    } else if is_whole && lines.len() != MAX_LINES_READ {
         ShownText::Whole(lines.join("\n"))
     } else {
         ShownText::Part(lines.join("\n"))

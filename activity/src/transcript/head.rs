@@ -5,11 +5,11 @@ use std::io::Read;
 use super::record::Record;
 use crate::Eventless;
 use crate::input::{Rewindable, first_two_bytes, is_utf16};
-use crate::lines::{LONGEST_LINE, Lines};
+use crate::lines::{Lines, MAX_LINE_LENGTH};
 
 /// A transcript shows what it is within a few lines. These limits end the look at any other file.
-const MOST_LINES: usize = 1000;
-const MOST_BYTES: u64 = 2 * LONGEST_LINE as u64;
+const MAX_LINES: usize = 1000;
+const MAX_BYTES: u64 = 2 * MAX_LINE_LENGTH as u64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TranscriptFormat {
@@ -35,10 +35,10 @@ impl Head {
             return Err(Eventless::Utf16);
         }
         let mut head = None;
-        let mut lines = Lines::new(Read::take(&mut *content, MOST_BYTES));
+        let mut lines = Lines::new(Read::take(&mut *content, MAX_BYTES));
         while head.is_none()
             && let Some(line) = lines.next_line()?
-            && line.number <= MOST_LINES
+            && line.number <= MAX_LINES
         {
             if let Ok(text) = &line.text
                 && let Ok(record) = Record::parse(text)

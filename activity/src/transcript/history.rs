@@ -6,9 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::git::Repository;
 
-const MOST_VERSIONS: usize = 50;
+const MAX_VERSIONS: usize = 50;
 /// Past this size, the cache starts anew.
-const MOST_BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 8 << 20;
 
 pub(super) struct History {
     /// None when the folder is not in git.
@@ -36,12 +36,12 @@ impl History {
         let repository = self.repository.as_ref()?;
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         if !cache.by_path.contains_key(path) {
-            if cache.bytes > MOST_BYTES {
+            if cache.bytes > MAX_BYTES {
                 *cache = VersionCache::default();
             }
             // If git fails, the edit is counted as one that cannot be rebuilt.
             let versions = repository
-                .versions_of(path, MOST_VERSIONS)
+                .versions_of(path, MAX_VERSIONS)
                 .unwrap_or_default();
             cache.bytes += path.as_os_str().len() + versions.iter().map(String::len).sum::<usize>();
             cache.by_path.insert(path.to_owned(), versions);

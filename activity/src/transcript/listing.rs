@@ -11,10 +11,10 @@ use wa_common::files::{absolute, real_or_given, shown};
 
 use super::Head;
 use crate::input::Rewindable;
-use crate::{ActivityError, Eventless, Flaw, Input, Result};
+use crate::{ActivityError, Eventless, Input, ParseProblem, Result};
 
 /// A pipe has to be copied, since its start is read twice.
-const LARGEST_PIPE: usize = 1 << 30;
+const MAX_PIPE_BYTES: usize = 1 << 30;
 
 pub(super) enum Content {
     /// A file stays closed until its turn, since there may be thousands.
@@ -49,7 +49,7 @@ pub(super) struct Listing {
     /// In each, the main transcript comes first.
     pub(super) conversations: Vec<Vec<Transcript>>,
     /// The files that are no transcripts.
-    pub(super) flaws: Vec<Flaw>,
+    pub(super) parse_problems: Vec<ParseProblem>,
 }
 
 impl Listing {
@@ -58,7 +58,7 @@ impl Listing {
             cwd,
             seen: HashSet::new(),
             transcripts: Vec::new(),
-            flaws: Vec::new(),
+            parse_problems: Vec::new(),
         };
         for given in paths {
             let path = absolute(cwd, given);
@@ -67,7 +67,7 @@ impl Listing {
             } else if path.is_file() {
                 finder.add_file(path);
             } else if path.exists() {
-                let pipe = Input::File(path.clone()).rewindable(LARGEST_PIPE)?;
+                let pipe = Input::File(path.clone()).rewindable(MAX_PIPE_BYTES)?;
                 finder.add(&path, Content::Open(pipe));
             } else {
                 let name = given.display().to_string();
@@ -76,7 +76,7 @@ impl Listing {
         }
         Ok(Self {
             conversations: group(finder.transcripts),
-            flaws: finder.flaws,
+            parse_problems: finder.parse_problems,
         })
     }
 }
@@ -85,7 +85,7 @@ struct Finder<'a> {
     cwd: &'a Path,
     seen: HashSet<PathBuf>,
     transcripts: Vec<Transcript>,
-    flaws: Vec<Flaw>,
+    parse_problems: Vec<ParseProblem>,
 }
 
 impl Finder<'_> {
@@ -102,7 +102,7 @@ impl Finder<'_> {
                         self.add_file(entry.into_path());
                     }
                 }
-                Err(cause) => self.flaws.push(Flaw::File {
+                Err(cause) => self.parse_problems.push(ParseProblem::File {
                     file: format!("a folder in {}", shown(self.cwd, folder)).into(),
                     why: Eventless::Unreadable(io::Error::other(cause)),
                 }),
@@ -126,7 +126,9 @@ impl Finder<'_> {
                 head,
                 content,
             }),
-            Err(why) => self.flaws.push(Flaw::File { file: name, why }),
+            Err(why) => self
+                .parse_problems
+                .push(ParseProblem::File { file: name, why }),
         }
     }
 }

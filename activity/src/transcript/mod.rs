@@ -47,17 +47,20 @@ pub struct Conversations {
 pub fn open(cwd: &Path, paths: &[PathBuf], stand_in: Option<&Path>) -> Result<Conversations> {
     let Listing {
         conversations,
-        flaws,
+        parse_problems,
     } = Listing::of(cwd, paths)?;
     let count = conversations.len();
     let folders = Folders::new(cwd, stand_in);
     let history = stand_in.map(|folder| Arc::new(History::of(folder)));
     let replay = move |transcripts| Replay::new(transcripts, folders.clone(), history.clone());
-    let flaws = flaws.into_iter().map(Step::Flaw).map(PendingStep::ready);
+    let parse_problems = parse_problems
+        .into_iter()
+        .map(Step::ParseProblem)
+        .map(PendingStep::ready);
     let steps = conversations.into_iter().flat_map(replay);
     Ok(Conversations {
         count,
-        activity: Activity::new(flaws.chain(steps)),
+        activity: Activity::new(parse_problems.chain(steps)),
     })
 }
 

@@ -1,6 +1,6 @@
 //! Makes the replacements of an edit tool, as the agents do.
 
-use wa_runtime::disk::LARGEST_FILE;
+use wa_runtime::disk::MAX_FILE_BYTES;
 
 use crate::action::Replacement;
 
@@ -32,7 +32,7 @@ fn in_turn(before: &str, replacements: &[Replacement]) -> Option<String> {
     } in replacements
     {
         let count = text.matches(old).count();
-        let is_too_large = text.len() + count.saturating_mul(new.len()) > 4 * LARGEST_FILE;
+        let is_too_large = text.len() + count.saturating_mul(new.len()) > 4 * MAX_FILE_BYTES;
         if count == 0 || (count > 1 && !is_everywhere) || is_too_large {
             return None;
         }

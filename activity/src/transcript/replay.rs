@@ -16,10 +16,10 @@ use super::listing::Transcript;
 use super::reader::TranscriptReader;
 use super::texts::KnownTexts;
 use crate::action::{Action, FileEffect, FileTexts};
-use crate::{BadLine, EventMaker, Eventless, Flaw, Origin, PendingStep, Step};
+use crate::{BadLine, EventMaker, Eventless, Origin, ParseProblem, PendingStep, Step};
 
 /// With this many transcripts open, the next waits for one to end, even if its time has come.
-const MOST_OPEN: usize = 32;
+const MAX_OPEN: usize = 32;
 
 pub(super) struct Replay {
     name: Arc<str>,
@@ -41,7 +41,7 @@ impl Iterator for Replay {
             let earliest = (0..self.open.len()).min_by_key(|index| &self.open[*index].time);
             let is_due = |next: &mut Transcript| match earliest {
                 Some(index) => {
-                    self.open.len() < MOST_OPEN && next.head.started < self.open[index].time
+                    self.open.len() < MAX_OPEN && next.head.started < self.open[index].time
                 }
                 None => true,
             };
@@ -87,7 +87,7 @@ impl Replay {
     ) {
         match content.open() {
             Ok(content) => self.read_on(TranscriptReader::new(name, head.format, content)),
-            Err(cause) => self.add_flaw(Flaw::File {
+            Err(cause) => self.add_parse_problem(ParseProblem::File {
                 file: name,
                 why: cause.into(),
             }),
@@ -98,15 +98,16 @@ impl Replay {
         if reader.advance() {
             self.open.push(reader);
         } else if !reader.has_action {
-            self.add_flaw(Flaw::File {
+            self.add_parse_problem(ParseProblem::File {
                 file: reader.name,
                 why: Eventless::NoAction,
             });
         }
     }
 
-    fn add_flaw(&mut self, flaw: Flaw) {
-        self.steps.push_back(PendingStep::ready(Step::Flaw(flaw)));
+    fn add_parse_problem(&mut self, parse_problem: ParseProblem) {
+        self.steps
+            .push_back(PendingStep::ready(Step::ParseProblem(parse_problem)));
     }
 
     fn play_record(&mut self, reader: &mut TranscriptReader) {
@@ -123,7 +124,7 @@ impl Replay {
             let is_action = !matches!(entry, Entry::Compact | Entry::Uncertain(_));
             match self.play(entry, &reader.actor, origin) {
                 Ok(()) => reader.has_action |= is_action,
-                Err(why) => self.add_flaw(Flaw::Line {
+                Err(why) => self.add_parse_problem(ParseProblem::Line {
                     file: reader.name.clone(),
                     line: reader.line,
                     why,
@@ -231,7 +232,7 @@ impl Scene {
                 } = &self.origin;
                 skipped.what = format!("{} ({transcript}:{line})", skipped.what);
             }
-            Step::Compact { .. } | Step::Flaw(_) => {}
+            Step::Compact { .. } | Step::ParseProblem(_) => {}
         }
         step
     }

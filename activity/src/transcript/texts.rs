@@ -14,8 +14,8 @@ use super::replace;
 use crate::action::{FileEffect, FileTexts};
 
 /// Past these limits, the half of the files that was used longest ago is forgotten.
-const MOST_BYTES: usize = 24 << 20;
-const MOST_FILES: usize = 50_000;
+const MAX_BYTES: usize = 24 << 20;
+const MAX_FILES: usize = 50_000;
 
 struct KnownFile {
     /// None for a file of which it is only known that it exists.
@@ -171,7 +171,7 @@ impl KnownTexts {
         };
         self.bytes += size(path, &known);
         self.files.insert(path.to_owned(), known);
-        if self.bytes > MOST_BYTES || self.files.len() > MOST_FILES {
+        if self.bytes > MAX_BYTES || self.files.len() > MAX_FILES {
             let mut uses: Vec<usize> = self.files.values().map(|file| file.last_use).collect();
             uses.sort_unstable();
             let middle = uses[uses.len() / 2];

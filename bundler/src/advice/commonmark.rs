@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, HeadingLevel, OffsetIter, Options, Parser, Tag, TagE
 use wa_common::text::{self, units};
 use wa_runtime::message::Advice;
 
-use super::{LONGEST_SUMMARY, SHORTEST_BODY};
+use super::{MAX_SUMMARY_LENGTH, MIN_BODY_LENGTH};
 
 pub fn read(whole: &str) -> Option<Advice> {
     let mut events = Parser::new_ext(whole, Options::ENABLE_TABLES).into_offset_iter();
@@ -20,9 +20,9 @@ pub fn read(whole: &str) -> Option<Advice> {
     let body = whole[paragraph.end..].replace("\r\n", "\n");
 
     let has_title = whole.starts_with('#') && level == HeadingLevel::H1 && !title.is_empty();
-    let has_summary = (1..=LONGEST_SUMMARY).contains(&units(&summary))
+    let has_summary = (1..=MAX_SUMMARY_LENGTH).contains(&units(&summary))
         && !whole[paragraph].starts_with(['|', '<']);
-    if !has_title || !has_summary || units(text::trim(&body)) < SHORTEST_BODY {
+    if !has_title || !has_summary || units(text::trim(&body)) < MIN_BODY_LENGTH {
         return None;
     }
     Some(Advice {

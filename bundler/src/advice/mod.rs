@@ -10,9 +10,9 @@ use wa_runtime::message::Advice;
 
 use crate::codes;
 
-const LONGEST_SUMMARY: usize = 200;
-const SHORTEST_BODY: usize = 40;
-const LONGEST_WHOLE: usize = 20_000;
+const MAX_SUMMARY_LENGTH: usize = 200;
+const MIN_BODY_LENGTH: usize = 40;
+const MAX_WHOLE_LENGTH: usize = 20_000;
 const SUMMARY_HELP: &str =
     "put one or two plain sentences below the title: the agent reads them as the summary";
 
@@ -20,7 +20,7 @@ const SUMMARY_HELP: &str =
 pub fn parse(source: &Source, remarks: &mut Vec<Diagnostic>) -> Result<Advice, Diagnostic> {
     let whole = text::trim(&source.text);
     let length = units(whole);
-    if length > LONGEST_WHOLE {
+    if length > MAX_WHOLE_LENGTH {
         let why = format!("has {length} characters, and at most 20,000 are allowed");
         return Err(refusal(source, &whole[..0], &why).help("shorten it"));
     }
@@ -80,19 +80,19 @@ fn read_lines(source: &Source, remarks: &mut Vec<Diagnostic>) -> Result<Advice, 
     }
     let summary = marks::removed(&written_summary);
     let length = units(&summary);
-    if length > LONGEST_SUMMARY {
+    if length > MAX_SUMMARY_LENGTH {
         let why = format!(
-            "has a summary of {length} characters, and at most {LONGEST_SUMMARY} are allowed"
+            "has a summary of {length} characters, and at most {MAX_SUMMARY_LENGTH} are allowed"
         );
         let help = "the summary runs to the next blank line: put one after the first sentence";
         return Err(refusal(source, first, &why).help(help));
     }
     let body = Vec::from_iter(whole.lines().skip(whole.lines().count() - lines.count())).join("\n");
     let body_length = units(text::trim(&body));
-    if body_length < SHORTEST_BODY {
+    if body_length < MIN_BODY_LENGTH {
         let why = format!(
             "has {body_length} characters of advice after the summary, \
-             and at least {SHORTEST_BODY} are needed"
+             and at least {MIN_BODY_LENGTH} are needed"
         );
         let help = "after a blank line, say why it matters and what to do instead";
         return Err(refusal(source, first, &why).help(help));

@@ -8,7 +8,7 @@ use crate::codes;
 use crate::syntax::{self, CompiledModule, start_of_calling_code, start_of_running_code};
 
 /// For a run that passed a limit: where it was, and its callers.
-const MOST_PLACES: usize = 3;
+const MAX_PLACES: usize = 3;
 
 impl Bundle {
     /// The frames of a stack trace that lie in the principle or its packages, innermost first.
@@ -68,7 +68,7 @@ impl Bundle {
         for frame in frames {
             if let Some((module, offset)) = self.position_of(frame)
                 && (places.is_empty() || module.source.is_own())
-                && places.len() < MOST_PLACES
+                && places.len() < MAX_PLACES
                 && let Some(place) = module.place(start_of_calling_code(&module.source, offset))
                 && !places.contains(&place)
             {

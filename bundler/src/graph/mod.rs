@@ -20,7 +20,7 @@ use crate::syntax::{CompiledModule, Import, is_always_es_module};
 use crate::{codes, is_test};
 pub use linker::{Linker, SharedModules};
 
-const LARGEST_BUNDLE: usize = 1 << 20;
+const MAX_BUNDLE_BYTES: usize = 1 << 20;
 
 /// One bundle as it grows.
 struct ImportGraph<'a, 'b> {
@@ -123,8 +123,8 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
         for package in self.linker.carried.packages_of(bundle.sources()) {
             bytes += package.licence_bytes();
         }
-        bytes += size::of_modules(&self.nodes, LARGEST_BUNDLE.saturating_sub(bytes));
-        if bytes <= LARGEST_BUNDLE {
+        bytes += size::of_modules(&self.nodes, MAX_BUNDLE_BYTES.saturating_sub(bytes));
+        if bytes <= MAX_BUNDLE_BYTES {
             return None;
         }
         let whose = match self.detector {
@@ -134,10 +134,10 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
         let why = format!(
             "the {whose} bundle has about {} KiB in the registry, and at most {} MiB is allowed",
             bytes >> 10,
-            LARGEST_BUNDLE >> 20
+            MAX_BUNDLE_BYTES >> 20
         );
         // A detector is loaded again for every event, so one this large is not run here either.
-        let diagnostic = if self.detector.is_none() && bundle.bytes() > LARGEST_BUNDLE {
+        let diagnostic = if self.detector.is_none() && bundle.bytes() > MAX_BUNDLE_BYTES {
             Diagnostic::new(codes::BUNDLE_TOO_LARGE, why)
         } else {
             Diagnostic::new(codes::BUNDLE_UNPORTABLE, format!("unportable: {why}"))

@@ -9,8 +9,8 @@ use wa_runtime::Files;
 use super::{Package, spec};
 use crate::{codes, json, package_of};
 
-const MOST_FILES: usize = 500;
-const MOST_BYTES: usize = 2 << 20;
+const MAX_FILES: usize = 500;
+const MAX_BYTES: usize = 2 << 20;
 
 /// The package files that a principle's detector and tests reach.
 #[derive(Clone, Default)]
@@ -86,7 +86,7 @@ impl Carried {
     }
 
     pub(crate) fn is_over_limit(&self) -> bool {
-        self.files.len() > MOST_FILES || self.bytes > MOST_BYTES
+        self.files.len() > MAX_FILES || self.bytes > MAX_BYTES
     }
 
     /// The packages that have some of `sources`, in the order of their names.
@@ -108,8 +108,8 @@ impl Carried {
 /// The problem that the file `name` is one too many, or too large.
 pub(super) fn over_limit(name: &str) -> Diagnostic {
     let message = format!(
-        "with {name}, the packages pass an upload's limit of {MOST_FILES} files and {} MiB",
-        MOST_BYTES >> 20
+        "with {name}, the packages pass an upload's limit of {MAX_FILES} files and {} MiB",
+        MAX_BYTES >> 20
     );
     Diagnostic::new(codes::PACKAGES_TOO_LARGE, message)
         .help("import a single module of the package, or use a smaller package")

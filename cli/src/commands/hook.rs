@@ -19,7 +19,7 @@ use crate::reporters::hook::ForAgent;
 use crate::ui::Ui;
 
 /// How much more of a payload that is too large is taken and dropped.
-const MOST_DROPPED: u64 = 1 << 30;
+const MAX_DROPPED: u64 = 1 << 30;
 
 /// Run principles beside a live agent: Claude Code, Codex or pi
 ///
@@ -98,7 +98,7 @@ impl HookArgs {
 
     fn answer_agent(self, ui: &Ui) -> Result<Exit> {
         if io::stdin().is_terminal() {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "an agent starts `wa hook`, with a payload on standard input",
                 "set that up with `wa hook install claude`, `codex` or `pi`",
             ));
@@ -111,7 +111,7 @@ impl HookArgs {
         };
         let result = perform(ui, &request, ForAgent);
         // An agent that is still writing would get an error from a closed pipe.
-        let _ = io::copy(&mut io::stdin().take(MOST_DROPPED), &mut io::sink());
+        let _ = io::copy(&mut io::stdin().take(MAX_DROPPED), &mut io::sink());
         result
     }
 }

@@ -85,7 +85,7 @@ impl TestArgs {
         };
         if self.watch {
             if matches!(format, TestFormat::Junit | TestFormat::Github) {
-                return Err(OperationError::wrong_call(
+                return Err(OperationError::usage(
                     "--watch reports as pretty or json",
                     "leave out --watch or --reporter",
                 ));

@@ -64,7 +64,7 @@ impl TriageArgs {
         } else if ui.is_interactive() {
             perform(ui, &request, TriageScreen::default())
         } else {
-            Err(OperationError::wrong_call(
+            Err(OperationError::usage(
                 "there is no terminal to ask on",
                 "--json lists the findings without an answer, and --right, --wrong or --missed \
                  FILE:LINE gives one",

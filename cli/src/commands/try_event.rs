@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 use wa_activity::Input;
-use wa_operations::try_event::{LARGEST_TEXT, TryRequest};
+use wa_operations::try_event::{MAX_TEXT_BYTES, TryRequest};
 use wa_operations::{OperationError, Result};
 
 use super::{AllowArgs, ChosenByFlag};
@@ -106,7 +106,7 @@ impl TryArgs {
 
     fn into_request(self) -> Result<TryRequest> {
         if self.command.as_deref() == Some("-") && self.output.as_deref() == Some(Path::new("-")) {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "--command and --output cannot both be standard input",
                 "write one of them out",
             ));
@@ -143,7 +143,7 @@ impl TryArgs {
 /// The argument itself, or standard input for `-`.
 fn text_or_input(argument: Option<String>) -> Result<Option<String>> {
     if argument.as_deref() == Some("-") {
-        return Ok(Some(Input::StandardInput.whole(LARGEST_TEXT)?));
+        return Ok(Some(Input::StandardInput.whole(MAX_TEXT_BYTES)?));
     }
     Ok(argument)
 }

@@ -3,13 +3,13 @@
 use serde_json::Value;
 use wa_common::text::shorten;
 
-const MOST_BYTES: usize = 40_000;
+const MAX_BYTES: usize = 40_000;
 pub(super) const CUT: &str = "The result was too large, and was cut: what passed went first. \
                               Choose fewer principles, tests or events to see the rest.";
 
 /// Returns whether anything was cut. The report then has the key `truncated`.
 pub(super) fn cut_to_size(report: &mut Value) -> bool {
-    let fits = |report: &Value| report.to_string().len() <= MOST_BYTES;
+    let fits = |report: &Value| report.to_string().len() <= MAX_BYTES;
     if fits(report) {
         return false;
     }

@@ -26,7 +26,7 @@ use super::shrink;
 use super::summary::{Summarise, Summary};
 
 pub(super) const GUIDE: &str = "guide";
-const LONGEST_ERROR: usize = 4_000;
+const MAX_ERROR_LENGTH: usize = 4_000;
 
 const TOOLS: &[OperationTool] = &[
     tool::<NewRequest>("new", Effect::WritesFiles),
@@ -145,7 +145,7 @@ impl ToolCall {
             Some(tool) => (tool.answer)(self, cwd),
             None => Err(format!("there is no tool {}", self.name)),
         };
-        answer.unwrap_or_else(|why| ToolAnswer::Error(shorten(&why, LONGEST_ERROR)))
+        answer.unwrap_or_else(|why| ToolAnswer::Error(shorten(&why, MAX_ERROR_LENGTH)))
     }
 
     fn into_request<O: ToolRequest>(mut self) -> Result<O, String> {

@@ -16,7 +16,7 @@ use tokio::sync::mpsc;
 use wa_common::text::without_bom;
 
 /// A conversation for `try` at its own limit fits, with room for its escapes.
-const LONGEST_LINE: u64 = 128 << 20;
+const MAX_LINE_LENGTH: u64 = 128 << 20;
 
 /// The parts of a request that are needed to answer it.
 #[derive(Deserialize)]
@@ -59,13 +59,13 @@ fn read_lines(messages: &mpsc::Sender<Incoming>) -> io::Result<()> {
         let mut line = Vec::new();
         let length = input
             .by_ref()
-            .take(LONGEST_LINE)
+            .take(MAX_LINE_LENGTH)
             .read_until(b'\n', &mut line)?;
         let incoming = if length == 0 {
             return Ok(());
-        } else if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+        } else if length as u64 == MAX_LINE_LENGTH && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            let why = format!("the message is larger than {} MiB", LONGEST_LINE >> 20);
+            let why = format!("the message is larger than {} MiB", MAX_LINE_LENGTH >> 20);
             let error = ErrorData::invalid_request(why, None);
             Some(Incoming::Malformed(ServerJsonRpcMessage::error(
                 error, None,

@@ -16,8 +16,8 @@ use super::Reporter;
 use super::measure::say_measured;
 use crate::ui::{Painter, Ui, safe_line};
 
-const LONGEST_SOURCE_LINE: usize = 100;
-const LONGEST_LIST_OF_LINES: usize = 80;
+const MAX_SOURCE_LINE_LENGTH: usize = 100;
+const MAX_LIST_OF_LINES_LENGTH: usize = 80;
 
 pub struct MutationText {
     /// Show every survivor, and fold none.
@@ -65,7 +65,7 @@ impl MutationText {
             let place = line.place;
             let file = painter.shown(&place.source.path(folder));
             let code = place.source.text.split('\n').nth(place.line() - 1);
-            let code = shorten(trim(code.unwrap_or_default()), LONGEST_SOURCE_LINE);
+            let code = shorten(trim(code.unwrap_or_default()), MAX_SOURCE_LINE_LENGTH);
             lines.push(format!(
                 "  {}  {}",
                 safe_line(&format!("{file}:{}", place.line())),
@@ -171,5 +171,5 @@ fn list_of_lines(places: &[&Place]) -> String {
         let lines: Vec<String> = lines.iter().map(usize::to_string).collect();
         files.push(format!("{file}:{}", lines.join(", ")));
     }
-    shorten(&files.join("; "), LONGEST_LIST_OF_LINES)
+    shorten(&files.join("; "), MAX_LIST_OF_LINES_LENGTH)
 }

@@ -17,7 +17,7 @@ use super::registry::change_lines;
 use super::test::explained;
 use crate::ui::{Painter, Ui, indented, safe_line};
 
-const MOST_MESSAGES: usize = 50;
+const MAX_MESSAGES: usize = 50;
 
 pub struct PublishText {
     /// Standard output holds the JSON alone, so the text goes to standard error.
@@ -158,7 +158,7 @@ fn describe_publication(painter: &Painter, publication: &Publication) -> String 
     }
     let ok = publication.status != PublishStatus::Refused;
     let mut lines = vec![painter.status(ok, &publication.id, &detail)];
-    for diagnostic in publication.new_diagnostics().iter().take(MOST_MESSAGES) {
+    for diagnostic in publication.new_diagnostics().iter().take(MAX_MESSAGES) {
         lines.push(indented(&painter.diagnostic(diagnostic, Path::new("")), 2));
     }
     lines.join("\n")

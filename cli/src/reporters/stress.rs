@@ -9,7 +9,7 @@ use wa_test_harness::stress::Likelihood;
 use super::{ForPeople, Reporter, measure};
 use crate::ui::{Painter, Ui, indented, safe, safe_line};
 
-const LONGEST_CODE: usize = 80;
+const MAX_CODE_LENGTH: usize = 80;
 
 impl Reporter<StressRequest> for ForPeople {
     fn part(&mut self, ui: &Ui, stressed: &StressedPrinciple) {
@@ -101,5 +101,5 @@ fn entry(
 fn code_at(place: &Place) -> String {
     let rest = &place.source.text[place.bytes.start..];
     let line = rest.lines().next().unwrap_or_default();
-    safe_line(&shorten(line.trim_end(), LONGEST_CODE))
+    safe_line(&shorten(line.trim_end(), MAX_CODE_LENGTH))
 }

@@ -12,7 +12,7 @@ use super::escape::{safe, safe_line};
 /// The most bytes of one line that are shown.
 const WIDTH: usize = 200;
 const OPENING_LINES: usize = 6;
-const MOST_LINES_APART: usize = 3;
+const MAX_LINES_APART: usize = 3;
 
 pub struct Mark {
     pub bytes: Range<usize>,
@@ -61,7 +61,7 @@ pub fn render(name: &str, text: &str, marks: &[Mark], colour: bool) -> String {
     sorted.sort_by_key(|mark| mark.bytes.start);
     let are_near = |one: &&Mark, next: &&Mark| {
         let between = text.get(one.bytes.start..next.bytes.start);
-        between.unwrap_or_default().matches('\n').count() <= MOST_LINES_APART
+        between.unwrap_or_default().matches('\n').count() <= MAX_LINES_APART
     };
     let mut frames = Vec::new();
     for near in sorted.chunk_by(are_near) {

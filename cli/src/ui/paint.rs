@@ -11,7 +11,7 @@ use wa_runtime::{Event, Excerpt, Finding};
 use super::escape::{safe, safe_json, safe_line};
 use super::excerpt::{self, Mark};
 
-const MOST_DIFF_LINES: usize = 60;
+const MAX_DIFF_LINES: usize = 60;
 
 pub fn indented(text: &str, spaces: usize) -> String {
     let mut lines = Vec::new();
@@ -205,8 +205,8 @@ impl Painter {
                 });
             }
         }
-        if lines.len() > MOST_DIFF_LINES {
-            lines.truncate(MOST_DIFF_LINES);
+        if lines.len() > MAX_DIFF_LINES {
+            lines.truncate(MAX_DIFF_LINES);
             lines.push("…".to_owned());
         }
         lines.join("\n")

@@ -14,7 +14,7 @@ use super::Signal;
 use super::strategy::Strategy;
 
 /// This is more folders than a principle that builds can have.
-const MOST_OWN_FOLDERS: usize = 500;
+const MAX_OWN_FOLDERS: usize = 500;
 
 pub(super) struct WatchedFolders {
     /// None while polling.
@@ -136,7 +136,7 @@ impl WatchedFolders {
             return;
         }
         let mut to_watch = vec![principle.to_owned()];
-        for _ in 0..MOST_OWN_FOLDERS {
+        for _ in 0..MAX_OWN_FOLDERS {
             let Some(folder) = to_watch.pop() else { return };
             self.add(&folder);
             for entry in folder.read_dir().into_iter().flatten().flatten() {

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 /// The system gives up on a cycle of links at about this count too.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// Each link on the way to `path`, and last the place where the way ends, all by their real names.
 /// A change at or above one of them can change what is found at `path`.
@@ -26,7 +26,7 @@ fn follow(path: &Path, here: &mut PathBuf, links: &mut Vec<PathBuf>) {
             Component::Prefix(_) | Component::RootDir => here.push(part),
             Component::Normal(name) => {
                 here.push(name);
-                if links.len() < MOST_LINKS
+                if links.len() < MAX_LINKS
                     && let Ok(target) = here.read_link()
                 {
                     links.push(here.clone());

@@ -7,7 +7,7 @@ use std::{fs, io, thread};
 use tempfile::TempPath;
 
 /// Together these make a second, after which the file is not just being looked at.
-const MOST_RETRIES: usize = 40;
+const MAX_RETRIES: usize = 40;
 const PAUSE: Duration = Duration::from_millis(25);
 
 /// Replaces `target` in one step. If that fails, `temporary` is removed.
@@ -18,7 +18,7 @@ pub fn rename_over(temporary: TempPath, target: &Path) -> io::Result<()> {
     // Rust's own rename, unlike tempfile's, replaces a file that another `wa` is reading.
     let temporary = temporary.keep()?;
     let mut result = fs::rename(&temporary, target);
-    for _ in 0..MOST_RETRIES {
+    for _ in 0..MAX_RETRIES {
         if !result.as_ref().is_err_and(may_be_in_use) {
             break;
         }

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// As many links in a row as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Copy, Default)]
 pub struct WriteOptions {
@@ -220,7 +220,7 @@ impl Rename {
 
 /// Where `path` leads. Unlike `canonicalize`, this needs no file at the end.
 fn follow_links(mut path: PathBuf) -> io::Result<PathBuf> {
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(next) = fs::read_link(&path) else {
             return Ok(path);
         };

@@ -14,7 +14,7 @@ use crate::error::write_files;
 use crate::{Observer, Operation, OperationError, Report, Result, write_file};
 
 const IGNORED: [&str; 2] = ["node_modules", DOT_FOLDER];
-const LARGEST_FILE: usize = 16 << 20;
+const MAX_FILE_BYTES: usize = 16 << 20;
 const WORKFLOW: &str = ".github/workflows/principles.yml";
 
 pub struct InitRequest {
@@ -91,12 +91,12 @@ impl Operation for InitRequest {
 }
 
 fn text_of(path: &Path) -> String {
-    String::from_utf8_lossy(&read_capped(path, LARGEST_FILE).unwrap_or_default()).into_owned()
+    String::from_utf8_lossy(&read_capped(path, MAX_FILE_BYTES).unwrap_or_default()).into_owned()
 }
 
 /// Appends the rules that are missing, with the file's own line ends.
 fn add_ignore_rules(path: &Path) -> Result<SetupChange> {
-    let mut bytes = match read_capped(path, LARGEST_FILE) {
+    let mut bytes = match read_capped(path, MAX_FILE_BYTES) {
         Ok(bytes) => bytes,
         Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => Vec::new(),
         Err(cause) => return Err(OperationError::cannot_write(path, cause)),

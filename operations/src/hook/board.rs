@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use wa_activity::Occurrence;
 use wa_bundler::{BuildCache, Builder, CachedPrinciple, Scope};
 use wa_common::parallel;
-use wa_runtime::message::{JudgedEvent, NotRun, Said, WhyNotRun};
+use wa_runtime::message::{JudgedEvent, NotRun, PrincipleResult, WhyNotRun};
 use wa_runtime::{Detector, EventKind, Judgement, Project, Stop};
 
 use super::DetectorRemark;
@@ -26,8 +26,8 @@ struct BoardMember {
 }
 
 impl BoardMember {
-    fn said<'a>(&'a self, judgement: &'a Judgement) -> Said<'a> {
-        Said {
+    fn said<'a>(&'a self, judgement: &'a Judgement) -> PrincipleResult<'a> {
+        PrincipleResult {
             id: &self.principle.id,
             hash: &self.principle.hash,
             advice: &self.principle.advice,

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wa_activity::Input;
-use wa_activity::hook::{LARGEST_PAYLOAD, Payload};
+use wa_activity::hook::{MAX_PAYLOAD_BYTES, Payload};
 use wa_common::Diagnostic;
 use wa_common::files::absolute;
 
@@ -96,7 +96,7 @@ impl Operation for HookRequest {
 
 impl HookRequest {
     fn read_payload(&self) -> std::result::Result<Payload, Box<dyn std::error::Error>> {
-        Ok(Payload::parse(&self.payload.whole(LARGEST_PAYLOAD)?)?)
+        Ok(Payload::parse(&self.payload.whole(MAX_PAYLOAD_BYTES)?)?)
     }
 
     fn start_of_paths(&self, cwd: &Path) -> Result<PathBuf> {
@@ -105,7 +105,7 @@ impl HookRequest {
         };
         agent.project_around(cwd).ok_or_else(|| {
             let file = agent.file(true);
-            OperationError::wrong_call(
+            OperationError::usage(
                 format!("neither {} nor a folder above has {file}", cwd.display()),
                 "leave out --shared, which is for the setting that `wa hook install` writes",
             )

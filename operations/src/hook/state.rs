@@ -29,9 +29,9 @@ use wa_runtime::message::Conversation;
 const VERSION: u32 = 1;
 const SHOWN: &str = "shown.json";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-const LARGEST_FILE: usize = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 /// A call that was suspended keeps its lock, and must not hold up the agent.
-const LONGEST_WAIT: Duration = Duration::from_secs(3);
+const MAX_WAIT: Duration = Duration::from_secs(3);
 const WAIT_INTERVAL: Duration = Duration::from_millis(2);
 
 #[derive(Serialize, Deserialize)]
@@ -119,7 +119,7 @@ impl ConversationState {
     }
 
     pub fn builds(&self) -> Vec<u8> {
-        read_capped(&self.own_folder.join("builds"), LARGEST_FILE).unwrap_or_default()
+        read_capped(&self.own_folder.join("builds"), MAX_FILE_BYTES).unwrap_or_default()
     }
 
     pub fn save_builds(&self, bytes: &[u8]) -> io::Result<()> {
@@ -186,7 +186,7 @@ pub(super) fn wait_for_lock(file: &File) -> io::Result<()> {
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(()),
-            Err(TryLockError::WouldBlock) if started.elapsed() < LONGEST_WAIT => {
+            Err(TryLockError::WouldBlock) if started.elapsed() < MAX_WAIT => {
                 thread::sleep(WAIT_INTERVAL);
             }
             Err(TryLockError::WouldBlock) => return Err(io::Error::other("another call holds it")),
@@ -196,7 +196,7 @@ pub(super) fn wait_for_lock(file: &File) -> io::Result<()> {
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    let bytes = read_capped(path, LARGEST_FILE).ok()?;
+    let bytes = read_capped(path, MAX_FILE_BYTES).ok()?;
     let stored: Versioned<T> = serde_json::from_slice(&bytes).ok()?;
     if stored.version != VERSION {
         return None;

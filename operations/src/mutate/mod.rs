@@ -56,7 +56,7 @@ impl Operation for MutateRequest {
             .min_score
             .is_some_and(|least| !(0.0..=100.0).contains(&least))
         {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "the least score must be a number from 0 to 100",
                 "give it in percent, such as 90",
             ));

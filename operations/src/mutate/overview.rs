@@ -11,10 +11,10 @@ use super::MutationScore;
 /// The lines of text that all results of a report share for their survivors.
 const SHARED_LINES: usize = 200;
 /// What one result gets of those, however many or few there are.
-const FEWEST_LINES: usize = 12;
-const MOST_LINES: usize = 60;
+const MIN_LINES: usize = 12;
+const MAX_LINES: usize = 60;
 /// Hints that are told as one name their subjects until they are about this long.
-const LONGEST_SUBJECTS: usize = 90;
+const MAX_SUBJECTS_LENGTH: usize = 90;
 
 /// A line of the source, and what survived on it.
 pub struct SurvivingLine<'a> {
@@ -56,7 +56,7 @@ impl MutationScore {
         }
         lines.sort_by_key(|mutants| rank(mutants[0]));
 
-        let mut room = (SHARED_LINES / self.among.max(1)).clamp(FEWEST_LINES, MOST_LINES);
+        let mut room = (SHARED_LINES / self.among.max(1)).clamp(MIN_LINES, MAX_LINES);
         for mutants in lines {
             let line = SurvivingLine {
                 place: &mutants[0].heading,
@@ -123,7 +123,7 @@ fn any_of(subjects: &[&str]) -> String {
             text += subject;
         } else if left == 1 {
             text += &format!(" or {subject}");
-        } else if text.len() + subject.len() > LONGEST_SUBJECTS {
+        } else if text.len() + subject.len() > MAX_SUBJECTS_LENGTH {
             return format!("{text} or {}", counted(left, "other"));
         } else {
             text += &format!(", {subject}");

@@ -15,7 +15,7 @@ use super::{EventSource, MissReason, ProbeRequest, SightingKind};
 use crate::{OperationError, Result};
 
 /// Without `all`, the report lists no more extra places than this, and no more missed ones.
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Comparison {
@@ -83,12 +83,12 @@ impl Comparer {
         for minimum in minimums.into_iter().flatten() {
             if !(0.0..=100.0).contains(&minimum) {
                 let message = format!("{minimum} is not a percentage");
-                return Err(OperationError::wrong_call(message, "give 0 to 100"));
+                return Err(OperationError::usage(message, "give 0 to 100"));
             }
         }
         let Some(file) = &request.expect else {
             if minimums.iter().any(Option::is_some) {
-                return Err(OperationError::wrong_call(
+                return Err(OperationError::usage(
                     "precision and recall need something to compare with",
                     "add --expect FILE",
                 ));
@@ -96,13 +96,13 @@ impl Comparer {
             return Ok(None);
         };
         let EventSource::Files { folder } = source else {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "--expect compares the files as they are now",
                 "leave out --commits and --transcripts",
             ));
         };
         if principles > 1 {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("--expect compares one principle, and {principles} are chosen"),
                 "name one with -p",
             ));
@@ -115,7 +115,7 @@ impl Comparer {
             file: file.clone(),
             waiting: expected_places::read(&input, file, cwd, folder)?,
             found_lines: 0,
-            most_listed: if request.all { usize::MAX } else { MOST_LISTED },
+            most_listed: if request.all { usize::MAX } else { MAX_LISTED },
             min_precision: request.min_precision,
             min_recall: request.min_recall,
             comparison: Comparison::default(),
@@ -206,7 +206,7 @@ impl Comparer {
         if let Some(first) = &disagreements.first_unselected
             && self.found_lines + expected.missed == 0
         {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!(
                     "{} has {}, and {id} selects none of their files, such as {first}",
                     self.file.display(),

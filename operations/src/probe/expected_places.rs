@@ -12,7 +12,7 @@ use wa_common::text::{trim, without_bom};
 
 use crate::{OperationError, Result};
 
-const LARGEST_FILE: usize = 256 << 20;
+const MAX_FILE_BYTES: usize = 256 << 20;
 const FORMS: &str = "give a linter's SARIF, such as that of `ruff check --output-format sarif`, or \
                      lines that start with path:line";
 
@@ -34,7 +34,7 @@ pub(super) fn file_key(path: &Path) -> PathBuf {
 
 /// `file` is the name that the user gave `input`.
 pub(super) fn read(input: &Input, file: &Path, cwd: &Path, dir: &Path) -> Result<ExpectedPlaces> {
-    let text = input.whole(LARGEST_FILE)?;
+    let text = input.whole(MAX_FILE_BYTES)?;
     let text = without_bom(&text);
     // A linter's paths start at the probed folder, where it was run, or at the repository's top.
     let mut starts = vec![dir, cwd];
@@ -52,7 +52,7 @@ pub(super) fn read(input: &Input, file: &Path, cwd: &Path, dir: &Path) -> Result
     };
     match read {
         Ok(()) => Ok(reader.places),
-        Err(why) => Err(OperationError::wrong_call(
+        Err(why) => Err(OperationError::usage(
             format!("{} {why}", file.display()),
             FORMS,
         )),

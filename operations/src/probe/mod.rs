@@ -131,7 +131,7 @@ impl Operation for ProbeRequest {
                 Some(Step::Event(occurrence)) => tally.add(&occurrence, judged, observer),
                 Some(Step::Skipped(skipped)) => tally.skip(skipped),
                 Some(Step::Compact { .. }) => tally.compact(),
-                Some(Step::Flaw(flaw)) => tally.add_flaw(flaw),
+                Some(Step::ParseProblem(parse_problem)) => tally.add_parse_problem(parse_problem),
                 None => {}
             }
             if !source.is_transcripts() || tally.conversations() > conversations {

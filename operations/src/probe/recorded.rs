@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::{Flaw, Occurrence, Origin};
+use wa_activity::{Occurrence, Origin, ParseProblem};
 use wa_common::text::shorten;
 use wa_runtime::message::{Conversation, JudgedEvent, MessageDraft};
 use wa_runtime::{EventKind, Verdict};
@@ -15,8 +15,8 @@ use wa_runtime::{EventKind, Verdict};
 use super::ProbedPrinciple;
 use super::tally::Judged;
 
-const MOST_BAD_LINES: usize = 100;
-const LONGEST_REASON: usize = 300;
+const MAX_BAD_LINES: usize = 100;
+const MAX_REASON_LENGTH: usize = 300;
 
 /// A number for each kind of event.
 #[derive(Default, Serialize, JsonSchema)]
@@ -196,24 +196,24 @@ impl RecordedTally {
         self.conversation.compact();
     }
 
-    pub(super) fn add_flaw(&mut self, flaw: Flaw) {
-        match flaw {
-            Flaw::Line { file, line, why } => {
+    pub(super) fn add_parse_problem(&mut self, parse_problem: ParseProblem) {
+        match parse_problem {
+            ParseProblem::Line { file, line, why } => {
                 self.work.bad_line_count += 1;
-                if self.work.bad_lines.len() < MOST_BAD_LINES {
+                if self.work.bad_lines.len() < MAX_BAD_LINES {
                     self.work.bad_lines.push(UnreadLine {
                         transcript: file,
                         line,
-                        reason: shorten(&why.to_string(), LONGEST_REASON),
+                        reason: shorten(&why.to_string(), MAX_REASON_LENGTH),
                     });
                 }
             }
-            Flaw::File { file, why } => self.work.without_events.push(UnreadFile {
+            ParseProblem::File { file, why } => self.work.without_events.push(UnreadFile {
                 transcript: file,
                 reason: why.to_string(),
             }),
             // Only `wa try` looks for these.
-            Flaw::UnknownKey { .. } => {}
+            ParseProblem::UnknownKey { .. } => {}
         }
     }
 

@@ -11,7 +11,7 @@ use wa_runtime::EventKind;
 use super::{Comparison, NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
 use crate::{BrokenPrinciple, LoadedPrinciple, OperationError, Report, Result, RunNotes};
 
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct ProbeReport {
@@ -39,20 +39,20 @@ impl ProbeReport {
         let Some(recorded) = &self.recorded else {
             return lines;
         };
-        for file in recorded.without_events.iter().take(MOST_NAMED) {
+        for file in recorded.without_events.iter().take(MAX_NAMED) {
             lines.push(format!("{} has no event: {}", file.transcript, file.reason));
         }
-        if recorded.without_events.len() > MOST_NAMED {
-            let more = recorded.without_events.len() - MOST_NAMED;
+        if recorded.without_events.len() > MAX_NAMED {
+            let more = recorded.without_events.len() - MAX_NAMED;
             lines.push(format!("… and {more} more files without an event"));
         }
-        for bad in recorded.bad_lines.iter().take(MOST_NAMED) {
+        for bad in recorded.bad_lines.iter().take(MAX_NAMED) {
             lines.push(format!(
                 "{}:{} was passed over: {}",
                 bad.transcript, bad.line, bad.reason
             ));
         }
-        if recorded.bad_line_count > MOST_NAMED {
+        if recorded.bad_line_count > MAX_NAMED {
             lines.push(format!(
                 "… {} lines were passed over in all",
                 recorded.bad_line_count
@@ -71,7 +71,7 @@ impl ProbeReport {
         for SkippedFiles { first, reason, .. } in &self.skipped {
             lines.push(format!("{first} gives no event: {reason}"));
         }
-        Err(OperationError::wrong_call(lines.join("\n"), WHERE_TO_FIND))
+        Err(OperationError::usage(lines.join("\n"), WHERE_TO_FIND))
     }
 }
 

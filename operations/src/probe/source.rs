@@ -44,7 +44,7 @@ impl EventSource {
         let folder = Self::folder(cwd, dir)?;
         if !transcripts.is_empty() {
             if commits.is_some() {
-                return Err(OperationError::wrong_call(
+                return Err(OperationError::usage(
                     "commits and transcripts cannot be probed at once",
                     "give one of them",
                 ));
@@ -55,7 +55,7 @@ impl EventSource {
         match (folder, commits) {
             (Some(folder), Some(count)) => Ok(Self::Commits { folder, count }),
             (Some(folder), None) => Ok(Self::Files { folder }),
-            (None, _) => Err(OperationError::wrong_call(
+            (None, _) => Err(OperationError::usage(
                 "there is nothing to probe",
                 "give dir, transcripts or both",
             )),
@@ -67,7 +67,7 @@ impl EventSource {
         if let Some(dir) = dir
             && !absolute(cwd, dir).is_dir()
         {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("{} is not a folder", dir.display()),
                 "name the repository to probe; `wa try` takes single files, and a transcript goes \
                  after --transcripts",

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wa_activity::{Flaw, Occurrence, Skipped};
+use wa_activity::{Occurrence, ParseProblem, Skipped};
 use wa_runtime::{Finding, Judgement, Verdict};
 
 use super::expect::Comparer;
@@ -19,8 +19,8 @@ use super::{
 use crate::allow::Allowance;
 use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Result, RunNotes};
 
-const MOST_SAMPLES: usize = 10;
-const MOST_CHANGES: usize = 500;
+const MAX_SAMPLES: usize = 10;
+const MAX_CHANGES: usize = 500;
 /// A principle is judged too broad only on at least this many selected events.
 const ENOUGH_EVENTS: usize = 10;
 /// Two principles overlap when they share this many lines, and half the lines of one.
@@ -45,9 +45,9 @@ impl Samples {
     fn new(keeps_all: bool) -> Self {
         let spread = |most| Spread::new(if keeps_all { usize::MAX } else { most });
         Self {
-            found: spread(MOST_SAMPLES),
-            gained: spread(MOST_CHANGES),
-            lost: spread(MOST_CHANGES),
+            found: spread(MAX_SAMPLES),
+            gained: spread(MAX_CHANGES),
+            lost: spread(MAX_CHANGES),
         }
     }
 }
@@ -199,9 +199,9 @@ impl Tally {
         }
     }
 
-    pub(super) fn add_flaw(&mut self, flaw: Flaw) {
+    pub(super) fn add_parse_problem(&mut self, parse_problem: ParseProblem) {
         if let Some(recorded) = &mut self.recorded {
-            recorded.add_flaw(flaw);
+            recorded.add_parse_problem(parse_problem);
         }
     }
 
@@ -306,7 +306,7 @@ fn add_run(
     }
     if let (Some(stop), Some(built)) = (&judgement.stop, &probed.loaded.principle.built) {
         probed.unknown += 1;
-        if probed.errors.len() < MOST_SAMPLES {
+        if probed.errors.len() < MAX_SAMPLES {
             probed.errors.push(RunError {
                 path: path(),
                 error: built.failure(stop),

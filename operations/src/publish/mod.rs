@@ -81,7 +81,7 @@ impl Report for PublishReport {
                 "nothing was sent",
                 "answer y to publish",
             )),
-            Withheld::NobodyToAsk => Some(OperationError::wrong_call(
+            Withheld::NobodyToAsk => Some(OperationError::usage(
                 "nothing was sent, since there is no terminal to ask on",
                 format!("add --yes to publish {}", self.shipment),
             )),

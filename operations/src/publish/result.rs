@@ -14,9 +14,9 @@ use crate::allow::is_silenced;
 use crate::codes;
 use crate::load::texts;
 
-const LONGEST_SERVER_MESSAGE: usize = 4_000;
+const MAX_SERVER_MESSAGE_LENGTH: usize = 4_000;
 /// Of each list in a server's report.
-const MOST_SERVER_MESSAGES: usize = 500;
+const MAX_SERVER_MESSAGES: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -173,30 +173,30 @@ impl Publication {
 
 fn diagnostics_of(answer: &Uploaded) -> Vec<Diagnostic> {
     let said = |code: &'static Code, text: &str| {
-        Diagnostic::new(code, shorten(text, LONGEST_SERVER_MESSAGE))
+        Diagnostic::new(code, shorten(text, MAX_SERVER_MESSAGE_LENGTH))
     };
     let mut diagnostics = Vec::new();
     for problem in answer
         .error
         .iter()
         .chain(&answer.report.problems)
-        .take(MOST_SERVER_MESSAGES)
+        .take(MAX_SERVER_MESSAGES)
     {
         diagnostics.push(said(codes::SERVER_PROBLEM, problem));
     }
     let failed_tests = answer.report.tests.iter().filter(|test| !test.passed);
-    for test in failed_tests.take(MOST_SERVER_MESSAGES) {
+    for test in failed_tests.take(MAX_SERVER_MESSAGES) {
         let why = test.message.as_deref().unwrap_or_default();
         let message = format!("the test {} > {} failed there: {why}", test.file, test.name);
         diagnostics.push(said(codes::SERVER_PROBLEM, &message));
     }
-    for package in answer.report.unapproved.iter().take(MOST_SERVER_MESSAGES) {
+    for package in answer.report.unapproved.iter().take(MAX_SERVER_MESSAGES) {
         let why = match (&package.review, &package.license) {
             (Some(review), _) => format!("was flagged by the registry ({review})"),
             (None, Some(licence)) => format!("has the licence {licence}"),
             (None, None) => "states no licence".to_owned(),
         };
-        let why = shorten(&why, LONGEST_SERVER_MESSAGE);
+        let why = shorten(&why, MAX_SERVER_MESSAGE_LENGTH);
         diagnostics.push(needs_approval(package, &why));
     }
     if let Some(why) = &answer.held {
@@ -210,7 +210,7 @@ fn diagnostics_of(answer: &Uploaded) -> Vec<Diagnostic> {
         let message = format!("the visibility was not changed: {why}");
         diagnostics.push(said(codes::SERVER_WARNING, &message));
     }
-    for warning in answer.report.warnings.iter().take(MOST_SERVER_MESSAGES) {
+    for warning in answer.report.warnings.iter().take(MAX_SERVER_MESSAGES) {
         diagnostics.push(said(codes::SERVER_WARNING, warning));
     }
     diagnostics

@@ -70,7 +70,7 @@ impl Report for TestReport {
 
     fn error(&self) -> Option<OperationError> {
         let pattern = self.unmatched_filter.as_ref()?;
-        Some(OperationError::wrong_call(
+        Some(OperationError::usage(
             format!("no test that runs has a name that matches {pattern}"),
             "-t takes a regular expression; `wa test --json` lists the names",
         ))

@@ -213,7 +213,7 @@ pub(super) fn no_coverage(why: &Diagnostic) -> Diagnostic {
 
 fn name_filter(pattern: &str) -> Result<NameFilter> {
     NameFilter::new(pattern).map_err(|why| {
-        OperationError::wrong_call(
+        OperationError::usage(
             format!("the name filter is not a regular expression: {why}"),
             "put a backslash before ( [ * + or ? to mean the character",
         )

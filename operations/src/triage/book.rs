@@ -13,7 +13,7 @@ use wa_common::Diagnostic;
 use wa_common::files::{NewFile, WriteOptions, shown, write_all_atomically};
 use wa_runtime::{Event, Finding};
 use wa_test_harness::TestRun;
-use wa_test_harness::answers::{self, AnswerScore, Opinion, Spot};
+use wa_test_harness::answers::{self, AnswerScore, Label, Spot};
 
 use super::format::{AnswerFile, FOLDER, FORMAT, StoredEvent, TextFile, text_file, to_json};
 use super::keep::{Texts, keep};
@@ -24,7 +24,7 @@ use crate::{LoadedPrinciple, OperationError, Result, codes, write_file};
 pub struct SavedAnswer {
     pub id: String,
     pub place: String,
-    pub answer: Opinion,
+    pub answer: Label,
     pub accepted: bool,
     /// The answer's file, from the working folder.
     pub file: String,
@@ -64,7 +64,7 @@ pub(super) fn check_agreement(drafts: &[Draft]) -> Result<()> {
     let mut opinions = HashMap::new();
     for draft in drafts {
         if *opinions.entry(&draft.name).or_insert(draft.file.answer) != draft.file.answer {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("{} is given two different answers", draft.place),
                 "give each place once",
             ));
@@ -104,7 +104,7 @@ impl AnswerBook {
 
     pub(super) fn built(&self) -> Result<&Built> {
         self.loaded.principle.built.as_ref().ok_or_else(|| {
-            OperationError::wrong_call(
+            OperationError::usage(
                 format!("{} is advice only, so it has no findings", self.id()),
                 "choose a principle with a detector: -p PATH",
             )
@@ -138,7 +138,7 @@ impl AnswerBook {
         &self,
         occurrence: &Occurrence,
         finding: &Finding,
-        opinion: Opinion,
+        opinion: Label,
         accepted: bool,
     ) -> Result<Draft> {
         let place = occurrence.place_of(finding, &self.cwd);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use wa_activity::{NamedPlace, Occurrence};
 use wa_runtime::{Finding, Judgement, Verdict};
-use wa_test_harness::answers::{Opinion, Spot};
+use wa_test_harness::answers::{Label, Spot};
 use wa_test_harness::outcome;
 
 use super::AnswerBook;
@@ -14,7 +14,7 @@ use crate::{OperationError, Result};
 /// One place, and what is said about it.
 pub(super) struct GivenAnswer<'a> {
     pub(super) place: &'a str,
-    pub(super) opinion: Opinion,
+    pub(super) opinion: Label,
     pub(super) accepted: bool,
     pub(super) is_about_commits: bool,
 }
@@ -35,7 +35,7 @@ impl GivenAnswer<'_> {
     ) -> Result<Vec<Draft>> {
         let place = NamedPlace::parse(self.place, cwd, dir)?;
         if self.is_about_commits && place.file().is_some() {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("{} names the file as it is now, and no commit", self.place),
                 "leave out --commits, or name the place as `wa probe --commits` prints it",
             ));
@@ -60,7 +60,7 @@ impl GivenAnswer<'_> {
             return Ok(drafts);
         }
         let candidate = self.the_one_meant(book, &candidates)?;
-        if self.opinion != Opinion::Missed {
+        if self.opinion != Label::Missed {
             return Err(self.does_not_fire(book, candidate)?);
         }
         let finding = missed_spot(candidate, &place).as_finding();
@@ -80,8 +80,8 @@ impl GivenAnswer<'_> {
         let answered = book.answered_spots(event);
         let mut findings = place.findings_among(&candidate.judgement.findings, event);
         let is_answered = |finding: &Finding| answered.contains(&Spot::of(finding));
-        if self.opinion == Opinion::Missed && !findings.iter().all(is_answered) {
-            return Err(OperationError::wrong_call(
+        if self.opinion == Label::Missed && !findings.iter().all(is_answered) {
+            return Err(OperationError::usage(
                 format!("{} fires at {}, so it is not missed", book.id(), self.place),
                 "answer it with --right",
             ));
@@ -106,8 +106,8 @@ impl GivenAnswer<'_> {
         match (all, &selected[..]) {
             ([only], _) => Ok(only),
             (_, [only]) => Ok(only),
-            (_, [first, ..]) if self.opinion != Opinion::Missed => Ok(first),
-            _ => Err(OperationError::wrong_call(
+            (_, [first, ..]) if self.opinion != Label::Missed => Ok(first),
+            _ => Err(OperationError::usage(
                 format!(
                     "{} has {} events, and {} selects {} of them",
                     self.place,
@@ -133,7 +133,7 @@ impl GivenAnswer<'_> {
         } else {
             format!("it fires on these lines: {}", lines.join(", "))
         };
-        Ok(OperationError::wrong_call(
+        Ok(OperationError::usage(
             format!("{} does not fire at {} ({why})", book.id(), self.place),
             "name a place that `wa probe --all` prints, with the same DIR, or use --missed",
         ))

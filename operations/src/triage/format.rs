@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wa_runtime::Finding;
-use wa_test_harness::answers::{Opinion, Spot};
+use wa_test_harness::answers::{Label, Spot};
 
 pub const FOLDER: &str = ".triage";
 pub(super) const FORMAT: u64 = 1;
 const HASH_DIGITS: usize = 16;
-const LONGEST_SLUG: usize = 32;
+const MAX_SLUG_LENGTH: usize = 32;
 
 /// The one key that every later format keeps.
 #[derive(Deserialize)]
@@ -26,7 +26,7 @@ pub(super) struct FormatOnly {
 #[serde(deny_unknown_fields)]
 pub(super) struct AnswerFile {
     pub(super) format: u64,
-    pub(super) answer: Opinion,
+    pub(super) answer: Label,
     #[serde(default)]
     pub(super) accepted: bool,
     /// This and `quote` are only for people.
@@ -223,7 +223,7 @@ impl AnswerFile {
             }
         }
         let mut slug = words.join("-");
-        slug.truncate(LONGEST_SLUG);
+        slug.truncate(MAX_SLUG_LENGTH);
         let line = self.line.map(|line| line.to_string()).unwrap_or_default();
         let identity = (&self.event, self.line, self.removed, &self.matched);
         let mut parts = vec![slug, line, hash(&to_json(&identity))];

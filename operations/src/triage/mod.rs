@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use wa_bundler::Scope;
 use wa_common::Diagnostic;
 use wa_common::text::counted;
-use wa_test_harness::answers::{AnswerScore, Opinion};
+use wa_test_harness::answers::{AnswerScore, Label};
 
 use crate::load::{Selection, texts};
 use crate::operation::one_or_many;
@@ -94,7 +94,7 @@ impl Report for TriageReport {
 
     fn error(&self) -> Option<OperationError> {
         self.selected_nothing.then(|| {
-            OperationError::wrong_call(
+            OperationError::usage(
                 "no detector ran on any of these events",
                 "`wa probe` with the same arguments says why",
             )
@@ -110,7 +110,7 @@ impl TriageRequest {
     /// Every place is checked before the first is saved.
     fn save(&self, books: &[Arc<AnswerBook>], cwd: &Path) -> Result<Vec<SavedAnswer>> {
         let [book] = books else {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!(
                     "an answer is about one principle, and {} are chosen",
                     counted(books.len(), "principle")
@@ -121,15 +121,15 @@ impl TriageRequest {
         let dir = EventSource::folder(cwd, self.dir.as_deref())?;
         let mut drafts = Vec::new();
         for (opinion, places) in [
-            (Opinion::Right, &self.right),
-            (Opinion::Wrong, &self.wrong),
-            (Opinion::Missed, &self.missed),
+            (Label::Right, &self.right),
+            (Label::Wrong, &self.wrong),
+            (Label::Missed, &self.missed),
         ] {
             for place in places {
                 let given = GivenAnswer {
                     place: &place.to_string_lossy(),
                     opinion,
-                    accepted: self.accepted && opinion != Opinion::Right,
+                    accepted: self.accepted && opinion != Label::Right,
                     is_about_commits: self.commits.is_some(),
                 };
                 drafts.extend(given.drafts(book, cwd, dir.as_deref())?);
@@ -146,7 +146,7 @@ impl Operation for TriageRequest {
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<TriageReport> {
         if self.accepted && self.wrong.is_empty() && self.missed.is_empty() {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "only a wrong or a missed place can be accepted",
                 "add --wrong or --missed, or leave out --accepted",
             ));

@@ -10,7 +10,7 @@ use serde::Serialize;
 use wa_activity::{Occurrence, PendingStep, Step};
 use wa_common::parallel;
 use wa_runtime::{Excerpt, Finding, Judgement, Verdict};
-use wa_test_harness::answers::{Opinion, Spot};
+use wa_test_harness::answers::{Label, Spot};
 
 use super::format::StoredEvent;
 use super::keep::Texts;
@@ -19,7 +19,7 @@ use crate::probe::{EventSource, OpenSource};
 use crate::{Observer, Progress, Result};
 
 /// Each question keeps its event in memory, so one run takes no more than this many.
-const MOST_QUESTIONS: usize = 1_000;
+const MAX_QUESTIONS: usize = 1_000;
 const LINES_AROUND: usize = 3;
 
 /// A finding that has no answer yet.
@@ -70,7 +70,7 @@ impl Question {
         self.occurrence.event.excerpt(&self.finding, lines_around)
     }
 
-    pub fn answer(&self, opinion: Opinion, accepted: bool) -> Result<SavedAnswer> {
+    pub fn answer(&self, opinion: Label, accepted: bool) -> Result<SavedAnswer> {
         let book = &self.book;
         book.save(book.draft(&self.occurrence, &self.finding, opinion, accepted)?)
     }
@@ -165,7 +165,7 @@ fn add_run(
             continue;
         }
         counts.unanswered += 1;
-        if report.unanswered.len() < MOST_QUESTIONS {
+        if report.unanswered.len() < MAX_QUESTIONS {
             let question = Question::new(book, &occurrence, finding, cwd);
             report.unanswered.push(question);
         }

@@ -20,7 +20,7 @@ use super::format::{
 use crate::codes;
 
 /// Far above the JSON of the largest text that an event can have.
-const LARGEST_FILE: usize = 32 << 20;
+const MAX_FILE_BYTES: usize = 32 << 20;
 
 type Read<T> = Result<T, Diagnostic>;
 
@@ -135,7 +135,7 @@ fn damaged(name: &str, why: &str) -> Diagnostic {
 }
 
 pub(super) fn parse<T: DeserializeOwned>(principle: &Path, name: &str) -> Read<T> {
-    let bytes = read_capped(&principle.join(name), LARGEST_FILE);
+    let bytes = read_capped(&principle.join(name), MAX_FILE_BYTES);
     let bytes = bytes.map_err(|why| damaged(name, &why.to_string()))?;
     let text = String::from_utf8_lossy(&bytes);
     let text = without_bom(&text);

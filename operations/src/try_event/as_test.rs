@@ -62,7 +62,7 @@ impl TestWriter {
 
     pub(super) fn finish(self) -> Result<Vec<WrittenTests>> {
         if self.0.is_empty() {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "no detector ran on the event, so there is no test to write",
                 "choose a principle with a handler for it: -p PATH",
             ));

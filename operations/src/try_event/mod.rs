@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wa_activity::transcript::WHERE_TO_FIND;
-use wa_activity::{Flaw, Occurrence, Origin, Step};
+use wa_activity::{Occurrence, Origin, ParseProblem, Step};
 use wa_bundler::Scope;
 use wa_common::{Diagnostic, parallel};
 use wa_runtime::Verdict;
@@ -22,7 +22,7 @@ use as_test::TestWriter;
 pub use as_test::WrittenTests;
 use places::Places;
 pub use report::{SkippedEvent, TriedEvent, TriedPrinciple, TryPart, TryReport};
-pub use request::{LARGEST_TEXT, TryRequest};
+pub use request::{MAX_TEXT_BYTES, TryRequest};
 
 impl Operation for TryRequest {
     type Part = TryPart;
@@ -53,10 +53,12 @@ impl Operation for TryRequest {
                     continue;
                 }
                 Step::Skipped(skipped) => TryPart::Skipped(skipped.into()),
-                Step::Flaw(flaw) => match take_flaw(flaw, observer)? {
-                    Some(skipped) => TryPart::Skipped(skipped),
-                    None => continue,
-                },
+                Step::ParseProblem(parse_problem) => {
+                    match take_parse_problem(parse_problem, observer)? {
+                        Some(skipped) => TryPart::Skipped(skipped),
+                        None => continue,
+                    }
+                }
                 Step::Event(Occurrence {
                     origin: Some(origin),
                     ..
@@ -101,19 +103,25 @@ impl Operation for TryRequest {
 }
 
 /// A bad line is skipped, an unknown key gets a warning, and a file without events is refused.
-fn take_flaw(flaw: Flaw, observer: &mut dyn Observer<TryPart>) -> Result<Option<SkippedEvent>> {
-    match flaw {
-        Flaw::Line { file, line, why } => Ok(Some(SkippedEvent {
+fn take_parse_problem(
+    parse_problem: ParseProblem,
+    observer: &mut dyn Observer<TryPart>,
+) -> Result<Option<SkippedEvent>> {
+    match parse_problem {
+        ParseProblem::Line { file, line, why } => Ok(Some(SkippedEvent {
             path: format!("{file}, line {line}"),
             reason: why.to_string(),
         })),
-        Flaw::UnknownKey { .. } => {
-            let warning = Diagnostic::new(codes::UNKNOWN_EVENT_KEY, flaw.to_string())
+        ParseProblem::UnknownKey { .. } => {
+            let warning = Diagnostic::new(codes::UNKNOWN_EVENT_KEY, parse_problem.to_string())
                 .help("correct its spelling, or remove it");
             observer.progress(Progress::Notice(&warning));
             Ok(None)
         }
-        Flaw::File { .. } => Err(OperationError::wrong_call(flaw.to_string(), WHERE_TO_FIND)),
+        ParseProblem::File { .. } => Err(OperationError::usage(
+            parse_problem.to_string(),
+            WHERE_TO_FIND,
+        )),
     }
 }
 

@@ -29,7 +29,7 @@ impl Places {
         let dir = EventSource::folder(cwd, request.dir.as_deref())?;
         let dir = dir.as_deref();
         if request.before.is_some() && request.files.len() > 1 {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 "--before goes with one file",
                 "for many edits, use --git",
             ));
@@ -44,7 +44,7 @@ impl Places {
         for argument in &request.files {
             let path = absolute(cwd, argument);
             if path.is_dir() {
-                return Err(OperationError::wrong_call(
+                return Err(OperationError::usage(
                     format!("{} is a folder", argument.display()),
                     "name files, choose principles with -p, or use `wa probe` on a folder",
                 ));
@@ -58,7 +58,7 @@ impl Places {
                 (_, FileAction::Write) => places.add(&place, cwd, dir)?,
                 (Some(file), _) => places.steps.push(steps_of_file(file.to_owned())),
                 (None, _) => {
-                    return Err(OperationError::wrong_call(
+                    return Err(OperationError::usage(
                         format!("{} is a recorded event", argument.display()),
                         "leave out --new, --read, --deleted and --before",
                     ));
@@ -117,7 +117,7 @@ fn parse(
     action: &FileAction,
 ) -> Result<NamedPlace> {
     NamedPlace::parse(&argument.to_string_lossy(), cwd, dir).map_err(|error| match action {
-        FileAction::Delete => OperationError::wrong_call(
+        FileAction::Delete => OperationError::usage(
             error.to_string(),
             "--deleted needs the file as it was; for what is gone already, use --git",
         ),

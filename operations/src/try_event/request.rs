@@ -15,7 +15,7 @@ use crate::operation::one_or_many;
 use crate::{OperationError, Result};
 
 /// The most bytes of a prompt, a command or a tool's input.
-pub const LARGEST_TEXT: usize = 4 << 20;
+pub const MAX_TEXT_BYTES: usize = 4 << 20;
 const TOOL_EXAMPLE: &str = r#"for example: --tool github/create_issue --input '{"title": "x"}'"#;
 
 /// Show what the agent would read after an event. Give one of files, prompt, command, tool, git or
@@ -86,7 +86,7 @@ impl TryRequest {
     /// Reads the text of `--input`.
     pub fn parse_input(json: &str) -> Result<Map<String, Value>> {
         serde_json::from_str(wa_common::text::without_bom(json)).map_err(|cause| {
-            OperationError::wrong_call(
+            OperationError::usage(
                 format!("--input is not a JSON object: {cause}"),
                 TOOL_EXAMPLE,
             )
@@ -143,8 +143,10 @@ impl TryRequest {
             self.events_file.is_some(),
         ]);
         let file_actions = count_given(&[self.new, self.read, self.deleted, self.before.is_some()]);
-        let is_too_long =
-            |text: &Option<String>| text.as_ref().is_some_and(|text| text.len() > LARGEST_TEXT);
+        let is_too_long = |text: &Option<String>| {
+            text.as_ref()
+                .is_some_and(|text| text.len() > MAX_TEXT_BYTES)
+        };
         let mistake = if sources != 1 {
             "give exactly one of files, prompt, command, tool, git and events"
         } else if file_actions > usize::from(has_files) {
@@ -160,7 +162,7 @@ impl TryRequest {
         } else {
             return Ok(());
         };
-        Err(OperationError::wrong_call(
+        Err(OperationError::usage(
             "the arguments do not describe an event",
             mistake,
         ))
@@ -169,23 +171,23 @@ impl TryRequest {
     fn tool_event(&self, maker: &EventMaker, name: &str) -> Result<Event> {
         let (server, tool) = name.split_once('/').unwrap_or_default();
         if server.is_empty() || tool.is_empty() {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("{name} is not SERVER/NAME"),
                 TOOL_EXAMPLE,
             ));
         }
         let made = maker.tool(server, tool, self.input.clone().unwrap_or_default());
         made.map_err(|stop| {
-            OperationError::wrong_call(format!("reading --input {stop}"), "pass less of it")
+            OperationError::usage(format!("reading --input {stop}"), "pass less of it")
         })
     }
 
     pub(super) fn file_action(&self) -> Result<FileAction> {
         if let Some(earlier) = &self.before {
-            let text = earlier.start(disk::LARGEST_FILE + 1)?;
+            let text = earlier.start(disk::MAX_FILE_BYTES + 1)?;
             return match disk::text_of(text.as_bytes()) {
                 Ok(before) => Ok(FileAction::Edit { before }),
-                Err(why) => Err(OperationError::wrong_call(
+                Err(why) => Err(OperationError::usage(
                     format!("{} cannot be the earlier text: {why}", earlier.name()),
                     "leave out --before",
                 )),

@@ -9,7 +9,7 @@ use ureq::{Agent, Body, Timeout};
 
 use super::answer::HttpAnswer;
 use super::{proxy, tls};
-use crate::bounded_json::LARGEST_JSON;
+use crate::bounded_json::MAX_JSON_BYTES;
 use crate::settings::variable;
 use crate::{RegistryError, Result, Token, Url};
 
@@ -60,7 +60,7 @@ impl HttpRequest {
         let Some(bytes) = read_capped(response.body_mut()).map_err(explain)? else {
             return Err(RegistryError::NoAnswer(format!(
                 "the registry's answer is too large: more than {} MiB",
-                LARGEST_JSON >> 20
+                MAX_JSON_BYTES >> 20
             )));
         };
         Ok(HttpAnswer {
@@ -112,16 +112,16 @@ fn agent(url: &Url, timeout: Duration) -> Result<Agent> {
     Ok(config.new_agent())
 }
 
-/// None when the body is larger than [`LARGEST_JSON`].
+/// None when the body is larger than [`MAX_JSON_BYTES`].
 fn read_capped(body: &mut Body) -> Result<Option<Vec<u8>>, ureq::Error> {
-    let most = LARGEST_JSON as u64;
+    let most = MAX_JSON_BYTES as u64;
     if body.content_length().is_some_and(|length| length > most) {
         return Ok(None);
     }
     // Room that is never written to costs no memory, and growing would leave copies behind.
-    let mut bytes = Vec::with_capacity(LARGEST_JSON + 1);
+    let mut bytes = Vec::with_capacity(MAX_JSON_BYTES + 1);
     body.as_reader().take(most + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > LARGEST_JSON {
+    if bytes.len() > MAX_JSON_BYTES {
         return Ok(None);
     }
     Ok(Some(bytes))

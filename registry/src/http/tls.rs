@@ -14,7 +14,7 @@ use crate::{RegistryError, Result};
 
 /// OpenSSL's variable, and Node's, which the plugin honours.
 const FILE_VARIABLES: [&str; 2] = ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"];
-const LARGEST_PEM: usize = 8 << 20;
+const MAX_PEM_BYTES: usize = 8 << 20;
 
 pub(super) fn config() -> Result<TlsConfig> {
     let mut roots = Vec::new();
@@ -45,7 +45,7 @@ pub(super) fn config() -> Result<TlsConfig> {
 }
 
 fn certificates_in(path: &Path) -> Result<Vec<Certificate<'static>>, String> {
-    let bytes = read_capped(path, LARGEST_PEM).map_err(|cause| cause.to_string())?;
+    let bytes = read_capped(path, MAX_PEM_BYTES).map_err(|cause| cause.to_string())?;
     let text = String::from_utf8_lossy(&bytes);
     let mut certificates = Vec::new();
     for item in parse_pem(without_bom(&text).as_bytes()) {

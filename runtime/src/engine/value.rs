@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wa_common::text;
 
 /// How much of a text a message shows, in UTF-16 units.
-const LONGEST_SHOWN: usize = 60;
+const MAX_SHOWN_LENGTH: usize = 60;
 /// JavaScript writes a number of this size or more with an exponent.
 const EXPONENT_FROM: f64 = 1e21;
 
@@ -71,7 +71,9 @@ impl fmt::Display for Value {
             Self::Bool(flag) => flag.fmt(out),
             Self::Number(number) if number.abs() >= EXPONENT_FROM => write!(out, "{number:e}"),
             Self::Number(number) => number.fmt(out),
-            Self::Text(full) => out.write_str(&text::quoted(&text::shorten(full, LONGEST_SHOWN))),
+            Self::Text(full) => {
+                out.write_str(&text::quoted(&text::shorten(full, MAX_SHOWN_LENGTH)))
+            }
             Self::Lines(_) => Self::LIST.fmt(out),
             Self::Other(kind) => out.write_str(kind),
         }

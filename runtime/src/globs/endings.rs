@@ -5,7 +5,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::pattern::GlobPattern;
 
 /// A pattern's extensions are spelled out for `globset` only while they are this few.
-const MOST_EXTENSIONS: usize = 32;
+const MAX_EXTENSIONS: usize = 32;
 
 /// Matches every path whose ending fits one of `patterns`. None when one of them can end in
 /// anything.
@@ -31,7 +31,7 @@ fn extensions(pattern: &str) -> Option<Vec<&str>> {
     {
         choices = group.split(',').collect();
     }
-    if choices.len() > MOST_EXTENSIONS || !choices.iter().all(|choice| is_plain(choice)) {
+    if choices.len() > MAX_EXTENSIONS || !choices.iter().all(|choice| is_plain(choice)) {
         return None;
     }
     Some(choices)

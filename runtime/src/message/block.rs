@@ -6,7 +6,7 @@ use wa_common::text::quoted;
 
 use super::escape::escaped;
 use super::wording::{FRAMING, left_out_line, opening};
-use super::{JudgedEvent, MOST_BYTES, Said, Told, bullets};
+use super::{AgentMessage, JudgedEvent, MAX_BYTES, PrincipleResult, bullets};
 use crate::{Event, Finding};
 
 const OPENING_TAG: &str = "<wellactually>\n";
@@ -31,7 +31,7 @@ struct AdviceEntry {
 }
 
 impl AdviceEntry {
-    fn new(event: &Event, said: &Said<'_>, shown: &Shown) -> Self {
+    fn new(event: &Event, said: &PrincipleResult<'_>, shown: &Shown) -> Self {
         let id = said.id;
         let findings = &said.judgement.findings;
         let title = quoted(&said.advice.title);
@@ -113,14 +113,14 @@ pub(super) struct Block {
 
 impl Block {
     pub(super) fn add(&mut self, judged: &JudgedEvent<'_>, shown: &Shown) {
-        let has_fired = |said: &&Said<'_>| !said.judgement.findings.is_empty();
-        let fired: Vec<&Said<'_>> = judged.said.iter().filter(has_fired).collect();
+        let has_fired = |said: &&PrincipleResult<'_>| !said.judgement.findings.is_empty();
+        let fired: Vec<&PrincipleResult<'_>> = judged.said.iter().filter(has_fired).collect();
         if fired.is_empty() {
             return;
         }
         self.fired_events += 1;
         let taken: usize = self.sections.iter().map(|kept| kept.least_bytes).sum();
-        if taken > MOST_BYTES {
+        if taken > MAX_BYTES {
             return;
         }
         let mut entries = Vec::new();
@@ -132,7 +132,7 @@ impl Block {
     }
 
     /// None when no principle fired. `shown` gains the principles that get their whole advice.
-    pub(super) fn write(self, shown: &mut Shown, told: &mut Told) -> Option<String> {
+    pub(super) fn write(self, shown: &mut Shown, told: &mut AgentMessage) -> Option<String> {
         if self.sections.is_empty() {
             return None;
         }
@@ -141,10 +141,10 @@ impl Block {
         for (index, section) in self.sections.iter().enumerate() {
             // Room is kept for the ending, in case this event is the last that fits.
             let needed = block.len() + section.least_bytes + ending(events_left - 1).len();
-            if index > 0 && needed > MOST_BYTES {
+            if index > 0 && needed > MAX_BYTES {
                 break;
             }
-            let mut spare = MOST_BYTES.saturating_sub(needed);
+            let mut spare = MAX_BYTES.saturating_sub(needed);
             block += &section.head;
             for entry in &section.entries {
                 let text = entry.text(entry.choose_advice(shown, &mut spare));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Shown};
 use super::notice::{Notice, Noticed};
-use super::{JudgedEvent, NotRun, Told};
+use super::{AgentMessage, JudgedEvent, NotRun};
 
 /// Remembers what an agent and its subagents were shown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,10 +36,10 @@ impl Conversation {
         agent: Option<&str>,
         events: &[JudgedEvent<'_>],
         not_run: &[NotRun<'_>],
-    ) -> Told {
+    ) -> AgentMessage {
         let mut draft = self.draft(agent);
         let event_messages = events.iter().map(|judged| draft.add(judged)).collect();
-        Told {
+        AgentMessage {
             event_messages,
             ..self.finish(draft, not_run)
         }
@@ -60,7 +60,7 @@ impl Conversation {
     }
 
     /// Ends the action. The result has no `event_messages`, which [`MessageDraft::add`] gave.
-    pub fn finish(&mut self, mut draft: MessageDraft, not_run: &[NotRun<'_>]) -> Told {
+    pub fn finish(&mut self, mut draft: MessageDraft, not_run: &[NotRun<'_>]) -> AgentMessage {
         let mut context = draft.context;
         for principle in not_run {
             let notice = &mut draft.message.notice;
@@ -114,8 +114,8 @@ impl MessageParts {
         }
     }
 
-    fn write(self, context: &mut AgentContext) -> Told {
-        let mut told = Told::default();
+    fn write(self, context: &mut AgentContext) -> AgentMessage {
+        let mut told = AgentMessage::default();
         let block = self.block.write(&mut context.shown, &mut told);
         let notice = self.notice.write(&mut told);
         told.text = match (block, notice) {

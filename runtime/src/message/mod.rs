@@ -21,7 +21,7 @@ pub use conversation::{Conversation, MessageDraft};
 pub use places::bullets;
 
 /// The size of a block. Only places, summaries and the notice can make a message longer.
-pub const MOST_BYTES: usize = 9_000;
+pub const MAX_BYTES: usize = 9_000;
 
 /// The words of one `principle.md`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub struct Advice {
 }
 
 /// One principle's part in a message.
-pub struct Said<'a> {
+pub struct PrincipleResult<'a> {
     pub id: &'a str,
     /// A hash of the principle's files. With another hash, the principle counts as not shown.
     pub hash: &'a str,
@@ -44,7 +44,7 @@ pub struct Said<'a> {
 /// One event of an action, and what the principles made of it.
 pub struct JudgedEvent<'a> {
     pub event: &'a Event,
-    pub said: Vec<Said<'a>>,
+    pub said: Vec<PrincipleResult<'a>>,
 }
 
 /// A principle that belongs in the notice although it has no verdict.
@@ -64,7 +64,7 @@ pub enum WhyNotRun {
 
 /// What the agent is told after one action.
 #[derive(Debug, Default)]
-pub struct Told {
+pub struct AgentMessage {
     /// None when there is nothing to say.
     pub text: Option<String>,
     /// For each event, the message that it would get as an action of its own.
@@ -73,7 +73,7 @@ pub struct Told {
     pub bytes: BTreeMap<String, usize>,
 }
 
-impl Told {
+impl AgentMessage {
     /// Adds a part of the text that is there because of the principle `id`.
     fn count(&mut self, id: &str, part: &str) {
         *self.bytes.entry(id.to_owned()).or_default() += part.len();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::escape::escaped;
 use super::wording::{NOTICE, why_not_run, why_stopped};
-use super::{NotRun, Said, Told, WhyNotRun};
+use super::{AgentMessage, NotRun, PrincipleResult, WhyNotRun};
 
 /// The principles that a context was told about, by their ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub(super) struct Notice {
 }
 
 impl Notice {
-    pub(super) fn add_said(&mut self, said: &Said<'_>, noticed: &mut Noticed) {
+    pub(super) fn add_said(&mut self, said: &PrincipleResult<'_>, noticed: &mut Noticed) {
         // The principle builds, so it is news if it breaks once more.
         noticed.not_built.remove(said.id);
         let Some(stop) = &said.judgement.stop else {
@@ -59,7 +59,7 @@ impl Notice {
     }
 
     /// None when there is nothing new to tell.
-    pub(super) fn write(self, told: &mut Told) -> Option<String> {
+    pub(super) fn write(self, told: &mut AgentMessage) -> Option<String> {
         if self.lines.is_empty() {
             return None;
         }

@@ -9,7 +9,7 @@ use crate::Finding;
 use crate::event::Event;
 
 /// How much of a line is quoted, in UTF-16 units.
-const LONGEST_QUOTE: usize = 300;
+const MAX_QUOTE_LENGTH: usize = 300;
 
 /// The places of `findings` as the agent reads them, each once.
 pub fn bullets(event: &Event, findings: &[Finding]) -> Vec<String> {
@@ -65,7 +65,7 @@ fn describe_lines(event: &Event, finding: &Finding, line: usize) -> String {
         place += &format!(", {}", quoted(matched));
     }
     if !quote.is_empty() {
-        place += &format!(": {}", text::shorten(quote, LONGEST_QUOTE));
+        place += &format!(": {}", text::shorten(quote, MAX_QUOTE_LENGTH));
     }
     place
 }

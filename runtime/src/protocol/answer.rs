@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::project::{MOST_BYTES_READ, MOST_FILE_CALLS};
+use crate::project::{MAX_BYTES_READ, MAX_FILE_CALLS};
 use crate::{Finding, Value};
 
 #[derive(Debug)]
@@ -65,9 +65,9 @@ pub enum FileError {
     NotFolder,
     #[error("illegal operation on a directory")]
     IsFolder,
-    #[error("more than {MOST_FILE_CALLS} file calls in one run")]
+    #[error("more than {MAX_FILE_CALLS} file calls in one run")]
     TooManyCalls,
-    #[error("more than {} MiB read in one run", MOST_BYTES_READ >> 20)]
+    #[error("more than {} MiB read in one run", MAX_BYTES_READ >> 20)]
     TooMuchRead,
 }
 

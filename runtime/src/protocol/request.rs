@@ -6,7 +6,7 @@ use wa_common::text;
 
 use crate::{EventKind, Value};
 
-const LONGEST_MESSAGE: usize = 2_000;
+const MAX_MESSAGE_LENGTH: usize = 2_000;
 
 /// A field of type [`Value`] holds whatever the author's code gave, and is still to be checked.
 /// A `stack` is the engine's stack trace, from which the host finds the author's line.
@@ -356,7 +356,7 @@ impl<'a> Arguments<'a> {
 
     /// A text that the host keeps for people to read, and therefore cuts short.
     fn message(&mut self) -> String {
-        text::shorten(self.text(), LONGEST_MESSAGE)
+        text::shorten(self.text(), MAX_MESSAGE_LENGTH)
     }
 
     /// Takes two arguments.

@@ -47,7 +47,7 @@ fn judged<'a>(
     advice: &'a Advice,
     judgement: &'a Judgement,
 ) -> JudgedEvent<'a> {
-    let said = |id: &&'a str| Said {
+    let said = |id: &&'a str| PrincipleResult {
         id,
         hash: "1",
         advice,
@@ -72,7 +72,7 @@ fn advice_that_does_not_fit_is_a_summary_and_is_still_owed() {
     for summaries in [1, 1, 2] {
         let text = text_of(&mut conversation, &events);
         assert_eq!(text.matches("A summary.").count(), summaries);
-        assert!(text.len() <= MOST_BYTES);
+        assert!(text.len() <= MAX_BYTES);
     }
 }
 
@@ -84,8 +84,8 @@ fn a_block_is_filled_to_the_byte() {
         let events = [judged(&event, &["aaa"], &advice, &fired)];
         text_of(&mut Conversation::default(), &events).len()
     };
-    let room = MOST_BYTES - (size_with(100) - 100);
-    assert_eq!(size_with(room), MOST_BYTES);
+    let room = MAX_BYTES - (size_with(100) - 100);
+    assert_eq!(size_with(room), MAX_BYTES);
     assert!(size_with(room + 1) < 1_000);
 }
 
@@ -117,7 +117,7 @@ fn events_that_do_not_fit_are_counted_and_their_advice_is_still_owed() {
     let told = conversation.tell(None, &events, &[]);
     let text = told.text.unwrap();
 
-    assert!((MOST_BYTES - 300..=MOST_BYTES).contains(&text.len()));
+    assert!((MAX_BYTES - 300..=MAX_BYTES).contains(&text.len()));
     let left_out = 100 - text.matches("read a.ts: ").count();
     assert!(text.contains(&format!("fired on {left_out} more files of")));
     assert_eq!(text.matches("Each principle below").count(), 1);

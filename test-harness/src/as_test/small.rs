@@ -7,10 +7,10 @@ use wa_runtime::{Detail, Detector, Event, EventKind, Finding, Judgement, Project
 
 use crate::shrink::fewest;
 
-const MOST_RUNS: usize = 600;
+const MAX_RUNS: usize = 600;
 /// The search ends when the detector has been given this much text, so that a large event costs
 /// little time, and the result is the same on every machine.
-const MOST_BYTES: usize = 6 << 20;
+const MAX_BYTES: usize = 6 << 20;
 /// No line at all is quiet too, and tests nothing. So a quiet event keeps up to this many lines on
 /// each side of its place.
 const AROUND_QUIET: [usize; 3] = [15, 3, 0];
@@ -52,7 +52,7 @@ impl TestCase {
             project,
             real: &self.event,
             wanted: self.event.findings_at(&self.judgement.findings, line),
-            bytes_left: MOST_BYTES,
+            bytes_left: MAX_BYTES,
         };
         let rows = rows_of(&self.event);
         let kept = if search.wanted.is_empty() {
@@ -152,7 +152,7 @@ impl Search<'_> {
             }
             around = around * 4 + 2;
         };
-        let needed = fewest(&window, MOST_RUNS, |optional| {
+        let needed = fewest(&window, MAX_RUNS, |optional| {
             self.bytes_left > 0 && self.case_of(&rows_at(optional)).is_some()
         });
         Some(rows_at(&needed))

@@ -9,7 +9,7 @@ use wa_runtime::Verdict;
 use crate::mistakes::unportable;
 use crate::{TestResult, TestRun, TestStatus, codes};
 
-const LONGEST_NAME: usize = 80;
+const MAX_NAME_LENGTH: usize = 80;
 
 pub(super) fn check(report: &TestRun) -> Vec<Diagnostic> {
     let mut last_of_name = HashMap::new();
@@ -35,7 +35,7 @@ pub(super) fn check(report: &TestRun) -> Vec<Diagnostic> {
         let why = format!(
             "the registry keeps only the last test named {}, so it never sees the detector \
              {behaviour}",
-            quoted(&shorten(&hidden.registry_name, LONGEST_NAME))
+            quoted(&shorten(&hidden.registry_name, MAX_NAME_LENGTH))
         );
         let mut warning = unportable(codes::UNPORTABLE_NAME, &why)
             .at_all(hidden.place.clone())

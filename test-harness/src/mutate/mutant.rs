@@ -13,7 +13,7 @@ use wa_common::{Place, Source};
 pub const EXCUSE: &str = "wa-mutate-ignore";
 
 /// The most characters of code that a hint quotes.
-const LONGEST_QUOTE: usize = 48;
+const MAX_QUOTE_LENGTH: usize = 48;
 
 /// What a mutant changes. The kinds whose survivors most often hide a real mistake come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -76,7 +76,7 @@ pub(super) fn quote(code: &str) -> String {
     if code.contains('\n') {
         one_line = code.lines().map(str::trim).collect::<Vec<_>>().join(" ");
     }
-    format!("`{}`", shorten(&one_line, LONGEST_QUOTE))
+    format!("`{}`", shorten(&one_line, MAX_QUOTE_LENGTH))
 }
 
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use super::trial::Trial;
 use crate::as_test::code::{event_code, literal, test_source};
 use crate::{codes, shrink};
 
-const MOST_RUNS_TO_SHRINK: usize = 60;
+const MAX_RUNS_TO_SHRINK: usize = 60;
 /// What no detector looks for.
 const HARMLESS: &str = "nothing";
 
@@ -186,7 +186,7 @@ impl<'a> FiringLines<'a> {
         }
 
         let texts = self.texts(&disguised);
-        let event = shrink::fewest_lines(&disguised, MOST_RUNS_TO_SHRINK, |smaller| {
+        let event = shrink::fewest_lines(&disguised, MAX_RUNS_TO_SHRINK, |smaller| {
             self.finding_on(smaller, &texts).is_some()
         });
         let call = self.input.detect_call();

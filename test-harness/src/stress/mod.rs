@@ -24,7 +24,7 @@ pub use problem::{Likelihood, ProblemKind, StressProblem};
 use trial::Trial;
 
 /// Only this many of the tests' texts are tried in other spellings.
-const MOST_VARIED: usize = 200;
+const MAX_VARIED: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Stress {
@@ -43,7 +43,7 @@ pub fn run(principle: &Principle, report: &TestRun, seed: u64) -> Stress {
         return Stress::default();
     };
     let inputs = inputs::of_tests(principle, report);
-    let varied = &inputs[..inputs.len().min(MOST_VARIED)];
+    let varied = &inputs[..inputs.len().min(MAX_VARIED)];
     let mut trial = Trial::new(built);
     for input in varied {
         variants::compare_line_ends(&mut trial, input);

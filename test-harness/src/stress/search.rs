@@ -21,18 +21,18 @@ const MUST_FIT: usize = 64 << 10;
 
 /// How many of the costliest growths go on to the second round. A line is often long, so that few
 /// repeats fit the first round and tell little. Lines therefore have places of their own.
-const MOST_LINES_MEDIUM: usize = 100;
-const MOST_OTHERS_MEDIUM: usize = 10;
+const MAX_LINES_MEDIUM: usize = 100;
+const MAX_OTHERS_MEDIUM: usize = 10;
 /// The last round takes this many of the growths whose cost rose the most.
-const MOST_STEEP_LARGE: usize = 3;
+const MAX_STEEP_LARGE: usize = 3;
 /// A cost that is less than this above a straight line in the second round is not steep. One that
 /// is worth following in the last has a sixteenth of its rise here.
-const LEAST_RISE: Duration = Duration::from_micros(150);
+const MIN_RISE: Duration = Duration::from_micros(150);
 
 /// A growth that costs this much in the first round would pass the limit in the last. It goes there
 /// at once, since each of the many that are like it would cost as much.
 const COSTLY_WHEN_SMALL: Duration = Duration::from_millis(6);
-const MOST_TAKEN_AT_ONCE: usize = 2;
+const MAX_TAKEN_AT_ONCE: usize = 2;
 /// In the last round, a cost that is this far above a straight line is followed to larger texts.
 const WORTH_FOLLOWING: Duration = Duration::from_millis(3);
 /// A cost is only an estimate of the time, so the size that is said to fit leaves room.
@@ -79,7 +79,7 @@ fn first_round<'a>(trial: &mut Trial<'_>, growths: Vec<Growth<'a>>) -> Vec<Candi
             small,
             medium: Duration::ZERO,
         };
-        if small < COSTLY_WHEN_SMALL || taken_at_once == MOST_TAKEN_AT_ONCE {
+        if small < COSTLY_WHEN_SMALL || taken_at_once == MAX_TAKEN_AT_ONCE {
             candidates.push(candidate);
         } else if let Some(medium) = measure(trial, &candidate.growth, MEDIUM) {
             taken_at_once += 1;
@@ -99,8 +99,8 @@ fn second_round<'a>(
     let (mut lines, mut others): (Vec<_>, Vec<_>) = candidates
         .into_iter()
         .partition(|candidate| candidate.growth.repeats_lines());
-    lines.truncate(MOST_LINES_MEDIUM);
-    others.truncate(MOST_OTHERS_MEDIUM);
+    lines.truncate(MAX_LINES_MEDIUM);
+    others.truncate(MAX_OTHERS_MEDIUM);
 
     // Of all the ways to make a line long, a long constant is the one that authors have seen.
     others.sort_by_key(|candidate| !candidate.growth.is_long_word());
@@ -130,7 +130,7 @@ fn last_round(trial: &mut Trial<'_>, candidates: Vec<Candidate<'_>>) {
     for mut candidates in by_kind.into_values() {
         candidates.sort_by_key(|candidate| Reverse(candidate.rise()));
         for (rank, candidate) in candidates.iter().enumerate() {
-            let is_steep = rank < MOST_STEEP_LARGE && candidate.rise() >= LEAST_RISE;
+            let is_steep = rank < MAX_STEEP_LARGE && candidate.rise() >= MIN_RISE;
             if is_steep || candidate.medium * 4 > BUDGET {
                 follow(trial, candidate);
             }

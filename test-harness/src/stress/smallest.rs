@@ -7,8 +7,8 @@ use super::problem::Likelihood;
 use super::trial::{BUDGET, Fault, FaultCause, Reproduction, Trial};
 
 /// A run that passes a limit is costly, and one that throws is not.
-const MOST_RUNS_FOR_A_LIMIT: usize = 12;
-const MOST_RUNS_FOR_A_FAILURE: usize = 60;
+const MAX_RUNS_FOR_A_LIMIT: usize = 12;
+const MAX_RUNS_FOR_A_FAILURE: usize = 60;
 /// Whatever it is that repeats, so few repeats occur in real text.
 const FEW_REPEATS: usize = 64;
 
@@ -42,7 +42,7 @@ pub(super) fn report_limit(
     } else {
         (failing, BUDGET * 3 / 4)
     };
-    let growth = growth.with_fewest_lines(MOST_RUNS_FOR_A_LIMIT, |smaller| {
+    let growth = growth.with_fewest_lines(MAX_RUNS_FOR_A_LIMIT, |smaller| {
         let attempt = trial.attempt_within(smaller.input, &smaller.event(repeats), budget);
         attempt.shows(&fault.cause)
     });
@@ -83,9 +83,8 @@ pub(super) fn report_failure(
 ) {
     let shows_it =
         |growth: &Growth<'_>, repeats| growth.attempt(trial, repeats).shows(&fault.cause);
-    let growth = growth.with_fewest_lines(MOST_RUNS_FOR_A_FAILURE, |smaller| {
-        shows_it(smaller, failing)
-    });
+    let growth =
+        growth.with_fewest_lines(MAX_RUNS_FOR_A_FAILURE, |smaller| shows_it(smaller, failing));
     let mut fitting = 0;
     while fitting + 1 < failing {
         let repeats = fitting.midpoint(failing);

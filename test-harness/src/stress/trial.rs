@@ -22,7 +22,7 @@ pub(super) const BUDGET: Duration = Limits::EVENT.time;
 const TIME_PER_WORK: u32 = 6;
 /// Any run may take this much longer, as when its memory is first touched.
 const TIME_NOISE: Duration = Duration::from_millis(4);
-const LONGEST_HICCUP: Duration = Duration::from_millis(400);
+const MAX_HICCUP: Duration = Duration::from_millis(400);
 
 /// Faults with the same cause on the same kind of event are reported once.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -137,7 +137,7 @@ impl<'a> Trial<'a> {
         };
         let detector = &self.built.detector;
         let first = detector.judge_within(event, &input.project, limits);
-        if cost_of(&first) == first.work || first.time > LONGEST_HICCUP {
+        if cost_of(&first) == first.work || first.time > MAX_HICCUP {
             return first;
         }
         // A hiccup of the machine only adds time, and does not come twice.

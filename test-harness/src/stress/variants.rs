@@ -9,9 +9,9 @@ use super::trial::{Fault, FaultCause, Reproduction, Trial};
 use crate::as_test::code::{event_code, literal};
 use crate::shrink;
 
-const MOST_RUNS_TO_SHRINK: usize = 200;
+const MAX_RUNS_TO_SHRINK: usize = 200;
 /// Each run that still passes a limit costs the whole limit.
-const MOST_SLOW_RUNS_TO_SHRINK: usize = 4;
+const MAX_SLOW_RUNS_TO_SHRINK: usize = 4;
 const CRLF: &str = "CRLF line ends";
 const ACCENTS: &str = "accents and emoji";
 
@@ -66,9 +66,9 @@ pub(super) fn try_all(trial: &mut Trial<'_>, input: &TestInput) {
             continue;
         }
         let most_runs = if fault.passed_a_limit() {
-            MOST_SLOW_RUNS_TO_SHRINK
+            MAX_SLOW_RUNS_TO_SHRINK
         } else {
-            MOST_RUNS_TO_SHRINK
+            MAX_RUNS_TO_SHRINK
         };
         let event = smallest(&event, most_runs, |smaller| {
             trial.attempt(input, smaller).shows(&fault.cause)
@@ -115,7 +115,7 @@ pub(super) fn compare_line_ends(trial: &mut Trial<'_>, input: &TestInput) {
     if lines_that_differ(&input.event).is_none() {
         return;
     }
-    let event = smallest(&input.event, MOST_RUNS_TO_SHRINK, |smaller| {
+    let event = smallest(&input.event, MAX_RUNS_TO_SHRINK, |smaller| {
         lines_that_differ(smaller).is_some()
     });
     let Some((lf_lines, crlf_lines)) = lines_that_differ(&event) else {

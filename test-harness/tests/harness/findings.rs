@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use wa_runtime::message::{Conversation, JudgedEvent, Said};
+use wa_runtime::message::{Conversation, JudgedEvent, PrincipleResult};
 use wa_runtime::{Detail, Event, EventFile, Judgement, Project, RemovedLine, TEST_ROOT, Verdict};
 
 use crate::*;
@@ -89,7 +89,7 @@ fn no_yielded_value_puts_words_of_its_own_into_the_message() {
             &format!("[{}]", findings.join(", ")),
         );
         assert_eq!(judgement.findings.len(), 20, "a wrong detail still fires");
-        let said = Said {
+        let said = PrincipleResult {
             id: "sample",
             hash: "",
             advice: &principle.advice,

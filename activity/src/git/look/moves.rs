@@ -9,7 +9,7 @@ use crate::git::repository::Repository;
 
 /// How the reflog names the actions that record the work tree and leave it as it is.
 const COMMIT_ACTIONS: [&str; 3] = ["commit", "commit (amend)", "commit (initial)"];
-const MOST_MOVES: usize = 100;
+const MAX_MOVES: usize = 100;
 
 /// What happened to `HEAD` between two looks.
 #[derive(Default)]
@@ -61,7 +61,7 @@ fn reflog_between(
     old: Option<&str>,
     new: Option<&str>,
 ) -> Option<Vec<ReflogEntry>> {
-    let most = format!("--max-count={MOST_MOVES}");
+    let most = format!("--max-count={MAX_MOVES}");
     let command = ["log", "--walk-reflogs", "--no-show-signature", &most];
     let arguments = [&command[..], &["--format=%H %gs", "HEAD", "--"]].concat();
     let mut entries = Vec::new();
@@ -78,7 +78,7 @@ fn reflog_between(
             is_commit: COMMIT_ACTIONS.contains(&action),
         });
     }
-    let is_whole = has_start || (old.is_none() && entries.len() < MOST_MOVES);
+    let is_whole = has_start || (old.is_none() && entries.len() < MAX_MOVES);
     if !is_whole || Some(entries.first()?.id.as_str()) != new {
         return None;
     }

@@ -19,7 +19,7 @@ use crate::{ActivityError, Result};
 
 const VERSION: u32 = 1;
 /// Enough for a million files that differ from `HEAD`.
-const LARGEST_LOOK: usize = 256 << 20;
+const MAX_LOOK_BYTES: usize = 256 << 20;
 /// Some disks keep times so coarsely that a file this young can change and keep its stamp.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 
@@ -145,7 +145,7 @@ impl LookStore {
     }
 
     pub(super) fn load(&self) -> Option<Look> {
-        let bytes = read_capped(&self.folder.join("look.json"), LARGEST_LOOK).ok()?;
+        let bytes = read_capped(&self.folder.join("look.json"), MAX_LOOK_BYTES).ok()?;
         let stored: StoredLook = serde_json::from_slice(&bytes).ok()?;
         let is_id = |id: &String| id.bytes().all(|digit| digit.is_ascii_hexdigit());
         if stored.version != VERSION || !stored.head.iter().all(is_id) {
@@ -239,7 +239,7 @@ impl LookStore {
     /// A copy's name is its hash, so a damaged one is noticed.
     pub(super) fn text(&self, name: &str) -> Option<String> {
         // Each byte that was not UTF-8 takes three in the copy.
-        let bytes = read_capped(&self.texts().join(name), 3 * disk::LARGEST_FILE).ok()?;
+        let bytes = read_capped(&self.texts().join(name), 3 * disk::MAX_FILE_BYTES).ok()?;
         let text = String::from_utf8(bytes).ok()?;
         Some(text).filter(|text| name_of(text.as_bytes()) == name)
     }

@@ -21,7 +21,7 @@ use crate::reporters::Reporter;
 use crate::ui::{Ui, safe, safe_line};
 
 /// The most findings in one list of one principle.
-const MOST_FINDINGS: usize = 1_000;
+const MAX_FINDINGS: usize = 1_000;
 const LINES_AROUND: usize = 4;
 
 pub struct HtmlPage {
@@ -48,7 +48,7 @@ impl Reporter<ProbeRequest> for HtmlPage {
         };
         let key = (sighting.loaded.principle.id.clone(), kind);
         let list = self.lists.entry(key);
-        let list = list.or_insert_with(|| Spread::new(MOST_FINDINGS));
+        let list = list.or_insert_with(|| Spread::new(MAX_FINDINGS));
         for finding in &sighting.findings {
             list.offer(1, || PageFinding::of(ui, sighting, finding));
         }

@@ -7,8 +7,8 @@ use wa_operations::probe::{
 };
 use wa_runtime::EventKind;
 
-const MOST_ERRORS: usize = 5;
-const MOST_OVERLAPS: usize = 20;
+const MAX_ERRORS: usize = 5;
+const MAX_OVERLAPS: usize = 20;
 
 /// What is wrong with a principle, or worth knowing.
 pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
@@ -50,7 +50,7 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
                 .to_owned(),
         );
     }
-    for RunError { path, error } in probed.errors.iter().take(MOST_ERRORS) {
+    for RunError { path, error } in probed.errors.iter().take(MAX_ERRORS) {
         remarks.push(format!("unknown on {path}: {}", shorten(error, 300)));
     }
     if let Some(RunError { path, error }) = &probed.dropped {
@@ -179,17 +179,17 @@ fn contents(recorded: &RecordedWork) -> String {
 /// What concerns no single principle.
 pub(super) fn footnotes(report: &ProbeReport) -> Vec<String> {
     let mut notes = Vec::new();
-    for overlap in report.overlaps.iter().take(MOST_OVERLAPS) {
+    for overlap in report.overlaps.iter().take(MAX_OVERLAPS) {
         let both = overlap.ids.join(" and ");
         let lines = counted(overlap.lines, "line");
         notes.push(format!(
             "{both} fire on the same {lines}: the agent hears both"
         ));
     }
-    if report.overlaps.len() > MOST_OVERLAPS {
+    if report.overlaps.len() > MAX_OVERLAPS {
         notes.push(format!(
             "… and {} more pairs",
-            report.overlaps.len() - MOST_OVERLAPS
+            report.overlaps.len() - MAX_OVERLAPS
         ));
     }
     let noun = if report.recorded.is_some() {

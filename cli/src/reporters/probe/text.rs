@@ -14,8 +14,8 @@ use super::remarks::{agreement, effects, footnotes, label, remarks};
 use crate::reporters::{Reporter, finding_line};
 use crate::ui::{Ui, indented, safe_line};
 
-const MOST_PLACES: usize = 5;
-const MOST_CHANGED_PLACES: usize = 20;
+const MAX_PLACES: usize = 5;
+const MAX_CHANGED_PLACES: usize = 20;
 const LINES_AROUND: usize = 1;
 
 pub struct ProbeText {
@@ -28,7 +28,7 @@ pub struct ProbeText {
 
 impl ProbeText {
     pub fn new(lists_all: bool) -> Self {
-        let most = if lists_all { 0 } else { MOST_PLACES };
+        let most = if lists_all { 0 } else { MAX_PLACES };
         Self {
             lists_all,
             extra: Spread::new(most),
@@ -156,7 +156,7 @@ impl ProbeText {
         let most = if self.lists_all {
             usize::MAX
         } else {
-            MOST_CHANGED_PLACES
+            MAX_CHANGED_PLACES
         };
         let mut shown = 0;
         for (label, samples) in [
@@ -204,13 +204,13 @@ fn say_counts(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
 
 /// A few findings are all shown. Of many, each one shown is from another file.
 fn say_samples(ui: &Ui, probed: &ProbedPrinciple) {
-    let most_a_file = if probed.findings <= MOST_PLACES {
-        MOST_PLACES
+    let most_a_file = if probed.findings <= MAX_PLACES {
+        MAX_PLACES
     } else {
         1
     };
     let mut shown = 0;
-    for sample in evenly(&probed.samples, MOST_PLACES) {
+    for sample in evenly(&probed.samples, MAX_PLACES) {
         for place in places(sample).take(most_a_file) {
             ui.say(format!("  {place}"));
             shown += 1;

@@ -11,7 +11,7 @@ use wa_test_harness::coverage::{FileCoverage, Ratio};
 use crate::reporters::Reporter;
 use crate::ui::{Painter, Ui, indented, safe_line};
 
-const MOST_GAPS: usize = 30;
+const MAX_GAPS: usize = 30;
 
 pub(super) fn describe(painter: &Painter, file: &FileCoverage, folder: &Path) -> String {
     let share = |ratio: Ratio, noun: &str| {
@@ -35,15 +35,15 @@ pub(super) fn describe(painter: &Painter, file: &FileCoverage, folder: &Path) ->
     );
     let gaps = file.gaps();
     let mut marks = Vec::new();
-    for gap in gaps.iter().take(MOST_GAPS) {
+    for gap in gaps.iter().take(MAX_GAPS) {
         marks.push((
             &gap.place,
             gap.branch.map_or("this never ran", |branch| branch.never),
         ));
     }
     let mut text = format!("{headline}\n{}", painter.places(marks, folder));
-    if gaps.len() > MOST_GAPS {
-        text += &format!("\n… and {} more", gaps.len() - MOST_GAPS);
+    if gaps.len() > MAX_GAPS {
+        text += &format!("\n… and {} more", gaps.len() - MAX_GAPS);
     }
     text
 }

@@ -13,7 +13,7 @@ use crate::reporters::{ForPeople, Reporter};
 use crate::ui::{Painter, Ui, indented, safe_line};
 
 /// Failed tests beyond this many in one principle are only named.
-const MOST_EXPLAINED: usize = 10;
+const MAX_EXPLAINED: usize = 10;
 
 impl Reporter<TestRequest> for ForPeople {
     fn part(&mut self, ui: &Ui, tested: &TestedPrinciple) {
@@ -66,7 +66,7 @@ pub fn explained(
         let name = painter.strong(&safe_line(&format!("{} > {}", test.file, test.name)));
         let mut text = format!("{} {name}", painter.bad("FAIL"));
         failures += 1;
-        if failures <= MOST_EXPLAINED {
+        if failures <= MAX_EXPLAINED {
             text += &format!("\n{}", explain(painter, test, failure, folder));
         }
         texts.push(text);

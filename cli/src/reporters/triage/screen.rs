@@ -6,7 +6,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use wa_common::text::counted;
 use wa_operations::Result;
 use wa_operations::triage::{Question, SavedAnswer, TriageReport, TriageRequest};
-use wa_test_harness::answers::Opinion;
+use wa_test_harness::answers::Label;
 
 use super::{describe_score, tell_notice, tell_problems};
 use crate::exit::Exit;
@@ -15,10 +15,10 @@ use crate::ui::terminal::{self, RawMode, listen_for_keys};
 use crate::ui::{Ui, safe_line};
 
 const KEYS: &str = "r right   w wrong   a wrong but accepted   s skip   u undo   q quit";
-const MOST_LINES_AROUND: usize = 12;
+const MAX_LINES_AROUND: usize = 12;
 
 enum Choice {
-    Answer { opinion: Opinion, accepted: bool },
+    Answer { opinion: Label, accepted: bool },
     Skip,
     Undo,
     Quit,
@@ -35,9 +35,9 @@ fn choice_of(key: KeyEvent) -> Choice {
         };
     }
     match key.code {
-        KeyCode::Char('r') => answer(Opinion::Right, false),
-        KeyCode::Char('w') => answer(Opinion::Wrong, false),
-        KeyCode::Char('a') => answer(Opinion::Wrong, true),
+        KeyCode::Char('r') => answer(Label::Right, false),
+        KeyCode::Char('w') => answer(Label::Wrong, false),
+        KeyCode::Char('a') => answer(Label::Wrong, true),
         KeyCode::Char('s') => Choice::Skip,
         KeyCode::Char('u') => Choice::Undo,
         KeyCode::Char('q') => Choice::Quit,
@@ -149,7 +149,7 @@ impl TriageScreen {
 
         // As many lines are shown as fit, so that the finding never scrolls out of view.
         let mut screen = String::new();
-        for lines_around in (0..=MOST_LINES_AROUND).rev() {
+        for lines_around in (0..=MAX_LINES_AROUND).rev() {
             let source = painter.excerpt(&question.excerpt(lines_around));
             screen = format!("{}\n{source}\n\n{}", above.join("\n"), below.join("\n"));
             if terminal::fits(&screen) {

@@ -23,13 +23,13 @@ pub struct StreamedJson {
 const EVENTS_START: &str = r#"{"events":["#;
 const SKIPPED_START: &str = r#"],"skipped":["#;
 /// More skipped entries than fit into these bytes wait in a temporary file.
-const MOST_IN_MEMORY: usize = 1 << 20;
+const MAX_IN_MEMORY: usize = 1 << 20;
 
 impl Default for StreamedJson {
     fn default() -> Self {
         Self {
             has_begun: false,
-            skipped: BufWriter::new(SpooledTempFile::new(MOST_IN_MEMORY)),
+            skipped: BufWriter::new(SpooledTempFile::new(MAX_IN_MEMORY)),
             has_skipped: false,
             spool_error: None,
         }

@@ -7,18 +7,18 @@ use wa_runtime::{Event, Limits, Verdict};
 use crate::ui::{Painter, indented, safe, safe_line};
 
 /// With more unselected principles than this, they are only counted.
-const MOST_UNSELECTED: usize = 8;
+const MAX_UNSELECTED: usize = 8;
 
 pub(super) fn notes(painter: &Painter, tried: &TriedEvent) -> String {
     let is_unselected = |result: &&TriedPrinciple| result.verdict == Verdict::Unselected;
     let unselected = tried.results.iter().filter(is_unselected).count();
     let mut lines = Vec::new();
     for result in &tried.results {
-        if !is_unselected(&result) || unselected <= MOST_UNSELECTED {
+        if !is_unselected(&result) || unselected <= MAX_UNSELECTED {
             lines.push(describe(painter, &tried.occurrence.event, result, true));
         }
     }
-    if unselected > MOST_UNSELECTED {
+    if unselected > MAX_UNSELECTED {
         let count = counted(unselected, "principle");
         lines.push(painter.faint(&format!(
             "{count} unselected; try one of them alone to see why"

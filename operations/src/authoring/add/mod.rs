@@ -49,7 +49,7 @@ impl Operation for AddRequest {
     fn run(&self, cwd: &Path, _: &mut dyn Observer<()>) -> Result<AddReport> {
         let Some(helper) = wa_templates::helper(&self.helper) else {
             let names = Vec::from_iter(wa_templates::helpers().map(|helper| helper.name));
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("there is no helper {}", self.helper),
                 format!("choose one of {}", names.join(", ")),
             ));
@@ -57,7 +57,7 @@ impl Operation for AddRequest {
         let roots = discover::roots(cwd, self.path.as_slice())?;
         let named = self.path.as_deref().unwrap_or(Path::new("."));
         let [root] = &roots[..] else {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("more than one principle has the id {}", named.display()),
                 "name its folder",
             ));
@@ -66,7 +66,7 @@ impl Operation for AddRequest {
         let mut plan = Plan::new(cwd);
         let import = if self.shared {
             let Some(principle) = principle_around(root) else {
-                return Err(OperationError::wrong_call(
+                return Err(OperationError::usage(
                     format!("{} is not a principle", named.display()),
                     format!("name one: wa add {} PATH --shared", helper.name),
                 ));
@@ -76,7 +76,7 @@ impl Operation for AddRequest {
             shared::import_of(&helper)
         } else {
             let Some(folder) = home_of(root) else {
-                return Err(OperationError::wrong_call(
+                return Err(OperationError::usage(
                     format!("{} is neither a principle nor a package", named.display()),
                     format!("name one: wa add {} PATH", helper.name),
                 ));

@@ -6,7 +6,7 @@ use serde_json::Value;
 use wa_bundler::{Builder, workspace_lists};
 use wa_common::files::{read_capped, real_or_given, shown};
 use wa_common::text::without_bom;
-use wa_runtime::disk::LARGEST_FILE;
+use wa_runtime::disk::MAX_FILE_BYTES;
 use wa_templates::{Helper, SHARED_LICENCE, SHARED_MANIFEST, SHARED_PACKAGE};
 
 use super::plan::{FileChange, Plan};
@@ -45,7 +45,7 @@ pub(crate) fn provide(plan: &mut Plan, helper: &Helper, principle: &Path) -> Res
 fn workspace_root(cwd: &Path, principle: &Path) -> Result<PathBuf> {
     let parent = principle.parent();
     let Some(parent) = parent.filter(|_| !principle.join(".git").exists()) else {
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             "the principle is the top of its repository, so there is no place for a package",
             "leave out --shared, or move the principle into a folder of the repository",
         ));
@@ -69,7 +69,7 @@ fn make_package(plan: &mut Plan, folder: &Path) -> Result<()> {
         plan.add_new(folder.join(MANIFEST), SHARED_MANIFEST);
     } else if Manifest::read(plan.cwd, folder)?.value()["name"] != SHARED_PACKAGE {
         let path = shown(plan.cwd, folder);
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             format!("{path} holds another package than {SHARED_PACKAGE}"),
             format!("copy the helper into that package without --shared, or move {path} away"),
         ));
@@ -166,7 +166,7 @@ impl Manifest {
         let mut text = NEW_MANIFEST.to_owned();
         let mut change = FileChange::Written;
         if file.symlink_metadata().is_ok() {
-            let bytes = read_capped(&file, LARGEST_FILE).map_err(|why| refusal(&path, why))?;
+            let bytes = read_capped(&file, MAX_FILE_BYTES).map_err(|why| refusal(&path, why))?;
             text = String::from_utf8(bytes).map_err(|_| refusal(&path, "it is not UTF-8"))?;
             change = FileChange::Extended;
         }

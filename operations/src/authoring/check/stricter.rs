@@ -48,7 +48,7 @@ impl<'a> OwnConfigs<'a> {
                 file.push(CONFIG_FILE);
             }
             if !file.is_file() {
-                return Err(OperationError::wrong_call(
+                return Err(OperationError::usage(
                     format!("{} does not exist", shown(cwd, file)),
                     "name a tsconfig.json or nothing after --project, and principles before it",
                 ));
@@ -68,7 +68,7 @@ impl<'a> OwnConfigs<'a> {
         let nearest = || above.find(|file| file.is_file());
         let Some(file) = self.named.clone().or_else(nearest) else {
             let folder = shown(self.cwd, folder);
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("there is no {CONFIG_FILE} in {folder} or above it"),
                 "make one with `wa init`, or leave out --project",
             ));

@@ -102,18 +102,18 @@ impl NewRequest {
     /// The template's name for the report, if the arguments fit together.
     fn chosen_template(&self) -> Result<&str> {
         match (self.template.as_deref(), &self.pattern) {
-            (Some(_), Some(_)) => Err(OperationError::wrong_call(
+            (Some(_), Some(_)) => Err(OperationError::usage(
                 "a principle starts from a template or a pattern, not both",
                 "leave out --template",
             )),
             (None, Some(_)) => Ok("pattern"),
-            (_, None) if self.lang.is_some() || self.shared => Err(OperationError::wrong_call(
+            (_, None) if self.lang.is_some() || self.shared => Err(OperationError::usage(
                 "--lang and --shared only go with a pattern",
                 "add --pattern, as in --pattern 'eval($CODE)'",
             )),
             (None, None) => Ok(TEMPLATES[0]),
             (Some(template), None) if TEMPLATES.contains(&template) => Ok(template),
-            (Some(unknown), None) => Err(OperationError::wrong_call(
+            (Some(unknown), None) => Err(OperationError::usage(
                 format!("there is no template {unknown}"),
                 format!("choose one of {}", TEMPLATES.join(", ")),
             )),
@@ -131,7 +131,7 @@ fn check_place(folder: &Path, path: &str) -> Result<()> {
         });
     }
     if id == FIXTURES {
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             "a folder named fixtures is never searched for principles",
             "choose another name",
         ));
@@ -139,14 +139,14 @@ fn check_place(folder: &Path, path: &str) -> Result<()> {
     let mut entries = folder.read_dir().into_iter().flatten().flatten();
     let has_files = entries.any(|entry| is_own_name(&entry.file_name().to_string_lossy()));
     if has_files || folder.is_file() {
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             format!("{path} already exists, and is not empty"),
             "choose another name: wa new never overwrites",
         ));
     }
     for above in folder.ancestors().skip(1) {
         if above.join(ADVICE_FILE).exists() {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!("{path} would lie inside the principle {}", id_of(above)),
                 "make it beside that one",
             ));

@@ -18,7 +18,7 @@ use crate::test::{TestRequest, Tester};
 use crate::{OperationError, Result, write_file};
 
 const HELPER: &str = "syntax";
-const LONGEST_PATTERN: usize = 2_000;
+const MAX_PATTERN_LENGTH: usize = 2_000;
 
 pub(super) struct PatternPrinciple {
     id: String,
@@ -47,16 +47,16 @@ impl PatternPrinciple {
             };
             let names = LANGUAGES.map(|language| language.name).join(", ");
             let help = format!("give --lang one of {names}, or a file extension of one");
-            return Err(OperationError::wrong_call(message, help));
+            return Err(OperationError::usage(message, help));
         };
-        if units(pattern) > LONGEST_PATTERN {
-            return Err(OperationError::wrong_call(
-                format!("the pattern is longer than {LONGEST_PATTERN} characters"),
+        if units(pattern) > MAX_PATTERN_LENGTH {
+            return Err(OperationError::usage(
+                format!("the pattern is longer than {MAX_PATTERN_LENGTH} characters"),
                 "keep the code that matters, and write $$$ for the rest",
             ));
         }
         let helper = wa_templates::helper(HELPER).ok_or_else(|| {
-            OperationError::wrong_call("this wa has no syntax helper", "install it again")
+            OperationError::usage("this wa has no syntax helper", "install it again")
         })?;
         Ok(Self {
             id: id_of(folder),
@@ -103,7 +103,7 @@ impl PatternPrinciple {
                 return Err(unreadable(problem));
             }
         }
-        Err(OperationError::wrong_call(
+        Err(OperationError::usage(
             format!(
                 "the pattern does not match its own text as {} code",
                 self.language.title
@@ -147,7 +147,7 @@ impl PatternPrinciple {
 /// The helper's own words, without those about a detector that the author has never seen.
 fn unreadable(problem: &Diagnostic) -> OperationError {
     let thrown = problem.message.split_once("SyntaxError: ");
-    OperationError::wrong_call(
+    OperationError::usage(
         thrown.map_or(&*problem.message, |(_, reason)| reason),
         "correct the pattern, and give it in single quotes so that a shell leaves $NAME alone",
     )

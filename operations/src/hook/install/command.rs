@@ -86,7 +86,7 @@ pub(super) fn is_only_in_node_modules() -> bool {
 
 fn word_of(path: &Path) -> Result<String> {
     if path.to_str().is_none() {
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             format!("the path {} is not Unicode", path.display()),
             "rename it, since an agent's settings hold only text",
         ));
@@ -98,7 +98,7 @@ fn from_project(project: &Path, path: &Path) -> Result<String> {
     let real_path = real_or_given(path);
     let inside = path.strip_prefix(project);
     let Ok(inside) = inside.or_else(|_| real_path.strip_prefix(real_or_given(project))) else {
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             format!(
                 "{} is outside the project, so a clone would not have it",
                 path.display()

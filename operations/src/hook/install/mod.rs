@@ -17,7 +17,7 @@ use crate::discover::{self, Search};
 use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes, write_file};
 use command::HookCommand;
 
-const LARGEST_SETTINGS: usize = 16 << 20;
+const MAX_SETTINGS_BYTES: usize = 16 << 20;
 
 pub struct InstallRequest {
     pub agent: Agent,
@@ -196,7 +196,7 @@ impl Operation for UninstallRequest {
 fn project_folder(cwd: &Path, given: &Path) -> Result<PathBuf> {
     let project = absolute(cwd, given);
     if !project.is_dir() {
-        return Err(OperationError::wrong_call(
+        return Err(OperationError::usage(
             format!("{} is not a folder", given.display()),
             "give --project the folder that the agent is started in",
         ));
@@ -206,7 +206,7 @@ fn project_folder(cwd: &Path, given: &Path) -> Result<PathBuf> {
 
 /// A file that does not exist reads as an empty one.
 fn read(path: &Path) -> std::result::Result<String, BadSettings> {
-    match read_capped(path, LARGEST_SETTINGS) {
+    match read_capped(path, MAX_SETTINGS_BYTES) {
         Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => {
             Ok(String::new())
         }

@@ -13,14 +13,14 @@ pub(super) fn line_of(words: &[String]) -> Result<String> {
         return line_for_windows(words);
     }
     shlex::try_join(words.iter().map(String::as_str))
-        .map_err(|cause| OperationError::wrong_call(cause.to_string(), "name another path"))
+        .map_err(|cause| OperationError::usage(cause.to_string(), "name another path"))
 }
 
 fn line_for_windows(words: &[String]) -> Result<String> {
     let mut spelled = Vec::new();
     for word in words {
         if let Some(character) = word.chars().find(|one| UNQUOTABLE.contains(one)) {
-            return Err(OperationError::wrong_call(
+            return Err(OperationError::usage(
                 format!(
                     "the path {word} has a {character}, which Windows' shells read differently"
                 ),

@@ -9,7 +9,7 @@ use super::values::to_host;
 use crate::engine::{Stop, Value};
 
 /// The same as `stackTraceLimit` in the pruning scripts.
-const MOST_FRAMES: usize = 24;
+const MAX_FRAMES: usize = 24;
 
 pub(super) fn take_exception(
     scope: &mut v8::PinnedRef<'_, v8::TryCatch<'_, '_, v8::HandleScope<'_>>>,
@@ -59,7 +59,7 @@ fn frame_of(scope: &v8::PinScope<'_, '_>, message: v8::Local<'_, v8::Message>) -
 /// Where the running script is, as a stack trace.
 pub(super) fn current_stack(scope: &v8::PinScope<'_, '_>) -> String {
     let mut text = String::new();
-    let Some(stack) = v8::StackTrace::current_stack_trace(scope, MOST_FRAMES) else {
+    let Some(stack) = v8::StackTrace::current_stack_trace(scope, MAX_FRAMES) else {
         return text;
     };
     for index in 0..stack.get_frame_count() {

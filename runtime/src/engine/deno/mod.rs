@@ -34,7 +34,7 @@ pub(super) const NAME: &str = if ON_V8 {
 /// and estimated for V8.
 const BYTES_PER_CALL: usize = if ON_V8 { 100 } else { 712 };
 /// The engine's own start runs scripts under the same stack limit, and needs this much.
-const LEAST_STACK_BYTES: usize = 128 * 1024;
+const MIN_STACK_BYTES: usize = 128 * 1024;
 
 static COMMON_PRUNING: LazyLock<Arc<Script>> = LazyLock::new(|| Script::internal("prune", PRUNE));
 static OWN_PRUNING: LazyLock<Arc<Script>> =
@@ -97,7 +97,7 @@ fn new_isolate(parameters: v8::CreateParams, calls: usize) -> v8::OwnedIsolate {
     static PLATFORM: Once = Once::new();
     PLATFORM.call_once(|| JsRuntime::init_platform(None));
 
-    let stack_bytes = (calls * BYTES_PER_CALL).max(LEAST_STACK_BYTES);
+    let stack_bytes = (calls * BYTES_PER_CALL).max(MIN_STACK_BYTES);
     if ON_V8 {
         // The stack grows downwards from about where this local lies.
         let here = (&raw const stack_bytes).cast::<u32>();

@@ -21,7 +21,7 @@ const SLACK_BYTES: usize = 8 * MEGABYTE;
 
 /// QuickJS cuts its small objects from blocks of this size. How often it takes one depends on what
 /// lies beside them, so only larger blocks count as work.
-const LARGEST_SMALL_BLOCK: usize = 4096;
+const MAX_SMALL_BLOCK_BYTES: usize = 4096;
 
 /// What the heap knows of a block. It lies right before the bytes that the engine sees.
 #[derive(Clone, Copy)]
@@ -226,7 +226,7 @@ impl Heap {
         let wanted = self.used_bytes().saturating_add(more);
         if wanted > limit {
             self.passed_limit.set(true);
-        } else if more > LARGEST_SMALL_BLOCK {
+        } else if more > MAX_SMALL_BLOCK_BYTES {
             self.large_bytes_given
                 .update(|total| total.wrapping_add(more));
         }

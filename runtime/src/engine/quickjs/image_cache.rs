@@ -7,7 +7,7 @@ use super::image::HeapImage;
 use crate::engine::Scripts;
 
 /// A probe runs its principles in turns, so keeping only the latest image would not do.
-const MOST_IMAGES: usize = 8;
+const MAX_IMAGES: usize = 8;
 
 pub(super) struct CachedImage<T> {
     scripts: Scripts,
@@ -45,6 +45,6 @@ impl<T> ImageCache<T> {
             values,
         };
         self.0.insert(0, cached);
-        self.0.truncate(MOST_IMAGES);
+        self.0.truncate(MAX_IMAGES);
     }
 }

@@ -18,7 +18,7 @@ use super::text::{HOLE, PatternText};
 use crate::mutate::mutant::{Hint, Mutant, MutantKind, quote};
 
 /// The parser recurses, so a pattern with more groups than this is left alone.
-const MOST_GROUPS: usize = 200;
+const MAX_GROUPS: usize = 200;
 /// How many bytes of the pattern beside an anchor say which one is meant.
 const CONTEXT: usize = 10;
 const ALWAYS_MATCHES: &str = "(?:)";
@@ -53,7 +53,7 @@ pub(super) fn find(
 }
 
 fn parse(pattern: &str, flags: &str) -> Option<Pattern> {
-    if pattern.matches(['(', '[']).count() > MOST_GROUPS {
+    if pattern.matches(['(', '[']).count() > MAX_GROUPS {
         return None;
     }
     let parser = LiteralParser::new(pattern, Some(flags), Options::default());

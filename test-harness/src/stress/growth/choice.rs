@@ -13,15 +13,15 @@ use super::{Growth, MISMATCH};
 use crate::stress::inputs::{EventPart, TestInput};
 
 /// Of a longer text or line, only this many bytes are used.
-const LONGEST_TEXT: usize = 2_000;
+const MAX_TEXT_LENGTH: usize = 2_000;
 /// Lines are repeated whatever the seed. This bound is for tests with very large fixtures.
-const MOST_LINE_GROWTHS: usize = 1_000;
+const MAX_LINE_GROWTHS: usize = 1_000;
 
 // The other ways to grow are too many, so the seed takes a sample of them.
-const MOST_SAMPLED_GROWTHS: usize = 300;
-const MOST_SAMPLED_INPUTS: usize = 40;
-const MOST_SAMPLED_LINES: usize = 12;
-const MOST_TOKENS_IN_LINE: usize = 24;
+const MAX_SAMPLED_GROWTHS: usize = 300;
+const MAX_SAMPLED_INPUTS: usize = 40;
+const MAX_SAMPLED_LINES: usize = 12;
+const MAX_TOKENS_IN_LINE: usize = 24;
 /// The first inputs, and the first growths of each, are in every sample.
 const ALWAYS_SAMPLED: usize = 10;
 
@@ -56,7 +56,7 @@ fn after_last(separator: char, text: &str) -> String {
 }
 
 fn cut(text: &str) -> &str {
-    &text[..text.floor_char_boundary(LONGEST_TEXT)]
+    &text[..text.floor_char_boundary(MAX_TEXT_LENGTH)]
 }
 
 /// Different growths: those of whole lines, and then a sample of the others.
@@ -70,21 +70,21 @@ pub(in crate::stress) fn choose<'a>(
     let mut of_lines = Vec::new();
     for input in inputs {
         let growths = line_growths(input).filter(&mut is_new);
-        of_lines.push(growths.take(MOST_LINE_GROWTHS).collect());
+        of_lines.push(growths.take(MAX_LINE_GROWTHS).collect());
     }
 
     let mut sampled_inputs = Vec::from_iter(inputs);
     shuffle_all_but_the_first(&mut sampled_inputs, random);
     let mut others = Vec::new();
-    for input in sampled_inputs.into_iter().take(MOST_SAMPLED_INPUTS) {
+    for input in sampled_inputs.into_iter().take(MAX_SAMPLED_INPUTS) {
         let mut growths = other_growths(input);
         growths.retain(&mut is_new);
         shuffle_all_but_the_first(&mut growths, random);
         others.push(growths);
     }
 
-    let mut chosen = in_turns(&of_lines, MOST_LINE_GROWTHS);
-    chosen.append(&mut in_turns(&others, MOST_SAMPLED_GROWTHS));
+    let mut chosen = in_turns(&of_lines, MAX_LINE_GROWTHS);
+    chosen.append(&mut in_turns(&others, MAX_SAMPLED_GROWTHS));
     chosen
 }
 
@@ -121,12 +121,12 @@ fn line_growths(input: &TestInput) -> impl Iterator<Item = Growth<'_>> {
     std::iter::once(whole).chain(edit).chain(of_lines)
 }
 
-/// The whole lines at the end of `text` that fit [`LONGEST_TEXT`].
+/// The whole lines at the end of `text` that fit [`MAX_TEXT_LENGTH`].
 fn last_lines(text: &str) -> &str {
-    if text.len() <= LONGEST_TEXT {
+    if text.len() <= MAX_TEXT_LENGTH {
         return text;
     }
-    let end = &text[text.ceil_char_boundary(text.len() - LONGEST_TEXT)..];
+    let end = &text[text.ceil_char_boundary(text.len() - MAX_TEXT_LENGTH)..];
     end.split_once('\n').map_or("", |(_, lines)| lines)
 }
 
@@ -148,7 +148,7 @@ fn other_growths(input: &TestInput) -> Vec<Growth<'_>> {
     }
 
     let mut line_start = 0;
-    for line in text.split('\n').take(MOST_SAMPLED_LINES) {
+    for line in text.split('\n').take(MAX_SAMPLED_LINES) {
         let lines_above = &text[..line_start];
         growths.push(joined(lines_above, line));
 
@@ -190,7 +190,7 @@ fn tokens(line: &str) -> Vec<&str> {
     let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
     let mut tokens = Vec::new();
     let mut rest = line;
-    while !rest.is_empty() && tokens.len() < MOST_TOKENS_IN_LINE {
+    while !rest.is_empty() && tokens.len() < MAX_TOKENS_IN_LINE {
         let after_word = if rest.starts_with(is_in_word) {
             rest.trim_start_matches(is_in_word)
         } else {
@@ -213,6 +213,6 @@ mod tests {
             tokens("  my_café  => 😀x1"),
             ["  ", "my_café  ", "=", "> ", "😀", "x1"]
         );
-        assert_eq!(tokens(&"a ".repeat(100)).len(), MOST_TOKENS_IN_LINE);
+        assert_eq!(tokens(&"a ".repeat(100)).len(), MAX_TOKENS_IN_LINE);
     }
 }

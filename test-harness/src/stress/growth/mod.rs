@@ -3,7 +3,7 @@
 mod choice;
 
 use wa_common::text::{counted, quoted, shorten};
-use wa_runtime::disk::{LARGEST_FILE, LONGEST_OUTPUT};
+use wa_runtime::disk::{MAX_FILE_BYTES, MAX_OUTPUT_LENGTH};
 use wa_runtime::{Detail, Event, EventKind};
 
 use super::inputs::TestInput;
@@ -17,7 +17,7 @@ pub(super) use choice::choose;
 const MISMATCH: &str = "§";
 /// A repetition counts as at least this many bytes. Denser text is slow for any detector, and
 /// nobody writes it.
-const LEAST_UNIT_BYTES: usize = 8;
+const MIN_UNIT_BYTES: usize = 8;
 /// At four times the text, a linear cost is 4 times as high and a quadratic one 16 times.
 const STEEP: u32 = 6;
 
@@ -101,16 +101,16 @@ impl<'a> Growth<'a> {
 
     /// How many repetitions stand for a text of `bytes`. At least one.
     pub fn repeats_for(&self, bytes: usize) -> usize {
-        (bytes / self.unit.len().max(LEAST_UNIT_BYTES)).max(1)
+        (bytes / self.unit.len().max(MIN_UNIT_BYTES)).max(1)
     }
 
     /// The most repeats with which the plugin would still hand the whole text to a detector. At
     /// least one.
     pub fn most_repeats(&self) -> usize {
         let largest = if self.event_kind() == EventKind::Output {
-            LONGEST_OUTPUT
+            MAX_OUTPUT_LENGTH
         } else {
-            LARGEST_FILE
+            MAX_FILE_BYTES
         };
         (largest.saturating_sub(self.bytes(0)) / self.unit.len().max(1)).max(1)
     }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use wa_common::text::quoted;
 use wa_runtime::Stop;
 
-use crate::json::MOST_VALUES;
-use crate::lines::LONGEST_LINE;
+use crate::json::MAX_VALUES;
+use crate::lines::MAX_LINE_LENGTH;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum ParseProblem {
     #[error("{file}, line {line}: {why}")]
     Line {
         file: Arc<str>,
@@ -46,9 +46,9 @@ pub enum BadLine {
     CutOff,
     #[error("it is not JSON")]
     NotJson,
-    #[error("it is longer than {} MiB", LONGEST_LINE >> 20)]
+    #[error("it is longer than {} MiB", MAX_LINE_LENGTH >> 20)]
     TooLong,
-    #[error("it has more than {MOST_VALUES} JSON values")]
+    #[error("it has more than {MAX_VALUES} JSON values")]
     TooManyValues,
     #[error("the file cannot be read from here on: {0}")]
     Unreadable(io::Error),
