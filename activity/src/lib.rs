@@ -4,6 +4,7 @@
 //! This crate is internal to `wa`, and its API may change in any release.
 
 pub mod action;
+pub mod agents;
 mod error;
 pub mod event_lines;
 mod event_maker;

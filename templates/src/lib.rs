@@ -22,8 +22,6 @@ pub const TEMPLATES: [&str; 9] = [
 pub const WORKFLOW: &str = include_str!("../files/init/workflow.yml");
 /// The compiler options that fit the isolate.
 pub const COMPILER_OPTIONS: &str = include_str!("../files/init/compiler-options.json");
-/// The extension through which pi starts `wa hook`.
-pub const PI_EXTENSION: &str = include_str!("../files/hook/pi.ts");
 /// How to write a principle, for an agent.
 pub const GUIDE: &str = include_str!("../files/guide.md");
 

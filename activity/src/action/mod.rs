@@ -22,7 +22,7 @@ use serde_json::{Map, Value};
 
 pub use events::{FileTexts, printed};
 pub use locate::locate;
-pub(crate) use patch::added_runs;
+pub(crate) use patch::{added_runs, parse as parse_patch};
 
 /// Something that an agent does, whichever agent it is.
 #[derive(Clone, Debug, PartialEq, Eq)]

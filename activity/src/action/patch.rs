@@ -11,7 +11,7 @@ const MOVE: &str = "*** Move to: ";
 
 /// One operation for each file that `patch` names, in its order. Codex has applied the patch
 /// already, so nothing is checked.
-pub(super) fn parse(patch: &str) -> Vec<FileOperation> {
+pub(crate) fn parse(patch: &str) -> Vec<FileOperation> {
     let lines: Vec<&str> = patch.lines().collect();
     let mut operations = Vec::new();
     for section in lines.chunk_by(|_, next| !starts_a_file(next)) {

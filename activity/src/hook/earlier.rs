@@ -1,4 +1,4 @@
-//! Files as they were before a tool changed them. Codex and pi do not report that afterwards, and
+//! Files as they were before a tool changed them. Most agents do not report that afterwards, and
 //! without it there would be no removed lines, and no text for a deleted file.
 
 use std::collections::BTreeMap;

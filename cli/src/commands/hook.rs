@@ -7,8 +7,9 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wa_activity::Input;
+use wa_activity::agents::{self, AGENTS, Agent};
+use wa_operations::hook::HookRequest;
 use wa_operations::hook::install::{InstallRequest, UninstallRequest};
-use wa_operations::hook::{Agent, HookRequest};
 use wa_operations::{OperationError, Result};
 
 use super::ChosenByFlag;
@@ -39,7 +40,7 @@ pub struct HookArgs {
     log: Option<PathBuf>,
     /// Start paths at the project that holds this agent's shared setting
     #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
-    shared: Option<Agent>,
+    shared: Option<&'static dyn Agent>,
 }
 
 #[derive(clap::Subcommand)]
@@ -67,17 +68,15 @@ enum SetupCommand {
 #[derive(clap::Args)]
 struct SetupTarget {
     #[arg(value_parser = agent_parser())]
-    agent: Agent,
+    agent: &'static dyn Agent,
     /// The folder that the agent is started in [default: the working folder]
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
 }
 
-fn agent_parser() -> impl TypedValueParser<Value = Agent> {
-    PossibleValuesParser::new(Agent::ALL.map(Agent::name)).try_map(|name| {
-        let named = Agent::ALL.into_iter().find(|agent| agent.name() == name);
-        named.ok_or("there is no such agent")
-    })
+fn agent_parser() -> impl TypedValueParser<Value = &'static dyn Agent> {
+    PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.name()))
+        .try_map(|name| agents::named(&name).ok_or("there is no such agent"))
 }
 
 /// Whether the arguments, which may be wrong, are meant for `wa hook`.

@@ -15,7 +15,7 @@ pub struct ForAgent;
 impl Reporter<HookRequest> for ForAgent {
     fn finish(&mut self, ui: &Ui, report: &HookReport) -> Result<()> {
         if let Some(answer) = &report.answer {
-            ui.say_json(answer);
+            ui.say_exactly(answer);
         }
         for remark in &report.remarks {
             for line in &remark.logged {
@@ -41,11 +41,8 @@ impl Reporter<InstallRequest> for ForPeople {
         if !report.events.is_empty() {
             ui.say(format!("  on    {}", report.events.join(", ")));
         }
-        if report.needs_trust {
-            ui.say(
-                "\nCodex skips a new or changed hook until you trust it. \
-                 Start Codex in the project, and type /hooks.",
-            );
+        if let Some(trust) = report.trust {
+            ui.say(format!("\n{trust}"));
         }
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{io, thread};
 
 use wa_activity::action::Action;
-use wa_activity::hook::{EarlierFiles, HookEvent, Payload};
+use wa_activity::agents::{Answer, Moment, Payload};
+use wa_activity::hook::EarlierFiles;
 use wa_activity::{Occurrence, Step, event_lines};
 use wa_bundler::BuildCache;
 use wa_common::Diagnostic;
@@ -15,7 +16,7 @@ use wa_runtime::message::Conversation;
 use super::board::{self, Board};
 use super::changes::{self, GitLook};
 use super::state::{ConversationState, StateRoot};
-use super::{AddedContext, HookAnswer, HookReport, log};
+use super::{HookReport, log};
 use crate::discover::Search;
 use crate::{Observer, Progress, codes};
 
@@ -33,20 +34,17 @@ pub(super) struct HookCall<'a> {
 
 impl HookCall<'_> {
     pub fn run(mut self) -> HookReport {
-        match self.payload.event {
-            _ if self.payload.is_compaction() => self.compact(),
-            HookEvent::SessionStart => self.state_root.remove_expired(),
-            HookEvent::SessionEnd => {
-                if let Some(session) = &self.payload.session_id {
+        match self.payload.moment {
+            Moment::Compaction => self.compact(),
+            Moment::Start => self.state_root.remove_expired(),
+            Moment::End => {
+                if let Some(session) = &self.payload.conversation {
                     self.state_root.end(session);
                 }
                 self.state_root.remove_expired();
             }
-            HookEvent::PostCompact | HookEvent::Other => {}
-            HookEvent::UserPromptSubmit
-            | HookEvent::PreToolUse
-            | HookEvent::PostToolUse
-            | HookEvent::PostToolUseFailure => return self.act(),
+            Moment::Stop { .. } | Moment::Other => {}
+            Moment::Prompt(_) | Moment::BeforeTool(_) | Moment::AfterTool(..) => return self.act(),
         }
         HookReport::default()
     }
@@ -62,7 +60,7 @@ impl HookCall<'_> {
     fn act(&mut self) -> HookReport {
         let action = self.payload.action();
         let files_before = self.payload.files_before_tool(&self.cwd);
-        let is_before_tool = self.payload.event == HookEvent::PreToolUse;
+        let is_before_tool = matches!(self.payload.moment, Moment::BeforeTool(_));
         if is_before_tool && action.is_none() && files_before.is_none() {
             return HookReport::default();
         }
@@ -110,13 +108,15 @@ impl HookCall<'_> {
         state: Option<&ConversationState>,
         files_before: Option<EarlierFiles>,
     ) -> EarlierFiles {
-        let (Some(state), Some(tool_call)) = (state, &self.payload.tool_use_id) else {
+        let (Some(state), Moment::BeforeTool(call) | Moment::AfterTool(call, _)) =
+            (state, &self.payload.moment)
+        else {
             return EarlierFiles::default();
         };
         let Some(files) = files_before else {
-            return state.take_earlier_files(tool_call);
+            return state.take_earlier_files(&call.id);
         };
-        let saved = state.save_earlier_files(tool_call, &files);
+        let saved = state.save_earlier_files(&call.id, &files);
         self.check_state(saved);
         EarlierFiles::default()
     }
@@ -139,7 +139,7 @@ impl HookCall<'_> {
             !path.starts_with(&self.state_root.0) && Some(path) != self.log.as_deref()
         });
         for occurrence in &mut occurrences {
-            occurrence.agent.clone_from(&self.payload.agent_id);
+            occurrence.agent.clone_from(&self.payload.subagent);
         }
         occurrences
     }
@@ -192,25 +192,22 @@ impl HookCall<'_> {
         let remarks = board::remarks(&runs);
         let events = board.judged_events(occurrences, &runs);
         let not_run = board.not_run(&runs);
-        let agent = self.payload.agent_id.as_deref();
+        let agent = self.payload.subagent.as_deref();
         let tell = |conversation: &mut Conversation| conversation.tell(agent, &events, &not_run);
         let (told, saved) = match state {
             Some(state) => state.with_shown(tell),
             None => (tell(&mut Conversation::default()), Ok(())),
         };
         self.check_state(saved);
-        let answer = told.text.map(|text| HookAnswer {
-            hook_specific_output: AddedContext {
-                hook_event_name: self.payload.event.name(),
-                additional_context: text,
-            },
-        });
+        let answer = told
+            .text
+            .and_then(|text| self.payload.answer(&Answer::Advice(text)));
         HookReport { answer, remarks }
     }
 
     /// None without a session id, and when the state's folder cannot be made.
     fn open_state(&mut self) -> Option<ConversationState> {
-        let session = self.payload.session_id.as_ref()?;
+        let session = self.payload.conversation.as_ref()?;
         match self.state_root.open(session, self.chosen) {
             Ok(state) => Some(state),
             Err(cause) => {

@@ -3,7 +3,6 @@
 //! The agent starts a new process for every action and waits for it. So nothing is done that the
 //! payload does not need, and only a wrong call is an error: any other trouble becomes a warning.
 
-mod agent;
 mod board;
 mod call;
 mod changes;
@@ -13,14 +12,13 @@ mod state;
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
 use wa_activity::Input;
-use wa_activity::hook::{MAX_PAYLOAD_BYTES, Payload};
+use wa_activity::agents::{Agent, Payload, parse_payload};
+use wa_activity::hook::MAX_PAYLOAD_BYTES;
 use wa_common::Diagnostic;
 use wa_common::files::absolute;
 
 use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes, discover};
-pub use agent::Agent;
 use call::HookCall;
 use state::StateRoot;
 
@@ -30,31 +28,17 @@ pub struct HookRequest {
     /// The file to which each event is appended.
     pub log: Option<PathBuf>,
     /// The agent whose shared setting makes this call. Paths then start at that project.
-    pub shared: Option<Agent>,
+    pub shared: Option<&'static dyn Agent>,
 }
 
 #[derive(Default)]
 pub struct HookReport {
     /// None when the agent is told nothing.
-    pub answer: Option<HookAnswer>,
+    pub answer: Option<String>,
     pub remarks: Vec<DetectorRemark>,
 }
 
 impl Report for HookReport {}
-
-/// Codex drops an answer that has any other key.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct HookAnswer {
-    hook_specific_output: AddedContext,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct AddedContext {
-    hook_event_name: &'static str,
-    additional_context: String,
-}
 
 /// What a detector has for its author, and the agent never reads.
 pub struct DetectorRemark {
@@ -96,15 +80,15 @@ impl Operation for HookRequest {
 
 impl HookRequest {
     fn read_payload(&self) -> std::result::Result<Payload, Box<dyn std::error::Error>> {
-        Ok(Payload::parse(&self.payload.whole(MAX_PAYLOAD_BYTES)?)?)
+        Ok(parse_payload(&self.payload.whole(MAX_PAYLOAD_BYTES)?)?)
     }
 
     fn start_of_paths(&self, cwd: &Path) -> Result<PathBuf> {
         let Some(agent) = self.shared else {
             return Ok(cwd.to_owned());
         };
-        agent.project_around(cwd).ok_or_else(|| {
-            let file = agent.file(true);
+        agent.settings().project_around(cwd).ok_or_else(|| {
+            let file = agent.settings().shared_file;
             OperationError::usage(
                 format!("neither {} nor a folder above has {file}", cwd.display()),
                 "leave out --shared, which is for the setting that `wa hook install` writes",

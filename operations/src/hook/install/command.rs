@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use wa_activity::agents::Agent;
 use wa_common::files::{real_or_given, slashed};
 
 use super::quoting;
-use crate::hook::Agent;
 use crate::{OperationError, Result, codes};
 
 const PROGRAM: &str = "wa";
@@ -29,7 +29,7 @@ impl HookCommand {
 
     /// The `wa` on the `PATH`, and paths from the project, which work in every clone.
     pub fn shared(
-        agent: Agent,
+        agent: &dyn Agent,
         project: &Path,
         roots: &[PathBuf],
         log: Option<&Path>,

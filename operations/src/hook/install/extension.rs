@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 use wa_common::text::without_bom;
-use wa_templates::PI_EXTENSION;
 
 use super::{BadSettings, HookCommand, WithoutHook};
 
@@ -11,12 +10,16 @@ const PLACEHOLDER: &str = r#"["wa", "hook"]"#;
 /// How every version of the extension starts.
 const SIGNATURE: &str = "// Written by `wa hook install pi`";
 
-pub(super) fn with_hook(text: &str, command: &HookCommand) -> Result<String, BadSettings> {
+pub(super) fn with_hook(
+    text: &str,
+    template: &str,
+    command: &HookCommand,
+) -> Result<String, BadSettings> {
     if !text.is_empty() && !is_own(text) {
         return Err(BadSettings::ForeignExtension);
     }
     let words = Value::from(command.words.clone()).to_string();
-    let extension = PI_EXTENSION.replacen(PLACEHOLDER, &words, 1);
+    let extension = template.replacen(PLACEHOLDER, &words, 1);
     // Git may have given the committed file other line ends.
     if text.lines().eq(extension.lines()) {
         return Ok(text.to_owned());

@@ -9,10 +9,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use wa_activity::agents::{Agent, Registration};
 use wa_common::Diagnostic;
 use wa_common::files::{ReadError, absolute, read_capped, shown};
 
-use super::Agent;
 use crate::discover::{self, Search};
 use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes, write_file};
 use command::HookCommand;
@@ -20,7 +20,7 @@ use command::HookCommand;
 const MAX_SETTINGS_BYTES: usize = 16 << 20;
 
 pub struct InstallRequest {
-    pub agent: Agent,
+    pub agent: &'static dyn Agent,
     pub project: PathBuf,
     /// None at all stands for the whole project.
     pub principles: Vec<PathBuf>,
@@ -37,7 +37,7 @@ pub struct InstallReport {
     /// The events for which the settings list it.
     pub events: Vec<&'static str>,
     /// The agent skips the hook until its user trusts it, which `wa` never does for them.
-    pub needs_trust: bool,
+    pub trust: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub enum InstallChange {
 impl Report for InstallReport {}
 
 pub struct UninstallRequest {
-    pub agent: Agent,
+    pub agent: &'static dyn Agent,
     pub project: PathBuf,
 }
 
@@ -120,12 +120,12 @@ impl Operation for InstallRequest {
             HookCommand::local(&roots, log.as_deref())?
         };
 
-        let file = project.join(self.agent.file(self.is_shared));
+        let file = project.join(self.agent.settings().file(self.is_shared));
         let refuse = |why: BadSettings| why.in_file(cwd, &file);
         let before = read(&file).map_err(refuse)?;
-        let after = match self.agent {
-            Agent::Pi => extension::with_hook(&before, &command),
-            agent => settings::with_hook(&before, agent.events(), &command.line),
+        let after = match self.agent.settings().registration {
+            Registration::Script(template) => extension::with_hook(&before, template, &command),
+            Registration::Hooks(events) => settings::with_hook(&before, events, &command.line),
         };
         let after = after.map_err(refuse)?;
         let change = if after == before {
@@ -142,20 +142,23 @@ impl Operation for InstallRequest {
         if Search::of(&roots).principles.is_empty() {
             observer.progress(Progress::Notice(&super::no_principles(&roots)));
         }
-        let other = project.join(self.agent.file(!self.is_shared));
+        let other = project.join(self.agent.settings().file(!self.is_shared));
         if other != file && read(&other).is_ok_and(|text| has_hook(self.agent, &text)) {
             observer.progress(Progress::Notice(&registered_twice(cwd, &other)));
         }
         if self.is_shared && command::is_only_in_node_modules() {
             observer.progress(Progress::Notice(&not_on_path(self.agent)));
         }
-        let events = self.agent.events().iter();
+        let events = match self.agent.settings().registration {
+            Registration::Hooks(events) => events.iter().map(|hook| hook.event).collect(),
+            Registration::Script(_) => Vec::new(),
+        };
         Ok(InstallReport {
             file,
             change,
             command: command.line,
-            events: events.map(|event| event.name()).collect(),
-            needs_trust: self.agent == Agent::Codex,
+            events,
+            trust: self.agent.settings().trust,
         })
     }
 }
@@ -166,7 +169,10 @@ impl Operation for UninstallRequest {
 
     fn run(&self, cwd: &Path, _observer: &mut dyn Observer<()>) -> Result<UninstallReport> {
         let project = project_folder(cwd, &self.project)?;
-        let mut names = vec![self.agent.file(false), self.agent.file(true)];
+        let mut names = vec![
+            self.agent.settings().file(false),
+            self.agent.settings().file(true),
+        ];
         names.dedup();
         // All files are read first, so that a refusal changes nothing.
         let mut plan = Vec::new();
@@ -181,7 +187,10 @@ impl Operation for UninstallRequest {
                 WithoutHook::Same => continue,
                 WithoutHook::Text(text) => write_file(&path, text)?,
                 // The link's target must lose the hook too, and is not this project's to delete.
-                WithoutHook::Nothing if path.is_symlink() && self.agent != Agent::Pi => {
+                WithoutHook::Nothing
+                    if path.is_symlink()
+                        && matches!(self.agent.settings().registration, Registration::Hooks(_)) =>
+                {
                     write_file(&path, "{}\n")?;
                 }
                 WithoutHook::Nothing => delete(&path, &project)?,
@@ -214,14 +223,14 @@ fn read(path: &Path) -> std::result::Result<String, BadSettings> {
     }
 }
 
-fn without_hook(agent: Agent, text: &str) -> std::result::Result<WithoutHook, BadSettings> {
-    match agent {
-        Agent::Pi => Ok(extension::without_hook(text)),
-        Agent::Claude | Agent::Codex => settings::without_hook(text),
+fn without_hook(agent: &dyn Agent, text: &str) -> std::result::Result<WithoutHook, BadSettings> {
+    match agent.settings().registration {
+        Registration::Script(_) => Ok(extension::without_hook(text)),
+        Registration::Hooks(_) => settings::without_hook(text),
     }
 }
 
-fn has_hook(agent: Agent, text: &str) -> bool {
+fn has_hook(agent: &dyn Agent, text: &str) -> bool {
     without_hook(agent, text).is_ok_and(|rest| !matches!(rest, WithoutHook::Same))
 }
 
@@ -242,7 +251,7 @@ fn registered_twice(cwd: &Path, other: &Path) -> Diagnostic {
         .help("if they name the same principles, uninstall both and install one again")
 }
 
-fn not_on_path(agent: Agent) -> Diagnostic {
+fn not_on_path(agent: &dyn Agent) -> Diagnostic {
     let message = "the agent will not find `wa`: a shared setting takes it from the PATH, and \
                    this one is only in node_modules";
     Diagnostic::new(codes::HOOK_SETUP, message).help(format!(

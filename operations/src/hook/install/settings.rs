@@ -8,7 +8,7 @@
 //! An element of an event's list is called a group here.
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp};
-use wa_activity::hook::HookEvent;
+use wa_activity::agents::EventHook;
 
 use super::command::is_hook;
 use super::{BadSettings, WithoutHook};
@@ -44,16 +44,16 @@ impl Registration {
 
 pub(super) fn with_hook(
     text: &str,
-    events: &[HookEvent],
+    events: &[EventHook],
     command: &str,
 ) -> Result<String, BadSettings> {
     let file = EditedJson::parse(text)?;
     let hooks = file.top.object_value_or_create(HOOKS);
     let hooks = hooks.ok_or(BadSettings::HooksNoObject)?;
-    let mut missing = events.to_vec();
+    let mut missing = events.iter().map(|hook| hook.event).collect::<Vec<_>>();
     for found in registrations(&hooks) {
         let name = found.event.decoded_name().unwrap_or_default();
-        let Some(index) = missing.iter().position(|event| event.name() == name) else {
+        let Some(index) = missing.iter().position(|event| *event == name) else {
             found.remove();
             continue;
         };
@@ -66,8 +66,8 @@ pub(super) fn with_hook(
         }
     }
     for event in missing {
-        let groups = hooks.array_value_or_create(event.name());
-        let groups = groups.ok_or(BadSettings::EventNoList(event.name()))?;
+        let groups = hooks.array_value_or_create(event);
+        let groups = groups.ok_or(BadSettings::EventNoList(event))?;
         groups.append(new_group(event, command));
     }
     Ok(file.text())
@@ -135,13 +135,13 @@ fn command_of(entry: &CstObject) -> Option<String> {
     literal.decoded_value().ok()
 }
 
-fn new_group(event: HookEvent, command: &str) -> CstInputValue {
+fn new_group(event: &str, command: &str) -> CstInputValue {
     let mut entry = vec![
         ("type".to_owned(), COMMAND.into()),
         (COMMAND.to_owned(), command.into()),
     ];
     // At the end of a conversation the agents have a short limit of their own.
-    if event != HookEvent::SessionEnd {
+    if event != "SessionEnd" {
         entry.push(("timeout".to_owned(), TIMEOUT_SECONDS.into()));
     }
     let entries = CstInputValue::Array(vec![CstInputValue::Object(entry)]);

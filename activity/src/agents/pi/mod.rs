@@ -1,0 +1,51 @@
+//! pi. It has no command hooks, so `extension.ts` writes the payloads and acts on the answers.
+
+mod payload;
+mod tools;
+
+use serde_json::Value;
+
+use super::{Agent, Answer, Payload, Registration, Settings, Tool, protocol};
+
+pub(super) struct Pi;
+
+const SETTINGS: Settings = Settings {
+    private_file: ".pi/extensions/wellactually.ts",
+    shared_file: ".pi/extensions/wellactually.ts",
+    project_variable: None,
+    registration: Registration::Script(include_str!("extension.ts")),
+    trust: Some(
+        "pi skips a project's extensions until you trust the project. \
+         Start pi there and type /trust, or pass --approve.",
+    ),
+};
+
+impl Agent for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn title(&self) -> &'static str {
+        "pi"
+    }
+
+    fn settings(&self) -> &'static Settings {
+        &SETTINGS
+    }
+
+    fn tool(&self, name: &str, input: &Value) -> Tool {
+        tools::tool(name, input).unwrap_or(Tool::Unknown)
+    }
+
+    fn payload(&self, json: &Value) -> Option<Payload> {
+        payload::read(json)
+    }
+
+    fn answer(&self, payload: &Payload, answer: &Answer) -> Value {
+        protocol::answer(payload, answer)
+    }
+
+    fn can_ask(&self) -> bool {
+        true
+    }
+}
