@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use wa_common::files::{absolute, slashed};
 use wa_common::text;
 use wa_runtime::disk::{MAX_OUTPUT_LENGTH, NoEvent};
-use wa_runtime::{Detail, Event, EventFile, Stop, change, isolate};
+use wa_runtime::{CommandStatus, Detail, Event, EventFile, Stop, change, isolate};
 
 /// The nearest folder from `start` upwards with `.wellactually.json`, else with `.git`. The home
 /// folder and `/` are never a project.
@@ -107,6 +107,20 @@ impl EventMaker {
         }
         let command = command.to_owned();
         Ok(self.on_text(printed, |cwd| Detail::Output { cwd, command }))
+    }
+
+    pub fn result(&self, command: &str, printed: &str, status: CommandStatus) -> Event {
+        let printed = text::first_units(printed, MAX_OUTPUT_LENGTH);
+        let command = command.to_owned();
+        self.on_text(printed, |cwd| Detail::Result {
+            cwd,
+            command,
+            status,
+        })
+    }
+
+    pub fn stop(&self, last_message: &str) -> Event {
+        self.on_text(last_message, |cwd| Detail::Stop { cwd })
     }
 
     pub fn tool(&self, server: &str, tool: &str, input: Map<String, Value>) -> Result<Event, Stop> {

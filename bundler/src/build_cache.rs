@@ -44,6 +44,7 @@ struct SavedAdvice {
 struct SavedDetector {
     api: u8,
     handlers: Vec<Handler>,
+    uses_memory: bool,
     program: SavedProgram,
 }
 
@@ -113,6 +114,7 @@ impl BuildCache {
         let detector = principle.built.map(|built| SavedDetector {
             api: built.detector.api().number(),
             handlers: built.detector.handlers().cloned().collect(),
+            uses_memory: built.detector.uses_memory(),
             program: SavedProgram::of(built.detector.program(), &mut saved.modules),
         });
         let cached = Arc::new(CachedPrinciple {
@@ -142,6 +144,7 @@ impl BuildCache {
             program,
             api,
             saved.handlers.clone(),
+            saved.uses_memory,
         ))
     }
 

@@ -14,7 +14,7 @@ use crate::graph::{Linker, SharedModules};
 use crate::inputs::{DiskCache, Inputs};
 use crate::names::{ADVICE_FILE, SETTINGS_FILE, check_id, package_of};
 use crate::packages::{DiskStore, InstalledPackages, PackageStore};
-use crate::{Folder, Principle, PrincipleSettings};
+use crate::{Folder, Policy, Principle, PrincipleSettings};
 use crate::{advice, advice_warnings, allowed_codes, codes, compile};
 
 /// How much of a principle's code to build.
@@ -132,6 +132,15 @@ impl Builder {
             return build;
         };
 
+        let policy = match folder.source(SETTINGS_FILE).as_ref().map(Policy::parse) {
+            Some(Ok(policy)) => policy,
+            Some(Err(problem)) => {
+                build.diagnostics.push(problem);
+                Policy::default()
+            }
+            None => Policy::default(),
+        };
+
         let mut linker = Linker::new(folder, &settings, store, &self.shared);
         let built = compile::compile(&mut linker, scope);
         linker.check_package_names();
@@ -151,6 +160,7 @@ impl Builder {
             files: folder.files.clone(),
             advice,
             settings,
+            policy,
             built,
             carried,
         };

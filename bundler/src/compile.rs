@@ -36,7 +36,7 @@ pub fn compile(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
         }
     }
     // The version is checked even after a failed import, so that one build shows both problems.
-    let api = api_version(linker, &entry, is_linked)?;
+    let api = api_version(linker, &entry, bundle.as_ref(), is_linked)?;
     if !is_linked {
         return None;
     }
@@ -95,7 +95,12 @@ fn warn_of_second_detector(linker: &mut Linker<'_>, entry: &Source, bundle: &Bun
 }
 
 /// The one API version that the principle's own code names, in any file outside `fixtures/`.
-fn api_version(linker: &mut Linker<'_>, entry: &Source, is_linked: bool) -> Option<ApiVersion> {
+fn api_version(
+    linker: &mut Linker<'_>,
+    entry: &Source,
+    bundle: Option<&Bundle>,
+    is_linked: bool,
+) -> Option<ApiVersion> {
     let folder = linker.folder;
     let mut versions = VersionsInUse::default();
     let mut problems = Vec::new();
@@ -122,6 +127,10 @@ fn api_version(linker: &mut Linker<'_>, entry: &Source, is_linked: bool) -> Opti
     if versions.is_empty() && has_failed_import {
         // The failed import is probably why there is no version, and it is already reported.
         return None;
+    }
+    if versions.is_empty() && bundle.is_some_and(|bundle| bundle.conversation_import.is_some()) {
+        // A detector with only `onResult` and `onStop` needs no SDK, and so names no version.
+        return ApiVersion::ALL.last().copied();
     }
     match versions.only_one(entry) {
         Ok(version) => Some(version),

@@ -16,7 +16,9 @@ use crate::names::{
     ADVICE_FILE, SETTINGS_FILE, is_code, is_fixture, is_other_test, is_own_name, is_test,
 };
 use crate::versions::SdkEntry;
-use crate::{Builder, Built, Folder, Principle, PrincipleSettings, codes, json, sdk, syntax};
+use crate::{
+    Builder, Built, Folder, Policy, Principle, PrincipleSettings, codes, json, sdk, syntax,
+};
 
 /// The tests' isolate needs a detector beside it, and this one says why `detect()` cannot work.
 const NO_DETECTOR: &str = r#"import * as sdk from "@wellactually/sdk/v5";
@@ -162,6 +164,7 @@ impl Builder {
                 text: String::new(),
             },
             settings,
+            policy: Policy::default(),
             carried: Arc::default(),
         })
     }

@@ -49,7 +49,7 @@ impl Principle {
             api: self.api(),
             handlers,
             packages,
-            retired: self.settings.retired.as_deref(),
+            retired: self.policy.retired.as_deref(),
             forkable: self.settings.forkable,
         }
     }

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
+use wa_common::Place;
 use wa_runtime::message::Advice;
 use wa_runtime::{ApiVersion, Files};
 
 use crate::packages::Package;
-use crate::{Built, Carried, PrincipleSettings, Unapproved};
+use crate::{Built, Carried, Policy, PrincipleSettings, Unapproved};
 
 #[derive(Clone)]
 pub struct Principle {
@@ -17,6 +18,7 @@ pub struct Principle {
     pub files: Arc<Files>,
     pub advice: Advice,
     pub settings: PrincipleSettings,
+    pub policy: Policy,
     /// None when the principle is advice only.
     pub built: Option<Built>,
     pub carried: Arc<Carried>,
@@ -25,6 +27,14 @@ pub struct Principle {
 impl Principle {
     pub fn api(&self) -> Option<ApiVersion> {
         Some(self.built.as_ref()?.detector.api())
+    }
+
+    /// Where the detector, or else a test, first imports `wa:conversation` or its test API. The
+    /// plugin and a registry's server cannot build such a principle.
+    pub fn conversation_import(&self) -> Option<&Place> {
+        let built = self.built.as_ref()?;
+        let mut bundles = std::iter::once(&built.bundle).chain(&built.tests);
+        bundles.find_map(|bundle| bundle.conversation_import.as_ref())
     }
 
     /// The packages in the detector's bundle, so without those that only tests use.

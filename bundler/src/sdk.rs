@@ -15,6 +15,8 @@ pub const DETECTOR_MAIN: &str = "detector/main";
 pub const TESTS_MAIN: &str = "vitest/main";
 pub const VITEST: &str = "vitest";
 pub const TEST_API: &str = "test";
+pub const CONVERSATION: &str = "conversation";
+pub const CONVERSATION_TEST_API: &str = "conversation/test";
 pub const CONSOLE: &str = "console";
 
 static LINKER: LazyLock<Arc<Script>> = LazyLock::new(|| {

@@ -1,4 +1,4 @@
-//! A principle's `package.json`.
+//! A principle's `package.json`, apart from the keys that `policy.rs` reads.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,6 @@ use crate::{allowed_codes, codes, json};
 
 const MAX_TAGS: usize = 5;
 const MAX_TAG_LENGTH: usize = 30;
-const MAX_REASON_LENGTH: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,8 +41,6 @@ impl Visibility {
 pub struct PrincipleSettings {
     pub tags: Vec<String>,
     pub visibility: Option<Visibility>,
-    /// Why the principle should no longer be used.
-    pub retired: Option<String>,
     pub forkable: Option<bool>,
     /// Each package's name and spec.
     pub dependencies: BTreeMap<String, String>,
@@ -121,7 +118,6 @@ impl PrincipleSettings {
         match key {
             "tags" => self.tags = tags(value)?,
             "visibility" => self.visibility = Some(visibility(value)?),
-            "retired" => self.retired = Some(retired(value)?),
             "forkable" => self.forkable = Some(forkable(value)?),
             "dependencies" if !value.is_null() => self.dependencies = dependencies(value)?,
             _ => {}
@@ -166,15 +162,6 @@ fn tags(value: &Value) -> Result<Vec<String>, InvalidSetting> {
 fn visibility(value: &Value) -> Result<Visibility, InvalidSetting> {
     let named = value.as_str().and_then(Visibility::named);
     named.ok_or_else(|| InvalidSetting::new(r#"must be "public" or "private""#, r#""public""#))
-}
-
-fn retired(value: &Value) -> Result<String, InvalidSetting> {
-    let reason = text::trim(value.as_str().unwrap_or_default());
-    if !(1..=MAX_REASON_LENGTH).contains(&units(reason)) {
-        let why = format!("must be a reason of 1 to {MAX_REASON_LENGTH} characters");
-        return Err(InvalidSetting::new(why, r#""The linter checks this now.""#));
-    }
-    Ok(reason.to_owned())
 }
 
 fn forkable(value: &Value) -> Result<bool, InvalidSetting> {

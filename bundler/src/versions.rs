@@ -22,6 +22,10 @@ pub enum SdkEntry {
     Test(ApiVersion),
     /// `vitest`
     Vitest,
+    /// `wa:conversation`
+    Conversation,
+    /// `wa:conversation/test`
+    ConversationTest,
 }
 
 impl SdkEntry {
@@ -29,6 +33,17 @@ impl SdkEntry {
     pub fn of(source: &Source, import: &Import) -> Result<Option<Self>, Diagnostic> {
         if import.specifier == sdk::VITEST {
             return Ok(Some(Self::Vitest));
+        }
+        match import.specifier.strip_prefix("wa:") {
+            Some(sdk::CONVERSATION) => return Ok(Some(Self::Conversation)),
+            Some(sdk::CONVERSATION_TEST_API) => return Ok(Some(Self::ConversationTest)),
+            Some(_) => {
+                let message = format!("wa has no module {}", quoted(&import.specifier));
+                return Err(Diagnostic::new(codes::IMPORT_NOT_FOUND, message)
+                    .at(source.at(import.at.clone()))
+                    .help("import wa:conversation, and wa:conversation/test in tests"));
+            }
+            None => {}
         }
         let Some(subpath) = sdk::subpath(&import.specifier) else {
             return Ok(None);
@@ -47,7 +62,7 @@ impl SdkEntry {
     }
 
     pub fn is_for_tests(self) -> bool {
-        !matches!(self, Self::Detector(_))
+        !matches!(self, Self::Detector(_) | Self::Conversation)
     }
 
     pub fn module(self) -> Result<&'static SdkModule, Diagnostic> {
@@ -55,6 +70,8 @@ impl SdkEntry {
             Self::Detector(version) => sdk::module(&format!("v{version}")),
             Self::Test(_) => sdk::module(sdk::TEST_API),
             Self::Vitest => sdk::module(sdk::VITEST),
+            Self::Conversation => sdk::module(sdk::CONVERSATION),
+            Self::ConversationTest => sdk::module(sdk::CONVERSATION_TEST_API),
         }
     }
 
@@ -68,11 +85,12 @@ impl SdkEntry {
         let values: Vec<&str> = module.exports.iter().map(|(name, _)| *name).collect();
         let help = match (self, first_version_with(&name.imported)) {
             (Self::Vitest, _) => format!("wa's vitest has {}", values.join(", ")),
-            (_, None) => format!("it has {}", values.join(", ")),
-            (Self::Test(_), Some(version)) => {
-                format!("import it from @wellactually/sdk/v{version}")
-            }
             (Self::Detector(_), Some(version)) => upgrade_help(version),
+            (_, Some(version)) => format!("import it from @wellactually/sdk/v{version}"),
+            (_, None) => match other_entry_with(&name.imported) {
+                Some(specifier) => format!("import it from {specifier}"),
+                None => format!("it has {}", values.join(", ")),
+            },
         };
         Err(missing_name(source, import, name).help(help))
     }
@@ -106,6 +124,21 @@ fn first_version_with(name: &str) -> Option<ApiVersion> {
         let module = SdkEntry::Detector(*version).module();
         module.is_ok_and(|module| module.offers(name))
     })
+}
+
+/// The entry that has `name`, of those that are the same for every version.
+fn other_entry_with(name: &str) -> Option<String> {
+    let entries = [
+        (sdk::TEST_API, format!("{RECOMMENDED}/test")),
+        (sdk::CONVERSATION, "wa:conversation".to_owned()),
+        (
+            sdk::CONVERSATION_TEST_API,
+            "wa:conversation/test".to_owned(),
+        ),
+    ];
+    let has_name = |module| sdk::module(module).is_ok_and(|module| module.offers(name));
+    let (_, specifier) = entries.into_iter().find(|(module, _)| has_name(module))?;
+    Some(specifier)
 }
 
 fn missing_name(source: &Source, import: &Import, name: &ImportedName) -> Diagnostic {

@@ -9,7 +9,8 @@ use crate::globs::Globs;
 use crate::isolate::{self, Logs, Program};
 use crate::protocol::input;
 use crate::{
-    ApiVersion, Detail, Event, EventKind, Judgement, Limits, Project, Stop, Unselected, Verdict,
+    ApiVersion, Detail, Event, EventKind, Judgement, Limits, Memory, Project, Stop, Unselected,
+    Verdict,
 };
 
 /// Matching takes time in proportion to the globs' length, on the host, where no limit stops it.
@@ -45,6 +46,7 @@ pub struct Detector {
     program: Program,
     api: ApiVersion,
     handlers: Arc<[LoadedHandler]>,
+    uses_memory: bool,
 }
 
 struct LoadedHandler {
@@ -63,7 +65,7 @@ impl Detector {
             project: None,
             detail: Detail::Prompt { cwd: "/".into() },
         });
-        let host = DetectorHost::new(api, &Project::Empty, &no_event);
+        let host = DetectorHost::new(api, &Project::Empty, &no_event, Memory::default());
         let run = isolate::run(&program, Vec::new(), Limits::LOAD, host);
         let listed: Vec<Handler> = serde_json::from_str(run.result?.text().unwrap_or_default())?;
         if listed.is_empty() {
@@ -73,11 +75,18 @@ impl Detector {
         if all_globs.map(String::len).sum::<usize>() > MAX_GLOB_BYTES {
             return Err(LoadError::LongGlobs);
         }
-        Ok((Self::with_handlers(program, api, listed), run.logs))
+        let uses_memory = run.host.memory.has_declarations();
+        let detector = Self::with_handlers(program, api, listed, uses_memory);
+        Ok((detector, run.logs))
     }
 
     /// A detector whose handlers are known from an earlier [`Self::load`] of the same program.
-    pub fn with_handlers(program: Program, api: ApiVersion, listed: Vec<Handler>) -> Self {
+    pub fn with_handlers(
+        program: Program,
+        api: ApiVersion,
+        listed: Vec<Handler>,
+        uses_memory: bool,
+    ) -> Self {
         let mut handlers = Vec::new();
         for (index, handler) in listed.into_iter().enumerate() {
             let globs = Globs::new(&handler.globs);
@@ -91,6 +100,7 @@ impl Detector {
             program,
             api,
             handlers: handlers.into(),
+            uses_memory,
         }
     }
 
@@ -100,6 +110,11 @@ impl Detector {
 
     pub fn api(&self) -> ApiVersion {
         self.api
+    }
+
+    /// Whether it declares a memory, so that a verdict may depend on earlier events.
+    pub fn uses_memory(&self) -> bool {
+        self.uses_memory
     }
 
     pub fn handlers(&self) -> impl Iterator<Item = &Handler> {
@@ -149,18 +164,36 @@ impl Detector {
     }
 
     /// Runs the handlers that want `event` in a fresh isolate, and checks what they yield.
+    /// Every memory has its initial value.
     pub fn judge(&self, event: &Arc<Event>, project: &Project) -> Judgement {
-        self.judge_within(event, project, Limits::EVENT)
+        self.judge_with_memory(event, project, &Memory::default())
     }
 
-    /// Like [`Self::judge`], under other limits than the plugin's. It is for measuring.
-    pub fn judge_within(&self, event: &Arc<Event>, project: &Project, limits: Limits) -> Judgement {
+    /// Like [`Self::judge`], with the `memory` that earlier events of the conversation left. The
+    /// caller keeps [`Judgement::memory`] for the next event.
+    pub fn judge_with_memory(
+        &self,
+        event: &Arc<Event>,
+        project: &Project,
+        memory: &Memory,
+    ) -> Judgement {
+        self.judge_within(event, project, memory, Limits::EVENT)
+    }
+
+    /// Like [`Self::judge_with_memory`], under other limits than the plugin's. It is for measuring.
+    pub fn judge_within(
+        &self,
+        event: &Arc<Event>,
+        project: &Project,
+        memory: &Memory,
+        limits: Limits,
+    ) -> Judgement {
         let chosen = self.choose_handlers(event);
         if chosen.is_empty() {
             return Judgement::unselected();
         }
         let input = input::for_detector(&chosen, event, self.api);
-        let host = DetectorHost::new(self.api, project, event);
+        let host = DetectorHost::new(self.api, project, event, memory.clone());
         let run = isolate::run(&self.program, input, limits, host);
 
         let mut judgement = Judgement {
@@ -172,11 +205,14 @@ impl Detector {
             oversights: run.host.oversights,
             ..Judgement::unselected()
         };
-        if let Err(stop) = run.result {
-            // What the detector yielded before it stopped does not count.
-            judgement.verdict = Verdict::Unknown;
-            judgement.stop = Some(stop);
-            return judgement;
+        match run.result.and_then(|_| run.host.memory.finish()) {
+            Ok(memory) => judgement.memory = memory,
+            Err(stop) => {
+                // What the detector yielded before it stopped does not count.
+                judgement.verdict = Verdict::Unknown;
+                judgement.stop = Some(stop);
+                return judgement;
+            }
         }
         judgement.verdict = if run.host.findings.is_empty() {
             Verdict::Quiet
@@ -186,6 +222,7 @@ impl Detector {
         judgement.findings = run.host.findings;
         judgement.dropped = run.host.dropped;
         judgement.fired = run.host.fired;
+        judgement.changed_memory = run.host.changed_memory;
         judgement
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use crate::findings::{self, MAX_FINDINGS};
+use crate::memory::MemoryUpdate;
 use crate::oversight::{self, Oversight, OversightKind};
 use crate::project_view::{ProjectView, inside};
 use crate::protocol::{Answer, FileCall, Host, Request, YieldedObject};
-use crate::{ApiVersion, Dropped, Event, Finding, Project, Value};
+use crate::{ApiVersion, Dropped, Event, Finding, Memory, Project, Value};
 
 pub(crate) struct DetectorHost {
     api: ApiVersion,
@@ -18,13 +19,16 @@ pub(crate) struct DetectorHost {
     pub dropped: Vec<Dropped>,
     /// For each finding, the index of the handler that yielded it.
     pub fired: Vec<usize>,
+    pub memory: MemoryUpdate,
+    /// The indexes of the handlers that changed a memory.
+    pub changed_memory: Vec<usize>,
     pub oversights: Vec<Oversight>,
     /// See [`crate::Judgement::used_hidden_file`].
     pub hidden_file: Option<String>,
 }
 
 impl DetectorHost {
-    pub fn new(api: ApiVersion, project: &Project, event: &Arc<Event>) -> Self {
+    pub fn new(api: ApiVersion, project: &Project, event: &Arc<Event>, memory: Memory) -> Self {
         Self {
             api,
             running_handler: 0,
@@ -33,6 +37,8 @@ impl DetectorHost {
             findings: Vec::new(),
             dropped: Vec::new(),
             fired: Vec::new(),
+            memory: MemoryUpdate::new(memory),
+            changed_memory: Vec::new(),
             oversights: Vec::new(),
             hidden_file: None,
         }
@@ -128,6 +134,19 @@ impl Host for DetectorHost {
                 self.note(OversightKind::ReturnedFindings);
                 Answer::Nothing
             }
+            Request::MemoryDeclared { name, stack } => match self.memory.declare(name, stack) {
+                Some(json) => Answer::Text(json.into()),
+                None => Answer::Nothing,
+            },
+            Request::MemoryChanged { name, json } => {
+                self.memory.set(name, json);
+                self.changed_memory.push(self.running_handler);
+                Answer::Nothing
+            }
+            Request::MemoryNotJson { name, what } => {
+                self.memory.reject(name, what);
+                Answer::Nothing
+            }
             // `isolate::run` takes the first three, and the rest mean something only in tests.
             Request::Log { .. }
             | Request::Threw(_)
@@ -144,6 +163,8 @@ impl Host for DetectorHost {
             | Request::Only { .. }
             | Request::Unportable { .. }
             | Request::AmbiguousEdit { .. }
+            | Request::ConversationBegan { .. }
+            | Request::ConversationEnded
             | Request::Detect { .. } => Answer::Nothing,
         }
     }

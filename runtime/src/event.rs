@@ -25,6 +25,8 @@ pub enum EventKind {
     Command,
     Output,
     Tool,
+    Result,
+    Stop,
 }
 
 impl EventKind {
@@ -37,6 +39,8 @@ impl EventKind {
             Self::Command => "command",
             Self::Output => "output",
             Self::Tool => "tool",
+            Self::Result => "result",
+            Self::Stop => "stop",
         }
     }
 
@@ -50,6 +54,8 @@ impl EventKind {
             Self::Command => "onCommand",
             Self::Output => "onOutput",
             Self::Tool => "onTool",
+            Self::Result => "onResult",
+            Self::Stop => "onStop",
         }
     }
 
@@ -59,6 +65,8 @@ impl EventKind {
             Self::Write | Self::Read | Self::Prompt | Self::Command | Self::Output => {
                 ApiVersion::V3
             }
+            // `wa:conversation` works beside every version.
+            Self::Result | Self::Stop => ApiVersion::V3,
             Self::Delete => ApiVersion::V4,
             Self::Tool => ApiVersion::V5,
         }
@@ -67,18 +75,34 @@ impl EventKind {
     /// Whether a finding on such an event may name a line.
     pub fn has_lines(self) -> bool {
         match self {
-            Self::Write | Self::Read | Self::Delete | Self::Output => true,
-            Self::Prompt | Self::Command | Self::Tool => false,
+            Self::Write | Self::Read | Self::Delete | Self::Output | Self::Result => true,
+            Self::Prompt | Self::Command | Self::Tool | Self::Stop => false,
         }
     }
 
     /// Whether every line of such an event's text counts as a removed line.
     pub(crate) fn removes_its_text(self) -> bool {
+        self == Self::Delete
+    }
+}
+
+/// How a shell command ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CommandStatus {
+    #[default]
+    Succeeded,
+    Failed,
+    /// The agent does not say, or the command still runs in the background.
+    Unknown,
+}
+
+impl CommandStatus {
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Delete => true,
-            Self::Write | Self::Read | Self::Prompt | Self::Command | Self::Output | Self::Tool => {
-                false
-            }
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Unknown => "unknown",
         }
     }
 }
@@ -136,11 +160,22 @@ pub enum Detail {
         server: String,
         tool: String,
     },
+    /// A shell command ended. The text is what it printed, and may be empty.
+    Result {
+        cwd: String,
+        command: String,
+        status: CommandStatus,
+    },
+    /// The agent is about to end its turn. The text is its last message, and may be empty.
+    Stop {
+        cwd: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
-    /// A file's content, a prompt, a command line, its output, or a tool's input as JSON.
+    /// A file's content, a prompt, a command line, its output, a tool's input as JSON, or the
+    /// agent's last message.
     pub text: Arc<str>,
     pub project: Option<String>,
     pub detail: Detail,
@@ -156,6 +191,8 @@ impl Event {
             Detail::Command { .. } => EventKind::Command,
             Detail::Output { .. } => EventKind::Output,
             Detail::Tool { .. } => EventKind::Tool,
+            Detail::Result { .. } => EventKind::Result,
+            Detail::Stop { .. } => EventKind::Stop,
         }
     }
 
@@ -165,7 +202,9 @@ impl Event {
             Detail::Prompt { .. }
             | Detail::Command { .. }
             | Detail::Output { .. }
-            | Detail::Tool { .. } => None,
+            | Detail::Tool { .. }
+            | Detail::Result { .. }
+            | Detail::Stop { .. } => None,
         }
     }
 
@@ -193,7 +232,9 @@ impl Event {
             | Detail::Prompt { .. }
             | Detail::Command { .. }
             | Detail::Output { .. }
-            | Detail::Tool { .. } => &[],
+            | Detail::Tool { .. }
+            | Detail::Result { .. }
+            | Detail::Stop { .. } => &[],
         }
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::findings::MAX_FINDINGS;
 use crate::globs::LeftOut;
 use crate::isolate::Logs;
-use crate::{ApiVersion, Dropped, Event, EventKind, Finding, Oversight, Stop};
+use crate::{ApiVersion, Dropped, Event, EventKind, Finding, Memory, Oversight, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -59,6 +59,10 @@ pub struct Judgement {
     pub stop: Option<Stop>,
     /// The indexes of the handlers that yielded a finding.
     pub fired: Vec<usize>,
+    /// The principle's whole new memory. None when the run left it unchanged, or is unknown.
+    pub memory: Option<Memory>,
+    /// The indexes of the handlers that changed a memory.
+    pub changed_memory: Vec<usize>,
     pub time: Duration,
     /// The counted work, in a run with a limit on it.
     pub work: Duration,
@@ -78,6 +82,8 @@ impl Judgement {
             dropped: Vec::new(),
             stop: None,
             fired: Vec::new(),
+            memory: None,
+            changed_memory: Vec::new(),
             time: Duration::ZERO,
             work: Duration::ZERO,
             logs: Logs::default(),

@@ -103,7 +103,9 @@ impl ProjectView {
             | Detail::Prompt { .. }
             | Detail::Command { .. }
             | Detail::Output { .. }
-            | Detail::Tool { .. } => None,
+            | Detail::Tool { .. }
+            | Detail::Result { .. }
+            | Detail::Stop { .. } => None,
         }
     }
 

@@ -9,7 +9,7 @@ export type EventNameV3 = (typeof EVENTS_V3)[number];
 export type EventNameV4 = (typeof EVENTS_V4)[number];
 export type EventNameV5 = (typeof EVENTS_V5)[number];
 
-/** Does not compile for a kind that the newest list lacks. */
-type Listed<Kind extends EventNameV5> = Kind;
+/** Does not compile for a kind that neither the newest list nor `wa:conversation` has. */
+type Listed<Kind extends EventNameV5 | "result" | "stop"> = Kind;
 
 export type EventKind = Listed<AnyEvent["event"]>;

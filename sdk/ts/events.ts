@@ -1,6 +1,6 @@
 // Builds the event objects. Tests and detectors share this code, so both see one shape.
 import type { EventKind } from "./event-names";
-import type { AnyEvent, File, RemovedLine, WrittenLine } from "./types";
+import type { AnyEvent, CommandStatus, File, RemovedLine, WrittenLine } from "./types";
 
 /** What an event is made of, apart from its text. */
 export type Facts = {
@@ -16,6 +16,8 @@ interface FactsByKind {
   command: { cwd: string };
   output: { cwd: string; command: string };
   tool: { cwd: string; server: string; tool: string };
+  result: { cwd: string; command: string; status: CommandStatus };
+  stop: { cwd: string };
 }
 
 export interface FileFacts {
@@ -53,11 +55,14 @@ function keysOfKind(facts: Facts, text: string, lines: string[]): object {
     case "delete":
       return { file: fileOf(facts, text, lines), removed: everyLineRemoved(lines) };
     case "prompt":
+    case "stop":
       return { cwd: facts.cwd };
     case "command":
       return { cwd: facts.cwd, command: text };
     case "output":
       return { cwd: facts.cwd, command: facts.command };
+    case "result":
+      return { cwd: facts.cwd, command: facts.command, status: facts.status };
     case "tool":
       return { cwd: facts.cwd, server: facts.server, tool: facts.tool, input: JSON.parse(text) };
   }

@@ -16,7 +16,7 @@ type Exact<Item, Found> = [Stray<Item, Found>] extends [never]
   ? unknown
   : { "is not a key of this event's findings": Stray<Item, Found> };
 
-type OnText<Event, Found> = <Item extends Found = never>(
+export type OnText<Event, Found> = <Item extends Found = never>(
   options: T.TextOptions<Event, Item> & NoInfer<Exact<Item, Found>>,
 ) => void;
 
@@ -37,23 +37,15 @@ interface Registered {
   handlers: Handler[];
   /** The detector's top level runs while "listing" or "loading", and its handlers afterwards. */
   phase: "listing" | "loading" | "running";
+  /** Set by `memory()`, so that a detector without memory carries none of that code. */
+  afterHandler?: () => void;
 }
 
 export const registered: Registered = { handlers: [], phase: "loading" };
 
-/** For each kind of event, the function that registers a handler, and whether that takes globs. */
-const REGISTRARS: Record<EventKind, { name: string; hasFile: boolean }> = {
-  write: { name: "onWrite", hasFile: true },
-  read: { name: "onRead", hasFile: true },
-  delete: { name: "onDelete", hasFile: true },
-  prompt: { name: "onPrompt", hasFile: false },
-  command: { name: "onCommand", hasFile: false },
-  output: { name: "onOutput", hasFile: false },
-  tool: { name: "onTool", hasFile: false },
-};
-
-function on(event: EventKind): (options: object) => void {
-  const { name, hasFile } = REGISTRARS[event];
+/** Makes the function, called `name`, that registers a handler for this kind of event. */
+export function on(event: EventKind, name: string): (options: object) => void {
+  const hasFile = event === "write" || event === "read" || event === "delete";
   return (options) => {
     if (registered.phase === "running") {
       throw new Error(
@@ -87,19 +79,19 @@ function isPattern(glob: unknown): boolean {
 }
 
 /** Runs after the agent wrote or edited a file. */
-export const onWrite: OnFile<T.WriteEvent, T.Finding> = on("write");
+export const onWrite: OnFile<T.WriteEvent, T.Finding> = on("write", "onWrite");
 /** Runs after the agent read a file. */
-export const onRead: OnFile<T.ReadEvent, T.Finding> = on("read");
+export const onRead: OnFile<T.ReadEvent, T.Finding> = on("read", "onRead");
 /** Runs after the agent deleted a file. */
-export const onDelete: OnFile<T.DeleteEvent, T.Finding> = on("delete");
+export const onDelete: OnFile<T.DeleteEvent, T.Finding> = on("delete", "onDelete");
 /** Runs on a message to the agent, or its brief to a subagent. */
-export const onPrompt: OnText<T.PromptEvent, T.TextFinding> = on("prompt");
+export const onPrompt: OnText<T.PromptEvent, T.TextFinding> = on("prompt", "onPrompt");
 /** Runs before a shell command. */
-export const onCommand: OnText<T.CommandEvent, T.TextFinding> = on("command");
+export const onCommand: OnText<T.CommandEvent, T.TextFinding> = on("command", "onCommand");
 /** Runs on what a shell command printed. */
-export const onOutput: OnText<T.OutputEvent, T.FindingV3> = on("output");
+export const onOutput: OnText<T.OutputEvent, T.FindingV3> = on("output", "onOutput");
 /** Runs before a call of an MCP tool. */
-export const onTool: OnText<T.ToolEvent, T.TextFinding> = on("tool");
+export const onTool: OnText<T.ToolEvent, T.TextFinding> = on("tool", "onTool");
 
 /** Runs after the agent wrote or edited a file. */
 export const onWriteV3: OnFile<T.WriteEventV3, T.FindingV3> = onWrite as never;

@@ -97,6 +97,14 @@ export function ask(
 export function ask(request: "returned"): void;
 /** The answer says whether the host wants more findings. */
 export function ask(request: "not-a-finding", value: unknown, isList: boolean): boolean;
+/** The answer is the memory's stored value, if it has one. */
+export function ask(
+  request: "memory-declared",
+  name: string,
+  stack: Stack,
+): Json<unknown> | undefined;
+export function ask(request: "memory-changed", name: string, json: string): void;
+export function ask(request: "memory-not-json", name: string, what: string): void;
 
 // From the tests' isolate.
 export function ask(request: "test-file-began", name: string): void;
@@ -131,6 +139,9 @@ export function ask(
   line: number,
   stack: Stack,
 ): void;
+/** Until it ends, the calls of `detect` share one memory, which starts as this JSON object. */
+export function ask(request: "conversation-began", memory: string): void;
+export function ask(request: "conversation-ended"): void;
 export function ask(
   request: "detect",
   project: unknown,
@@ -153,7 +164,7 @@ export function ask(
   request: "detect",
   project: unknown,
   text: unknown,
-  detail: "prompt" | "command",
+  detail: "prompt" | "command" | "stop",
 ): Json<Detected>;
 export function ask(
   request: "detect",
@@ -161,6 +172,14 @@ export function ask(
   text: unknown,
   detail: "output",
   command: string,
+): Json<Detected>;
+export function ask(
+  request: "detect",
+  project: unknown,
+  text: unknown,
+  detail: "result",
+  command: string,
+  status: "succeeded" | "failed" | "unknown",
 ): Json<Detected>;
 export function ask(
   request: "detect",

@@ -87,9 +87,27 @@ export interface ToolEvent extends BaseEvent {
   input: Record<string, unknown>;
 }
 
+/** `"unknown"` when the agent does not say, or the command still runs in the background. */
+export type CommandStatus = "succeeded" | "failed" | "unknown";
+
+export interface ResultEvent extends BaseEvent {
+  event: "result";
+  cwd: string;
+  /** The command that ended. `text` is what it printed, and may be empty. */
+  command: string;
+  status: CommandStatus;
+}
+
+/** `text` is the agent's last message, and may be empty. */
+export interface StopEvent extends BaseEvent {
+  event: "stop";
+  cwd: string;
+}
+
 export type FileEventV3 = WriteEventV3 | ReadEvent;
 export type FileEvent = WriteEvent | ReadEvent | DeleteEvent;
-export type AnyEvent = FileEvent | PromptEvent | CommandEvent | OutputEvent | ToolEvent;
+export type AnyEvent =
+  FileEvent | PromptEvent | CommandEvent | OutputEvent | ToolEvent | ResultEvent | StopEvent;
 
 /** How much of the advice the agent gets: all of it, or with `"pointer"` the summary alone. */
 export type Depth = "pointer" | "full";

@@ -281,6 +281,7 @@ fn passed_test(answer: &Answer, event: &Event, judgement: &Judgement) -> TestRes
         place: None,
         failure: None,
         calls: vec![Call {
+            memory: wa_runtime::Memory::default(),
             kind: event.kind(),
             path: event.path().map(str::to_owned),
             judgement: judgement.clone(),

@@ -12,7 +12,7 @@ use wa_runtime::isolate::Logs;
 use wa_runtime::protocol::{
     Answer, DetectError, FileError, Host, Request, SentDetail, TestMistake, Thrown, VitestFeature,
 };
-use wa_runtime::{Event, Files, Finding, Judgement, Stop, TEST_ROOT, Value};
+use wa_runtime::{Event, Files, Finding, Judgement, Memory, Stop, TEST_ROOT, Value};
 
 use crate::async_code::{self, AsyncCode};
 use crate::report::{Call, TestFailure, TestResult, TestStatus, outcome};
@@ -37,6 +37,8 @@ pub(crate) struct Recorder {
     /// The name of the test file that is running.
     file: String,
     running: Option<RunningTest>,
+    /// The memory of the `conversation()` that is running.
+    memory: Option<Memory>,
     pub detector_time: Duration,
     pub tests: Vec<TestResult>,
     pub diagnostics: Vec<Diagnostic>,
@@ -73,6 +75,10 @@ impl Host for Recorder {
             } => {
                 return Answer::Detected(self.detect(project, text, detail));
             }
+            Request::ConversationBegan { memory } => {
+                self.memory = serde_json::from_str(memory).ok()
+            }
+            Request::ConversationEnded => self.memory = None,
             Request::TestFileBegan { name } => self.file = name,
             Request::TestFileFailed(thrown) => self.fail_file(&thrown),
             Request::TestFileEmpty => self.warn_of_empty_file(),
@@ -137,6 +143,9 @@ impl Host for Recorder {
             | Request::HandlerBegan { .. }
             | Request::Finding(_)
             | Request::Returned
+            | Request::MemoryDeclared { .. }
+            | Request::MemoryChanged { .. }
+            | Request::MemoryNotJson { .. }
             | Request::NotAFinding { .. } => {}
         }
         Answer::Nothing
@@ -157,6 +166,7 @@ impl Recorder {
             options: options.clone(),
             file: String::new(),
             running: None,
+            memory: None,
             detector_time: Duration::ZERO,
             tests: Vec::new(),
             diagnostics: Vec::new(),
@@ -294,7 +304,14 @@ impl Recorder {
         let event = Arc::new(test_event::event(text, detail)?);
         let project = test_event::project(&self.files, fixture)?;
 
-        let mut judgement = self.built.detector.judge(&event, &project);
+        let memory = self.memory.clone().unwrap_or_default();
+        let mut judgement = self
+            .built
+            .detector
+            .judge_with_memory(&event, &project, &memory);
+        if self.memory.is_some() && judgement.memory.is_some() {
+            self.memory.clone_from(&judgement.memory);
+        }
         self.detector_time += judgement.time;
         self.detector_logs
             .append(&std::mem::take(&mut judgement.logs));
@@ -307,6 +324,7 @@ impl Recorder {
                 path: event.path().map(str::to_owned),
                 judgement,
                 event: Some(event),
+                memory,
                 fixture: fixture.map(str::to_owned),
             });
         }
@@ -418,6 +436,7 @@ fn forget_last_event(test: &mut TestResult, options: &TestOptions) {
         && let Some(call) = test.calls.last_mut()
     {
         call.event = None;
+        call.memory = Memory::default();
     }
 }
 

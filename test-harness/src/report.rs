@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use wa_common::text::counted;
 use wa_common::{Diagnostic, Place};
-use wa_runtime::{Detector, Event, EventKind, Excerpt, Judgement, Verdict};
+use wa_runtime::{Detector, Event, EventKind, Excerpt, Judgement, Memory, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -26,6 +26,8 @@ pub struct Call {
     /// Events can be large, so only a failed test's last one is kept, unless the options ask for
     /// all.
     pub event: Option<Arc<Event>>,
+    /// What the detector remembered before the event. It is kept as long as the event is.
+    pub memory: Memory,
     /// The `project` option of `detect()`.
     pub fixture: Option<String>,
 }

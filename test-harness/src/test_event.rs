@@ -37,6 +37,12 @@ pub(crate) fn event(text: &Value, sent: SentDetail<'_>) -> Result<Event, String>
             server: server.to_owned(),
             tool: tool.to_owned(),
         },
+        SentDetail::Result { command, status } => Detail::Result {
+            cwd,
+            command: command.to_owned(),
+            status,
+        },
+        SentDetail::Stop => Detail::Stop { cwd },
     };
     Ok(Event {
         text: text.clone(),

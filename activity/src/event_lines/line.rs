@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use wa_runtime::Event;
 use wa_runtime::disk::{self, NoEvent};
+use wa_runtime::{CommandStatus, Event};
 
 use crate::{BadLine, EventMaker, Occurrence, Step, WrittenLines, json};
 
@@ -62,6 +62,17 @@ pub(super) enum GivenEvent {
         tool: String,
         input: Option<Map<String, Value>>,
     },
+    Result {
+        command: String,
+        #[serde(default)]
+        text: String,
+        #[serde(default)]
+        status: CommandStatus,
+    },
+    Stop {
+        #[serde(default)]
+        text: String,
+    },
     Compact {},
 }
 
@@ -95,6 +106,8 @@ impl EventLine {
             GivenEvent::Prompt { .. } | GivenEvent::Command { .. } => &["text"],
             GivenEvent::Output { .. } => &["command", "text"],
             GivenEvent::Tool { .. } => &["server", "tool", "input"],
+            GivenEvent::Result { .. } => &["command", "text", "status"],
+            GivenEvent::Stop { .. } => &["text"],
             GivenEvent::Compact {} => &[],
         };
         let is_known =
@@ -157,6 +170,12 @@ impl EventLine {
                 tool,
                 input,
             } => Ok(maker.tool(&server, &tool, input.unwrap_or_default())?),
+            GivenEvent::Result {
+                command,
+                text,
+                status,
+            } => Ok(maker.result(&command, &text, status)),
+            GivenEvent::Stop { text } => Ok(maker.stop(&text)),
             GivenEvent::Compact {} => return Ok(Step::Compact { agent }),
         };
         let made = made.map(|event| Occurrence {

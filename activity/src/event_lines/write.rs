@@ -37,6 +37,14 @@ pub fn line_of(occurrence: &Occurrence, cwd: &Path) -> String {
         Detail::Prompt { .. } => GivenEvent::Prompt { text },
         Detail::Command { .. } => GivenEvent::Command { text },
         Detail::Output { command, .. } => GivenEvent::Output { command, text },
+        Detail::Result {
+            command, status, ..
+        } => GivenEvent::Result {
+            command,
+            text,
+            status,
+        },
+        Detail::Stop { .. } => GivenEvent::Stop { text },
         Detail::Tool { server, tool, .. } => GivenEvent::Tool {
             server,
             tool,

@@ -65,6 +65,8 @@ pub struct Bundle {
     /// The entries come first.
     modules: Vec<Arc<CompiledModule>>,
     is_detector: bool,
+    /// The first import of `wa:conversation` or its test API.
+    pub(crate) conversation_import: Option<Place>,
 }
 
 impl Bundle {
@@ -87,6 +89,7 @@ impl Bundle {
             start: Script::internal("start", start),
             modules,
             is_detector,
+            conversation_import: None,
         }
     }
 

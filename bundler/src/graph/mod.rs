@@ -10,7 +10,7 @@ mod size;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use wa_common::{Diagnostic, Source};
+use wa_common::{Diagnostic, Place, Source};
 use wa_sdk::SdkModule;
 
 use crate::bundle::{Bundle, EntryModule, LinkTable, LinkedModule, ModuleLink};
@@ -30,6 +30,7 @@ struct ImportGraph<'a, 'b> {
     nodes: Vec<GraphNode>,
     index_by_name: HashMap<Arc<str>, usize>,
     sdk: SdkSelection,
+    conversation_import: Option<Place>,
     has_failed: bool,
 }
 
@@ -65,6 +66,7 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
             nodes: Vec::new(),
             index_by_name: HashMap::new(),
             sdk,
+            conversation_import: None,
             has_failed: false,
         }
     }
@@ -99,7 +101,8 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
             entries,
             modules: (0..modules.len()).map(|index| self.linked(index)).collect(),
         };
-        let bundle = Bundle::new(self.sdk.clone(), &table, modules);
+        let mut bundle = Bundle::new(self.sdk.clone(), &table, modules);
+        bundle.conversation_import = self.conversation_import.take();
         if let Some(diagnostic) = self.check_size(&bundle) {
             self.has_failed = diagnostic.is_problem();
             self.linker.report(diagnostic);
@@ -224,6 +227,10 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
                 Ok(ModuleLink::File(index))
             }
             ImportTarget::Sdk(module) => {
+                if [sdk::CONVERSATION, sdk::CONVERSATION_TEST_API].contains(&module.name) {
+                    let place = self.nodes[importer].module.source.at(import.at.clone());
+                    self.conversation_import.get_or_insert(place);
+                }
                 self.sdk.add_exports(module, |name| import.takes(name));
                 Ok(ModuleLink::Sdk(module.name))
             }

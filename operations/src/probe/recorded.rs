@@ -28,10 +28,12 @@ pub struct KindCounts {
     read: usize,
     delete: usize,
     tool: usize,
+    result: usize,
+    stop: usize,
 }
 
 impl KindCounts {
-    pub fn all(&self) -> [(EventKind, usize); 7] {
+    pub fn all(&self) -> [(EventKind, usize); 9] {
         [
             (EventKind::Prompt, self.prompt),
             (EventKind::Command, self.command),
@@ -40,6 +42,8 @@ impl KindCounts {
             (EventKind::Read, self.read),
             (EventKind::Delete, self.delete),
             (EventKind::Tool, self.tool),
+            (EventKind::Result, self.result),
+            (EventKind::Stop, self.stop),
         ]
     }
 
@@ -52,6 +56,8 @@ impl KindCounts {
             EventKind::Read => &mut self.read,
             EventKind::Delete => &mut self.delete,
             EventKind::Tool => &mut self.tool,
+            EventKind::Result => &mut self.result,
+            EventKind::Stop => &mut self.stop,
         } += 1;
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use wa_runtime::Finding;
+use wa_runtime::{CommandStatus, Finding};
 use wa_test_harness::answers::{Label, Spot};
 
 pub const FOLDER: &str = ".triage";
@@ -77,6 +77,14 @@ pub(super) enum StoredEvent {
     Tool {
         server: String,
         tool: String,
+        text: String,
+    },
+    Result {
+        command: String,
+        status: CommandStatus,
+        text: String,
+    },
+    Stop {
         text: String,
     },
 }
@@ -195,7 +203,9 @@ impl AnswerFile {
             | StoredEvent::Prompt { text }
             | StoredEvent::Command { text }
             | StoredEvent::Output { text, .. }
-            | StoredEvent::Tool { text, .. } => vec![text.as_str()],
+            | StoredEvent::Tool { text, .. }
+            | StoredEvent::Result { text, .. }
+            | StoredEvent::Stop { text } => vec![text.as_str()],
         };
         for (_, seen) in self.project.seen.iter().flatten() {
             if let StoredPath::Text(hash) = seen {
@@ -215,6 +225,8 @@ impl AnswerFile {
             StoredEvent::Command { .. } => "command",
             StoredEvent::Output { .. } => "output",
             StoredEvent::Tool { .. } => "tool",
+            StoredEvent::Result { .. } => "result",
+            StoredEvent::Stop { .. } => "stop",
         };
         let mut words = Vec::new();
         for word in subject.split(|letter: char| !letter.is_ascii_alphanumeric()) {

@@ -79,7 +79,9 @@ fn own_path(detail: &mut Detail) -> &mut String {
         Detail::Prompt { cwd }
         | Detail::Command { cwd }
         | Detail::Output { cwd, .. }
-        | Detail::Tool { cwd, .. } => cwd,
+        | Detail::Tool { cwd, .. }
+        | Detail::Result { cwd, .. }
+        | Detail::Stop { cwd } => cwd,
     }
 }
 
@@ -117,6 +119,14 @@ impl Texts {
                 command: command.clone(),
                 text,
             },
+            Detail::Result {
+                command, status, ..
+            } => StoredEvent::Result {
+                command: command.clone(),
+                status: *status,
+                text,
+            },
+            Detail::Stop { .. } => StoredEvent::Stop { text },
             Detail::Tool { server, tool, .. } => StoredEvent::Tool {
                 server: server.clone(),
                 tool: tool.clone(),

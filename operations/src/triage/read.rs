@@ -220,6 +220,19 @@ impl Reader<'_> {
             StoredEvent::Prompt { text } => (text, Detail::Prompt { cwd }),
             StoredEvent::Command { text } => (text, Detail::Command { cwd }),
             StoredEvent::Output { command, text } => (text, Detail::Output { cwd, command }),
+            StoredEvent::Result {
+                command,
+                status,
+                text,
+            } => (
+                text,
+                Detail::Result {
+                    cwd,
+                    command,
+                    status,
+                },
+            ),
+            StoredEvent::Stop { text } => (text, Detail::Stop { cwd }),
             StoredEvent::Tool { server, tool, text } => (text, Detail::Tool { cwd, server, tool }),
         };
         let event = Event {

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use wa_common::text::quoted;
+
 use super::limits::MEGABYTE;
+use crate::MemoryProblem;
 
 /// Why a run gave no value. A `stack` is the engine's own text, and may be empty.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,6 +17,13 @@ pub enum Stop {
     Time { limit: Duration, stack: String },
     #[error("passed the memory limit of {} MB", limit / MEGABYTE)]
     Memory { limit: usize, stack: String },
+    /// A memory of `wa:conversation` cannot be saved. The stack is that of its declaration.
+    #[error("could not save its memory {}: {problem}; {}", quoted(name), problem.fix())]
+    BadMemory {
+        name: String,
+        problem: MemoryProblem,
+        stack: String,
+    },
     /// Too many earlier runs of the same program have never come back.
     #[error("was not started, because earlier runs of it are still stuck")]
     NotStarted,
@@ -35,9 +45,10 @@ impl Stop {
 
     pub fn stack(&self) -> &str {
         match self {
-            Self::Threw { stack, .. } | Self::Time { stack, .. } | Self::Memory { stack, .. } => {
-                stack
-            }
+            Self::Threw { stack, .. }
+            | Self::Time { stack, .. }
+            | Self::Memory { stack, .. }
+            | Self::BadMemory { stack, .. } => stack,
             Self::NotStarted | Self::Engine(_) => "",
         }
     }

@@ -43,6 +43,8 @@ pub(super) fn opening(kind: EventKind) -> &'static str {
             "This is about the MCP tool you are about to call. It has not run yet, so you can \
              still change what you pass to it."
         }
+        EventKind::Result => "This is about how the command you ran ended.",
+        EventKind::Stop => "This is about the turn you are about to end.",
     }
 }
 
@@ -66,6 +68,13 @@ pub(super) fn why_stopped(stop: &Stop) -> String {
         Stop::Memory { limit, .. } => {
             let megabytes = limit / MEGABYTE;
             format!("the detector used more than {megabytes} MB and was stopped")
+        }
+        Stop::BadMemory { problem, .. } => {
+            format!(
+                "the detector's memory {}: {}",
+                problem.summary(),
+                problem.fix()
+            )
         }
         Stop::NotStarted => "the detector was not started, because earlier runs are stuck".into(),
         Stop::Engine(_) => "the detector could not be run".to_owned(),

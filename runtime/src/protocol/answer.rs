@@ -12,7 +12,7 @@ pub enum Answer {
     Nothing,
     /// Whether the host wants more findings, or more tests.
     WantsMore(bool),
-    /// A path, or the content of a file.
+    /// A path, the content of a file, or a memory as JSON.
     Text(Arc<str>),
     FileStats(FileStats),
     FolderEntries(Vec<FolderEntry>),

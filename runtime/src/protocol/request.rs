@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::value::{Error as NameError, StrDeserializer};
 use wa_common::text;
 
-use crate::{EventKind, Value};
+use crate::{CommandStatus, EventKind, Value};
 
 const MAX_MESSAGE_LENGTH: usize = 2_000;
 
@@ -46,6 +46,21 @@ pub enum Request<'a> {
     },
     /// The handler's generator ended by returning an object, which nobody reads.
     Returned,
+    /// The top level called `memory()`. The answer is its stored value, if it has one.
+    MemoryDeclared {
+        name: &'a str,
+        stack: &'a str,
+    },
+    /// The handler that just ran left a new value in this memory.
+    MemoryChanged {
+        name: &'a str,
+        json: &'a str,
+    },
+    /// The handler left something else than JSON in it. `what` says which part, and what that is.
+    MemoryNotJson {
+        name: &'a str,
+        what: String,
+    },
 
     // From the tests' isolate.
     /// The test file of this name is about to load.
@@ -102,6 +117,12 @@ pub enum Request<'a> {
         line: usize,
         stack: &'a str,
     },
+    /// Until the conversation ends, the calls of `detect()` share one memory, which starts as this
+    /// JSON object.
+    ConversationBegan {
+        memory: &'a str,
+    },
+    ConversationEnded,
     /// A test called `detect()`. `project` is its option of that name.
     Detect {
         project: &'a Value,
@@ -219,6 +240,11 @@ pub enum SentDetail<'a> {
         server: &'a str,
         tool: &'a str,
     },
+    Result {
+        command: &'a str,
+        status: CommandStatus,
+    },
+    Stop,
 }
 
 impl<'a> Request<'a> {
@@ -254,6 +280,18 @@ impl<'a> Request<'a> {
                 other_keys: next.text(),
             }),
             "returned" => Self::Returned,
+            "memory-declared" => Self::MemoryDeclared {
+                name: next.text(),
+                stack: next.text(),
+            },
+            "memory-changed" => Self::MemoryChanged {
+                name: next.text(),
+                json: next.text(),
+            },
+            "memory-not-json" => Self::MemoryNotJson {
+                name: next.text(),
+                what: next.message(),
+            },
             "not-a-finding" => Self::NotAFinding {
                 value: next.value(),
                 is_list: next.flag(),
@@ -299,6 +337,10 @@ impl<'a> Request<'a> {
                 line: next.value().whole()?,
                 stack: next.text(),
             },
+            "conversation-began" => Self::ConversationBegan {
+                memory: next.text(),
+            },
+            "conversation-ended" => Self::ConversationEnded,
             "detect" => Self::Detect {
                 project: next.value(),
                 text: next.value(),
@@ -331,6 +373,11 @@ impl<'a> SentDetail<'a> {
                 server: next.text(),
                 tool: next.text(),
             },
+            EventKind::Result => Self::Result {
+                command: next.text(),
+                status: next.variant()?,
+            },
+            EventKind::Stop => Self::Stop,
         };
         Some(detail)
     }

@@ -50,10 +50,13 @@ function runHandlers(chosen: readonly number[]): void {
       throw new Error("The detector registered other handlers than when it was built.");
     }
     ask("handler", index);
+    let wantsMore = true;
     for (const found of watchingReturn(findingsOf(handler))) {
-      const wantsMore = report(found);
-      if (!wantsMore) return;
+      wantsMore = report(found);
+      if (!wantsMore) break;
     }
+    registered.afterHandler?.();
+    if (!wantsMore) return;
   }
 }
 

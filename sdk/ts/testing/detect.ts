@@ -82,9 +82,17 @@ function send(record: EventRecord, project: string | undefined): Json<Detected> 
       return ask("detect", project, file.content, event, file.relativePath);
     case "prompt":
     case "command":
+    case "stop":
       return ask("detect", project, text, event);
     case "output":
       return ask("detect", project, text, "output", record.command ?? "");
+    case "result": {
+      const { status } = record;
+      if (status !== "succeeded" && status !== "failed" && status !== "unknown") {
+        throw raised(new TypeError('The status must be "succeeded", "failed" or "unknown".'));
+      }
+      return ask("detect", project, text, "result", record.command ?? "", status);
+    }
     case "tool": {
       if (!tool) throw notAnEvent();
       const input = JSON.stringify(tool.input, null, 2);

@@ -8,14 +8,14 @@ import type { EventRecord, RecordedFile, RecordOf } from "./record";
 
 const project = "/project";
 
-function checked(value: string, name: string): string {
+export function checked(value: string, name: string): string {
   if (typeof value !== "string") {
     throw raised(new TypeError(`The ${name} must be a string, and it is ${typeof value}.`));
   }
   return value;
 }
 
-function record<Event extends T.AnyEvent>(
+export function record<Event extends T.AnyEvent>(
   event: Event["event"],
   text: string,
   rest: Partial<EventRecord>,

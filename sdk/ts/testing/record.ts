@@ -19,8 +19,10 @@ export interface EventRecord {
   text: string;
   project: string;
   file: RecordedFile | null;
-  /** The command line of a command or an output. */
+  /** The command line of a command, an output or a result. */
   command: string | null;
+  /** Only a result has it. */
+  status?: T.CommandStatus;
   tool: RecordedTool | null;
   /** Null on file events. */
   cwd: string | null;
@@ -109,6 +111,8 @@ const LENT_FIELDS: Record<EventRecord["event"], PropertyDescriptorMap> = {
   command: { lines },
   output: { lines },
   tool: { lines, server, input },
+  result: { lines },
+  stop: { lines },
 };
 const WATCHING_IN: ProxyHandler<EventRecord> = { has: hasField };
 

@@ -79,6 +79,8 @@ pub(super) fn maker(kind: EventKind) -> &'static str {
         EventKind::Command => "command",
         EventKind::Output => "output",
         EventKind::Tool => "tool",
+        EventKind::Result => "result",
+        EventKind::Stop => "stop",
     }
 }
 
@@ -105,11 +107,20 @@ fn call_code(event: &Event, spell: SpellText<'_>) -> String {
         Detail::Read(file) | Detail::Delete(file) => {
             format!("{maker}({}, {})", path_code(file), spell(&event.text))
         }
-        Detail::Prompt { .. } | Detail::Command { .. } => {
+        Detail::Prompt { .. } | Detail::Command { .. } | Detail::Stop { .. } => {
             format!("{maker}({})", spell(&event.text))
         }
         Detail::Output { command, .. } => {
             format!("{maker}({}, {})", spell(command), spell(&event.text))
+        }
+        Detail::Result {
+            command, status, ..
+        } => {
+            let (status, text) = (literal(status.name()), spell(&event.text));
+            format!(
+                "{maker}({}, {{ status: {status}, text: {text} }})",
+                spell(command)
+            )
         }
         Detail::Tool { server, tool, .. } => {
             let input = serde_json::from_str(&event.text).unwrap_or_default();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use wa_bundler::Principle;
-use wa_runtime::{Detail, Event, Finding, Project, Verdict};
+use wa_runtime::{Detail, Event, Finding, Memory, Project, Verdict};
 
 use crate::as_test::code::literal;
 use crate::{Call, TestRun, test_event};
@@ -26,6 +26,8 @@ pub(super) struct TestInput {
     pub part: EventPart,
     pub text: String,
     pub project: Project,
+    /// What the detector remembered before the event.
+    pub memory: Memory,
     /// What the detector found in the test.
     pub findings: Vec<Finding>,
     /// The test's `project` option.
@@ -53,7 +55,7 @@ impl TestInput {
         };
         match &mut event.detail {
             Detail::Write { written, .. } => *written = None,
-            Detail::Output { command, .. } => {
+            Detail::Output { command, .. } | Detail::Result { command, .. } => {
                 if self.part == EventPart::Command {
                     *command = text.to_owned();
                 }
@@ -62,7 +64,8 @@ impl TestInput {
             | Detail::Delete(_)
             | Detail::Prompt { .. }
             | Detail::Command { .. }
-            | Detail::Tool { .. } => {}
+            | Detail::Tool { .. }
+            | Detail::Stop { .. } => {}
         }
         event
     }
@@ -94,6 +97,7 @@ pub(super) fn of_tests(principle: &Principle, report: &TestRun) -> Vec<TestInput
                 part,
                 text,
                 project: project.clone(),
+                memory: call.memory.clone(),
                 findings: call.judgement.findings.clone(),
                 fixture: call.fixture.clone(),
             });
@@ -132,8 +136,11 @@ fn texts_of(event: &Event) -> Vec<(EventPart, String)> {
         | Detail::Read(_)
         | Detail::Delete(_)
         | Detail::Prompt { .. }
-        | Detail::Command { .. } => vec![own_text],
-        Detail::Output { command, .. } => vec![own_text, (EventPart::Command, command.clone())],
+        | Detail::Command { .. }
+        | Detail::Stop { .. } => vec![own_text],
+        Detail::Output { command, .. } | Detail::Result { command, .. } => {
+            vec![own_text, (EventPart::Command, command.clone())]
+        }
         Detail::Tool { .. } => {
             let mut strings = Vec::new();
             collect_strings(&tool_input(event), String::new(), &mut strings);

@@ -125,7 +125,10 @@ impl<'a> Trial<'a> {
     /// Whether a test with this event would fail for a limit, here and now.
     pub fn is_stopped_in_a_test(&self, input: &TestInput, event: &Event) -> bool {
         let event = Arc::new(event.clone());
-        let judgement = self.built.detector.judge(&event, &input.project);
+        let judgement =
+            self.built
+                .detector
+                .judge_with_memory(&event, &input.project, &input.memory);
         judgement.stop.is_some()
     }
 
@@ -136,12 +139,12 @@ impl<'a> Trial<'a> {
             ..Limits::EVENT
         };
         let detector = &self.built.detector;
-        let first = detector.judge_within(event, &input.project, limits);
+        let first = detector.judge_within(event, &input.project, &input.memory, limits);
         if cost_of(&first) == first.work || first.time > MAX_HICCUP {
             return first;
         }
         // A hiccup of the machine only adds time, and does not come twice.
-        let second = detector.judge_within(event, &input.project, limits);
+        let second = detector.judge_within(event, &input.project, &input.memory, limits);
         std::cmp::min_by_key(first, second, cost_of)
     }
 
@@ -172,7 +175,7 @@ impl<'a> Trial<'a> {
                 FaultCause::Slow
             }
             Stop::Memory { .. } => FaultCause::Memory,
-            Stop::Threw { .. } | Stop::Engine(_) => {
+            Stop::Threw { .. } | Stop::BadMemory { .. } | Stop::Engine(_) => {
                 let place = self.built.bundle.places(stop.stack()).pop();
                 FaultCause::Throws(place.map(|place| (place.source.name.clone(), place.line())))
             }
