@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use wa_runtime::disk::NoEvent;
 
@@ -38,8 +39,8 @@ pub enum ActivityError {
     GitMissing(io::Error),
     #[error("git failed: {0}")]
     GitFailed(String),
-    #[error("{} is a named pipe, so git cannot read it", .0.display())]
-    GitFileIsPipe(PathBuf),
+    #[error("reading {} took longer than {} s", folder.display(), limit.as_secs_f32())]
+    TimedOut { folder: PathBuf, limit: Duration },
     #[error("this clone lacks the content of {} at {revision}", path.display())]
     NotInClone { path: PathBuf, revision: String },
     #[error("{} cannot be written: {cause}", path.display())]
@@ -70,7 +71,11 @@ impl ActivityError {
             }
             Self::GitMissing(_) => "install git, and put it on the PATH",
             Self::GitFailed(_) => "see whether `git status` works there",
-            Self::GitFileIsPipe(_) => "put a regular file in its place",
+            Self::TimedOut { .. } => {
+                "see whether `git status` works there: a named pipe in place of a file such as \
+                 .gitignore blocks it. If it is only slow, set WELLACTUALLY_GIT_TIMEOUT to more \
+                 seconds"
+            }
             Self::NotInClone { .. } => "wa never fetches, so clone without `--filter`",
             Self::Unwritable { .. } => "check the path, its permissions and the free space",
         }
@@ -82,7 +87,7 @@ impl ActivityError {
             self,
             Self::GitMissing(_)
                 | Self::GitFailed(_)
-                | Self::GitFileIsPipe(_)
+                | Self::TimedOut { .. }
                 | Self::NotInClone { .. }
                 | Self::Unwritable { .. }
         )

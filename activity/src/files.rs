@@ -1,6 +1,5 @@
 //! Files on the disk as events: some that are named, or all below a folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use wa_common::files::{absolute, shown, slashed};
 use wa_runtime::disk;
 
 use crate::git::Repository;
-use crate::{Activity, EventMaker, IgnoreRules, Occurrence, PendingStep, Step};
+use crate::{Activity, ActivityError, EventMaker, Occurrence, PendingStep, Result, Step, walk};
 
 /// What the agent is supposed to have done with a file.
 #[derive(Clone)]
@@ -50,13 +49,13 @@ pub fn named(cwd: &Path, paths: Vec<PathBuf>, action: FileAction) -> Activity {
 }
 
 /// A write of every file below `folder` that git does not ignore.
-pub fn below(folder: &Path) -> Activity {
-    let Listing { folder, mut paths } = list(folder);
+pub fn below(folder: &Path) -> Result<Activity> {
+    let Listing { folder, mut paths } = list(folder)?;
     paths.sort_unstable_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
     paths.dedup();
     let maker = Arc::new(EventMaker::new(&folder));
     let folder: Arc<Path> = folder.into();
-    Activity::new(paths.into_iter().map(move |path| {
+    Ok(Activity::new(paths.into_iter().map(move |path| {
         let maker = maker.clone();
         let folder = folder.clone();
         PendingStep::new(move || {
@@ -67,7 +66,7 @@ pub fn below(folder: &Path) -> Activity {
                 made,
             ))
         })
-    }))
+    })))
 }
 
 struct Listing {
@@ -76,35 +75,25 @@ struct Listing {
     paths: Vec<PathBuf>,
 }
 
-fn list(folder: &Path) -> Listing {
+fn list(folder: &Path) -> Result<Listing> {
     // Git knows best, since it never ignores a tracked file.
-    if let Ok(repository) = Repository::around(folder)
-        && let Ok(paths) = repository.files()
-        && !paths.is_empty()
-    {
-        let folder = repository.folder();
-        return Listing { folder, paths };
+    let listed = Repository::around(folder).and_then(|repository| {
+        let (folder, paths) = (repository.folder(), repository.files()?);
+        Ok(Listing { folder, paths })
+    });
+    match listed {
+        Ok(listing) if !listing.paths.is_empty() => return Ok(listing),
+        Err(error @ ActivityError::TimedOut { .. }) => return Err(error),
+        _ => {}
     }
-    let mut paths = Vec::new();
-    walk(folder, &IgnoreRules::starting_at(folder), &mut paths);
-    let folder = folder.to_owned();
-    Listing { folder, paths }
-}
-
-/// Outside a repository, or in a folder that git ignores whole, the `.gitignore` files below still
-/// count.
-fn walk(folder: &Path, rules_above: &IgnoreRules, paths: &mut Vec<PathBuf>) {
-    let rules = rules_above.inside(folder);
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let path = entry.path();
-        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        if entry.file_name() == ".git" || rules.ignores(&path, is_folder) {
-            continue;
-        }
-        if is_folder {
-            walk(&path, &rules, paths);
-        } else {
-            paths.push(path);
-        }
-    }
+    // Outside a repository, or in a folder that git ignores whole, the rules below still count.
+    let mut walker = walk::walker(folder);
+    walker.require_git(false).parents(false);
+    walker.filter_entry(|entry| entry.file_name() != ".git");
+    let mut entries = walk::entries(walker, folder)?;
+    entries.retain(|entry| entry.depth() > 0 && entry.file_type().is_some_and(|it| !it.is_dir()));
+    Ok(Listing {
+        folder: folder.to_owned(),
+        paths: entries.into_iter().map(|entry| entry.into_path()).collect(),
+    })
 }

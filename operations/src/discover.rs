@@ -1,5 +1,6 @@
 //! Which principles a list of paths and ids means.
 
+mod hook;
 mod packages;
 mod search;
 
@@ -10,6 +11,7 @@ use wa_bundler::{ADVICE_FILE, DETECTOR_FILES, check_id};
 use wa_common::files::{absolute, shown};
 
 use crate::{Observer, OperationError, Progress, Result};
+pub use hook::{HookSearch, for_hook};
 pub use packages::ChosenPackage;
 pub(crate) use packages::packages;
 pub use search::{Search, not_searched};
@@ -20,9 +22,13 @@ fn has_advice(folder: &Path) -> bool {
     folder.join(ADVICE_FILE).symlink_metadata().is_ok()
 }
 
+fn has_detector(folder: &Path) -> bool {
+    DETECTOR_FILES.iter().any(|name| folder.join(name).exists())
+}
+
 /// A detector without advice counts too, so that it fails and is not passed over.
 pub fn is_principle(folder: &Path) -> bool {
-    has_advice(folder) || DETECTOR_FILES.iter().any(|name| folder.join(name).exists())
+    has_advice(folder) || has_detector(folder)
 }
 
 pub fn id_of(folder: &Path) -> String {
@@ -68,7 +74,7 @@ pub fn roots(cwd: &Path, chosen: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// Whether `path` is no package, and leads to no principle.
 fn is_plain(path: &Path) -> bool {
-    // This first look spares the usual folder of principles a second search.
+    // This check spares the usual folder of principles a second search.
     let mut entries = path.read_dir().into_iter().flatten().flatten();
     if path.join("package.json").exists() || entries.any(|entry| has_advice(&entry.path())) {
         return false;
@@ -116,7 +122,8 @@ pub(crate) fn search(cwd: &Path, chosen: &[PathBuf]) -> Result<Search> {
     }
     let mut message = format!("no principle was found in {}", places.join(", "));
     for warning in search.warnings(cwd) {
-        message += &format!("\n{}", warning.message);
+        let help = warning.help.unwrap_or_default();
+        message += &format!("\n{} ({help})", warning.message);
     }
     Err(OperationError::usage(
         message,

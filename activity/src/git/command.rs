@@ -1,14 +1,17 @@
 //! Starts git so that it reads the repository that we mean, fetches nothing and runs no hook.
 
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
+use std::time::Duration;
 
 use wa_common::files::slashed;
 
-use super::pipes;
 use crate::{ActivityError, Result};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Git sets some of these for its hooks. They would lead to another repository than the one
 /// around the folder, or change what a path means.
@@ -44,28 +47,53 @@ pub(super) fn git(folder: &Path) -> Command {
     command
 }
 
-/// What `command` prints when it is given `input`.
-pub(super) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
-    let folder = command.get_current_dir().unwrap_or(Path::new("."));
-    let folder = folder.to_owned();
+/// How long one call of git, or one step of a walk through folders, may take.
+pub(crate) fn timeout() -> Duration {
+    configured_timeout().unwrap_or(DEFAULT_TIMEOUT)
+}
+
+pub(super) fn configured_timeout() -> Option<Duration> {
+    let seconds = std::env::var("WELLACTUALLY_GIT_TIMEOUT").ok()?;
+    Duration::try_from_secs_f64(seconds.trim().parse().ok()?).ok()
+}
+
+/// What `command` prints when it is given `input`. It is stopped after `limit`.
+pub(super) fn run(command: &mut Command, input: &[u8], limit: Duration) -> Result<Vec<u8>> {
     command.stdin(Stdio::piped());
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(ActivityError::GitMissing)?;
-    let requests = child.stdin.take();
-    let done = thread::scope(|scope| {
-        if let Some(mut requests) = requests
-            && !input.is_empty()
-        {
-            // When git stops reading, its exit code tells why.
-            scope.spawn(move || requests.write_all(input));
-        }
-        pipes::wait_for(child, &folder)
-    })?;
-    if !done.status.success() {
-        let said = String::from_utf8_lossy(&done.stderr);
-        return Err(ActivityError::GitFailed(said.trim().to_owned()));
+    if let Some(mut requests) = child.stdin.take().filter(|_| !input.is_empty()) {
+        let input = input.to_owned();
+        // When git stops reading, its exit code tells why.
+        thread::spawn(move || requests.write_all(&input));
     }
-    Ok(done.stdout)
+    let stdout = read_in_background(child.stdout.take());
+    let stderr = read_in_background(child.stderr.take());
+    let Ok(printed) = stdout.recv_timeout(limit) else {
+        let _ = child.kill();
+        let _ = child.wait();
+        let folder = command.get_current_dir().unwrap_or(Path::new(".")).into();
+        return Err(ActivityError::TimedOut { folder, limit });
+    };
+    if !child.wait().map_err(ActivityError::GitMissing)?.success() {
+        // A filter's own background process may keep standard error open.
+        let complaint = stderr.recv_timeout(Duration::from_secs(1));
+        let complaint = complaint.ok().and_then(io::Result::ok).unwrap_or_default();
+        let complaint = String::from_utf8_lossy(&complaint);
+        return Err(ActivityError::GitFailed(complaint.trim().to_owned()));
+    }
+    printed.map_err(ActivityError::GitMissing)
+}
+
+fn read_in_background(stream: Option<impl Read + Send + 'static>) -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel();
+    if let Some(mut stream) = stream {
+        thread::spawn(move || {
+            let mut bytes = Vec::new();
+            let _ = sender.send(stream.read_to_end(&mut bytes).map(|_| bytes));
+        });
+    }
+    receiver
 }
 
 /// The parts of an output in which each ends with a NUL byte.

@@ -7,7 +7,7 @@ use std::fs::File;
 use wa_runtime::{Detail, EventFile, change};
 
 use super::changes::{Change, Side};
-use super::command::{bytes_of, quoted, records, run};
+use super::command::{bytes_of, quoted, records};
 use super::gap::Gap;
 use super::repository::{Repository, lines_of};
 use crate::Result;
@@ -46,7 +46,7 @@ impl Repository {
         let hash = |flag: &str| -> Result<Vec<Side>> {
             let mut command = self.git();
             command.args(["hash-object", "--stdin-paths", flag]);
-            let ids = lines_of(&run(&mut command, paths.as_bytes())?);
+            let ids = lines_of(&self.run(&mut command, paths.as_bytes())?);
             Ok(ids.into_iter().map(Side::Blob).collect())
         };
         let forms = hash("--no-filters")?.into_iter().zip(hash("--filters")?);
@@ -80,7 +80,7 @@ impl Repository {
         }
         let mut command = self.git();
         command.args(["check-attr", "-z", "--stdin"]);
-        let printed = run(command.args(ATTRIBUTES), &paths)?;
+        let printed = self.run(command.args(ATTRIBUTES), &paths)?;
         // Each attribute of each file has three fields: the path, its name and its value.
         let is_set = |value: &[u8]| value != b"unspecified" && value != b"unset";
         let values: Vec<bool> = records(&printed).skip(2).step_by(3).map(is_set).collect();

@@ -8,7 +8,7 @@ use wa_common::files::{absolute, real_or_given, write_atomically};
 use wa_runtime::disk::NoEvent;
 
 use super::blobs::Blobs;
-use super::command::{path_of, records, run};
+use super::command::{path_of, records};
 use super::repository::Repository;
 use crate::{ActivityError, Result};
 
@@ -34,7 +34,7 @@ impl Repository {
         command.args(["ls-tree", "-r", "-z", commit, "--"]);
         let mut entries = Vec::new();
         // A record is "mode type id", a tab and the path.
-        for record in records(&run(command.args(only), &[])?) {
+        for record in records(&self.run(command.args(only), &[])?) {
             let mut parts = record.splitn(2, |byte| *byte == b'\t');
             let facts = String::from_utf8_lossy(parts.next().unwrap_or_default());
             let path = path_of(parts.next().unwrap_or_default());

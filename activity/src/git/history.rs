@@ -8,7 +8,6 @@ use wa_runtime::disk::MAX_FILE_BYTES;
 
 use super::blobs::Blobs;
 use super::changes::{Change, RAW_FORMAT, Side, parse_raw, writes_before_deletes};
-use super::command::run;
 use super::gap::Gap;
 use super::repository::{Repository, lines_of};
 use crate::{ActivityError, Result};
@@ -82,7 +81,7 @@ impl Repository {
         };
         let mut list = self.git();
         list.args(["rev-list", &format!("--max-count={most}"), &head, "--"]);
-        let commits = run(list.arg(inside), &[])?;
+        let commits = self.run(list.arg(inside), &[])?;
         let mut compare = self.git();
         compare.args([
             "diff-tree",
@@ -92,7 +91,7 @@ impl Repository {
             "--root",
             "--no-commit-id",
         ]);
-        let raw = run(compare.args(RAW_FORMAT).arg("--").arg(inside), &commits)?;
+        let raw = self.run(compare.args(RAW_FORMAT).arg("--").arg(inside), &commits)?;
 
         let blobs = Blobs::of(self);
         let mut texts = Vec::new();

@@ -9,11 +9,9 @@ mod export;
 mod gap;
 mod history;
 mod look;
-mod pipes;
 mod places;
 mod reader;
 mod repository;
-mod tracked;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -22,10 +20,10 @@ use wa_common::files::{shown, slashed};
 use wa_runtime::disk::NoEvent;
 
 use crate::{Activity, ActivityError, Occurrence, PendingStep, Result, Step};
+pub(crate) use command::timeout;
 pub use export::link;
 pub use look::{look, remember};
-pub(crate) use pipes::is_pipe;
-pub(crate) use places::{common_folder_of, users_settings};
+pub use places::{is_home_or_root, is_repository_top, repository_top};
 use reader::ChangeReader;
 pub use repository::Repository;
 

@@ -7,8 +7,8 @@ use std::process::Command;
 
 use wa_common::files::{absolute, real_path};
 
-use super::command::{git, path_of, records, run};
-use super::places;
+use super::command::{git, path_of, records, run, timeout};
+use super::places::{self, repository_top};
 use crate::{ActivityError, Result};
 
 #[derive(Clone)]
@@ -34,12 +34,13 @@ impl Repository {
         if let Some(named) = Self::named_by_environment(&real) {
             return Ok(named);
         }
-        let has_git_folder = || real.ancestors().any(|above| above.join(".git").exists());
         let mut command = git(&real);
         command.args(["rev-parse", "--is-inside-work-tree", "--show-cdup"]);
-        let printed = match run(command.arg("--absolute-git-dir"), &[]) {
+        let printed = match run(command.arg("--absolute-git-dir"), &[], timeout()) {
             Ok(printed) => printed,
-            Err(ActivityError::GitFailed(_)) if !has_git_folder() => return Err(no_repository()),
+            Err(ActivityError::GitFailed(_)) if repository_top(&real).is_none() => {
+                return Err(no_repository());
+            }
             Err(error) => return Err(error),
         };
         // Only in a work tree is there a line with the way up.
@@ -71,8 +72,7 @@ impl Repository {
         let git_folder = named("GIT_DIR")?;
         let root = named("GIT_WORK_TREE")?;
         let inside = real.strip_prefix(&root).ok()?.to_owned();
-        let mut between = real.ancestors().take_while(|above| *above != root);
-        if between.any(|above| above.join(".git").exists()) {
+        if repository_top(real).is_some_and(|top| !root.starts_with(top)) {
             return None;
         }
         Some(Self {
@@ -99,8 +99,13 @@ impl Repository {
         command
     }
 
+    /// What a `command` from [`Self::git`] prints when it is given `input`.
+    pub(super) fn run(&self, command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+        run(command, input, timeout())
+    }
+
     pub(super) fn output(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        run(self.git().args(arguments), &[])
+        self.run(self.git().args(arguments), &[])
     }
 
     pub(super) fn lines(&self, arguments: &[&str]) -> Result<Vec<String>> {
@@ -114,7 +119,7 @@ impl Repository {
         if self.inside != OsStr::new("") {
             command.arg(&self.inside);
         }
-        run(&mut command, &[])
+        self.run(&mut command, &[])
     }
 
     /// Where git keeps what all work trees share, such as the objects.
@@ -135,17 +140,9 @@ impl Repository {
 
     /// The files below [`Self::folder`] that git does not ignore.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let list = [
-            "ls-files",
-            "-z",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-        ];
         let mut plain_folders = HashSet::new();
         let mut paths = Vec::new();
-        for name in records(&self.output_for_folder(&list)?) {
-            let path = self.root.join(path_of(name));
+        for path in self.listed(&["ls-files", "-z", "-c", "--others", "--exclude-standard"])? {
             let folder = path.parent().unwrap_or(&self.root);
             if !plain_folders.contains(folder) {
                 if self.is_behind_link(&path) {
@@ -156,6 +153,22 @@ impl Repository {
             paths.push(path);
         }
         Ok(paths)
+    }
+
+    /// The files below [`Self::folder`] that git tracks.
+    pub fn tracked(&self) -> Result<Vec<PathBuf>> {
+        self.listed(&["ls-files", "-z"])
+    }
+
+    /// The tracked files below [`Self::folder`] that an ignore rule matches.
+    pub fn tracked_though_ignored(&self) -> Result<Vec<PathBuf>> {
+        self.listed(&["ls-files", "-z", "-c", "--ignored", "--exclude-standard"])
+    }
+
+    fn listed(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+        let output = self.output_for_folder(arguments)?;
+        let paths = records(&output).map(|name| self.root.join(path_of(name)));
+        Ok(paths.collect())
     }
 
     /// Whether a folder on the way to `path` is a link. For git, no file is there then.

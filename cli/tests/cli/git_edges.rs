@@ -204,20 +204,18 @@ fn against_follows_links_as_they_were() {
 }
 
 #[test]
-fn a_named_pipe_among_gits_files_hangs_nothing() {
-    let sandbox = after("echo 3 >>a.ts; mkdir sub; mkfifo sub/.gitignore .gitattributes");
-    assert_eq!(tried(&sandbox, "timeout 60", ""), ["write a.ts +3"]);
-    let every_line = "a.ts +1 +2 +3";
-    assert_eq!(probed(&sandbox, "timeout 60", ".")[0], every_line);
-    shell(
-        &sandbox,
-        r#"rm .git/index; mkfifo .git/index; ! timeout 60 "$WA" try -p "$ECHO" --git"#,
-    )
-    .says("index is a named pipe");
-    assert_eq!(
-        probed(&sandbox, "rm -r .git; timeout 60", ".")[0],
-        every_line
-    );
+fn a_named_pipe_among_gits_files_gives_a_timeout() {
+    let sandbox = after("echo 3 >>a.ts; mkdir sub; mkfifo sub/.gitignore");
+    let fails = |arguments: &str| {
+        let script = format!(r#"! WELLACTUALLY_GIT_TIMEOUT=0.5 timeout 60 "$WA" {arguments}"#);
+        let ran = shell(&sandbox, &script);
+        ran.says("took longer than 0.5 s").says("named pipe");
+    };
+    fails(r#"try -p "$ECHO" --git"#);
+    fails(r#"probe . -p "$ECHO""#);
+    fails("test");
+    shell(&sandbox, "rm -r .git");
+    fails(r#"probe . -p "$ECHO""#);
 }
 
 #[test]

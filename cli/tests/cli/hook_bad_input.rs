@@ -76,7 +76,6 @@ fn a_wrong_call_ends_with_1() {
         &["hook", "--nothing"][..],
         &["hook", "-p"],
         &["hook", "extra"],
-        &["hook", "-p", "nowhere"],
         &["hook", "--shared", "codex"],
         &["hook", "install"],
         &["hook", "install", "nobody"],

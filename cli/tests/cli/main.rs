@@ -17,6 +17,8 @@ mod hook;
 #[cfg(unix)]
 mod hook_bad_input;
 mod hook_install;
+#[cfg(unix)]
+mod hook_search;
 mod limits;
 mod local_tests;
 mod mutate;

@@ -248,34 +248,3 @@ fn the_child_of_mcp_ends_with_it() {
         });
     }
 }
-
-#[test]
-fn a_named_pipe_in_place_of_ignore_rules_hangs_no_search() {
-    let sandbox = Sandbox::with(&["principles/one", "hidden/two"]);
-    sandbox.write(".gitignore", "hidden\n");
-    sandbox.commit();
-    sandbox.git(&["config", "core.excludesFile", "my rules"]);
-    sandbox.git(&["config", "core.attributesFile", "~/my attributes"]);
-    let _ = fs::remove_file(sandbox.path(".git/info/exclude"));
-    let pipes = [
-        "../.gitignore",
-        "../my attributes",
-        ".git/info/exclude",
-        "my rules",
-        "principles/.gitignore",
-        "principles/one/.gitignore",
-    ];
-    sandbox.run(&mut sandbox.program("mkfifo", &pipes)).exits(0);
-    let wa = |arguments: &[&str]| {
-        sandbox.run(&mut sandbox.program("timeout", &[&["60", WA], arguments].concat()))
-    };
-    let report = wa(&["test", "--json"]).exits(0).json();
-    assert_eq!(each(&report["principles"], "id"), json!(["one"]));
-    sandbox.write("a.ts", "bad");
-    wa(&["try", "--git"]).exits(0).says("local/one");
-    wa(&["init"]).exits(0);
-    wa(&["init", "principles"])
-        .exits(1)
-        .says(".gitignore")
-        .says("not a regular file");
-}

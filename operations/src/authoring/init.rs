@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use wa_activity::git::repository_top;
 use wa_common::files::{ReadError, absolute, read_capped};
 use wa_common::text::without_bom;
 
@@ -81,7 +82,7 @@ impl Operation for InitRequest {
         if !text_of(&root.join("tsconfig.json")).contains(&types_config) {
             missing_extends = Some(format!("./{types_config}"));
         }
-        let top = root.ancestors().find(|folder| folder.join(".git").exists());
+        let top = repository_top(&root);
         Ok(InitReport {
             repository_above: top.filter(|top| *top != root).map(Path::to_owned),
             files,

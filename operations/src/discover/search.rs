@@ -1,18 +1,27 @@
 //! Looks through folders for principles.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
-use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use wa_activity::IgnoreRules;
-use wa_activity::git::Repository;
+use ignore::DirEntry;
+use wa_activity::git::{Repository, is_repository_top, repository_top};
+use wa_activity::walk;
 use wa_bundler::{ADVICE_FILE, is_own_name};
 use wa_common::Diagnostic;
-use wa_common::files::{real_or_given, shown};
+use wa_common::files::{absolute, real_or_given, shown};
 
-use super::{FIXTURES, has_advice, is_principle};
+use super::{FIXTURES, has_advice, has_detector, is_principle};
 use crate::codes;
+
+/// How far a search reaches.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    /// For an author, who must not miss a principle: also through links and other repositories.
+    Everything,
+    /// For the hook, which must not run a stranger's: only the root's own folders.
+    OwnFolders,
+}
 
 /// The result of looking for principles. All its paths are absolute.
 #[derive(Default)]
@@ -22,6 +31,8 @@ pub struct Search {
     pub folders: Vec<PathBuf>,
     /// The folders in which principles may have been missed. [`not_searched`] says why.
     pub unsearched: BTreeSet<PathBuf>,
+    /// The links and the other repositories at which [`Scope::OwnFolders`] stopped.
+    pub(super) not_entered: Vec<PathBuf>,
 }
 
 impl Search {
@@ -49,20 +60,29 @@ impl Search {
     }
 
     fn add(&mut self, root: &Path) {
-        if let Some(around) = root.ancestors().find(|folder| has_advice(folder)) {
-            self.principles.insert(around.to_owned());
-            return;
-        }
-        let found = Walk::below(root);
-        if found.principles.is_empty()
-            && let Some(without_advice) = root.ancestors().find(|folder| is_principle(folder))
-        {
-            self.principles.insert(without_advice.to_owned());
+        let found = Walk::below(root, Scope::Everything);
+        // A path inside a principle means that principle, unless it leads to others.
+        if root.ends_with(FIXTURES) || !found.principles.iter().any(|folder| has_advice(folder)) {
+            if let Some(around) = folder_around(root, has_advice) {
+                self.principles.insert(around.to_owned());
+                return;
+            }
+            if found.principles.is_empty() {
+                let without_advice = folder_around(root, is_principle);
+                self.principles.extend(without_advice.map(Path::to_owned));
+            }
         }
         self.principles.extend(found.principles);
         self.folders.extend(found.folders);
         self.unsearched.extend(found.unsearched);
     }
+}
+
+/// The nearest folder from `path` upwards that `is_wanted`, within the repository of `path`.
+pub(super) fn folder_around(path: &Path, is_wanted: fn(&Path) -> bool) -> Option<&Path> {
+    let mut ancestors = path.ancestors();
+    let last = ancestors.find(|folder| is_wanted(folder) || is_repository_top(folder))?;
+    Some(last).filter(|folder| is_wanted(folder))
 }
 
 /// The warning about a folder that is no principle, and that a search could not look through.
@@ -75,6 +95,10 @@ pub fn not_searched(cwd: &Path, folder: &Path) -> Option<Diagnostic> {
         let message = format!("{shown} cannot be searched for principles: {cause}");
         let help = "make the folder readable, or have git ignore it";
         return Some(Diagnostic::new(codes::NOT_SEARCHED, message).help(help));
+    }
+    if let Err(error) = subfolders_below(folder, Scope::Everything) {
+        let message = format!("{shown} cannot be searched for principles: {error}");
+        return Some(Diagnostic::new(codes::NOT_SEARCHED, message).help(error.help()));
     }
     let error = tracked_though_ignored(folder).err()?;
     let message = format!(
@@ -97,8 +121,9 @@ fn check_readable(folder: &Path) -> io::Result<()> {
 }
 
 /// The search below one root.
-#[derive(Default)]
-struct Walk {
+pub(super) struct Walk {
+    scope: Scope,
+    real_root: PathBuf,
     found: Search,
     /// The real paths of the folders so far, so that a second way to one finds nothing twice.
     seen: HashSet<PathBuf>,
@@ -107,68 +132,92 @@ struct Walk {
 }
 
 impl Walk {
-    fn below(root: &Path) -> Search {
-        let mut walk = Self::default();
-        let real_root = real_or_given(root);
-        walk.look_from(root, &real_root);
+    pub(super) fn below(root: &Path, scope: Scope) -> Search {
+        let mut walk = Self {
+            scope,
+            real_root: real_or_given(root),
+            found: Search::default(),
+            seen: HashSet::new(),
+            starts: VecDeque::new(),
+        };
+        walk.look_from(root, &walk.real_root.clone());
         while let Some(start) = walk.starts.pop_front() {
             let real_start = real_or_given(&start);
             // A link back up would bring in all that lies beside the root.
-            if !real_root.starts_with(&real_start) && !walk.seen.contains(&real_start) {
+            if walk.real_root.starts_with(&real_start) || walk.seen.contains(&real_start) {
+                continue;
+            }
+            if walk.may_enter(&real_start) {
                 walk.look_from(&start, &real_start);
+            } else {
+                walk.found.not_entered.push(start);
             }
         }
+        walk.found.principles = without_nesting(&walk.found.principles);
         walk.found
     }
 
-    fn look_from(&mut self, start: &Path, real_start: &Path) {
-        let mut ignored = Vec::new();
-        let rules = IgnoreRules::above(real_start);
-        self.look_at(start, real_start, &rules, &mut ignored);
-        self.look_into_ignored(ignored);
+    fn may_enter(&self, real_path: &Path) -> bool {
+        self.scope == Scope::Everything
+            || (real_path.starts_with(&self.real_root)
+                && repository_top(real_path) == repository_top(&self.real_root))
     }
 
-    /// Looks at `path` and below it. The folders that a rule hides go into `ignored`.
-    fn look_at(
-        &mut self,
-        path: &Path,
-        real_path: &Path,
-        rules_above: &IgnoreRules,
-        ignored: &mut Vec<PathBuf>,
-    ) {
+    fn look_from(&mut self, start: &Path, real_start: &Path) {
+        let mut entries = Vec::new();
+        if start.is_dir() && !is_whole_principle(start) {
+            match subfolders_below(real_start, self.scope) {
+                Ok(walked) => entries = walked,
+                Err(_) => {
+                    self.found.unsearched.insert(start.to_owned());
+                    return;
+                }
+            }
+        }
+        let mut searched = Vec::from_iter(self.look_at(start, real_start));
+        let mut visited = HashSet::new();
+        for entry in entries {
+            let inside = entry.path().strip_prefix(real_start);
+            let path = absolute(start, inside.unwrap_or(entry.path()));
+            if entry.path_is_symlink() {
+                self.follow(&path);
+            } else if self.scope == Scope::OwnFolders && is_repository_top(&path) {
+                self.found.not_entered.push(path.clone());
+            } else {
+                searched.extend(self.look_at(&path, entry.path()));
+            }
+            visited.insert(path);
+        }
+        // The walker does not say what it ignored.
+        let subfolders = searched.iter().flat_map(|folder| subfolders_of(folder));
+        self.look_into_ignored(subfolders.filter(|it| !visited.contains(it)).collect());
+    }
+
+    /// Notes what `path` is. Returns it if principles may lie below it.
+    fn look_at(&mut self, path: &Path, real_path: &Path) -> Option<PathBuf> {
         if !self.seen.insert(real_path.to_owned()) {
-            return;
+            return None;
         }
         if has_advice(path) {
             self.found.principles.insert(path.to_owned());
-            return;
+            return (!has_detector(path)).then(|| path.to_owned());
         }
-        if is_principle(path) {
+        if self.scope == Scope::Everything && has_detector(path) {
             self.found.principles.insert(path.to_owned());
         } else if check_readable(path).is_err() {
             self.found.unsearched.insert(path.to_owned());
-            return;
+            return None;
         } else if path.is_dir() {
             self.found.folders.push(path.to_owned());
         }
-        let rules = rules_above.inside(real_path);
-        for (name, is_link) in subfolders_of(path) {
-            let subfolder = path.join(&name);
-            let real_subfolder = real_path.join(&name);
-            if rules.ignores(&real_subfolder, !is_link) {
-                ignored.push(subfolder);
-            } else if !is_link {
-                self.look_at(&subfolder, &real_subfolder, &rules, ignored);
-            } else if is_principle(&subfolder) {
-                self.found.principles.insert(subfolder);
-            } else {
-                self.follow(&subfolder);
-            }
-        }
+        Some(path.to_owned())
     }
 
     fn follow(&mut self, link: &Path) {
         match link.metadata() {
+            Ok(_) if self.scope == Scope::Everything && is_principle(link) => {
+                self.found.principles.insert(link.to_owned());
+            }
             Ok(target) if target.is_dir() => self.starts.push_back(link.to_owned()),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                 self.found.unsearched.insert(link.to_owned());
@@ -181,8 +230,7 @@ impl Walk {
     fn look_into_ignored(&mut self, ignored: Vec<PathBuf>) {
         let mut by_repository: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
         for folder in ignored {
-            let mut above = folder.ancestors().skip(1);
-            if let Some(top) = above.find(|top| top.join(".git").exists())
+            if let Some(top) = folder.parent().and_then(repository_top)
                 && may_track_files(top)
             {
                 let top = top.to_owned();
@@ -194,7 +242,7 @@ impl Walk {
             for folder in folders {
                 match &tracked {
                     Ok(tracked) => self.add_tracked(&folder, tracked),
-                    Err(_) if Self::below(&folder).principles.is_empty() => {}
+                    Err(_) if Self::below(&folder, self.scope).principles.is_empty() => {}
                     Err(_) => {
                         self.found.unsearched.insert(folder);
                     }
@@ -234,18 +282,62 @@ fn tracked_though_ignored(folder: &Path) -> wa_activity::Result<Vec<PathBuf>> {
     Repository::around(folder)?.tracked_though_ignored()
 }
 
-/// The names of what may be a folder to search, each with whether it is a link.
-fn subfolders_of(folder: &Path) -> BTreeMap<OsString, bool> {
-    let mut subfolders = BTreeMap::new();
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        if let Ok(kind) = entry.file_type()
-            && (kind.is_dir() || kind.is_symlink())
-            && has_searched_name(&entry.path())
-        {
-            subfolders.insert(entry.file_name(), kind.is_symlink());
+/// A principle with a detector holds no others, so a search stops there.
+fn is_whole_principle(folder: &Path) -> bool {
+    has_advice(folder) && has_detector(folder)
+}
+
+/// A lone `principle.md` above other principles is only a document of that name, and a lone
+/// detector inside a principle is only one of its modules.
+fn without_nesting(found: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let mut kept = found.clone();
+    let (with_advice, without): (Vec<_>, Vec<_>) = found.iter().partition(|it| has_advice(it));
+    // The paths are sorted, so one inside a folder comes right after it.
+    for (outer, next) in with_advice.iter().zip(with_advice.iter().skip(1)) {
+        if next.starts_with(outer) {
+            kept.remove(*outer);
         }
     }
-    subfolders
+    for folder in without {
+        let mut above = folder.ancestors();
+        if above.any(|outer| kept.contains(outer) && has_advice(outer)) {
+            kept.remove(folder);
+        }
+    }
+    kept
+}
+
+/// The folders and links below `start` that git does not ignore, outside principles.
+fn subfolders_below(start: &Path, scope: Scope) -> wa_activity::Result<Vec<DirEntry>> {
+    let mut walker = walk::walker(start);
+    walker.filter_entry(move |entry| {
+        let parent = entry.path().parent().unwrap_or(entry.path());
+        let is_in_other_repository =
+            || scope == Scope::OwnFolders && entry.depth() > 1 && is_repository_top(parent);
+        entry
+            .file_type()
+            .is_some_and(|it| it.is_dir() || it.is_symlink())
+            && has_searched_name(entry.path())
+            && !is_whole_principle(parent)
+            && !is_in_other_repository()
+    });
+    let mut entries = walk::entries(walker, start)?;
+    entries.retain(|entry| entry.depth() > 0);
+    entries.sort_by(|left, right| left.path().cmp(right.path()));
+    Ok(entries)
+}
+
+/// The folders and links in `folder` whose names a search does not skip.
+pub(super) fn subfolders_of(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries
+        .filter(|entry| {
+            entry
+                .file_type()
+                .is_ok_and(|it| it.is_dir() || it.is_symlink())
+        })
+        .map(|entry| entry.path())
+        .filter(|path| has_searched_name(path))
 }
 
 fn has_searched_name(path: &Path) -> bool {

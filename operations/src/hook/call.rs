@@ -17,16 +17,15 @@ use super::board::{self, Board};
 use super::changes::{self, GitLook};
 use super::state::{ConversationState, StateRoot};
 use super::{HookReport, log};
-use crate::discover::Search;
-use crate::{Observer, Progress, codes};
+use crate::{Observer, Progress, codes, discover};
 
 pub(super) struct HookCall<'a> {
     pub payload: Payload,
     /// The folder that the agent works in.
     pub cwd: PathBuf,
-    /// The principles as the command names them, and the paths that those stand for.
+    /// The principles as the command names them, and the folder where those paths start.
     pub chosen: &'a [PathBuf],
-    pub roots: Vec<PathBuf>,
+    pub start: PathBuf,
     pub log: Option<PathBuf>,
     pub state_root: StateRoot,
     pub observer: &'a mut dyn Observer<()>,
@@ -164,9 +163,9 @@ impl HookCall<'_> {
     fn load_board(&mut self, state: Option<&ConversationState>) -> Board {
         // The engine starts while the principles' files are read.
         wa_runtime::isolate::warm_up(None);
-        let folders = Vec::from_iter(Search::of(&self.roots).principles);
+        let folders = discover::for_hook(&self.start, self.chosen).principles;
         if folders.is_empty() {
-            let warning = super::no_principles(&self.roots);
+            let warning = super::no_principles(self.chosen);
             self.observer.progress(Progress::Notice(&warning));
         }
         let saved_builds = state.map(ConversationState::builds).unwrap_or_default();

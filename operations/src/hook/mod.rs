@@ -18,7 +18,7 @@ use wa_activity::hook::MAX_PAYLOAD_BYTES;
 use wa_common::Diagnostic;
 use wa_common::files::absolute;
 
-use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes, discover};
+use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes};
 use call::HookCall;
 use state::StateRoot;
 
@@ -54,7 +54,6 @@ impl Operation for HookRequest {
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<HookReport> {
         let payload = self.read_payload();
         let start = self.start_of_paths(cwd)?;
-        let roots = discover::roots(&start, &self.principles)?;
         let payload = match payload {
             Ok(payload) => payload,
             Err(why) => {
@@ -69,7 +68,7 @@ impl Operation for HookRequest {
             cwd: absolute(cwd, payload.cwd.as_deref().unwrap_or(cwd)),
             payload,
             chosen: &self.principles,
-            roots,
+            start: start.clone(),
             log: self.log.as_ref().map(|path| absolute(&start, path)),
             state_root: StateRoot::in_home(&absolute(cwd, &wa_common::home::folder())),
             observer,

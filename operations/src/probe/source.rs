@@ -78,7 +78,7 @@ impl EventSource {
 
     pub fn open(&self, cwd: &Path) -> Result<OpenSource> {
         let activity = match self {
-            Self::Files { folder } => files::below(folder),
+            Self::Files { folder } => files::below(folder)?,
             Self::Commits { folder, count } => git::last_commits(folder, count.get())?,
             Self::Transcripts { paths, folder } => {
                 let conversations = transcript::open(cwd, paths, folder.as_deref())?;

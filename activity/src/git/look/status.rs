@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::store::LookStore;
 use crate::git::changes::Side;
-use crate::git::command::{path_of, quoted, records, run};
+use crate::git::command::{path_of, quoted, records};
 use crate::git::repository::Repository;
 use crate::{ActivityError, Result};
 
@@ -84,5 +84,5 @@ fn ask(repository: &Repository, store: &LookStore) -> Result<Vec<u8>> {
     command.args(["status", "--porcelain=v2", "-z", "--branch"]);
     command.args(["--no-ahead-behind", "--no-renames"]);
     command.args(["--untracked-files=all", "--ignore-submodules=all"]);
-    run(&mut command, &[])
+    repository.run(&mut command, &[])
 }
