@@ -14,6 +14,7 @@ mod error;
 pub mod hook;
 mod json_edit;
 mod load;
+mod measured;
 pub mod mutate;
 mod notes;
 mod operation;
@@ -27,5 +28,6 @@ pub mod try_event;
 
 pub use error::{OperationError, Result, write_file};
 pub use load::{BrokenPrinciple, LoadedPrinciple};
+pub use measured::Measured;
 pub use notes::RunNotes;
 pub use operation::{Observer, Operation, Progress, Report, Unobserved};

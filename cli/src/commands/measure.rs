@@ -36,6 +36,7 @@ impl MutateArgs {
             paths: self.chosen.paths,
             allow: self.allow.codes,
             min_score: self.min_score,
+            all: self.all,
         };
         let text = MutationText { all: self.all };
         perform_with(ui, &request, vec![json_or(self.json, text)])

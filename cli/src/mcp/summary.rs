@@ -243,10 +243,10 @@ impl Summarise for StressReport {
                 counted(problems.len(), "problem")
             ));
             for problem in problems {
-                summary.quote(&measured.id, &problem.message);
+                summary.quote(&measured.id, &problem.diagnostic.message);
             }
             for note in &measured.notes {
-                summary.quote(&measured.id, &format!("note: {}", note.message));
+                summary.quote(&measured.id, &format!("note: {}", note.diagnostic.message));
             }
             summary.quote_all(&measured.id, &measured.errors);
         }

@@ -3,20 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use wa_common::Place;
-use wa_common::text::{counted, shorten, trim};
-use wa_operations::Result;
+use wa_common::files::absolute;
+use wa_common::text::{counted, shorten};
 use wa_operations::mutate::{
     MutateReport, MutateRequest, MutatedPrinciple, MutationScore, MutationTotals,
 };
-use wa_operations::test::inner_path;
-use wa_test_harness::mutate::EXCUSE;
+use wa_operations::{Measured, Result};
+use wa_test_harness::mutate::{Fold, IGNORE_COMMENT};
 
 use super::Reporter;
 use super::measure::say_measured;
 use crate::ui::{Painter, Ui, safe_line};
 
-const MAX_SOURCE_LINE_LENGTH: usize = 100;
+/// The lines of text that all results of a report share for their hints.
+const SHARED_LINES: usize = 200;
+/// What one result gets of those, however many results there are.
+const MIN_LINES: usize = 12;
+const MAX_LINES: usize = 60;
 const MAX_LIST_OF_LINES_LENGTH: usize = 80;
 
 pub struct MutationText {
@@ -25,23 +28,21 @@ pub struct MutationText {
 }
 
 impl Reporter<MutateRequest> for MutationText {
-    fn part(&mut self, ui: &Ui, measured: &MutatedPrinciple) {
-        say_measured(ui, &measured.tested, || {
-            let painter = &ui.out;
-            let mut lines = vec![headline(painter, &measured.id, &measured.measurement)];
-            lines.extend(self.survivors(painter, &measured.measurement, &measured.tested.folder));
-            lines.join("\n")
+    fn part(&mut self, ui: &Ui, measured: &Measured<MutatedPrinciple>) {
+        let Measured { tested, result, .. } = measured;
+        say_measured(ui, tested, || {
+            let score = &result.measurement;
+            self.describe(&ui.out, &result.id, score, &tested.folder, measured.total)
         });
     }
 
     fn finish(&mut self, ui: &Ui, report: &MutateReport) -> Result<()> {
+        let total = report.principles.len() + report.packages.len();
         for package in &report.packages {
             let users = counted(package.used_by.len(), "principle");
             let name = format!("{} (a package of {users})", package.id);
-            let mut lines = vec![headline(&ui.out, &name, &package.measurement)];
-            // A package's files know where they are on the disk.
-            lines.extend(self.survivors(&ui.out, &package.measurement, &ui.cwd));
-            ui.say(lines.join("\n"));
+            let folder = absolute(&ui.cwd, Path::new(&package.path));
+            ui.say(self.describe(&ui.out, &name, &package.measurement, &folder, total));
         }
         say_left_out(ui, &report.packages_left_out);
         ui.say(format!("\n{}", self.summary(&ui.out, &report.totals())));
@@ -58,44 +59,59 @@ pub(super) fn say_left_out(ui: &Ui, packages: &[String]) {
 }
 
 impl MutationText {
-    fn survivors(&self, painter: &Painter, score: &MutationScore, folder: &Path) -> Vec<String> {
-        let overview = score.overview(self.all);
+    /// One of `total` results, whose files are in `folder`.
+    fn describe(
+        &self,
+        painter: &Painter,
+        name: &str,
+        score: &MutationScore,
+        folder: &Path,
+        total: usize,
+    ) -> String {
+        let room = (SHARED_LINES / total.max(1)).clamp(MIN_LINES, MAX_LINES);
         let mut lines = Vec::new();
-        for line in &overview.shown {
-            let place = line.place;
-            let file = painter.shown(&place.source.path(folder));
-            let code = place.source.text.split('\n').nth(place.line() - 1);
-            let code = shorten(trim(code.unwrap_or_default()), MAX_SOURCE_LINE_LENGTH);
-            lines.push(format!(
-                "  {}  {}",
-                safe_line(&format!("{file}:{}", place.line())),
-                painter.faint(&safe_line(&code))
-            ));
+        let mut more = Vec::new();
+        for line in &score.hints {
+            let fits = more.is_empty() && lines.len() + line.hints.len() < room;
+            if !(fits || self.all || lines.is_empty()) {
+                more.extend(std::iter::repeat_n(
+                    (&*line.file, line.line),
+                    line.survivors,
+                ));
+                continue;
+            }
+            let place = format!("{}:{}", painter.shown(&folder.join(&line.file)), line.line);
+            let code = painter.faint(&safe_line(&line.code));
+            lines.push(format!("  {}  {code}", safe_line(&place)));
             for hint in &line.hints {
                 lines.push(format!("    {}", painter.wary(&safe_line(hint))));
             }
         }
-        let mut more = Vec::new();
-        for line in &overview.more {
-            more.extend(std::iter::repeat_n(line.place, line.survivor_count));
-        }
+
+        let folded = |folds: &[Fold]| {
+            let survivors = score.survived.iter().filter(|survivor| {
+                !self.all && survivor.folded.is_some_and(|fold| folds.contains(&fold))
+            });
+            Vec::from_iter(survivors.map(|survivor| (&*survivor.file, survivor.line)))
+        };
         for (places, what) in [
-            (&overview.never_ran, "in code that never ran"),
+            (folded(&[Fold::NeverRan]), "in code that never ran"),
             (
-                &overview.white_space,
+                folded(&[Fold::WhiteSpace]),
                 "in how much white space a pattern takes",
             ),
-            (&more, "more"),
+            (more, "more"),
         ] {
             if !places.is_empty() {
-                let text = format!("  {} {what}: {}", places.len(), list_of_lines(places));
+                let text = format!("  {} {what}: {}", places.len(), list_of_lines(&places));
                 lines.push(painter.faint(&safe_line(&text)));
             }
         }
         if !lines.is_empty() {
             lines.push(String::new());
         }
-        lines
+        lines.insert(0, headline(painter, name, score));
+        lines.join("\n")
     }
 
     fn summary(&self, painter: &Painter, totals: &MutationTotals) -> String {
@@ -109,7 +125,7 @@ impl MutationText {
         let changes = counts(
             totals.killed,
             totals.survived,
-            totals.excused,
+            totals.ignored,
             totals.score(),
         );
         let mut lines = vec![
@@ -117,8 +133,8 @@ impl MutationText {
             format!("{} {changes}", painter.faint("Changes")),
         ];
         if totals.survived > 0 {
-            let advice = "Add a test for each, simplify the code, or excuse its line with";
-            lines.push(painter.faint(&format!("{advice} // {EXCUSE}")));
+            let advice = "Add a test for each, simplify the code, or ignore its line with";
+            lines.push(painter.faint(&format!("{advice} // {IGNORE_COMMENT}")));
             if !self.all {
                 lines.push(painter.faint("--all lists every survivor"));
             }
@@ -132,11 +148,11 @@ fn headline(painter: &Painter, name: &str, score: &MutationScore) -> String {
     let mut detail = counts(
         score.killed,
         score.survived.len(),
-        score.excused.unwrap_or_default(),
+        score.ignored.unwrap_or_default(),
         score.score.unwrap_or_default(),
     );
-    if let Some(least) = score.missed_score {
-        detail += &format!(", below the least score of {least}%");
+    if let Some(min) = score.missed_score {
+        detail += &format!(", below the minimum of {min}%");
         return painter.status(false, name, &detail);
     }
     if score.survived.is_empty() && score.killed > 0 {
@@ -145,7 +161,7 @@ fn headline(painter: &Painter, name: &str, score: &MutationScore) -> String {
     painter.signed(&painter.wary("!"), name, &detail)
 }
 
-fn counts(killed: usize, survived: usize, excused: usize, score: f64) -> String {
+fn counts(killed: usize, survived: usize, ignored: usize, score: f64) -> String {
     let mut text = match killed + survived {
         0 => "nothing to change".to_owned(),
         _ => format!(
@@ -153,18 +169,17 @@ fn counts(killed: usize, survived: usize, excused: usize, score: f64) -> String 
             score.floor()
         ),
     };
-    if excused > 0 {
-        text += &format!(", {excused} excused");
+    if ignored > 0 {
+        text += &format!(", {ignored} ignored");
     }
     text
 }
 
 /// "detector.ts:4, 9; words.ts:2".
-fn list_of_lines(places: &[&Place]) -> String {
+fn list_of_lines(places: &[(&str, usize)]) -> String {
     let mut by_file: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-    for place in places {
-        let lines = by_file.entry(inner_path(&place.source)).or_default();
-        lines.insert(place.line());
+    for (file, line) in places {
+        by_file.entry(file).or_default().insert(*line);
     }
     let mut files = Vec::new();
     for (file, lines) in by_file {

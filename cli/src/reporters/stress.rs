@@ -1,9 +1,11 @@
 //! The text of `wa stress`.
 
+use std::path::Path;
+
 use wa_common::text::{counted, shorten, size};
 use wa_common::{Diagnostic, Place};
-use wa_operations::Result;
 use wa_operations::stress::{StressReport, StressRequest, StressedPrinciple};
+use wa_operations::{Measured, Result};
 use wa_test_harness::stress::Likelihood;
 
 use super::{ForPeople, Reporter, measure};
@@ -12,8 +14,9 @@ use crate::ui::{Painter, Ui, indented, safe, safe_line};
 const MAX_CODE_LENGTH: usize = 80;
 
 impl Reporter<StressRequest> for ForPeople {
-    fn part(&mut self, ui: &Ui, stressed: &StressedPrinciple) {
-        measure::say_measured(ui, &stressed.tested, || describe(&ui.out, stressed));
+    fn part(&mut self, ui: &Ui, measured: &Measured<StressedPrinciple>) {
+        let Measured { tested, result, .. } = measured;
+        measure::say_measured(ui, tested, || describe(&ui.out, result, &tested.folder));
     }
 
     fn finish(&mut self, ui: &Ui, report: &StressReport) -> Result<()> {
@@ -35,35 +38,35 @@ impl Reporter<StressRequest> for ForPeople {
             summary += &format!(" and {}", counted(lookalikes, "lookalike"));
         }
         ui.say(format!(
-            "{summary} in {}. Paste a test to see one, or waive it with --allow CODE.",
+            "{summary} in {}. Paste a test to see one, or pass --allow CODE.",
             counted(principles.len(), "principle")
         ));
         Ok(())
     }
 }
 
-fn describe(painter: &Painter, stressed: &StressedPrinciple) -> String {
+fn describe(painter: &Painter, stressed: &StressedPrinciple, folder: &Path) -> String {
     let mut details = Vec::new();
     if !stressed.problems.is_empty() {
         details.push(counted(stressed.problems.len(), "problem"));
     }
-    if stressed.waived > 0 {
-        details.push(format!("{} waived", counted(stressed.waived, "problem")));
+    if stressed.allowed > 0 {
+        details.push(format!("{} allowed", counted(stressed.allowed, "problem")));
     }
     details.push(match stressed.largest_bytes {
         Some(bytes) if details.is_empty() => format!("{} fits the budget", size(bytes)),
         Some(bytes) => format!("of its tests' own text, {} fits the budget", size(bytes)),
         None => "its tests have no text to grow".to_owned(),
     });
-    let mut text = painter.status(stressed.is_ok(), &stressed.id, &details.join("; "));
+    let mut text = painter.status(stressed.ok, &stressed.id, &details.join("; "));
 
     let mut entries = Vec::new();
     for problem in &stressed.problems {
-        entries.push(entry(painter, stressed, &problem.diagnostic, &problem.test));
+        entries.push(entry(painter, folder, &problem.diagnostic, &problem.test));
     }
     for note in &stressed.notes {
         if let Some(test) = &note.test {
-            entries.push(entry(painter, stressed, &note.diagnostic, test));
+            entries.push(entry(painter, folder, &note.diagnostic, test));
         }
     }
     for entry in entries {
@@ -73,16 +76,11 @@ fn describe(painter: &Painter, stressed: &StressedPrinciple) -> String {
 }
 
 /// A report can have many entries, so each place gets one line in place of an excerpt.
-fn entry(
-    painter: &Painter,
-    stressed: &StressedPrinciple,
-    diagnostic: &Diagnostic,
-    test: &str,
-) -> String {
+fn entry(painter: &Painter, folder: &Path, diagnostic: &Diagnostic, test: &str) -> String {
     let mut lines = Vec::new();
     for (index, place) in diagnostic.places.iter().enumerate() {
         let lead = if index == 0 { "at" } else { "called from" };
-        let path = painter.shown(&place.source.path(&stressed.tested.folder));
+        let path = painter.shown(&place.source.path(folder));
         lines.push(format!(
             "{lead} {}:{}  {}",
             safe_line(&path),

@@ -1,6 +1,6 @@
 //! `wa mutate`: which small changes to a detector no test notices.
 
-mod overview;
+mod hints;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +11,8 @@ use wa_test_harness::mutate;
 
 use crate::operation::one_or_many;
 use crate::test::{MeasuredCode, TestRequest, Tester};
-use crate::{Observer, Operation, OperationError, Progress, Result, discover};
-pub use overview::{Overview, SurvivingLine};
+use crate::{Measured, Observer, Operation, OperationError, Progress, Result, discover};
+pub use hints::LineHints;
 pub use report::{
     MutateReport, MutatedPackage, MutatedPrinciple, MutationScore, MutationTotals, Survivor,
 };
@@ -27,37 +27,38 @@ pub struct MutateRequest {
     pub paths: Vec<PathBuf>,
     /// Fail below this share of noticed changes, in percent.
     pub min_score: Option<f64>,
+    /// Give every survivor a hint of its own, also those that are folded.
+    pub all: bool,
     /// The codes of warnings and notes to silence.
     pub allow: Vec<String>,
 }
 
 impl MutateRequest {
-    /// `among` is how many results share the report.
-    fn mutate(&self, code: &MeasuredCode, among: usize) -> Result<MutationScore> {
+    fn mutate(&self, code: &MeasuredCode) -> Result<MutationScore> {
         let mutation = mutate::run(&code.files, &code.importers, &code.suites)?;
         let score = mutate::score(mutation.killed, mutation.survived.len());
         Ok(MutationScore {
             killed: mutation.killed,
-            survived: mutation.survived.into_iter().map(Survivor::from).collect(),
-            excused: Some(mutation.excused),
+            hints: hints::of(&mutation.survived, self.all),
+            survived: mutation.survived.iter().map(Survivor::from).collect(),
+            ignored: Some(mutation.ignored),
             score: Some(score),
-            missed_score: self.min_score.filter(|least| score < *least),
-            among,
+            missed_score: self.min_score.filter(|min| score < *min),
         })
     }
 }
 
 impl Operation for MutateRequest {
-    type Part = MutatedPrinciple;
+    type Part = Measured<MutatedPrinciple>;
     type Report = MutateReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<Self::Part>) -> Result<Self::Report> {
         if self
             .min_score
-            .is_some_and(|least| !(0.0..=100.0).contains(&least))
+            .is_some_and(|min| !(0.0..=100.0).contains(&min))
         {
             return Err(OperationError::usage(
-                "the least score must be a number from 0 to 100",
+                "the minimum score must be a number from 0 to 100",
                 "give it in percent, such as 90",
             ));
         }
@@ -82,7 +83,7 @@ impl Operation for MutateRequest {
             return Err(error);
         }
 
-        let among = folders.len() + packages.chosen.len();
+        let total = folders.len() + packages.chosen.len();
         let mut report = MutateReport {
             ok: true,
             principles: Vec::new(),
@@ -101,16 +102,20 @@ impl Operation for MutateRequest {
                 && tested.ok
                 && !tested.is_advice_only
             {
-                measurement = self.mutate(&bailing.own_code(folder, &principle), among)?;
+                measurement = self.mutate(&bailing.own_code(folder, &principle))?;
             }
             report.ok &= tested.ok && measurement.is_ok();
-            let mutated = MutatedPrinciple::new(tested, measurement);
-            observer.part(&mutated);
+            let measured = Measured {
+                result: MutatedPrinciple::new(&tested, measurement),
+                tested,
+                total,
+            };
+            observer.part(&measured);
             observer.progress(Progress::Advanced);
-            report.principles.push(mutated);
+            report.principles.push(measured.result);
         }
         for package in packages.chosen {
-            let measurement = self.mutate(&package.code, among)?;
+            let measurement = self.mutate(&package.code)?;
             report.ok &= measurement.is_ok();
             report.packages.push(MutatedPackage {
                 id: package.name,

@@ -5,8 +5,8 @@ use serde::Serialize;
 use wa_common::Diagnostic;
 use wa_test_harness::mutate::{self, Fold, Mutant, MutantKind};
 
+use super::LineHints;
 use crate::Report;
-use crate::load::texts;
 use crate::test::{TestedPrinciple, inner_path};
 
 #[derive(Serialize, JsonSchema)]
@@ -37,19 +37,16 @@ pub struct MutatedPrinciple {
     pub diagnostics: Vec<Diagnostic>,
     #[serde(flatten)]
     pub measurement: MutationScore,
-    #[serde(skip)]
-    pub tested: TestedPrinciple,
 }
 
 impl MutatedPrinciple {
-    pub(super) fn new(tested: TestedPrinciple, measurement: MutationScore) -> Self {
+    pub(super) fn new(tested: &TestedPrinciple, measurement: MutationScore) -> Self {
         Self {
             id: tested.id.clone(),
             errors: tested.run.failures(),
-            notes: texts(&tested.run.diagnostics, Diagnostic::is_note),
+            notes: tested.run.texts(Diagnostic::is_note),
             diagnostics: tested.run.diagnostics.clone(),
             measurement,
-            tested,
         }
     }
 }
@@ -67,21 +64,22 @@ pub struct MutatedPackage {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct MutationScore {
     /// How many changes some test noticed.
     pub killed: usize,
+    /// What to do about the survivors, the most important first.
+    pub hints: Vec<LineHints>,
     pub survived: Vec<Survivor>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub excused: Option<usize>,
+    /// How many changes a wa-mutate-ignore comment turned off.
+    #[serde(rename = "excused", skip_serializing_if = "Option::is_none")]
+    pub ignored: Option<usize>,
     /// The share of noticed changes, in percent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
-    /// The least score that was asked for, if the principle is below it.
-    #[serde(skip)]
+    /// The minimum score that was asked for, if the score is below it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub missed_score: Option<f64>,
-    /// How many principles and packages share the report.
-    #[serde(skip)]
-    pub among: usize,
 }
 
 impl MutationScore {
@@ -104,12 +102,10 @@ pub struct Survivor {
     /// Why it matters less than those without this key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folded: Option<Fold>,
-    #[serde(skip)]
-    pub mutant: Mutant,
 }
 
-impl From<Mutant> for Survivor {
-    fn from(mutant: Mutant) -> Self {
+impl From<&Mutant> for Survivor {
+    fn from(mutant: &Mutant) -> Self {
         Self {
             file: inner_path(&mutant.place.source).to_owned(),
             line: mutant.place.line(),
@@ -119,7 +115,6 @@ impl From<Mutant> for Survivor {
             hint: mutant.hint.to_string(),
             kind: mutant.kind,
             folded: mutant.fold,
-            mutant,
         }
     }
 }
@@ -134,7 +129,7 @@ pub struct MutationTotals {
     pub failed: usize,
     pub killed: usize,
     pub survived: usize,
-    pub excused: usize,
+    pub ignored: usize,
 }
 
 impl MutationTotals {
@@ -146,7 +141,7 @@ impl MutationTotals {
         }
         self.killed += measurement.killed;
         self.survived += measurement.survived.len();
-        self.excused += measurement.excused.unwrap_or_default();
+        self.ignored += measurement.ignored.unwrap_or_default();
     }
 
     pub fn score(&self) -> f64 {
@@ -159,7 +154,7 @@ impl MutateReport {
         let mut totals = MutationTotals::default();
         for measured in &self.principles {
             totals.add(&measured.measurement);
-            totals.failed += usize::from(!measured.tested.ok);
+            totals.failed += usize::from(!measured.errors.is_empty());
         }
         for package in &self.packages {
             totals.add(&package.measurement);

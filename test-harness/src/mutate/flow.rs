@@ -37,7 +37,7 @@ enum Usage {
 pub(super) struct Flow {
     usages: HashMap<Holder, Vec<Usage>>,
     /// The variables that are imported from a package or from JSON.
-    foreign: HashSet<Holder>,
+    external: HashSet<Holder>,
 }
 
 impl Flow {
@@ -77,12 +77,12 @@ impl FileFlow<'_> {
     }
 
     /// Whether `expr` is `name` or `name.key`, for a name from a package or from JSON.
-    pub fn is_foreign(self, expr: &Expr) -> bool {
+    pub fn is_external(self, expr: &Expr) -> bool {
         match unwrapped(expr) {
-            Expr::Member(member) => self.is_foreign(&member.obj),
+            Expr::Member(member) => self.is_external(&member.obj),
             Expr::Ident(name) => {
                 let variable = Holder::Variable(self.file, name.sym.to_string());
-                self.flow.foreign.contains(&variable)
+                self.flow.external.contains(&variable)
             }
             _ => false,
         }
@@ -315,7 +315,7 @@ impl Visit for FlowFinder<'_> {
             let local = &specifier.local().sym;
             let variable = self.variable(local);
             if !from.starts_with('.') || from.ends_with(".json") {
-                self.flow.foreign.insert(variable.clone());
+                self.flow.external.insert(variable.clone());
             }
             let exported = match specifier {
                 ImportSpecifier::Named(named) => match &named.imported {

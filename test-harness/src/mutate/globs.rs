@@ -9,9 +9,9 @@ use wa_runtime::globs::Globs;
 use super::mutant::{Hint, quote};
 use crate::TestRun;
 
-/// How near the tests come to needing a glob, from far to near.
+/// What a glob does to the tests' files, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Nearness {
+enum GlobEffect {
     NoFileMatches,
     /// A tested file matches, but the other globs decide the same for it.
     OthersAgree,
@@ -22,7 +22,7 @@ enum Nearness {
 #[derive(Default)]
 pub(super) struct DroppedGlobs {
     globs: Vec<String>,
-    nearness: Option<Nearness>,
+    effect: Option<GlobEffect>,
     /// Some handler lost its last selecting glob, and so wants every file.
     widens: bool,
 }
@@ -46,16 +46,16 @@ impl DroppedGlobs {
                 self.widens |=
                     !is_exclusion(glob) && new.globs.iter().all(|kept| is_exclusion(kept));
                 let alone = Globs::new(&[glob.strip_prefix('!').unwrap_or(glob).to_owned()]);
-                let mut nearness = Nearness::NoFileMatches;
+                let mut effect = GlobEffect::NoFileMatches;
                 let calls = tests.calls().filter(|call| call.kind == old.event);
                 for path in calls.filter_map(|call| call.path.as_deref()) {
                     if old_globs.selects(path) != new_globs.selects(path) {
-                        nearness = Nearness::Decides;
+                        effect = GlobEffect::Decides;
                     } else if alone.selects(path) {
-                        nearness = nearness.max(Nearness::OthersAgree);
+                        effect = effect.max(GlobEffect::OthersAgree);
                     }
                 }
-                self.nearness = self.nearness.max(Some(nearness));
+                self.effect = self.effect.max(Some(effect));
             }
         }
     }
@@ -63,25 +63,27 @@ impl DroppedGlobs {
     /// None when no glob was dropped.
     pub fn hint(&self) -> Option<Hint> {
         let are_exclusions = self.globs.iter().all(|glob| is_exclusion(glob));
-        let sentence = match (self.nearness?, are_exclusions) {
+        let sentence = match (self.effect?, are_exclusions) {
             _ if self.widens => {
                 "no test needs a file outside {} to be left alone: add one with text that would \
                  fire"
             }
-            (Nearness::NoFileMatches, true) => "no test has a file that {} leaves out",
-            (Nearness::OthersAgree, true) => {
+            (GlobEffect::NoFileMatches, true) => "no test has a file that {} leaves out",
+            (GlobEffect::OthersAgree, true) => {
                 "other globs also leave out the tested files that {} does: add one that only it \
                  leaves out, or remove it"
             }
-            (Nearness::Decides, true) => {
+            (GlobEffect::Decides, true) => {
                 "the tests also pass when {} lets their files in: give one text that would fire"
             }
-            (Nearness::NoFileMatches, false) => "no test has a file that {} selects",
-            (Nearness::OthersAgree, false) => {
+            (GlobEffect::NoFileMatches, false) => "no test has a file that {} selects",
+            (GlobEffect::OthersAgree, false) => {
                 "other globs decide the tested files that {} matches: add one that only it \
                  selects, or remove it"
             }
-            (Nearness::Decides, false) => "no test needs a finding in a file that only {} selects",
+            (GlobEffect::Decides, false) => {
+                "no test needs a finding in a file that only {} selects"
+            }
         };
         let mut quoted = Vec::new();
         for glob in &self.globs {

@@ -106,14 +106,14 @@ fn literal_separator(code: &str) -> String {
 }
 
 impl EntryFinder<'_> {
-    fn drop_entry(&mut self, entry: Range<usize>, stand_in: &str, list: Span) {
+    fn drop_entry(&mut self, entry: Range<usize>, filler: &str, list: Span) {
         let place = self.source.at(entry);
         let hint = if place.text().starts_with(['"', '\'']) && place.text().len() < 60 {
             Hint::unneeded(place.text())
         } else {
             Hint::unneeded(quote(place.text()))
         };
-        let mutant = Mutant::removal(MutantKind::Entry, place, stand_in, hint);
+        let mutant = Mutant::removal(MutantKind::Entry, place, filler, hint);
         self.mutants.push(mutant.under(self.source.at(bytes(list))));
     }
 
@@ -128,7 +128,7 @@ impl EntryFinder<'_> {
         for element in list.elems.iter().flatten() {
             let is_droppable = if element.spread.is_some() {
                 // The entries of a list in these files are dropped where they are written.
-                holds_globs && self.flow.is_foreign(&element.expr)
+                holds_globs && self.flow.is_external(&element.expr)
             } else if is_row(&element.expr) {
                 has_many
             } else {
@@ -246,7 +246,7 @@ impl Visit for EntryFinder<'_> {
     /// Globs from a package cannot be dropped one by one for this principle alone, so all go.
     fn visit_key_value_prop(&mut self, node: &KeyValueProp) {
         let is_globs = node.key.as_ident().is_some_and(|key| key.sym == "globs");
-        if is_globs && self.flow.is_foreign(&node.value) {
+        if is_globs && self.flow.is_external(&node.value) {
             self.drop_entry(bytes(node.value.span()), "[]", node.value.span());
         }
         node.visit_children_with(self);

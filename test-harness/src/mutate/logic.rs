@@ -22,7 +22,7 @@ pub(super) fn find(source: &Source, program: &Program) -> Vec<Mutant> {
         source,
         mutants: Vec::new(),
         in_loop_test: false,
-        idle_jumps: HashSet::new(),
+        redundant_jumps: HashSet::new(),
     };
     program.visit_with(&mut finder);
     finder.mutants
@@ -34,7 +34,7 @@ struct LogicFinder<'a> {
     /// Whether the visit is between the two semicolons of a `for`.
     in_loop_test: bool,
     /// Each `return` and `continue` that only does what would happen without it.
-    idle_jumps: HashSet<Span>,
+    redundant_jumps: HashSet<Span>,
 }
 
 fn opposite(operator: BinaryOp) -> Option<BinaryOp> {
@@ -92,7 +92,7 @@ fn last_statements(statement: &Stmt) -> Vec<&Stmt> {
 }
 
 /// Whether callers take `value` as they take `undefined`: for "no" or "nothing".
-fn means_nothing(value: &Expr) -> bool {
+fn is_empty_value(value: &Expr) -> bool {
     match unwrapped(value) {
         Expr::Lit(Lit::Bool(truth)) => !truth.value,
         Expr::Lit(Lit::Null(_)) => true,
@@ -110,13 +110,13 @@ impl LogicFinder<'_> {
         Mutant::new(kind, self.source.at(bytes(span)), replacement, hint)
     }
 
-    fn remove_statement(&mut self, span: Span, stand_in: &str, keyword: &str) {
-        if self.idle_jumps.contains(&span) {
+    fn remove_statement(&mut self, span: Span, filler: &str, keyword: &str) {
+        if self.redundant_jumps.contains(&span) {
             return;
         }
         let hint = Hint::unneeded(format!("this `{keyword}`"));
         let place = self.source.at(bytes(span));
-        let mutant = Mutant::removal(MutantKind::Statement, place, stand_in, hint);
+        let mutant = Mutant::removal(MutantKind::Statement, place, filler, hint);
         self.mutants.push(mutant);
     }
 
@@ -183,7 +183,7 @@ impl LogicFinder<'_> {
         ] {
             // In `a && b && c`, the operands of `a && b` get their own mutants.
             let is_same_chain = operand.as_bin().is_some_and(|inner| inner.op == node.op);
-            if !is_same_chain && !means_nothing(operand) {
+            if !is_same_chain && !is_empty_value(operand) {
                 self.fix_condition(operand, neutral, with_operator);
             }
         }
@@ -209,20 +209,20 @@ impl LogicFinder<'_> {
         self.mutants.push(mutant.written_as(code));
     }
 
-    fn note_idle_returns(&mut self, last_of_function: Option<&Stmt>) {
+    fn note_redundant_returns(&mut self, last_of_function: Option<&Stmt>) {
         for last in last_of_function.into_iter().flat_map(last_statements) {
             if let Stmt::Return(ending) = last
-                && ending.arg.as_deref().is_none_or(means_nothing)
+                && ending.arg.as_deref().is_none_or(is_empty_value)
             {
-                self.idle_jumps.insert(ending.span);
+                self.redundant_jumps.insert(ending.span);
             }
         }
     }
 
-    fn note_idle_continues(&mut self, loop_body: &Stmt) {
+    fn note_redundant_continues(&mut self, loop_body: &Stmt) {
         for last in last_statements(loop_body) {
             if let Stmt::Continue(ContinueStmt { span, label: None }) = last {
-                self.idle_jumps.insert(*span);
+                self.redundant_jumps.insert(*span);
             }
         }
     }
@@ -230,13 +230,13 @@ impl LogicFinder<'_> {
 
 impl Visit for LogicFinder<'_> {
     fn visit_function(&mut self, node: &Function) {
-        self.note_idle_returns(node.body.as_ref().and_then(|body| body.stmts.last()));
+        self.note_redundant_returns(node.body.as_ref().and_then(|body| body.stmts.last()));
         node.visit_children_with(self);
     }
 
     fn visit_arrow_expr(&mut self, node: &ArrowExpr) {
         if let ArrowFunctionBody::FunctionBody(body) = &*node.body {
-            self.note_idle_returns(body.stmts.last());
+            self.note_redundant_returns(body.stmts.last());
         }
         node.visit_children_with(self);
     }
@@ -248,7 +248,7 @@ impl Visit for LogicFinder<'_> {
         | Stmt::While(WhileStmt { body, .. })
         | Stmt::DoWhile(DoWhileStmt { body, .. }) = node
         {
-            self.note_idle_continues(body);
+            self.note_redundant_continues(body);
         }
         node.visit_children_with(self);
     }

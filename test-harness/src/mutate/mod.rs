@@ -22,13 +22,13 @@ use crate::coverage::{CountedRun, Instrumented};
 use crate::suite::copies_of;
 use flow::Flow;
 use globs::DroppedGlobs;
-pub use mutant::{EXCUSE, Fold, Hint, Mutant, MutantKind};
+pub use mutant::{Fold, Hint, IGNORE_COMMENT, Mutant, MutantKind};
 
 #[derive(Debug, Default)]
 pub struct Mutation {
     pub killed: usize,
-    /// The mutants that were not tried, because a comment with [`EXCUSE`] covers their line.
-    pub excused: usize,
+    /// The mutants that were not tried, because a comment with [`IGNORE_COMMENT`] covers their line.
+    pub ignored: usize,
     /// In the order of files and places.
     pub survived: Vec<Mutant>,
 }
@@ -41,10 +41,10 @@ pub fn score(killed: usize, survived: usize) -> f64 {
     100.0 * killed as f64 / (killed + survived) as f64
 }
 
-enum MutantFate {
+enum MutantOutcome {
     Killed,
     Survived(Box<Mutant>),
-    Excused,
+    Ignored,
     /// Such a mutant says nothing about the tests, and is not counted.
     DoesNotCompile,
 }
@@ -59,19 +59,19 @@ pub fn run(
     let mutants = find_mutants(files, importers)?;
     let instrumented = Instrumented::new(files, suites)?;
     let counted_runs = parallel::map(suites, |suite| instrumented.count(suite));
-    let trial = Trial {
+    let runner = MutantRunner {
         suites,
         counted_runs: counted_runs.into_iter().collect::<Result<_, _>>()?,
         instrumented,
     };
 
     let mut mutation = Mutation::default();
-    for fate in parallel::map(&mutants, |mutant| trial.fate_of(mutant)) {
-        match fate {
-            MutantFate::Killed => mutation.killed += 1,
-            MutantFate::Survived(mutant) => mutation.survived.push(*mutant),
-            MutantFate::Excused => mutation.excused += 1,
-            MutantFate::DoesNotCompile => {}
+    for outcome in parallel::map(&mutants, |mutant| runner.outcome_of(mutant)) {
+        match outcome {
+            MutantOutcome::Killed => mutation.killed += 1,
+            MutantOutcome::Survived(mutant) => mutation.survived.push(*mutant),
+            MutantOutcome::Ignored => mutation.ignored += 1,
+            MutantOutcome::DoesNotCompile => {}
         }
     }
     fold_inner_survivors(&mut mutation.survived);
@@ -97,22 +97,22 @@ fn find_mutants(files: &[Source], importers: &[Source]) -> Result<Vec<Mutant>, D
 }
 
 /// The suites, and what each of them reaches of the code as it is.
-struct Trial<'a> {
+struct MutantRunner<'a> {
     suites: &'a [Suite],
     instrumented: Instrumented,
     counted_runs: Vec<CountedRun>,
 }
 
-impl Trial<'_> {
-    fn fate_of(&self, mutant: &Mutant) -> MutantFate {
-        if mutant.is_excused() {
-            return MutantFate::Excused;
+impl MutantRunner<'_> {
+    fn outcome_of(&self, mutant: &Mutant) -> MutantOutcome {
+        if mutant.is_ignored() {
+            return MutantOutcome::Ignored;
         }
         let mut modules = Vec::new();
         for copy in copies_of(&mutant.place.source, self.suites) {
             match CompiledModule::new(&mutant.applied_to(copy)) {
                 Ok(module) => modules.push(Arc::new(module)),
-                Err(_) => return MutantFate::DoesNotCompile,
+                Err(_) => return MutantOutcome::DoesNotCompile,
             }
         }
 
@@ -128,13 +128,13 @@ impl Trial<'_> {
                 Ok(changed) => changed,
                 // A pattern that is put together from pieces is first parsed when it loads.
                 Err(why) if why.message.contains("threw SyntaxError") => {
-                    return MutantFate::DoesNotCompile;
+                    return MutantOutcome::DoesNotCompile;
                 }
                 // A detector that no longer loads would fail every test.
-                Err(_) => return MutantFate::Killed,
+                Err(_) => return MutantOutcome::Killed,
             };
             if !suite.run(&changed).passes(false) {
-                return MutantFate::Killed;
+                return MutantOutcome::Killed;
             }
             dropped_globs.compare(&suite.built().detector, &changed.detector, &counted.run);
         }
@@ -148,7 +148,7 @@ impl Trial<'_> {
             survivor.kind = MutantKind::Glob;
             survivor.hint = hint;
         }
-        MutantFate::Survived(Box::new(survivor))
+        MutantOutcome::Survived(Box::new(survivor))
     }
 }
 

@@ -9,8 +9,8 @@ use serde::Serialize;
 use wa_common::text::shorten;
 use wa_common::{Place, Source};
 
-/// In a comment, this excuses its own line, or the next one when the comment stands alone.
-pub const EXCUSE: &str = "wa-mutate-ignore";
+/// A comment with this text turns off the mutants of its line, or of the next if it stands alone.
+pub const IGNORE_COMMENT: &str = "wa-mutate-ignore";
 
 /// The most characters of code that a hint quotes.
 const MAX_QUOTE_LENGTH: usize = 48;
@@ -43,7 +43,7 @@ pub enum Fold {
     InsideAnother,
 }
 
-/// What it means when no test notices a change. Hints with the same sentence can be told as one.
+/// What it means when no test notices a change. Hints with the same sentence are merged.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
     /// It has `{}` where the subject goes.
@@ -112,11 +112,11 @@ impl Mutant {
         }
     }
 
-    /// Takes away what is at `place`. `stand_in` does nothing, and keeps the syntax whole.
-    pub(super) fn removal(kind: MutantKind, place: Place, stand_in: &str, hint: Hint) -> Self {
+    /// Takes away what is at `place`. `filler` does nothing, and keeps the syntax whole.
+    pub(super) fn removal(kind: MutantKind, place: Place, filler: &str, hint: Hint) -> Self {
         let bytes = place.bytes.clone();
         let mutant = Self::new(kind, place, "", hint);
-        mutant.written_as(stand_in).disabling(bytes)
+        mutant.written_as(filler).disabling(bytes)
     }
 
     /// Puts `code` into the source, while people still read the plain replacement.
@@ -151,8 +151,8 @@ impl Mutant {
         (&source.name, bytes.start, bytes.end, &self.code)
     }
 
-    pub(super) fn is_excused(&self) -> bool {
-        is_line_excused(&self.place) || is_line_excused(&self.heading)
+    pub(super) fn is_ignored(&self) -> bool {
+        is_line_ignored(&self.place) || is_line_ignored(&self.heading)
     }
 
     /// `copy` of the mutant's file, with this change in it.
@@ -166,15 +166,15 @@ impl Mutant {
     }
 }
 
-fn is_line_excused(place: &Place) -> bool {
+fn is_line_ignored(place: &Place) -> bool {
     let lines: Vec<&str> = place.source.text.split('\n').collect();
     let index = place.line() - 1;
-    if lines[index].contains(EXCUSE) {
+    if lines[index].contains(IGNORE_COMMENT) {
         return true;
     }
     let Some(above) = lines[..index].last() else {
         return false;
     };
     let is_comment = above.trim_start().starts_with(['/', '*']);
-    is_comment && above.contains(EXCUSE)
+    is_comment && above.contains(IGNORE_COMMENT)
 }

@@ -8,12 +8,12 @@ use wa_runtime::{Event, EventKind, Finding};
 
 use super::inputs::TestInput;
 use super::languages::Language;
-use super::trial::Trial;
+use super::runner::Runner;
 use crate::as_test::code::{event_code, literal, test_source};
 use crate::{codes, shrink};
 
 const MAX_RUNS_TO_SHRINK: usize = 60;
-/// What no detector looks for.
+/// A word that no detector looks for.
 const HARMLESS: &str = "nothing";
 
 /// The detector also fires on text that is no code. Some principles mean to.
@@ -25,12 +25,12 @@ pub struct Lookalike {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Disguise {
+enum Wrapping {
     Comment,
     String,
 }
 
-impl Disguise {
+impl Wrapping {
     fn name(self) -> &'static str {
         match self {
             Self::Comment => "a comment",
@@ -47,9 +47,9 @@ impl Disguise {
 }
 
 /// One lookalike for files and one for commands, at most.
-pub(super) fn find(trial: &Trial<'_>, inputs: &[TestInput]) -> Vec<Lookalike> {
-    // Whether the event is a command leads to the first test for each disguise, and its helper.
-    let mut found: BTreeMap<bool, BTreeMap<Disguise, (String, Option<&str>)>> = BTreeMap::new();
+pub(super) fn find(runner: &Runner<'_>, inputs: &[TestInput]) -> Vec<Lookalike> {
+    // For commands (true) and for files: the first test of each wrapping, and the helper to use.
+    let mut found: BTreeMap<bool, BTreeMap<Wrapping, (String, Option<&str>)>> = BTreeMap::new();
     let mut tried = HashSet::new();
     for input in inputs {
         let Some(language) = Language::of(&input.event) else {
@@ -57,19 +57,19 @@ pub(super) fn find(trial: &Trial<'_>, inputs: &[TestInput]) -> Vec<Lookalike> {
         };
         let is_command = input.event.kind() == EventKind::Command;
         for finding in &input.findings {
-            let firing = FiringLines::of(trial, input, finding);
+            let firing = FiringLines::of(runner, input, finding);
             if firing.numbers.is_empty()
                 || !tried.insert((input.event.path(), firing.texts(&input.event)))
                 || firing.is_about_a_comment(language)
             {
                 continue;
             }
-            for disguise in [Disguise::Comment, Disguise::String] {
+            for wrapping in [Wrapping::Comment, Wrapping::String] {
                 let tests = found.entry(is_command).or_default();
-                if !tests.contains_key(&disguise)
-                    && let Some(test) = firing.test_in_disguise(language, disguise)
+                if !tests.contains_key(&wrapping)
+                    && let Some(test) = firing.test_when_wrapped(language, wrapping)
                 {
-                    tests.insert(disguise, (test, language.helper));
+                    tests.insert(wrapping, (test, language.helper));
                 }
             }
         }
@@ -77,7 +77,7 @@ pub(super) fn find(trial: &Trial<'_>, inputs: &[TestInput]) -> Vec<Lookalike> {
 
     let mut lookalikes = Vec::new();
     for (is_command, tests) in found {
-        let disguises = Vec::from_iter(tests.keys().map(|disguise| disguise.name()));
+        let disguises = Vec::from_iter(tests.keys().map(|wrapping| wrapping.name()));
         let Some((test, helper)) = tests.into_values().next() else {
             continue;
         };
@@ -107,7 +107,7 @@ fn fix_with(helper: Option<&str>) -> &'static str {
 
 /// The lines of a test's event that one finding is about.
 struct FiringLines<'a> {
-    trial: &'a Trial<'a>,
+    runner: &'a Runner<'a>,
     input: &'a TestInput,
     finding: &'a Finding,
     /// All lines for a finding that names none, and none for one on a removed line.
@@ -115,7 +115,7 @@ struct FiringLines<'a> {
 }
 
 impl<'a> FiringLines<'a> {
-    fn of(trial: &'a Trial<'a>, input: &'a TestInput, finding: &'a Finding) -> Self {
+    fn of(runner: &'a Runner<'a>, input: &'a TestInput, finding: &'a Finding) -> Self {
         let is_firing = |number: usize, text: &str| match (finding.line, &finding.matched) {
             _ if finding.removed => false,
             (Some(line), _) => (line..=finding.end_line.unwrap_or(line)).contains(&number),
@@ -129,7 +129,7 @@ impl<'a> FiringLines<'a> {
             }
         }
         Self {
-            trial,
+            runner,
             input,
             finding,
             numbers,
@@ -158,7 +158,7 @@ impl<'a> FiringLines<'a> {
     /// The first finding like ours that `event` has on one of the lines `texts`.
     fn finding_on(&self, event: &Event, texts: &[String]) -> Option<Finding> {
         let is_ours = |line: &str| texts.iter().any(|text| text == line);
-        let findings = self.trial.judge(self.input, event).findings;
+        let findings = self.runner.judge(self.input, event).findings;
         findings.into_iter().find(|found| match found.line {
             Some(line) => !found.removed && event.line(line, false).is_some_and(is_ours),
             None => found == self.finding && event.text.split('\n').any(is_ours),
@@ -176,28 +176,28 @@ impl<'a> FiringLines<'a> {
         self.texts(&bare) != self.texts(event) && !self.still_fire(&bare)
     }
 
-    /// None when the detector sees through the disguise.
-    fn test_in_disguise(&self, language: &Language, disguise: Disguise) -> Option<String> {
-        let disguised = self.rewritten(|code| disguise.apply(language, code))?;
+    /// None when the detector stays quiet on the wrapped lines.
+    fn test_when_wrapped(&self, language: &Language, wrapping: Wrapping) -> Option<String> {
+        let wrapped = self.rewritten(|code| wrapping.apply(language, code))?;
         // A detector that counts lines, say, fires whatever they hold.
-        let harmless = self.rewritten(|_| disguise.apply(language, HARMLESS))?;
-        if !self.still_fire(&disguised) || self.still_fire(&harmless) {
+        let harmless = self.rewritten(|_| wrapping.apply(language, HARMLESS))?;
+        if !self.still_fire(&wrapped) || self.still_fire(&harmless) {
             return None;
         }
 
-        let texts = self.texts(&disguised);
-        let event = shrink::fewest_lines(&disguised, MAX_RUNS_TO_SHRINK, |smaller| {
+        let texts = self.texts(&wrapped);
+        let event = shrink::fewest_lines(&wrapped, MAX_RUNS_TO_SHRINK, |smaller| {
             self.finding_on(smaller, &texts).is_some()
         });
         let call = self.input.detect_call();
-        let has_other_findings = self.trial.judge(self.input, &event).findings.len() > 1;
+        let has_other_findings = self.runner.judge(self.input, &event).findings.len() > 1;
         let assertion = match self.finding_on(&event, &texts)?.line {
             Some(line) if has_other_findings => {
                 format!("expect({call}.map((finding) => finding.line)).not.toContain({line})")
             }
             _ => format!("expect({call}).toEqual([])"),
         };
-        let title = format!("stays quiet inside {}", disguise.name());
+        let title = format!("stays quiet inside {}", wrapping.name());
         Some(test_source(
             &title,
             &event_code(&event, &literal),

@@ -1,19 +1,19 @@
 //! Looks for inputs that make a detector slow, make it fail, or change its findings.
 //!
 //! Every input comes from an event of the principle's own tests ([`inputs`]). Each is tried with
-//! other line ends and in other spellings ([`variants`]), and inside a comment and a string
+//! other line ends and encodings ([`variants`]), and inside a comment and a string
 //! ([`lookalikes`]). Then parts of it are repeated ([`growth`]), to see how the cost rises with the
-//! size ([`search`]), and a text that shows a fault is cut down ([`smallest`]). [`trial`] runs the
-//! detector, says what a run costs, and keeps one [`problem`] for each cause.
+//! size ([`search`]), and a text that shows a fault is cut down ([`smallest`]). [`runner`] runs
+//! the detector, says what a run costs, and keeps one [`problem`] for each cause.
 
 mod growth;
 mod inputs;
 mod languages;
 mod lookalikes;
 mod problem;
+mod runner;
 mod search;
 mod smallest;
-mod trial;
 mod variants;
 
 use wa_bundler::Principle;
@@ -21,9 +21,9 @@ use wa_bundler::Principle;
 use crate::TestRun;
 pub use lookalikes::Lookalike;
 pub use problem::{Likelihood, ProblemKind, StressProblem};
-use trial::Trial;
+use runner::Runner;
 
-/// Only this many of the tests' texts are tried in other spellings.
+/// Only this many of the tests' texts get variants.
 const MAX_VARIED: usize = 200;
 
 #[derive(Debug, Default)]
@@ -44,16 +44,16 @@ pub fn run(principle: &Principle, report: &TestRun, seed: u64) -> Stress {
     };
     let inputs = inputs::of_tests(principle, report);
     let varied = &inputs[..inputs.len().min(MAX_VARIED)];
-    let mut trial = Trial::new(built);
+    let mut runner = Runner::new(built);
     for input in varied {
-        variants::compare_line_ends(&mut trial, input);
-        variants::try_all(&mut trial, input);
+        variants::compare_line_ends(&mut runner, input);
+        variants::try_all(&mut runner, input);
     }
     let growths = growth::choose(&inputs, &mut fastrand::Rng::with_seed(seed));
-    search::for_faults(&mut trial, growths);
+    search::find_faults(&mut runner, growths);
     Stress {
-        largest_bytes: search::largest_size_that_fits(&trial, &inputs),
-        lookalikes: lookalikes::find(&trial, varied),
-        problems: trial.into_problems(),
+        largest_bytes: search::largest_size_that_fits(&runner, &inputs),
+        lookalikes: lookalikes::find(&runner, varied),
+        problems: runner.into_problems(),
     }
 }

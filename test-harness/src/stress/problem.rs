@@ -29,21 +29,25 @@ pub enum Likelihood {
     Rare,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct StressProblem {
     pub kind: ProblemKind,
     pub likelihood: Likelihood,
-    /// Its places are where the detector stopped, and then the callers.
+    #[serde(flatten)]
     pub diagnostic: Diagnostic,
+    /// Where the detector stopped, and then the callers, each as file:line:column.
+    pub places: Vec<String>,
     /// A test that fails until the problem is fixed.
     pub test: String,
     /// The size of the text that shows the problem.
     pub bytes: usize,
     /// For a limit: the size up to which the same kind of text stays within it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fits_bytes: Option<usize>,
 }
 
-/// A rare input has a code of its own, so that waiving it hides no likelier problem of its kind.
+/// A rare input has a code of its own, so that allowing it hides no likelier problem of its kind.
 pub(super) fn code_of(kind: ProblemKind, likelihood: Likelihood) -> &'static Code {
     match kind {
         _ if likelihood == Likelihood::Rare => codes::STRESS_RARE_INPUT,

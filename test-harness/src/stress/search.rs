@@ -1,5 +1,7 @@
-//! Runs the detector on growing texts, and tells a cost that rises with the size from one that
-//! rises faster.
+//! Runs the detector on growing texts, and tells a linear cost from one that rises faster.
+//!
+//! Large texts are costly, so there are three rounds, and only the suspects of one round go on to
+//! the next. A growth's *overhead* is what it costs beyond a linear extrapolation.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,8 +12,8 @@ use wa_runtime::EventKind;
 use super::growth::Growth;
 use super::inputs::TestInput;
 use super::problem::Likelihood;
+use super::runner::{BUDGET, Runner};
 use super::smallest;
-use super::trial::{BUDGET, Trial};
 
 // The sizes of the search's three rounds, in bytes. Each is four times the one before.
 const SMALL: usize = 4 << 10;
@@ -19,82 +21,81 @@ const MEDIUM: usize = 16 << 10;
 /// A limit that is passed at this size or less is a problem.
 const MUST_FIT: usize = 64 << 10;
 
-/// How many of the costliest growths go on to the second round. A line is often long, so that few
-/// repeats fit the first round and tell little. Lines therefore have places of their own.
+/// How many of the costliest growths go on to the second round. Repeated lines have their own
+/// quota: few of them fit into 4 KB, so their first cost says little.
 const MAX_LINES_MEDIUM: usize = 100;
 const MAX_OTHERS_MEDIUM: usize = 10;
-/// The last round takes this many of the growths whose cost rose the most.
-const MAX_STEEP_LARGE: usize = 3;
-/// A cost that is less than this above a straight line in the second round is not steep. One that
-/// is worth following in the last has a sixteenth of its rise here.
-const MIN_RISE: Duration = Duration::from_micros(150);
+/// The last round takes this many of the growths with the highest overhead.
+const MAX_FOLLOWED_LAST: usize = 3;
+/// With this overhead at 64 KB, a growth is followed to larger texts.
+const MIN_OVERHEAD_LARGE: Duration = Duration::from_millis(3);
+/// Quadratic overhead at 16 KB is 1/16 of that at 64 KB.
+const MIN_OVERHEAD_MEDIUM: Duration = Duration::from_micros(150);
 
-/// A growth that costs this much in the first round would pass the limit in the last. It goes there
-/// at once, since each of the many that are like it would cost as much.
-const COSTLY_WHEN_SMALL: Duration = Duration::from_millis(6);
-const MAX_TAKEN_AT_ONCE: usize = 2;
-/// In the last round, a cost that is this far above a straight line is followed to larger texts.
-const WORTH_FOLLOWING: Duration = Duration::from_millis(3);
-/// A cost is only an estimate of the time, so the size that is said to fit leaves room.
-const SURELY_FITS: Duration = Duration::from_millis(60);
+/// A growth that costs this much at 4 KB would exceed the limit at 64 KB. It is followed at once:
+/// its problem ends the search, which saves running the many similar growths.
+const EARLY_FOLLOW_COST: Duration = Duration::from_millis(6);
+const MAX_FOLLOWED_EARLY: usize = 2;
+/// A cost is only an estimate of the time, so the size that is said to fit leaves a margin.
+const SAFE_COST: Duration = Duration::from_millis(60);
 
 /// A growth with its costs in the first two rounds.
 struct Candidate<'a> {
     growth: Growth<'a>,
     /// The cost of the shortest text, which is mostly that of loading the detector.
-    least: Duration,
+    startup: Duration,
     small: Duration,
     medium: Duration,
 }
 
 impl Candidate<'_> {
-    /// How much more the second round cost than four times the first, without what any run costs.
-    fn rise(&self) -> Duration {
-        (self.medium + self.least * 3).saturating_sub(self.small * 4)
+    /// The cost at 16 KB less four times that at 4 KB, with the startup cost taken out of both.
+    fn overhead(&self) -> Duration {
+        (self.medium + self.startup * 3).saturating_sub(self.small * 4)
     }
 }
 
 /// Reports the faults that `growths` show. The likelier texts are tried first, because only the
 /// first text that shows a fault is reported.
-pub(super) fn for_faults(trial: &mut Trial<'_>, growths: Vec<Growth<'_>>) {
+pub(super) fn find_faults(runner: &mut Runner<'_>, growths: Vec<Growth<'_>>) {
     let is_rare = |growth: &Growth<'_>| growth.likelihood() == Likelihood::Rare;
     let (rare, likely): (Vec<_>, Vec<_>) = growths.into_iter().partition(is_rare);
     for growths in [likely, rare] {
-        let candidates = first_round(trial, growths);
-        let candidates = second_round(trial, candidates);
-        last_round(trial, candidates);
+        let candidates = first_round(runner, growths);
+        let candidates = second_round(runner, candidates);
+        last_round(runner, candidates);
     }
 }
 
-fn first_round<'a>(trial: &mut Trial<'_>, growths: Vec<Growth<'a>>) -> Vec<Candidate<'a>> {
+fn first_round<'a>(runner: &mut Runner<'_>, growths: Vec<Growth<'a>>) -> Vec<Candidate<'a>> {
     let mut candidates = Vec::new();
-    let mut taken_at_once = 0;
+    let mut followed_early = 0;
     for growth in growths {
-        let Some(small) = measure(trial, &growth, SMALL) else {
+        let Some(small) = measure(runner, &growth, SMALL) else {
             continue;
         };
         let mut candidate = Candidate {
             growth,
-            least: Duration::ZERO,
+            startup: Duration::ZERO,
             small,
             medium: Duration::ZERO,
         };
-        if small < COSTLY_WHEN_SMALL || taken_at_once == MAX_TAKEN_AT_ONCE {
+        if small < EARLY_FOLLOW_COST || followed_early == MAX_FOLLOWED_EARLY {
             candidates.push(candidate);
-        } else if let Some(medium) = measure(trial, &candidate.growth, MEDIUM) {
-            taken_at_once += 1;
+        } else if let Some(medium) = measure(runner, &candidate.growth, MEDIUM) {
+            followed_early += 1;
             candidate.medium = medium;
-            follow(trial, &candidate);
+            follow(runner, &candidate);
         }
     }
     candidates
 }
 
 fn second_round<'a>(
-    trial: &mut Trial<'_>,
+    runner: &mut Runner<'_>,
     mut candidates: Vec<Candidate<'a>>,
 ) -> Vec<Candidate<'a>> {
-    candidates.retain(|candidate| !trial.has_reported_a_limit(candidate.growth.event_kind()));
+    candidates.retain(|candidate| !runner.has_reported_a_limit(candidate.growth.event_kind()));
     candidates.sort_by_key(|candidate| Reverse(candidate.small));
     let (mut lines, mut others): (Vec<_>, Vec<_>) = candidates
         .into_iter()
@@ -102,18 +103,18 @@ fn second_round<'a>(
     lines.truncate(MAX_LINES_MEDIUM);
     others.truncate(MAX_OTHERS_MEDIUM);
 
-    // Of all the ways to make a line long, a long constant is the one that authors have seen.
+    // Of all the ways to make a line long, a long word (such as base64) is the likeliest.
     others.sort_by_key(|candidate| !candidate.growth.is_long_word());
 
     let mut measured = Vec::new();
     for mut candidate in lines.into_iter().chain(others) {
-        let Some(medium) = measure(trial, &candidate.growth, MEDIUM) else {
+        let Some(medium) = measure(runner, &candidate.growth, MEDIUM) else {
             continue;
         };
         candidate.medium = medium;
-        candidate.least = candidate.growth.attempt(trial, 1).cost;
+        candidate.startup = candidate.growth.run(runner, 1).cost;
         if medium > BUDGET / 4 && medium > candidate.small * 6 {
-            follow(trial, &candidate);
+            follow(runner, &candidate);
         } else {
             measured.push(candidate);
         }
@@ -121,18 +122,19 @@ fn second_round<'a>(
     measured
 }
 
-fn last_round(trial: &mut Trial<'_>, candidates: Vec<Candidate<'_>>) {
+fn last_round(runner: &mut Runner<'_>, candidates: Vec<Candidate<'_>>) {
     let mut by_kind: BTreeMap<EventKind, Vec<Candidate<'_>>> = BTreeMap::new();
     for candidate in candidates {
         let kind = candidate.growth.event_kind();
         by_kind.entry(kind).or_default().push(candidate);
     }
     for mut candidates in by_kind.into_values() {
-        candidates.sort_by_key(|candidate| Reverse(candidate.rise()));
+        candidates.sort_by_key(|candidate| Reverse(candidate.overhead()));
         for (rank, candidate) in candidates.iter().enumerate() {
-            let is_steep = rank < MAX_STEEP_LARGE && candidate.rise() >= MIN_RISE;
-            if is_steep || candidate.medium * 4 > BUDGET {
-                follow(trial, candidate);
+            let is_superlinear =
+                rank < MAX_FOLLOWED_LAST && candidate.overhead() >= MIN_OVERHEAD_MEDIUM;
+            if is_superlinear || candidate.medium * 4 > BUDGET {
+                follow(runner, candidate);
             }
         }
     }
@@ -140,32 +142,32 @@ fn last_round(trial: &mut Trial<'_>, candidates: Vec<Candidate<'_>>) {
 
 /// Tries the size that must fit. If the cost rises faster than the text there, it goes on to the
 /// largest text that a detector can get.
-fn follow(trial: &mut Trial<'_>, candidate: &Candidate<'_>) {
+fn follow(runner: &mut Runner<'_>, candidate: &Candidate<'_>) {
     let Candidate {
         growth,
         small,
         medium,
         ..
     } = candidate;
-    let Some(large) = measure(trial, growth, MUST_FIT) else {
+    let Some(large) = measure(runner, growth, MUST_FIT) else {
         return;
     };
-    let on_straight_line = *medium + medium.saturating_sub(*small) * 4;
-    if large < on_straight_line + WORTH_FOLLOWING {
+    let linear = *medium + medium.saturating_sub(*small) * 4;
+    if large < linear + MIN_OVERHEAD_LARGE {
         return;
     }
 
     // The test that shows the problem needs a larger text still, to fail on a faster machine too.
-    let most_repeats = growth.most_repeats() * 2 / 3;
+    let max_repeats = growth.max_repeats() * 2 / 3;
     let mut fitting = repeats_for(growth, MUST_FIT);
-    while fitting < most_repeats {
-        let repeats = (fitting * 2).min(most_repeats);
-        let attempt = growth.attempt(trial, repeats);
-        if attempt.passed_a_limit() {
-            if growth.is_steep(trial, fitting)
-                && let Some(fault) = attempt.fault
+    while fitting < max_repeats {
+        let repeats = (fitting * 2).min(max_repeats);
+        let run = growth.run(runner, repeats);
+        if run.exceeded_a_limit() {
+            if growth.is_superlinear(runner, fitting)
+                && let Some(fault) = run.fault
             {
-                smallest::report_limit(trial, growth, fault, fitting, repeats);
+                smallest::report_limit(runner, growth, fault, fitting, repeats);
             }
             return;
         }
@@ -175,34 +177,34 @@ fn follow(trial: &mut Trial<'_>, candidate: &Candidate<'_>) {
 
 /// The repeats for the size of a round. They are exactly four times those of the round before.
 fn repeats_for(growth: &Growth<'_>, bytes: usize) -> usize {
-    (growth.repeats_for(SMALL) * (bytes / SMALL)).min(growth.most_repeats())
+    (growth.repeats_for(SMALL) * (bytes / SMALL)).min(growth.max_repeats())
 }
 
 /// The cost at the size of a round, or None if a limit was passed. A new fault is reported.
-fn measure(trial: &mut Trial<'_>, growth: &Growth<'_>, bytes: usize) -> Option<Duration> {
+fn measure(runner: &mut Runner<'_>, growth: &Growth<'_>, bytes: usize) -> Option<Duration> {
     // Each run that passes a limit costs the whole limit, so one such problem is enough.
-    if trial.has_reported_a_limit(growth.event_kind()) {
+    if runner.has_reported_a_limit(growth.event_kind()) {
         return None;
     }
     let repeats = repeats_for(growth, bytes);
-    let attempt = growth.attempt(trial, repeats);
-    match attempt.fault {
-        Some(fault) if fault.passed_a_limit() => {
+    let run = growth.run(runner, repeats);
+    match run.fault {
+        Some(fault) if fault.exceeded_a_limit() => {
             let fitting = if bytes == SMALL { 0 } else { repeats / 4 };
-            smallest::report_limit(trial, growth, fault, fitting, repeats);
+            smallest::report_limit(runner, growth, fault, fitting, repeats);
             return None;
         }
-        Some(fault) if !trial.has_reported(&fault) => {
-            smallest::report_failure(trial, growth, &fault, repeats);
+        Some(fault) if !runner.has_reported(&fault) => {
+            smallest::report_failure(runner, growth, &fault, repeats);
         }
         _ => {}
     }
-    Some(attempt.cost)
+    Some(run.cost)
 }
 
 /// The size in bytes up to which every kind of event stays within the limits, when the longest text
 /// that the tests have for that kind is repeated.
-pub(super) fn largest_size_that_fits(trial: &Trial<'_>, inputs: &[TestInput]) -> Option<usize> {
+pub(super) fn largest_size_that_fits(runner: &Runner<'_>, inputs: &[TestInput]) -> Option<usize> {
     // A very long text leaves few sizes to try, so it is only taken when there is no other.
     let suitability = |input: &TestInput| (input.text.len() < MEDIUM, input.text.len());
     let mut longest_inputs: BTreeMap<EventKind, &TestInput> = BTreeMap::new();
@@ -221,22 +223,21 @@ pub(super) fn largest_size_that_fits(trial: &Trial<'_>, inputs: &[TestInput]) ->
         let edit = whole.as_small_edit();
         for growth in std::iter::once(whole).chain(edit) {
             // The test itself has shown that its text fits.
-            sizes.push(largest_fit(trial, &growth).unwrap_or(input.text.len()));
+            sizes.push(largest_fit(runner, &growth).unwrap_or(input.text.len()));
         }
     }
     sizes.into_iter().min()
 }
 
-/// Tries sizes that are powers of two, and passes over those that an earlier cost tells enough
-/// about.
-fn largest_fit(trial: &Trial<'_>, growth: &Growth<'_>) -> Option<usize> {
-    let repeats_in = |bytes: usize| (bytes / growth.bytes(1)).clamp(1, growth.most_repeats());
+/// Tries sizes that are powers of two, and skips ahead while the cost is low.
+fn largest_fit(runner: &Runner<'_>, growth: &Growth<'_>) -> Option<usize> {
+    let repeats_in = |bytes: usize| (bytes / growth.bytes(1)).clamp(1, growth.max_repeats());
     let mut fitting = None;
     let mut bytes = SMALL;
     loop {
         let repeats = repeats_in(bytes);
-        let attempt = trial.attempt_within(growth.input, &growth.event(repeats), SURELY_FITS);
-        if attempt.passed_a_limit() {
+        let run = runner.run_within(growth.input, &growth.event(repeats), SAFE_COST);
+        if run.exceeded_a_limit() {
             if fitting.is_some() || repeats == 1 {
                 return fitting;
             }
@@ -248,9 +249,9 @@ fn largest_fit(trial: &Trial<'_>, growth: &Growth<'_>) -> Option<usize> {
             return fitting;
         }
         // Twice the text costs nearly twice as much, if not more.
-        if repeats == growth.most_repeats() || attempt.cost > SURELY_FITS * 2 / 3 {
+        if repeats == growth.max_repeats() || run.cost > SAFE_COST * 2 / 3 {
             return fitting;
         }
-        bytes *= if attempt.cost * 8 < SURELY_FITS { 4 } else { 2 };
+        bytes *= if run.cost * 8 < SAFE_COST { 4 } else { 2 };
     }
 }

@@ -4,17 +4,17 @@ use wa_common::text::size;
 
 use super::growth::Growth;
 use super::problem::Likelihood;
-use super::trial::{BUDGET, Fault, FaultCause, Reproduction, Trial};
+use super::runner::{BUDGET, Fault, FaultCause, Reproduction, Runner};
 
 /// A run that passes a limit is costly, and one that throws is not.
 const MAX_RUNS_FOR_A_LIMIT: usize = 12;
 const MAX_RUNS_FOR_A_FAILURE: usize = 60;
-/// Whatever it is that repeats, so few repeats occur in real text.
+/// Real text has up to this many repeats of anything.
 const FEW_REPEATS: usize = 64;
 
 /// Reports a limit that is passed at `failing` repeats, and not at `fitting` ones.
 pub(super) fn report_limit(
-    trial: &mut Trial<'_>,
+    runner: &mut Runner<'_>,
     growth: &Growth<'_>,
     mut fault: Fault,
     mut fitting: usize,
@@ -25,16 +25,17 @@ pub(super) fn report_limit(
         if repeats >= failing {
             break;
         }
-        match growth.attempt(trial, repeats).fault {
-            Some(found) if found.passed_a_limit() => (fault, failing) = (found, repeats),
+        match growth.run(runner, repeats).fault {
+            Some(found) if found.exceeded_a_limit() => (fault, failing) = (found, repeats),
             _ => fitting = repeats,
         }
     }
 
     let is_slow = fault.cause == FaultCause::Slow;
-    let fitting_cost = growth.attempt(trial, fitting).cost;
-    let is_steep = fitting > 0 && (fitting_cost * 3 < BUDGET || growth.is_steep(trial, fitting));
-    // A text that is nearly too slow tells what is needed as well as a larger one, and sooner.
+    let fitting_cost = growth.run(runner, fitting).cost;
+    let is_superlinear =
+        fitting > 0 && (fitting_cost * 3 < BUDGET || growth.is_superlinear(runner, fitting));
+    // Shrink with a smaller text and a smaller budget where that works, since it is quicker.
     let (repeats, budget) = if !is_slow {
         (failing, BUDGET)
     } else if fitting_cost > BUDGET / 5 {
@@ -43,23 +44,23 @@ pub(super) fn report_limit(
         (failing, BUDGET * 3 / 4)
     };
     let growth = growth.with_fewest_lines(MAX_RUNS_FOR_A_LIMIT, |smaller| {
-        let attempt = trial.attempt_within(smaller.input, &smaller.event(repeats), budget);
-        attempt.shows(&fault.cause)
+        let run = runner.run_within(smaller.input, &smaller.event(repeats), budget);
+        run.shows(&fault.cause)
     });
 
     let mut repeats_in_test = failing;
     if is_slow {
         // The test gets several times the budget's work, so that it fails on a faster machine too.
-        repeats_in_test *= if is_steep { 2 } else { 4 };
-        while repeats_in_test < growth.most_repeats()
-            && !trial.is_stopped_in_a_test(growth.input, &growth.event(repeats_in_test))
+        repeats_in_test *= if is_superlinear { 2 } else { 4 };
+        while repeats_in_test < growth.max_repeats()
+            && !runner.is_stopped_in_a_test(growth.input, &growth.event(repeats_in_test))
         {
             repeats_in_test *= 2;
         }
     }
 
     fault.description += &format!(" at {}", size(growth.bytes(failing)));
-    if is_slow && is_steep {
+    if is_slow && is_superlinear {
         fault.description += ", since its work grows faster than the text";
     }
     let fits_bytes = (fitting > 0).then(|| growth.bytes(fitting));
@@ -68,21 +69,20 @@ pub(super) fn report_limit(
     }
     let reproduction = Reproduction {
         fits_bytes,
-        event_code: growth.event_code(repeats_in_test.min(growth.most_repeats())),
+        event_code: growth.event_code(repeats_in_test.min(growth.max_repeats())),
         ..reproduction(&growth, failing)
     };
-    trial.report(&fault, &reproduction);
+    runner.report(&fault, &reproduction);
 }
 
 /// Reports a throw or a bad finding that was seen at `failing` repeats.
 pub(super) fn report_failure(
-    trial: &mut Trial<'_>,
+    runner: &mut Runner<'_>,
     growth: &Growth<'_>,
     fault: &Fault,
     mut failing: usize,
 ) {
-    let shows_it =
-        |growth: &Growth<'_>, repeats| growth.attempt(trial, repeats).shows(&fault.cause);
+    let shows_it = |growth: &Growth<'_>, repeats| growth.run(runner, repeats).shows(&fault.cause);
     let growth =
         growth.with_fewest_lines(MAX_RUNS_FOR_A_FAILURE, |smaller| shows_it(smaller, failing));
     let mut fitting = 0;
@@ -94,14 +94,16 @@ pub(super) fn report_failure(
             fitting = repeats;
         }
     }
-    // The fault's own words may name a line or a length, which have changed.
-    let smallest_fault = growth.attempt(trial, failing).fault;
+    // The fault's description may name a line or a length, which shrinking has changed.
+    let smallest_fault = growth.run(runner, failing).fault;
     let fault = smallest_fault.as_ref().unwrap_or(fault);
-    // The depth at which the stack overflows differs a little between runs of other kinds.
-    if fault.description.contains("call stack size") {
-        failing *= 2;
+    let mut reproduction = reproduction(&growth, failing);
+    // A fault that needs many repeats comes from a threshold, such as the depth of the stack. That
+    // can differ a little in a test's run, so the test gets a margin.
+    if failing > FEW_REPEATS && shows_it(&growth, failing * 2) {
+        reproduction.event_code = growth.event_code(failing * 2);
     }
-    trial.report(fault, &reproduction(&growth, failing));
+    runner.report(fault, &reproduction);
 }
 
 fn reproduction(growth: &Growth<'_>, repeats: usize) -> Reproduction {

@@ -5,7 +5,7 @@ use wa_runtime::{Event, Judgement};
 
 use super::inputs::TestInput;
 use super::problem::Likelihood;
-use super::trial::{Fault, FaultCause, Reproduction, Trial};
+use super::runner::{Fault, FaultCause, Reproduction, Runner};
 use crate::as_test::code::{event_code, literal};
 use crate::shrink;
 
@@ -56,25 +56,25 @@ fn variants_of(text: &str) -> Vec<TextVariant> {
 }
 
 /// Reports the variants on which the detector fails.
-pub(super) fn try_all(trial: &mut Trial<'_>, input: &TestInput) {
+pub(super) fn try_all(runner: &mut Runner<'_>, input: &TestInput) {
     for variant in variants_of(&input.text) {
         let event = input.event_with(&variant.text);
-        let Some(fault) = trial.attempt(input, &event).fault else {
+        let Some(fault) = runner.run(input, &event).fault else {
             continue;
         };
-        if trial.has_reported(&fault) {
+        if runner.has_reported(&fault) {
             continue;
         }
-        let most_runs = if fault.passed_a_limit() {
+        let max_runs = if fault.exceeded_a_limit() {
             MAX_SLOW_RUNS_TO_SHRINK
         } else {
             MAX_RUNS_TO_SHRINK
         };
-        let event = smallest(&event, most_runs, |smaller| {
-            trial.attempt(input, smaller).shows(&fault.cause)
+        let event = smallest(&event, max_runs, |smaller| {
+            runner.run(input, smaller).shows(&fault.cause)
         });
-        // The fault's own words may name a line or a length, which have changed.
-        let fault = trial.attempt(input, &event).fault.unwrap_or(fault);
+        // The fault's description may name a line or a length, which shrinking has changed.
+        let fault = runner.run(input, &event).fault.unwrap_or(fault);
 
         let mut explanations = Vec::new();
         if variant.feature == ACCENTS && event.text.contains('İ') {
@@ -91,25 +91,25 @@ pub(super) fn try_all(trial: &mut Trial<'_>, input: &TestInput) {
             event_code: event_code(&event, &literal),
             assertion: input.assertion_that_it_runs(),
         };
-        trial.report(&fault, &reproduction);
+        runner.report(&fault, &reproduction);
     }
 }
 
-fn smallest(event: &Event, most_runs: usize, holds: impl Fn(&Event) -> bool) -> Event {
-    let smaller = shrink::fewest_lines(event, most_runs, &holds);
-    shrink::shortest_line(&smaller, most_runs, &holds)
+fn smallest(event: &Event, max_runs: usize, holds: impl Fn(&Event) -> bool) -> Event {
+    let smaller = shrink::fewest_lines(event, max_runs, &holds);
+    shrink::shortest_line(&smaller, max_runs, &holds)
 }
 
 /// Reports a detector that fires on other lines with CRLF than with LF.
-pub(super) fn compare_line_ends(trial: &mut Trial<'_>, input: &TestInput) {
+pub(super) fn compare_line_ends(runner: &mut Runner<'_>, input: &TestInput) {
     let kind = input.event.kind();
     let mut fault = Fault::new(kind, FaultCause::LineEnds, String::new());
-    if !kind.has_lines() || !input.is_main_text() || trial.has_reported(&fault) {
+    if !kind.has_lines() || !input.is_main_text() || runner.has_reported(&fault) {
         return;
     }
     let lines_that_differ = |event: &Event| {
-        let with_lf = fired_lines(&trial.judge(input, &with_line_ends(event, false)))?;
-        let with_crlf = fired_lines(&trial.judge(input, &with_line_ends(event, true)))?;
+        let with_lf = fired_lines(&runner.judge(input, &with_line_ends(event, false)))?;
+        let with_crlf = fired_lines(&runner.judge(input, &with_line_ends(event, true)))?;
         (with_lf != with_crlf).then_some((with_lf, with_crlf))
     };
     if lines_that_differ(&input.event).is_none() {
@@ -137,7 +137,7 @@ pub(super) fn compare_line_ends(trial: &mut Trial<'_>, input: &TestInput) {
             input.detect_call()
         ),
     };
-    trial.report(&fault, &reproduction);
+    runner.report(&fault, &reproduction);
 }
 
 /// The last line gets a line end too, or a text of one line would be the same both ways.

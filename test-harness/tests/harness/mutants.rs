@@ -123,7 +123,7 @@ fn a_timeout_kills_a_mutant() {
 }
 
 #[test]
-fn a_comment_excuses_its_own_line_or_the_next() {
+fn a_comment_ignores_its_own_line_or_the_next() {
     let detector = "onWrite({ *detect({ text }) {
         // wa-mutate-ignore: not worth a test
         if (text === 'below a comment') return;
@@ -133,7 +133,7 @@ fn a_comment_excuses_its_own_line_or_the_next() {
     } });";
     let mutation = mutated(detector, ON_BAD);
     // Each line has three mutants of its condition, one of its operator and one of its `return`.
-    assert_eq!(mutation.excused, 10);
+    assert_eq!(mutation.ignored, 10);
     assert_eq!(
         survivors(&mutation),
         ["text === 'not excused' → false", "return; →"]

@@ -25,9 +25,9 @@ const MAX_TOKENS_IN_LINE: usize = 24;
 /// The first inputs, and the first growths of each, are in every sample.
 const ALWAYS_SAMPLED: usize = 10;
 
-/// What makes two growths so alike that only one of them is tried.
+/// Of the growths with the same key, only the first is tried.
 #[derive(PartialEq, Eq, Hash)]
-struct Likeness {
+struct DedupKey {
     event: EventKind,
     extension: Option<String>,
     part: EventPart,
@@ -38,9 +38,9 @@ struct Likeness {
     is_small_edit: bool,
 }
 
-fn likeness(growth: &Growth<'_>) -> Likeness {
+fn dedup_key(growth: &Growth<'_>) -> DedupKey {
     let event = &growth.input.event;
-    Likeness {
+    DedupKey {
         event: event.kind(),
         extension: event.path().map(|path| after_last('.', path)),
         part: growth.input.part.clone(),
@@ -65,7 +65,8 @@ pub(in crate::stress) fn choose<'a>(
     random: &mut fastrand::Rng,
 ) -> Vec<Growth<'a>> {
     let mut seen = HashSet::new();
-    let mut is_new = |growth: &Growth<'_>| !growth.unit.is_empty() && seen.insert(likeness(growth));
+    let mut is_new =
+        |growth: &Growth<'_>| !growth.unit.is_empty() && seen.insert(dedup_key(growth));
 
     let mut of_lines = Vec::new();
     for input in inputs {
@@ -83,8 +84,8 @@ pub(in crate::stress) fn choose<'a>(
         others.push(growths);
     }
 
-    let mut chosen = in_turns(&of_lines, MAX_LINE_GROWTHS);
-    chosen.append(&mut in_turns(&others, MAX_SAMPLED_GROWTHS));
+    let mut chosen = round_robin(&of_lines, MAX_LINE_GROWTHS);
+    chosen.append(&mut round_robin(&others, MAX_SAMPLED_GROWTHS));
     chosen
 }
 
@@ -94,15 +95,15 @@ fn shuffle_all_but_the_first<T>(items: &mut [T], random: &mut fastrand::Rng) {
     }
 }
 
-/// At most `most` growths, from every input in turn, so that each input has its share.
-fn in_turns<'a>(by_input: &[Vec<Growth<'a>>], most: usize) -> Vec<Growth<'a>> {
+/// At most `max` growths, from every input in turn, so that each input has its share.
+fn round_robin<'a>(by_input: &[Vec<Growth<'a>>], max: usize) -> Vec<Growth<'a>> {
     let rounds = by_input.iter().map(Vec::len).max().unwrap_or(0);
     let in_round = |round| {
         by_input
             .iter()
             .filter_map(move |growths| growths.get(round))
     };
-    (0..rounds).flat_map(in_round).take(most).cloned().collect()
+    (0..rounds).flat_map(in_round).take(max).cloned().collect()
 }
 
 /// The whole text many times, and each line many times: at the end of a text, and where it stands.

@@ -1,4 +1,4 @@
-//! A text that can have any size, because a part of it is repeated.
+//! A *growth* is a text that can have any size, because a part of it is repeated.
 
 mod choice;
 
@@ -8,7 +8,7 @@ use wa_runtime::{Detail, Event, EventKind};
 
 use super::inputs::TestInput;
 use super::problem::Likelihood;
-use super::trial::{Attempt, Trial};
+use super::runner::{Run, Runner};
 use crate::as_test::code::{event_code, literal};
 use crate::shrink;
 pub(super) use choice::choose;
@@ -19,7 +19,7 @@ const MISMATCH: &str = "§";
 /// nobody writes it.
 const MIN_UNIT_BYTES: usize = 8;
 /// At four times the text, a linear cost is 4 times as high and a quadratic one 16 times.
-const STEEP: u32 = 6;
+const SUPERLINEAR_FACTOR: u32 = 6;
 
 /// `start`, then `unit` many times, then `end`.
 #[derive(Clone)]
@@ -106,7 +106,7 @@ impl<'a> Growth<'a> {
 
     /// The most repeats with which the plugin would still hand the whole text to a detector. At
     /// least one.
-    pub fn most_repeats(&self) -> usize {
+    pub fn max_repeats(&self) -> usize {
         let largest = if self.event_kind() == EventKind::Output {
             MAX_OUTPUT_LENGTH
         } else {
@@ -141,24 +141,24 @@ impl<'a> Growth<'a> {
         event
     }
 
-    pub fn attempt(&self, trial: &Trial<'_>, repeats: usize) -> Attempt {
-        trial.attempt(self.input, &self.event(repeats))
+    pub fn run(&self, runner: &Runner<'_>, repeats: usize) -> Run {
+        runner.run(self.input, &self.event(repeats))
     }
 
     /// Whether the cost rises faster than the text on the way to `repeats`.
-    pub fn is_steep(&self, trial: &Trial<'_>, repeats: usize) -> bool {
-        let quarter = self.attempt(trial, repeats.div_ceil(4)).cost;
-        self.attempt(trial, repeats).cost > quarter * STEEP
+    pub fn is_superlinear(&self, runner: &Runner<'_>, repeats: usize) -> bool {
+        let quarter = self.run(runner, repeats.div_ceil(4)).cost;
+        self.run(runner, repeats).cost > quarter * SUPERLINEAR_FACTOR
     }
 
     /// The growth with only those lines, repeated or not, that `holds` needs.
-    pub fn with_fewest_lines(&self, most_runs: usize, holds: impl Fn(&Self) -> bool) -> Self {
+    pub fn with_fewest_lines(&self, max_runs: usize, holds: impl Fn(&Self) -> bool) -> Self {
         let mut context = Vec::from_iter(self.start.split_inclusive('\n').map(Context::Before));
         context.extend(self.end.split_inclusive('\n').map(Context::After));
         if self.has_removed_lines {
             context.push(Context::RemovedLines);
         }
-        let kept = shrink::fewest(&context, most_runs, |kept| holds(&self.with_context(kept)));
+        let kept = shrink::fewest(&context, max_runs, |kept| holds(&self.with_context(kept)));
         let growth = self.with_context(&kept);
 
         let with_unit = |lines: &[&str]| Self {
@@ -166,7 +166,7 @@ impl<'a> Growth<'a> {
             ..growth.clone()
         };
         let lines = Vec::from_iter(self.unit.split_inclusive('\n'));
-        let kept = shrink::fewest(&lines, most_runs, |kept| {
+        let kept = shrink::fewest(&lines, max_runs, |kept| {
             !kept.is_empty() && holds(&with_unit(kept))
         });
         with_unit(&kept)

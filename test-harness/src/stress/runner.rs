@@ -18,11 +18,13 @@ use crate::as_test::code::test_source;
 
 /// The most that a run may cost.
 pub(super) const BUDGET: Duration = Limits::EVENT.time;
-/// Neither a busy machine nor a rough price makes a run take this many times its work.
+/// A run whose time is this many times its counted work is slow in uncounted code. Load on the
+/// machine does not cause so large a gap.
 const TIME_PER_WORK: u32 = 6;
-/// Any run may take this much longer, as when its memory is first touched.
+/// Any run may take this much longer than that, for example through page faults.
 const TIME_NOISE: Duration = Duration::from_millis(4);
-const MAX_HICCUP: Duration = Duration::from_millis(400);
+/// A longer run is too costly to repeat, and is not explained by a pause of the machine.
+const MAX_TIME_TO_RETRY: Duration = Duration::from_millis(400);
 
 /// Faults with the same cause on the same kind of event are reported once.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -65,20 +67,20 @@ impl Fault {
         }
     }
 
-    pub fn passed_a_limit(&self) -> bool {
+    pub fn exceeded_a_limit(&self) -> bool {
         matches!(self.cause, FaultCause::Slow | FaultCause::Memory)
     }
 }
 
 /// One run of the detector.
-pub(super) struct Attempt {
+pub(super) struct Run {
     pub cost: Duration,
     pub fault: Option<Fault>,
 }
 
-impl Attempt {
-    pub fn passed_a_limit(&self) -> bool {
-        self.fault.as_ref().is_some_and(Fault::passed_a_limit)
+impl Run {
+    pub fn exceeded_a_limit(&self) -> bool {
+        self.fault.as_ref().is_some_and(Fault::exceeded_a_limit)
     }
 
     pub fn shows(&self, cause: &FaultCause) -> bool {
@@ -102,13 +104,13 @@ pub(super) struct Reproduction {
     pub assertion: String,
 }
 
-pub(super) struct Trial<'a> {
+pub(super) struct Runner<'a> {
     built: &'a Built,
     reported: HashSet<(EventKind, FaultCause)>,
     problems: Vec<StressProblem>,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> Runner<'a> {
     pub fn new(built: &'a Built) -> Self {
         Self {
             built,
@@ -140,26 +142,26 @@ impl<'a> Trial<'a> {
         };
         let detector = &self.built.detector;
         let first = detector.judge_within(event, &input.project, &input.memory, limits);
-        if cost_of(&first) == first.work || first.time > MAX_HICCUP {
+        if cost_of(&first) == first.work || first.time > MAX_TIME_TO_RETRY {
             return first;
         }
-        // A hiccup of the machine only adds time, and does not come twice.
+        // The time may have come from a pause of the machine, so take the faster of two runs.
         let second = detector.judge_within(event, &input.project, &input.memory, limits);
         std::cmp::min_by_key(first, second, cost_of)
     }
 
-    pub fn attempt(&self, input: &TestInput, event: &Event) -> Attempt {
-        self.attempt_within(input, event, BUDGET)
+    pub fn run(&self, input: &TestInput, event: &Event) -> Run {
+        self.run_within(input, event, BUDGET)
     }
 
     /// A run that costs more than `budget` is stopped, and is slow.
-    pub fn attempt_within(&self, input: &TestInput, event: &Event, budget: Duration) -> Attempt {
+    pub fn run_within(&self, input: &TestInput, event: &Event, budget: Duration) -> Run {
         let judgement = self.judge_within(input, &Arc::new(event.clone()), budget);
         let fault = match &judgement.stop {
             Some(stop) => Some(self.fault_of_stop(stop, event.kind())),
             None => fault_in_findings(&judgement, event.kind()),
         };
-        Attempt {
+        Run {
             cost: cost_of(&judgement),
             fault,
         }
@@ -168,7 +170,7 @@ impl<'a> Trial<'a> {
     fn fault_of_stop(&self, stop: &Stop, event: EventKind) -> Fault {
         let mut description = format!("the detector {stop}");
         let cause = match stop {
-            // A run is not started only after others were stuck, which is the same fault.
+            // `NotStarted` follows runs that are stuck, so it is the same fault.
             Stop::Time { .. } | Stop::NotStarted => {
                 let limit = BUDGET.as_millis();
                 description = format!("the detector passes the time limit of {limit} ms");
@@ -235,6 +237,7 @@ impl<'a> Trial<'a> {
         self.problems.push(StressProblem {
             kind,
             likelihood: *likelihood,
+            places: diagnostic.places.iter().map(Place::to_string).collect(),
             diagnostic,
             test: test_source(&title, &statements, &reproduction.assertion),
             bytes: reproduction.bytes,
