@@ -15,7 +15,7 @@ use crate::inputs::{DiskCache, Inputs};
 use crate::names::{ADVICE_FILE, SETTINGS_FILE, check_id, package_of};
 use crate::packages::{DiskStore, InstalledPackages, PackageStore};
 use crate::{Folder, Policy, Principle, PrincipleSettings};
-use crate::{advice, advice_warnings, allowed_codes, codes, compile};
+use crate::{advice, advice_warnings, allowed_codes, codes, compile, policy};
 
 /// How much of a principle's code to build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,6 +168,17 @@ impl Builder {
             if let Some(note) = package.licence_note() {
                 build.diagnostics.push(note);
             }
+        }
+        if principle.conversation_import().is_some() {
+            // The registry's test runner never gets such a principle.
+            build
+                .diagnostics
+                .retain(|diagnostic| diagnostic.code != codes::VITEST_IMPORT);
+        }
+        if let Some(source) = folder.source(SETTINGS_FILE) {
+            build
+                .diagnostics
+                .extend(policy::nothing_to_enforce(&principle, &source));
         }
         build.principle = Some(principle);
         build

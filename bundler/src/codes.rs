@@ -37,6 +37,8 @@ wa_common::codes! {
         "`package.json` is not an object, or has a value that is not allowed.";
     BAD_ALLOW = Note "bad-allow":
         "The key `wa` in `package.json` has the wrong shape, so it silences nothing.";
+    NOT_ENFORCED = Warning "not-enforced":
+        "`enforce` has no effect: no handler can stop the agent, or it is in the wrong file.";
 
     SYNTAX = Problem "syntax":
         "A file of code does not parse.";

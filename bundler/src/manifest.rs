@@ -3,7 +3,7 @@
 use serde::Serialize;
 use wa_runtime::{ApiVersion, Handler};
 
-use crate::Principle;
+use crate::{Enforce, Principle};
 
 #[derive(Serialize)]
 pub struct Manifest<'a> {
@@ -17,6 +17,11 @@ pub struct Manifest<'a> {
     pub retired: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forkable: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enforce: Option<Enforce>,
+    /// It imports `wa:conversation`.
+    #[serde(rename = "waOnly", skip_serializing_if = "std::ops::Not::not")]
+    pub is_wa_only: bool,
 }
 
 /// A package in the detector's bundle.
@@ -51,6 +56,8 @@ impl Principle {
             packages,
             retired: self.policy.retired.as_deref(),
             forkable: self.settings.forkable,
+            enforce: self.policy.enforce,
+            is_wa_only: self.conversation_import().is_some(),
         }
     }
 }

@@ -6,10 +6,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use wa_common::text::{self, quoted, units};
+use wa_common::text::{self, units};
 use wa_common::{Diagnostic, Source};
+use wa_runtime::EventKind;
 
-use crate::{codes, json};
+use crate::{Principle, codes, json};
 
 const MAX_REASON_LENGTH: usize = 500;
 const ENFORCE_EXAMPLE: &str = r#"for example: "wa": { "enforce": "block" }"#;
@@ -87,9 +88,9 @@ impl Policy {
                     policy.withhold = share.ok_or_else(|| invalid(key, why, help))?;
                 }
                 _ => {
-                    let why = format!("is not a key of {}", quoted("wa"));
+                    let why = r#"is not a key of "wa""#;
                     let help = "its keys are allow, enforce, onUnknown and withhold";
-                    return Err(invalid(key, &why, help));
+                    return Err(invalid(key, why, help));
                 }
             }
         }
@@ -99,6 +100,46 @@ impl Policy {
         }
         Ok(policy)
     }
+}
+
+/// A warning when the principle is enforced, and has no handler whose finding could stop the agent.
+pub(crate) fn nothing_to_enforce(principle: &Principle, source: &Source) -> Option<Diagnostic> {
+    principle.policy.enforce?;
+    let kinds = [
+        EventKind::Command,
+        EventKind::Tool,
+        EventKind::Write,
+        EventKind::Stop,
+    ];
+    let handles = |kind| {
+        principle
+            .built
+            .as_ref()
+            .is_some_and(|built| built.detector.handles(kind))
+    };
+    if kinds.into_iter().any(handles) {
+        return None;
+    }
+    let message = "enforce has no effect, since the principle has no onCommand, onTool or onWrite";
+    let warning = Diagnostic::new(codes::NOT_ENFORCED, message)
+        .at(json::place_of_key(source, "enforce"))
+        .help("findings on other events are always advice: add such a handler, or remove the key");
+    Some(warning)
+}
+
+/// A warning when a `package.json` above the principles has a key that counts only in their own.
+pub fn ignored_policy(source: &Source) -> Option<Diagnostic> {
+    if !source.text.contains(r#""wa""#) {
+        return None;
+    }
+    let root = json::parse(source).ok()?;
+    let mut keys = ["enforce", "onUnknown", "withhold"].into_iter();
+    let key = keys.find(|key| root["wa"].get(key).is_some())?;
+    let message = format!("{key} has no effect in {}", source.name);
+    let warning = Diagnostic::new(codes::NOT_ENFORCED, message)
+        .at(json::place_of_key(source, key))
+        .help("move it into the package.json of each principle that it is meant for");
+    Some(warning)
 }
 
 /// Whether `"enforce": "block"` stands at the top level, or under another key than `wa`.

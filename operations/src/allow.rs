@@ -16,7 +16,7 @@ use crate::{LoadedPrinciple, OperationError, Result, codes};
 #[derive(Default)]
 struct RepositoryAllowance {
     names: Vec<String>,
-    /// Notes about lists that cannot be read.
+    /// What is wrong under the key `wa` of those files.
     diagnostics: Vec<Diagnostic>,
     inputs: Inputs,
 }
@@ -45,6 +45,7 @@ impl RepositoryAllowance {
             on_disk: Some(Arc::new(path)),
             ..Source::new(name, &without_bom(&text).into())
         };
+        self.diagnostics.extend(wa_bundler::ignored_policy(&source));
         match wa_bundler::allowed_codes(&source) {
             Ok(names) => self.names.extend(names),
             Err(note) => self.diagnostics.push(note),

@@ -12,6 +12,8 @@ wa_common::codes! {
         "The question of `wa publish` was not answered with y.";
     SERVER_PROBLEM = Problem "server-problem": "The registry gave this reason for its refusal.";
     SERVER_WARNING = Warning "server-warning": "The registry gave this warning.";
+    NOT_FOR_SERVERS = Problem "not-for-servers":
+        "A principle that imports `wa:conversation` cannot be published to a server.";
     HELD = Warning "held": "The registry took the upload, and did not release it.";
     IGNORED_FILES = Warning "ignored-files": "An upload has files that git ignores.";
     PULL_NOT_UPDATED = Warning "pull-not-updated":

@@ -15,8 +15,9 @@ pub use pattern::pattern_principle;
 static PRINCIPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/principles");
 
 /// The templates of `wa new`. The first is the default.
-pub const TEMPLATES: [&str; 9] = [
-    "write", "read", "delete", "prompt", "command", "output", "tool", "project", "advice",
+pub const TEMPLATES: [&str; 10] = [
+    "write", "read", "delete", "prompt", "command", "output", "tool", "project", "sequence",
+    "advice",
 ];
 
 pub const WORKFLOW: &str = include_str!("../files/init/workflow.yml");

@@ -12,7 +12,7 @@ wa_common::codes! {
     ONLY_IN_CI = Problem "only-in-ci":
         "`.only` hides other tests while `CI` is set.";
     UNTESTED_HANDLER = Warning "untested-handler":
-        "A handler fired in no test.";
+        "A handler neither fired nor changed a memory in any test.";
     NO_ASSERTION = Warning "no-assertion":
         "A test asserts nothing, or no matcher follows an `expect`.";
     EMPTY_SUITE = Warning "empty-suite":
@@ -20,7 +20,7 @@ wa_common::codes! {
     ASYNC_CODE = Warning "async-code":
         "The tests have an async function or a promise, in which a failure can get lost.";
     UNKNOWN_TEST_OPTION = Warning "unknown-test-option":
-        "`detect()`, `edit()` or `write()` was given an option that it lacks.";
+        "A call of the test API was given an option that it lacks.";
     IMPOSSIBLE_EVENT = Warning "impossible-event":
         "A test's event is too large or has a NUL, so the plugin would never give it.";
     MISSPELT_FINDING = Warning "misspelt-finding":
@@ -47,6 +47,8 @@ wa_common::codes! {
         "The detector or a test uses `console`, which the plugin and the registry lack.";
     NAMES_CONSOLE = Note "names-console":
         "The detector names `console` in code that no test reaches.";
+    WA_ONLY = Note "wa-only":
+        "The principle imports `wa:conversation`, so the plugin and a server cannot run it.";
     ANSWER_FAILED = Problem "answer-failed":
         "The detector disagrees with an answer in `.triage/`.";
     ANSWER_FIXED = Note "answer-fixed":

@@ -7,6 +7,7 @@ pub mod answers;
 pub mod as_test;
 mod async_code;
 pub mod codes;
+mod conversation;
 pub mod coverage;
 mod detect_result;
 mod gates;

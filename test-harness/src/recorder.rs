@@ -15,6 +15,7 @@ use wa_runtime::protocol::{
 use wa_runtime::{Event, Files, Finding, Judgement, Memory, Stop, TEST_ROOT, Value};
 
 use crate::async_code::{self, AsyncCode};
+use crate::conversation::TestConversation;
 use crate::report::{Call, TestFailure, TestResult, TestStatus, outcome};
 use crate::{TestOptions, codes, detect_result, mistakes, test_event};
 
@@ -37,8 +38,8 @@ pub(crate) struct Recorder {
     /// The name of the test file that is running.
     file: String,
     running: Option<RunningTest>,
-    /// The memory of the `conversation()` that is running.
-    memory: Option<Memory>,
+    /// The running test's `conversation()`, unless a plain `detect()` came after it.
+    conversation: Option<TestConversation>,
     pub detector_time: Duration,
     pub tests: Vec<TestResult>,
     pub diagnostics: Vec<Diagnostic>,
@@ -76,9 +77,13 @@ impl Host for Recorder {
                 return Answer::Detected(self.detect(project, text, detail));
             }
             Request::ConversationBegan { memory } => {
-                self.memory = serde_json::from_str(memory).ok()
+                self.conversation = Some(TestConversation::begin(memory));
             }
-            Request::ConversationEnded => self.memory = None,
+            Request::ConversationEnded => {
+                if let Some(conversation) = &mut self.conversation {
+                    conversation.has_ended = true;
+                }
+            }
             Request::TestFileBegan { name } => self.file = name,
             Request::TestFileFailed(thrown) => self.fail_file(&thrown),
             Request::TestFileEmpty => self.warn_of_empty_file(),
@@ -89,6 +94,7 @@ impl Host for Recorder {
             } => {
                 let mut result = self.new_result(name, stack, TestStatus::Passed);
                 result.registry_name = registry_name.to_owned();
+                self.conversation = None;
                 self.running = Some(RunningTest {
                     result,
                     started: Instant::now(),
@@ -166,7 +172,7 @@ impl Recorder {
             options: options.clone(),
             file: String::new(),
             running: None,
-            memory: None,
+            conversation: None,
             detector_time: Duration::ZERO,
             tests: Vec::new(),
             diagnostics: Vec::new(),
@@ -274,7 +280,10 @@ impl Recorder {
             && let Some(event) = &call.event
         {
             let verdict = outcome(&self.built.detector, event, &call.judgement);
-            failure.outcome = Some(format!("{}: {verdict}", event.title()));
+            failure.outcome = Some(match &self.conversation {
+                Some(conversation) => conversation.trace(),
+                None => format!("{}: {verdict}", event.title()),
+            });
             if let Some(stop) = &call.judgement.stop {
                 failure.cause = Some(self.built.bundle.stopped("the detector", stop));
             }
@@ -304,19 +313,26 @@ impl Recorder {
         let event = Arc::new(test_event::event(text, detail)?);
         let project = test_event::project(&self.files, fixture)?;
 
-        let memory = self.memory.clone().unwrap_or_default();
+        self.conversation
+            .take_if(|conversation| conversation.has_ended);
+        let memory = match &self.conversation {
+            Some(conversation) => conversation.memory.clone(),
+            None => Memory::default(),
+        };
         let mut judgement = self
             .built
             .detector
             .judge_with_memory(&event, &project, &memory);
-        if self.memory.is_some() && judgement.memory.is_some() {
-            self.memory.clone_from(&judgement.memory);
+        if let Some(conversation) = &mut self.conversation {
+            conversation.add(&event, &judgement);
         }
         self.detector_time += judgement.time;
         self.detector_logs
             .append(&std::mem::take(&mut judgement.logs));
         self.warn_of_call(&event, fixture, &judgement);
         let findings = detect_result::of(&self.built, &judgement);
+        // Each new memory may have 64 KB, and the next call of a conversation has it anyway.
+        judgement.memory = None;
         if let Some(RunningTest { result: test, .. }) = &mut self.running {
             forget_last_event(test, &self.options);
             test.calls.push(Call {

@@ -45,7 +45,8 @@ pub struct TestFailure {
     pub diagnostic: Diagnostic,
     /// The expected value, then the received one.
     pub diff: Option<(String, String)>,
-    /// The verdict on the test's last event, and why.
+    /// The verdict on the test's last event, and why. After a `conversation()`, a line for each
+    /// of its events.
     pub outcome: Option<String>,
     /// Where the detector stopped on that event, if it did.
     pub cause: Option<Diagnostic>,

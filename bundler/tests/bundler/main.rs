@@ -10,6 +10,7 @@ mod imports_help;
 mod language;
 mod linking;
 mod packages;
+mod policy;
 mod sizes;
 
 use std::fs;

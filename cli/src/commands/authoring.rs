@@ -24,8 +24,8 @@ use crate::ui::Ui;
 pub struct NewArgs {
     /// The new folder. Its name is the principle's id
     dir: PathBuf,
-    /// The event that it starts with; `project` reads other files, and `advice` has no detector
-    /// [default: write]
+    /// The event that it starts with; `project` reads other files, `sequence` remembers earlier
+    /// events, and `advice` has no detector [default: write]
     #[arg(long, value_parser = TEMPLATES)]
     template: Option<String>,
     /// The code to fire on, with $NAME for one expression and $$$ for any run of code

@@ -149,6 +149,14 @@ fn say_manifest(ui: &Ui, built: &BuiltPrinciple) {
             &format!("{} {}", handler.event.handler(), handler.globs.join(" ")),
         );
     }
+    match manifest.enforce {
+        Some(wa_bundler::Enforce::Block) => row("enforce", "block"),
+        Some(wa_bundler::Enforce::Ask) => row("enforce", "ask"),
+        None => {}
+    }
+    if manifest.is_wa_only {
+        row("runs", "only in wa, since it imports wa:conversation");
+    }
     for package in &manifest.packages {
         row(
             "package",

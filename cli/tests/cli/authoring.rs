@@ -71,9 +71,9 @@ fn every_template_is_exemplary() {
     let built = sandbox.wa(&["build", "--json"]).exits(0).json();
     assert_eq!(
         each(&each(&built["principles"], "manifest"), "api"),
-        json!([null, 4, 4, 4, 4, 4, 4, 5, 4])
+        json!([null, 4, 4, 4, 4, 4, 4, 4, 5, 4])
     );
-    assert_exemplary(&sandbox, ".", 8);
+    assert_exemplary(&sandbox, ".", 9);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod acceptance;
 mod add;
 mod authoring;
 mod choosing;
+mod conversation;
 mod detector_api;
 mod diagnostics;
 mod event_lines;

@@ -67,6 +67,9 @@ fn import_paths(packages: &BTreeMap<String, PathBuf>) -> Map<String, Value> {
         add(module.to_owned(), format!("./{module}.ts"));
         add(format!("node:{module}"), format!("./{module}.ts"));
     }
+    for module in ["conversation", "conversation/test"] {
+        add(format!("wa:{module}"), format!("./{module}.ts"));
+    }
     add("vitest".to_owned(), "./vitest.ts".to_owned());
     for (import, file) in packages {
         add(import.clone(), slashed(file));

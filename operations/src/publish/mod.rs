@@ -104,7 +104,9 @@ impl Operation for PublishRequest {
         };
         let tester = Tester::new(&test_request, cwd)?;
         let mut plans = Vec::new();
-        for mut plan in parallel::map(&folders, |folder| Plan::prove(folder, &tester, self)) {
+        for mut plan in parallel::map(&folders, |folder| {
+            Plan::prove(folder, &tester, self, &address)
+        }) {
             if let Some(registry) = &registry {
                 plan.compare(&**registry, &address);
             }

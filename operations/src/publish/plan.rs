@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wa_bundler::Visibility;
+use wa_bundler::{Principle, Visibility};
 use wa_common::{Code, Diagnostic};
 use wa_registry::review::Review;
 use wa_registry::wire::{self, ChangedFile, Draft, RevisionStatus};
@@ -73,7 +73,12 @@ pub struct Plan {
 
 impl Plan {
     /// Gathers the upload, and builds and tests it from that alone.
-    pub(super) fn prove(folder: &Path, tester: &Tester, request: &PublishRequest) -> Self {
+    pub(super) fn prove(
+        folder: &Path,
+        tester: &Tester,
+        request: &PublishRequest,
+        address: &Address,
+    ) -> Self {
         let mut draft = Draft {
             slug: id_of(folder),
             files: Files::new(),
@@ -112,6 +117,16 @@ impl Plan {
             if is_wanted && !run.diagnostics.contains(&diagnostic) {
                 run.diagnostics.push(diagnostic);
             }
+        }
+        if matches!(address, Address::Http(_))
+            && let Some(import) = principle.as_ref().and_then(Principle::conversation_import)
+        {
+            let message = "the principle runs only in wa: a registry's server and the plugin \
+                           lack wa:conversation";
+            let problem = Diagnostic::new(codes::NOT_FOR_SERVERS, message)
+                .at(import.clone())
+                .help("keep it in your repository, or publish it to a folder: --registry DIR");
+            run.diagnostics.push(problem);
         }
         let fixed_visibility = principle
             .as_ref()

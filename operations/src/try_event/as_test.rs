@@ -44,6 +44,7 @@ impl TestWriter {
             let mut case = TestCase {
                 event: occurrence.event.clone(),
                 before: occurrence.before.clone(),
+                memory: wa_runtime::Memory::default(),
                 judgement: result.judgement.clone(),
             };
             if !whole {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use wa_common::text::{BOM, quoted};
-use wa_runtime::{Detail, Event, EventFile, EventKind, Finding, RemovedLine};
+use wa_runtime::{Detail, Event, EventFile, EventKind, Finding, Memory, RemovedLine};
 
 /// Gives the code for one of an event's texts. That is usually [`literal`], but a very long text
 /// can be spelled shorter.
@@ -88,6 +88,20 @@ pub(super) fn maker(kind: EventKind) -> &'static str {
 pub(crate) fn test_source(title: &str, event: &str, assertion: &str) -> String {
     let title = literal(title);
     format!("test({title}, () => {{\n  {event}\n  {assertion};\n}});\n")
+}
+
+/// The expression that gives the findings on `event`. Only `conversation()` can start from a memory.
+pub(crate) fn detect_code(fixture: Option<&str>, memory: &Memory) -> String {
+    let mut options = Vec::from_iter(fixture.map(|name| format!("project: {}", literal(name))));
+    if !memory.is_empty() {
+        let values = Value::Object(memory.0.clone().into_iter().collect());
+        options.push(format!("memory: {}", value_code(&values, &literal)));
+        return format!("conversation([event], {{ {} }})[0]", options.join(", "));
+    }
+    match options.first() {
+        Some(project) => format!("detect(event, {{ {project} }})"),
+        None => "detect(event)".to_owned(),
+    }
 }
 
 /// The statements that declare `event`.
@@ -255,6 +269,9 @@ fn key_code(key: &str) -> String {
     let is_word = !key.is_empty() && key.chars().all(|letter| letter.is_ascii_alphabetic());
     if is_word {
         key.to_owned()
+    } else if key == "__proto__" {
+        // Without the brackets it would set the object's prototype.
+        format!("[{}]", literal(key))
     } else {
         literal(key)
     }

@@ -2,16 +2,19 @@
 //! what the real event gave.
 
 pub(crate) mod code;
+mod memory;
 mod small;
 
 use std::collections::BTreeSet;
 
 use wa_bundler::{Builder, Principle, is_test, package_of};
-use wa_runtime::{ApiVersion, Detail, Event, Judgement, Verdict};
+use wa_runtime::{ApiVersion, Detail, Event, Judgement, Memory, Verdict};
 
 use crate::{TestOptions, TestRun, TestStatus, codes};
 pub use code::literal;
-use code::{edit_code, event_code, findings_code, maker, new_file_code, test_source, text_code};
+use code::{
+    detect_code, edit_code, event_code, findings_code, maker, new_file_code, test_source, text_code,
+};
 pub use small::TestCase;
 
 const TEST_FILE: &str = "pasted.test.ts";
@@ -19,30 +22,48 @@ const TEST_FILE: &str = "pasted.test.ts";
 /// A real event as a test.
 #[derive(Clone)]
 pub struct Pasted {
-    /// The test API's functions that the test imports beside `detect`.
+    /// The test API's functions that the test imports.
     pub makers: Vec<&'static str>,
     pub test: String,
     /// Why the test does not give the findings that the real event gave. None when it does.
     pub differs: Option<String>,
 }
 
-/// The import lines for tests that use these functions to make their events.
+/// The import lines for tests that use these functions of the test API.
 pub fn imports(api: ApiVersion, makers: impl IntoIterator<Item = &'static str>) -> String {
-    let mut names: BTreeSet<&str> = makers.into_iter().collect();
-    names.insert("detect");
-    let names = Vec::from_iter(names).join(", ");
-    format!(
-        "import {{ expect, test }} from \"vitest\";\n\
-         import {{ {names} }} from \"@wellactually/sdk/v{api}/test\";\n"
-    )
+    let (of_conversation, of_sdk): (BTreeSet<&str>, BTreeSet<&str>) = makers
+        .into_iter()
+        .partition(|name| ["conversation", "result", "stop"].contains(name));
+    let mut code = "import { expect, test } from \"vitest\";\n".to_owned();
+    for (names, module) in [
+        (of_sdk, format!("@wellactually/sdk/v{api}/test")),
+        (of_conversation, "wa:conversation/test".to_owned()),
+    ] {
+        if !names.is_empty() {
+            let names = Vec::from_iter(names).join(", ");
+            code += &format!("import {{ {names} }} from \"{module}\";\n");
+        }
+    }
+    code
 }
 
 /// Writes the test for `case`, and runs it.
 pub fn paste(principle: &Principle, case: &TestCase) -> Pasted {
+    if let Some(memory) = memory::moved_to_test_root(&case.memory, &case.event) {
+        let pasted = paste_with(principle, case, &memory);
+        if pasted.differs.is_none() {
+            return pasted;
+        }
+    }
+    paste_with(principle, case, &case.memory)
+}
+
+fn paste_with(principle: &Principle, case: &TestCase, memory: &Memory) -> Pasted {
     let TestCase {
         event,
         before,
         judgement,
+        ..
     } = case;
     let title = if judgement.verdict == Verdict::Fired {
         format!("fires on {}", event.title())
@@ -50,11 +71,16 @@ pub fn paste(principle: &Principle, case: &TestCase) -> Pasted {
         format!("stays quiet on {}", event.title())
     };
     let findings = findings_code(&judgement.findings);
-    let assertion = format!("expect(detect(event)).toEqual({findings})");
+    let assertion = format!("expect({}).toEqual({findings})", detect_code(None, memory));
+    let runner = if memory.is_empty() {
+        "detect"
+    } else {
+        "conversation"
+    };
 
     let run_with = |maker: &'static str, code: &str| {
         let test = test_source(&title, code, &assertion);
-        let mut makers = vec![maker];
+        let mut makers = vec![runner, maker];
         if code.contains(code::SOURCE_START) {
             makers.push("source");
         }

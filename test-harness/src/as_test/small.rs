@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use wa_common::text::without_bom;
-use wa_runtime::{Detail, Detector, Event, EventKind, Finding, Judgement, Project, RemovedLine};
+use wa_runtime::{
+    Detail, Detector, Event, EventKind, Finding, Judgement, Memory, Project, RemovedLine,
+};
 
 use crate::shrink::fewest;
 
@@ -20,6 +22,8 @@ pub struct TestCase {
     pub event: Arc<Event>,
     /// The file's text before an edit.
     pub before: Option<String>,
+    /// What the principle remembered before the event.
+    pub memory: Memory,
     pub judgement: Judgement,
 }
 
@@ -42,14 +46,25 @@ struct Row<'a> {
 impl TestCase {
     /// The same with as few lines as the search finds. With a `line`, only the findings there are
     /// kept. It stays whole if no part of it gives those findings.
-    pub fn shrunk(self, detector: &Detector, project: &Project, line: Option<usize>) -> Self {
+    pub fn shrunk(mut self, detector: &Detector, project: &Project, line: Option<usize>) -> Self {
+        if self.judgement.stop.is_some() {
+            return self;
+        }
+        // A quiet event keeps its memory, since that may be why it is quiet.
+        if !self.judgement.findings.is_empty() {
+            self.memory = super::memory::shrunk(&self.memory, |memory| {
+                let judgement = detector.judge_with_memory(&self.event, project, memory);
+                judgement.findings == self.judgement.findings
+            });
+        }
         // A tool's input has to stay JSON.
-        if self.event.kind() == EventKind::Tool || self.judgement.stop.is_some() {
+        if self.event.kind() == EventKind::Tool {
             return self;
         }
         let mut search = Search {
             detector,
             project,
+            memory: &self.memory,
             real: &self.event,
             wanted: self.event.findings_at(&self.judgement.findings, line),
             bytes_left: MAX_BYTES,
@@ -106,6 +121,7 @@ impl<'a> Row<'a> {
 struct Search<'a> {
     detector: &'a Detector,
     project: &'a Project,
+    memory: &'a Memory,
     real: &'a Event,
     wanted: Vec<Finding>,
     bytes_left: usize,
@@ -234,11 +250,14 @@ impl Search<'_> {
             .bytes_left
             .saturating_sub(event.text.len() + rows.len());
         let event = Arc::new(event);
-        let judgement = self.detector.judge(&event, self.project);
+        let judgement = self
+            .detector
+            .judge_with_memory(&event, self.project, self.memory);
         let is_clean = judgement.stop.is_none() && judgement.dropped.is_empty();
         (is_clean && judgement.findings == wanted).then(|| TestCase {
             event,
             before: Some(text_of(&before)),
+            memory: self.memory.clone(),
             judgement,
         })
     }

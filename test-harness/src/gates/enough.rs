@@ -14,7 +14,9 @@ pub(super) fn check(report: &TestRun, built: &Built) -> Vec<Diagnostic> {
         return vec![no_test()];
     }
     let mut fired_handlers: BTreeSet<usize> = BTreeSet::new();
+    let mut tested_handlers: BTreeSet<usize> = BTreeSet::new();
     for call in report.calls() {
+        tested_handlers.extend(&call.judgement.changed_memory);
         if call.returned(Verdict::Fired) {
             fired_handlers.extend(&call.judgement.fired);
         }
@@ -22,14 +24,15 @@ pub(super) fn check(report: &TestRun, built: &Built) -> Vec<Diagnostic> {
 
     let mut diagnostics = Vec::new();
     if fired_handlers.is_empty() {
-        diagnostics.push(never_fires());
+        diagnostics.push(never_fires(built));
     }
     if !report.calls().any(|call| call.returned(Verdict::Quiet)) {
         diagnostics.push(never_quiet());
     }
     // When no handler fired at all, the problem above has said so.
     if !fired_handlers.is_empty() {
-        diagnostics.extend(untested_handlers(built, &fired_handlers));
+        tested_handlers.extend(fired_handlers);
+        diagnostics.extend(untested_handlers(built, &tested_handlers));
     }
     diagnostics
 }
@@ -39,9 +42,14 @@ pub(super) fn no_test() -> Diagnostic {
         .help("add detector.test.ts, with one test where it fires and one where it stays quiet")
 }
 
-fn never_fires() -> Diagnostic {
-    Diagnostic::new(codes::NEVER_FIRES, "no test makes the detector fire")
-        .help("add a test in which detect() returns a finding")
+fn never_fires(built: &Built) -> Diagnostic {
+    let help = if built.detector.uses_memory() {
+        "each detect() starts from the initial memory: run several events in a row with \
+         conversation([…]) from wa:conversation/test"
+    } else {
+        "add a test in which detect() returns a finding"
+    };
+    Diagnostic::new(codes::NEVER_FIRES, "no test makes the detector fire").help(help)
 }
 
 fn never_quiet() -> Diagnostic {
@@ -52,16 +60,27 @@ fn never_quiet() -> Diagnostic {
     )
 }
 
-fn untested_handlers(built: &Built, fired_handlers: &BTreeSet<usize>) -> Vec<Diagnostic> {
+fn untested_handlers(built: &Built, tested: &BTreeSet<usize>) -> Vec<Diagnostic> {
+    let (what, help) = if built.detector.uses_memory() {
+        (
+            "neither fired nor changed a memory in any test",
+            "add a test in which it does either, or remove it",
+        )
+    } else {
+        (
+            "fired in no test",
+            "add a test that makes it fire, or remove it",
+        )
+    };
     let mut warnings = Vec::new();
     for (index, handler) in built.detector.handlers().enumerate() {
-        if fired_handlers.contains(&index) {
+        if tested.contains(&index) {
             continue;
         }
-        let message = format!("this {} handler fired in no test", handler.event.handler());
+        let message = format!("this {} handler {what}", handler.event.handler());
         let warning = Diagnostic::new(codes::UNTESTED_HANDLER, message)
             .at_all(built.bundle.places(&handler.stack))
-            .help("add a test that makes it fire, or remove it");
+            .help(help);
         warnings.push(warning);
     }
     warnings

@@ -73,6 +73,9 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
     report
         .diagnostics
         .extend(enough::tests_without_matcher(&report));
+    if let Some(import) = principle.conversation_import() {
+        portability::mark_as_wa_only(&mut report.diagnostics, import);
+    }
     if let Some(note) = slow_run(&report) {
         report.diagnostics.push(note);
     }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use wa_bundler::Bundle;
-use wa_common::Diagnostic;
 use wa_common::text::counted;
+use wa_common::{Diagnostic, Place, Severity};
 use wa_runtime::isolate::Logs;
 use wa_runtime::protocol::VitestFeature;
 
@@ -49,6 +49,17 @@ pub(super) fn check(recorder: &Recorder, test_logs: &Logs) -> Vec<Diagnostic> {
         diagnostics.push(uses_console("the tests", test_logs, &recorder.tests_bundle));
     }
     diagnostics
+}
+
+/// The registry's test runner never gets a principle that imports `wa:conversation`, so one note
+/// replaces the warnings about what that runner lacks. The one about `console` shows the logs.
+pub(super) fn mark_as_wa_only(diagnostics: &mut Vec<Diagnostic>, import: &Place) {
+    diagnostics.retain(|diagnostic| {
+        diagnostic.severity != Severity::Unportable || diagnostic.code == codes::USES_CONSOLE
+    });
+    let message = "the principle runs only in wa: the plugin and the public registry lack \
+                   wa:conversation";
+    diagnostics.push(Diagnostic::new(codes::WA_ONLY, message).at(import.clone()));
 }
 
 /// Both times include the detector's runs. When even a slower engine would be done in time with the

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use wa_bundler::Principle;
-use wa_runtime::{Detail, Event, Finding, Memory, Project, Verdict};
+use wa_runtime::{Detail, Event, Finding, Judgement, Memory, Project, Verdict};
 
-use crate::as_test::code::literal;
+use crate::as_test::code::detect_code;
 use crate::{Call, TestRun, test_event};
 
 /// Which text of an event is varied.
@@ -72,10 +72,7 @@ impl TestInput {
 
     /// The code with which a test runs the detector on its `event`, in this input's project.
     pub fn detect_call(&self) -> String {
-        match &self.fixture {
-            Some(fixture) => format!("detect(event, {{ project: {} }})", literal(fixture)),
-            None => "detect(event)".to_owned(),
-        }
+        detect_code(self.fixture.as_deref(), &self.memory)
     }
 
     pub fn assertion_that_it_runs(&self) -> String {
@@ -117,7 +114,12 @@ fn ranked_calls(report: &TestRun) -> Vec<&Call> {
     let mut firsts = Vec::new();
     let mut repeats = Vec::new();
     for call in calls {
-        if seen_handlers.insert((call.kind, call.judgement.fired.first())) {
+        let Judgement {
+            fired,
+            changed_memory,
+            ..
+        } = &call.judgement;
+        if seen_handlers.insert((call.kind, fired.first(), changed_memory.first())) {
             firsts.push(call);
         } else {
             repeats.push(call);

@@ -1,5 +1,6 @@
 //! Principles built from memory, and run in real isolates.
 
+mod conversation;
 mod false_greens;
 mod findings;
 mod gates;

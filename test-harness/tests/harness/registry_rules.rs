@@ -151,6 +151,7 @@ fn a_pasted_test_is_portable() {
         let judgement = detector.judge(&event, &Project::Empty);
         let before = Some(before.to_owned());
         let case = as_test::TestCase {
+            memory: Default::default(),
             event,
             before,
             judgement,
@@ -178,6 +179,7 @@ fn a_pasted_test_never_asks_for_a_dot_file_in_a_fixture() {
         .detector
         .judge(&event, &project);
     let case = as_test::TestCase {
+        memory: Default::default(),
         event,
         before: None,
         judgement,

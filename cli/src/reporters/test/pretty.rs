@@ -141,7 +141,7 @@ fn explain(painter: &Painter, test: &TestResult, failure: &TestFailure, folder: 
         && let Some(last_call) = test.calls.last()
         && let Some(event) = &last_call.event
     {
-        parts.push(safe_line(outcome));
+        parts.extend(outcome.lines().map(safe_line));
         parts.push(painter.event(event, &last_call.judgement.findings));
     }
     if let Some(excerpt) = &failure.excerpt {

@@ -22,7 +22,8 @@ use pattern::PatternPrinciple;
 pub struct NewRequest {
     /// The new folder. Its name is the id: a-z, 0-9 and dashes.
     pub dir: PathBuf,
-    /// write (the default), read, delete, prompt, command, output, tool, project or advice.
+    /// write (the default), read, delete, prompt, command, output, tool, project, sequence or
+    /// advice.
     pub template: Option<String>,
     /// In place of a template: the code to fire on. $NAME stands for one expression, and $$$ for
     /// any run of code.
