@@ -6,6 +6,7 @@ import { check } from "./harness.mjs";
 import {
   CHECKS,
   copyOf,
+  copyOfExamples,
   linkPackage,
   passedTests,
   readText,
@@ -22,7 +23,7 @@ import {
 const { call } = await import("./agreement/engine.mjs");
 const { thrownOnPrompt } = await import("./agreement/host.mjs");
 
-const EXAMPLES = copyOf("examples");
+const EXAMPLES = copyOfExamples();
 const BUILT = temporaryFolder();
 /** @type {import("./support.mjs").TestReport} */
 const report = waJson(EXAMPLES, "test");

@@ -164,6 +164,14 @@ export const writePrinciple = (folder, files) =>
  */
 export const copyOf = (name) => writeFiles(temporaryFolder(), readFiles(path.join(ROOT, name)));
 
+/** A temporary copy of the examples, with the helpers where `wa add --shared` puts them. */
+export const copyOfExamples = () => {
+  const folder = copyOf("examples");
+  const helpers = readFiles(path.join(ROOT, "templates/files/helpers"));
+  writeFiles(path.join(folder, "packages/wa-helpers"), helpers);
+  return folder;
+};
+
 /**
  * Links a workspace package as npm would.
  * @type {(repository: string, name: string, folder: string) => void}

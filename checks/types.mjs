@@ -3,7 +3,16 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { check } from "./harness.mjs";
-import { copyOf, run, temporaryFolder, WA, wa, writeFiles, writePrinciple } from "./support.mjs";
+import {
+  copyOf,
+  copyOfExamples,
+  run,
+  temporaryFolder,
+  WA,
+  wa,
+  writeFiles,
+  writePrinciple,
+} from "./support.mjs";
 
 /** The templates, as the binary lists them, so that a new template is checked too. */
 function templates() {
@@ -45,7 +54,7 @@ await check("types: wa check passes on every template", () =>
   waCheck(newOfEachTemplate(temporaryFolder())),
 );
 
-await check("types: wa check passes on the examples", () => waCheck(copyOf("examples")));
+await check("types: wa check passes on the examples", () => waCheck(copyOfExamples()));
 
 await check("types: wa check passes on the helpers' tests", () => {
   const folder = copyOf("cli/tests/fixtures/helpers");

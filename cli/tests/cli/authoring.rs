@@ -83,19 +83,6 @@ fn the_examples_are_exemplary() {
 }
 
 #[test]
-fn the_examples_have_the_current_helpers() {
-    let copies = in_repository("examples/packages/wa-helpers");
-    for file in wa_templates::helper("syntax").unwrap().files() {
-        let copy = std::fs::read_to_string(copies.join(file.name)).unwrap();
-        let name = file.name;
-        assert!(
-            copy == file.text,
-            "copy {name} from templates to {copies:?}"
-        );
-    }
-}
-
-#[test]
 fn every_helper_passes_its_tests_and_stress() {
     let sandbox = Sandbox::new();
     for (path, bytes) in files_below(&in_repository("cli/tests/fixtures/helpers")) {
