@@ -14,17 +14,23 @@ const FILES: [(&str, &str); 3] = [
 
 /// The names and texts of the files, with each gap replaced by the value of its name.
 pub fn pattern_principle(values: &[(&str, String)]) -> Vec<(String, String)> {
-    let mut files = Vec::new();
-    for (name, template) in FILES {
-        // One pass, since a value may itself look like a gap.
-        let mut text = String::new();
-        for piece in template.split("__") {
-            match values.iter().find(|(gap, _)| *gap == piece) {
-                Some((_, value)) => text += value,
-                None => text += piece,
-            }
+    let file = |(name, template): (&str, &str)| (name.to_owned(), filled(template, values));
+    FILES.map(file).into()
+}
+
+/// A detector that logs, while it loads, why the syntax helper refuses a pattern.
+pub fn pattern_checker(values: &[(&str, String)]) -> String {
+    filled(include_str!("../files/pattern/checker.ts"), values)
+}
+
+fn filled(template: &str, values: &[(&str, String)]) -> String {
+    // One pass, since a value may itself look like a gap.
+    let mut text = String::new();
+    for piece in template.split("__") {
+        match values.iter().find(|(gap, _)| *gap == piece) {
+            Some((_, value)) => text += value,
+            None => text += piece,
         }
-        files.push((name.to_owned(), text));
     }
-    files
+    text
 }

@@ -22,7 +22,7 @@ fn lines_found(sandbox: &Sandbox, principle: &str, file: &str, text: &str) -> Va
 fn every_language_gets_a_principle_that_fires_on_code_and_not_on_a_comment() {
     let sandbox = Sandbox::new();
     sandbox.wa(&["init"]).exits(0);
-    for language in &wa_templates::LANGUAGES {
+    for language in wa_templates::Language::with_helper() {
         let id = format!("in-{}", language.name);
         new_pattern(&sandbox, &id, "wrap(wrap($X), $$$)", language.name).exits(0);
         let settings: Value =
@@ -32,7 +32,7 @@ fn every_language_gets_a_principle_that_fires_on_code_and_not_on_a_comment() {
         let extension = language.extensions.rsplit(' ').next().unwrap();
         let text = format!(
             "{} wrap(wrap(a), b)\nwrap( wrap(c), d, e )\n",
-            language.comment
+            language.comment_start()
         );
         assert_eq!(
             lines_found(&sandbox, &id, &format!("a.{extension}"), &text),
@@ -53,7 +53,7 @@ fn the_languages_are_those_of_the_code_helper() {
         .filter_map(|word| word.strip_prefix('.'))
         .collect();
     let mut offered = Vec::new();
-    for language in &wa_templates::LANGUAGES {
+    for language in wa_templates::Language::with_helper() {
         offered.extend(language.extensions.split(' '));
     }
     known.sort();

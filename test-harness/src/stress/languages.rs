@@ -1,172 +1,44 @@
 //! How a line of code is put into a comment and into a string, in each language.
 
 use wa_runtime::{Event, EventKind};
-
-/// How a comment starts and ends.
-type Comment = (&'static str, &'static str);
-
-const HASH: Comment = ("#", "\n");
-const SLASHES: Comment = ("//", "\n");
-const DASHES: Comment = ("--", "\n");
-const STARS: Comment = ("/*", "*/");
-const MARKUP: Comment = ("<!--", "-->");
+use wa_templates::{MARKUP_COMMENT, Quotes};
 
 pub(super) struct Language {
-    /// With spaces between them. A whole name, such as `dockerfile`, counts as one.
-    extensions: &'static str,
-    /// Code is put into the first.
-    comments: &'static [Comment],
-    needs_space_before_comment: bool,
-    /// The code before and after a string literal. None for a language without them.
-    around_string: Option<(&'static str, &'static str)>,
-    quotes: Quotes,
+    syntax: &'static wa_templates::Language,
     /// The helper of `wa add` that tells this language's code from its comments and strings.
     pub helper: Option<&'static str>,
 }
 
-#[derive(Clone, Copy)]
-enum Quotes {
-    Double,
-    DoubleOrSingle,
-    /// Single quotes, in which one more is spelled like this.
-    Single(&'static str),
-}
-
-const SHELL: Language = Language {
-    extensions: "sh bash zsh",
-    comments: &[HASH],
-    needs_space_before_comment: true,
-    around_string: Some(("echo ", "")),
-    quotes: Quotes::Single(r"'\''"),
-    helper: Some("code"),
-};
-
-const COMMAND_LINE: Language = Language {
-    helper: Some("shell"),
-    ..SHELL
-};
-
-const LIKE_C: Language = Language {
-    extensions: "c h cc cpp cxx hh hpp hxx go java kt kts rs swift",
-    comments: &[SLASHES, STARS],
-    needs_space_before_comment: false,
-    around_string: Some(("text = ", ";")),
-    quotes: Quotes::Double,
-    helper: Some("code"),
-};
-
-const PYTHON: Language = Language {
-    extensions: "py pyi pyw",
-    comments: &[HASH],
-    needs_space_before_comment: false,
-    around_string: Some(("text = ", "")),
-    quotes: Quotes::DoubleOrSingle,
-    helper: Some("code"),
-};
-
-const STYLES: Language = Language {
-    extensions: "css scss less",
-    comments: &[STARS, SLASHES],
-    around_string: None,
-    helper: None,
-    ..LIKE_C
-};
-
-const LANGUAGES: &[Language] = &[
-    SHELL,
-    LIKE_C,
-    PYTHON,
-    Language {
-        extensions: "js jsx mjs cjs ts tsx mts cts dart",
-        quotes: Quotes::DoubleOrSingle,
-        ..LIKE_C
-    },
-    Language {
-        extensions: "yaml yml",
-        needs_space_before_comment: true,
-        around_string: Some(("text: ", "")),
-        quotes: Quotes::Single("''"),
-        ..PYTHON
-    },
-    Language {
-        extensions: "cs scala groovy gradle m mm zig",
-        helper: None,
-        ..LIKE_C
-    },
-    Language {
-        extensions: "rb toml ex exs pl pm r ps1",
-        quotes: Quotes::Double,
-        helper: None,
-        ..PYTHON
-    },
-    Language {
-        extensions: "lua hs elm",
-        comments: &[DASHES],
-        helper: None,
-        ..PYTHON
-    },
-    Language {
-        extensions: "php tf",
-        comments: &[SLASHES, STARS, HASH],
-        helper: None,
-        ..LIKE_C
-    },
-    Language {
-        extensions: "dockerfile containerfile makefile mk",
-        around_string: None,
-        helper: None,
-        ..SHELL
-    },
-    STYLES,
-    Language {
-        extensions: "html htm xml svg",
-        comments: &[MARKUP, STARS],
-        ..STYLES
-    },
-    Language {
-        extensions: "vue svelte astro",
-        comments: &[SLASHES, STARS, MARKUP],
-        ..STYLES
-    },
-    Language {
-        extensions: "sql",
-        comments: &[DASHES, STARS],
-        needs_space_before_comment: false,
-        around_string: Some(("SELECT ", ";")),
-        quotes: Quotes::Single("''"),
-        helper: None,
-    },
-];
-
 impl Language {
     /// None for prose, for data without comments, and for a language that is not known.
-    pub fn of(event: &Event) -> Option<&'static Self> {
-        if event.kind() == EventKind::Command {
-            return Some(&COMMAND_LINE);
-        }
-        let extension = event.path()?.rsplit(['.', '/']).next()?.to_lowercase();
-        let has_extension =
-            |language: &&Self| language.extensions.split(' ').any(|own| own == extension);
-        LANGUAGES.iter().find(has_extension)
+    pub fn of(event: &Event) -> Option<Self> {
+        let (extension, helper) = if event.kind() == EventKind::Command {
+            ("sh", "shell")
+        } else {
+            (event.path()?.rsplit(['.', '/']).next()?, "code")
+        };
+        let syntax = wa_templates::Language::of_extension(&extension.to_lowercase())?;
+        let helper = syntax.has_helper().then_some(helper);
+        Some(Self { syntax, helper })
     }
 
     /// None for code that would end the comment.
     pub fn in_comment(&self, code: &str) -> Option<String> {
-        let is_markup = code.starts_with('<') && self.comments.contains(&MARKUP);
+        let is_markup = code.starts_with('<') && self.syntax.comments.contains(&MARKUP_COMMENT);
         let (start, end) = if is_markup {
-            MARKUP
+            MARKUP_COMMENT
         } else {
-            *self.comments.first()?
+            *self.syntax.comments.first()?
         };
         let comment = format!("{start} {code} {end}");
         (!code.contains(end)).then(|| comment.trim_end().to_owned())
     }
 
     pub fn in_string(&self, code: &str) -> Option<String> {
-        let (before, after) = self.around_string?;
+        let (before, after) = self.syntax.around_string?;
         // The fewer characters are escaped, the more the string looks like the code.
         let escaped = code.replace('\\', r"\\").replace("${", r"\${");
-        let string = match self.quotes {
+        let string = match self.syntax.quotes {
             Quotes::Single(spelling) => format!("'{}'", code.replace('\'', spelling)),
             Quotes::DoubleOrSingle if code.contains('"') && !code.contains('\'') => {
                 format!("'{escaped}'")
@@ -197,11 +69,11 @@ impl Language {
 
     /// The bytes of the comment that `rest` starts with, if it does.
     fn comment_length(&self, rest: &str, before: &str) -> Option<usize> {
-        let mut comments = self.comments.iter();
+        let mut comments = self.syntax.comments.iter();
         let (start, end) = comments.find(|(start, _)| rest.starts_with(start))?;
         // `$#` is a variable, and `://` part of an address.
         let touches_a_word = before.ends_with(|last: char| !last.is_whitespace());
-        if (self.needs_space_before_comment && touches_a_word) || before.ends_with(':') {
+        if (self.syntax.needs_space_before_comment && touches_a_word) || before.ends_with(':') {
             return None;
         }
         let Some(inner) = rest[start.len()..].find(end) else {

@@ -52,7 +52,7 @@ pub(super) fn find(runner: &Runner<'_>, inputs: &[TestInput]) -> Vec<Lookalike> 
     let mut found: BTreeMap<bool, BTreeMap<Wrapping, (String, Option<&str>)>> = BTreeMap::new();
     let mut tried = HashSet::new();
     for input in inputs {
-        let Some(language) = Language::of(&input.event) else {
+        let Some(language) = &Language::of(&input.event) else {
             continue;
         };
         let is_command = input.event.kind() == EventKind::Command;

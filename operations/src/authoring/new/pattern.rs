@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use wa_common::Diagnostic;
+use wa_bundler::{Builder, Scope};
 use wa_common::text::{units, without_bom};
-use wa_templates::{Helper, LANGUAGES, Language, SHARED_PACKAGE};
+use wa_templates::{Helper, Language, SHARED_PACKAGE};
 use wa_test_harness::as_test::literal;
 
 use crate::authoring::add::{Plan, shared};
@@ -45,7 +45,8 @@ impl PatternPrinciple {
                 Some(unknown) => format!("there is no language {unknown}"),
                 None => "a pattern needs its language".to_owned(),
             };
-            let names = LANGUAGES.map(|language| language.name).join(", ");
+            let names = Vec::from_iter(Language::with_helper().map(|language| language.name));
+            let names = names.join(", ");
             let help = format!("give --lang one of {names}, or a file extension of one");
             return Err(OperationError::usage(message, help));
         };
@@ -87,20 +88,15 @@ impl PatternPrinciple {
         for file in self.helper.files() {
             write_file(&folder.join(file.name), file.text)?;
         }
+        self.check_pattern(&folder)?;
         // What looks like a hole may be none, as in "$HOME/bin". Then the pattern is the example.
         for example in [with_holes_filled(&self.pattern), self.pattern.clone()] {
             for (name, text) in self.files(&example, false) {
                 write_file(&folder.join(name), text)?;
             }
-            let (tested, built) = Tester::new(&TestRequest::default(), cwd)?.test(&folder);
+            let (tested, _) = Tester::new(&TestRequest::default(), cwd)?.test(&folder);
             if tested.ok {
                 return Ok(example);
-            }
-            let mut diagnostics = tested.run.diagnostics.iter();
-            if built.is_none()
-                && let Some(problem) = diagnostics.find(|diagnostic| diagnostic.is_problem())
-            {
-                return Err(unreadable(problem));
             }
         }
         Err(OperationError::usage(
@@ -112,6 +108,28 @@ impl PatternPrinciple {
         ))
     }
 
+    /// Refuses the pattern if the helper in `folder` does, in the helper's own words.
+    fn check_pattern(&self, folder: &Path) -> Result<()> {
+        for (name, text) in self.files(&self.pattern, false) {
+            write_file(&folder.join(name), text)?;
+        }
+        let checker = wa_templates::pattern_checker(&[
+            ("PATTERN", literal(&self.pattern)),
+            ("EXTENSION", self.extension.to_owned()),
+        ]);
+        write_file(&folder.join("detector.ts"), checker)?;
+        let build = Builder::default().build(folder, Scope::Detector);
+        let built = build.principle.and_then(|principle| principle.built);
+        match built.map(|built| built.logs.lines).as_deref() {
+            None | Some([]) => Ok(()),
+            Some(pieces) => Err(OperationError::usage(
+                pieces.concat(),
+                "correct the pattern, and give it in single quotes so that a shell leaves $NAME \
+                 alone",
+            )),
+        }
+    }
+
     fn files(&self, example: &str, is_shared: bool) -> Vec<(String, String)> {
         let mut import = format!("./{}", self.helper.entry.name);
         let mut dependencies = Map::new();
@@ -121,7 +139,7 @@ impl PatternPrinciple {
         }
         let mut comment = String::new();
         for line in example.lines() {
-            comment += &format!("{} {line}\n", self.language.comment);
+            comment += &format!("{} {line}\n", self.language.comment_start());
         }
         let mut files = wa_templates::pattern_principle(&[
             ("TITLE", title_of(&self.id)),
@@ -142,15 +160,6 @@ impl PatternPrinciple {
         files.push(("package.json".to_owned(), pretty_json(&settings)));
         files
     }
-}
-
-/// The helper's own words, without those about a detector that the author has never seen.
-fn unreadable(problem: &Diagnostic) -> OperationError {
-    let thrown = problem.message.split_once("SyntaxError: ");
-    OperationError::usage(
-        thrown.map_or(&*problem.message, |(_, reason)| reason),
-        "correct the pattern, and give it in single quotes so that a shell leaves $NAME alone",
-    )
 }
 
 /// "No json clone" for `no-json-clone`.
