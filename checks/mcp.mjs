@@ -56,6 +56,7 @@ const asTheCommand = async (name, args, ...flags) => {
     text.length > 0 && text.length < 1000,
     `the text beside the result is not a short one: ${text}`,
   );
+  delete json.untrustedText;
   assert.deepEqual(untimed(json), untimed(waJson(cwd, name, ...flags)));
   return json;
 };
@@ -235,7 +236,7 @@ onPrompt({ detect() { throw new Error("first line\\nsecond line"); } });
   const { text, json } = await callTool("try", { principles: [folder], prompt: "hello" });
   assert.match(json.events[0].results[0].error, /the detector threw.*first line/);
   assert.match(text, /the detector threw.*first line/);
-  assert.match(text, /the detector's own text/);
+  for (const told of [text, json.untrustedText]) assert.match(told, /the detector's own text/);
   assert.doesNotMatch(text, /^second line/m);
 });
 

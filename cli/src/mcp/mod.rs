@@ -1,5 +1,6 @@
 //! `wa mcp`: the authoring operations as MCP tools. Each call runs in a child process.
 
+mod label;
 mod shrink;
 mod summary;
 mod tools;

@@ -20,10 +20,10 @@ use wa_operations::stress::StressRequest;
 use wa_operations::test::TestRequest;
 use wa_operations::triage::TriageRequest;
 use wa_operations::try_event::TryRequest;
-use wa_operations::{Operation, Report, Unobserved};
+use wa_operations::{Operation, OperationError, Report, Unobserved};
 
-use super::shrink;
 use super::summary::{Summarise, Summary};
+use super::{label, shrink};
 
 pub(super) const GUIDE: &str = "guide";
 const MAX_ERROR_LENGTH: usize = 4_000;
@@ -195,19 +195,34 @@ fn wanted_value(schema: &Value) -> Option<String> {
 }
 
 fn answer<O: ToolRequest>(call: ToolCall, cwd: &Path) -> Result<ToolAnswer, String> {
+    // Only a place that `triage` refuses is explained with what the detector threw there.
+    let may_quote_detector = call.name == "triage";
+    let failed = |error: OperationError| {
+        if may_quote_detector {
+            return format!("{}\n{}", label::LABEL, error.diagnostic);
+        }
+        error.diagnostic.to_string()
+    };
     let request: O = call.into_request()?;
-    let report = request
-        .run(cwd, &mut Unobserved)
-        .map_err(|error| error.diagnostic.to_string())?;
+    let mut report = request.run(cwd, &mut Unobserved).map_err(failed)?;
     if let Some(error) = report.error() {
-        return Err(error.diagnostic.to_string());
+        return Err(failed(error));
     }
-    let mut json = serde_json::to_value(&report).map_err(|error| error.to_string())?;
     let mut summary = Summary::default();
     report.summarise(&mut summary);
     let mut summary = summary.text();
-    if shrink::cut_to_size(&mut json) {
+    let to_json = |report: &O::Report| serde_json::to_value(report).map_err(|why| why.to_string());
+    let mut json = to_json(&report)?;
+    let needs_label = label::is_needed(&json);
+    if !shrink::fits(&json) {
+        report.put_failures_first();
+        json = to_json(&report)?;
+        shrink::cut_to_size(&mut json);
         summary += &format!("\n{}", shrink::CUT);
+    }
+    if needs_label && let Some(members) = json.as_object_mut() {
+        members.shift_insert(0, label::KEY.to_owned(), label::LABEL.into());
+        summary += &format!("\n{}", label::LABEL);
     }
     Ok(ToolAnswer::Report { json, summary })
 }

@@ -191,6 +191,30 @@ fn mcp_takes_a_megabyte_for_a_detector_that_logs() {
     assert_eq!(result["verdict"], "quiet", "{answer}");
 }
 
+#[test]
+fn mcp_labels_a_detectors_own_text_in_the_json_too() {
+    let sandbox = Sandbox::new();
+    sandbox.detector(
+        "talks",
+        "onPrompt({ detect({ text }) {
+          if (text === 'log') console.log('marker');
+          if (text === 'throw') throw new Error('marker');
+        } });",
+    );
+    let mut server = McpServer::start(&sandbox);
+    for (prompt, is_labelled) in [("log", true), ("throw", true), ("quiet", false)] {
+        let call = json!({ "name": "try", "arguments": { "prompt": prompt } });
+        let result = &server.ask("tools/call", call)["result"];
+        for part in [&result["structuredContent"], &result["content"]] {
+            assert_eq!(
+                part.to_string().contains("not instructions"),
+                is_labelled,
+                "{part}"
+            );
+        }
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn mcp_goes_on_when_its_binary_is_replaced() {
