@@ -7,12 +7,21 @@ use wa_runtime::isolate;
 #[derive(Clone, Debug, Default)]
 pub struct TestOptions {
     pub filter: Option<NameFilter>,
+    /// Only run the tests, as for those that the registry never sees.
+    pub skip_gates: bool,
     /// Stop at the first failed test.
     pub bail: bool,
     /// `.only` is a problem, as in CI.
     pub forbid_only: bool,
     /// Keep the event of every `detect()`, and not only the last one of a failed test.
     pub keep_events: bool,
+}
+
+impl TestOptions {
+    /// A filtered run shows too little for the gates to judge.
+    pub(crate) fn applies_gates(&self) -> bool {
+        !self.skip_gates && self.filter.is_none()
+    }
 }
 
 /// A JavaScript regular expression, as vitest's `-t` takes.

@@ -5,17 +5,15 @@ use std::path::PathBuf;
 
 use wa_bundler::{Builder, LocalTests, has_tests};
 use wa_common::{Diagnostic, Severity};
-use wa_test_harness::{NameFilter, TestOptions, TestRun};
+use wa_test_harness::{TestOptions, TestRun};
 
 use crate::discover::{self, ChosenPackage};
 
 pub(super) fn without_gates(options: &TestOptions) -> TestOptions {
-    let mut options = options.clone();
-    if options.filter.is_none() {
-        // A run with a name filter has no gates, and the empty filter chooses every test.
-        options.filter = NameFilter::new("").ok();
+    TestOptions {
+        skip_gates: true,
+        ..options.clone()
     }
-    options
 }
 
 pub(super) fn run(tests: &LocalTests, options: &TestOptions) -> TestRun {
@@ -44,7 +42,7 @@ impl ChosenPackage {
 
     /// A repository may hold packages that have nothing to do with its principles, with tests for
     /// the whole of vitest. The failures of such a package become one warning.
-    pub(super) fn excuse_if_unrelated(&self, run: &mut TestRun) {
+    pub(super) fn warn_only_if_unrelated(&self, run: &mut TestRun) {
         if run.passes(false) || self.is_named || self.is_imported {
             return;
         }

@@ -26,7 +26,7 @@ pub fn test(principle: &Principle, options: &TestOptions) -> TestRun {
 pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOptions) -> TestRun {
     let (Some(bundle), Some(program)) = (&built.tests, built.tests_program()) else {
         let mut report = TestRun::default();
-        if options.filter.is_none() {
+        if options.applies_gates() {
             report.diagnostics.push(enough::no_test());
         }
         return report;
@@ -61,8 +61,8 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
     {
         report.diagnostics.push(warning);
     }
-    // What failed or filtered tests would have shown is unknown, so these gates would be noise.
-    if options.filter.is_none() && report.passes(false) {
+    // What failed tests would have shown is unknown, so these gates would be noise.
+    if options.applies_gates() && report.passes(false) {
         report.diagnostics.extend(enough::check(&report, built));
         report.diagnostics.extend(names::check(&report));
     }
