@@ -36,6 +36,8 @@ pub struct Build {
     pub files: Option<Arc<Files>>,
     /// Those of the diagnostics that come from reading the folder.
     pub folder_warnings: Vec<Diagnostic>,
+    /// See [`Folder::left_out`].
+    pub left_out: Vec<String>,
     /// What the build read outside the principle's folder.
     pub inputs: Inputs,
     /// The file on the disk that each import of a package led to.
@@ -65,13 +67,19 @@ pub struct Builder {
 impl Builder {
     /// Builds the principle in the folder `path`, which is absolute.
     pub fn build(&self, path: &Path, scope: Scope) -> Build {
-        self.build_on_disk(path, None, scope)
+        self.build_on_disk(path, Folder::read(path), None, scope)
+    }
+
+    /// Builds it whole, as if the files and folders whose real path `is_ignored` were not there.
+    pub fn build_without(&self, path: &Path, is_ignored: &dyn Fn(&Path) -> bool) -> Build {
+        let read = Folder::read_without(path, is_ignored);
+        self.build_on_disk(path, read, None, Scope::Whole)
     }
 
     /// Builds the detector of a `copy` in which nothing is installed, with the packages that
     /// `original` finds.
     pub fn build_copy(&self, copy: &Path, original: &Path) -> Build {
-        self.build_on_disk(copy, Some(original), Scope::Detector)
+        self.build_on_disk(copy, Folder::read(copy), Some(original), Scope::Detector)
     }
 
     /// Builds as the registry does: from the files of an upload, and nothing else.
@@ -90,8 +98,14 @@ impl Builder {
             .workspace_member(name, path, &mut Inputs::new())
     }
 
-    fn build_on_disk(&self, path: &Path, fallback: Option<&Path>, scope: Scope) -> Build {
-        let folder = match Folder::read(path) {
+    fn build_on_disk(
+        &self,
+        path: &Path,
+        read: Result<Folder, Diagnostic>,
+        fallback: Option<&Path>,
+        scope: Scope,
+    ) -> Build {
+        let folder = match read {
             Ok(folder) => folder,
             Err(problem) => {
                 let settings_path = path.join(SETTINGS_FILE);
@@ -120,6 +134,7 @@ impl Builder {
             diagnostics: folder.warnings.clone(),
             files: Some(folder.files.clone()),
             folder_warnings: folder.warnings.clone(),
+            left_out: folder.left_out.clone(),
             allow: allowed_by(folder.files.get(SETTINGS_FILE)),
             ..Build::default()
         };

@@ -12,7 +12,7 @@ use wa_common::files::{ReadError, read_capped, real_path};
 use wa_common::{Diagnostic, Source, text};
 use wa_runtime::Files;
 
-use crate::{codes, is_fixture, is_own_name};
+use crate::{ReportKind, codes, is_fixture, is_own_name};
 
 const MAX_FILES: usize = 60;
 const MAX_BYTES: usize = 512 << 10;
@@ -25,20 +25,38 @@ pub struct Folder {
     pub id: String,
     pub files: Arc<Files>,
     pub warnings: Vec<Diagnostic>,
+    /// The sorted names of the reports of `wa`, and of the ignored files and folders.
+    pub left_out: Vec<String>,
 }
 
 impl Folder {
     /// Reads the folder at `path`, which is absolute.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        Self::read_without(path, &|_| false)
+    }
+
+    /// The same, without the files and folders whose real path `is_ignored`.
+    pub(crate) fn read_without(
+        path: &Path,
+        is_ignored: &dyn Fn(&Path) -> bool,
+    ) -> Result<Self, Diagnostic> {
         let root = real_path(path).map_err(|error| unreadable("the folder", &error))?;
         let mut reader = FolderReader {
             root: root.clone(),
-            ..FolderReader::default()
+            is_ignored,
+            open_folders: Vec::new(),
+            files: Files::new(),
+            warnings: BTreeMap::new(),
+            left_out: Vec::new(),
+            bytes: 0,
+            entries: 0,
         };
         reader.read_folder(&root, "")?;
         let id = path.file_name().unwrap_or_default().to_string_lossy();
         let mut folder = Self::new(&id, reader.files)?;
         folder.warnings = reader.warnings.into_values().collect();
+        folder.left_out = reader.left_out;
+        folder.left_out.sort();
         Ok(folder)
     }
 
@@ -56,6 +74,7 @@ impl Folder {
             id: id.to_owned(),
             files: Arc::new(files),
             warnings: Vec::new(),
+            left_out: Vec::new(),
         })
     }
 
@@ -110,20 +129,21 @@ fn not_utf8(source: &Source) -> Diagnostic {
         .help("save it as UTF-8: a principle's files are text")
 }
 
-#[derive(Default)]
-struct FolderReader {
+struct FolderReader<'a> {
     /// The real path of the principle's folder.
     root: PathBuf,
+    is_ignored: &'a dyn Fn(&Path) -> bool,
     /// The real paths of the folders that are being read, outermost first.
     open_folders: Vec<PathBuf>,
     files: Files,
     /// The warnings by their files' names, since the system lists a folder in any order.
     warnings: BTreeMap<String, Diagnostic>,
+    left_out: Vec<String>,
     bytes: usize,
     entries: usize,
 }
 
-impl FolderReader {
+impl FolderReader<'_> {
     /// `prefix` is the folder's name in the upload: empty, or with a slash at its end.
     fn read_folder(&mut self, path: &Path, prefix: &str) -> Result<(), Diagnostic> {
         let failed = |error| unreadable(&format!("the folder ./{prefix}"), &error);
@@ -143,12 +163,13 @@ impl FolderReader {
                 continue;
             }
             let kind = entry.file_type().map_err(failed)?;
-            let real = if kind.is_symlink() {
-                self.follow_link(&entry.path(), &name)?
-            } else {
-                entry.path()
-            };
-            if kind.is_dir() || (kind.is_symlink() && real.is_dir()) {
+            let mut real = entry.path();
+            if kind.is_symlink() && !(self.is_ignored)(&real) {
+                real = self.follow_link(&real, &name)?;
+            }
+            if (self.is_ignored)(&real) {
+                self.left_out.push(name);
+            } else if kind.is_dir() || (kind.is_symlink() && real.is_dir()) {
                 self.read_folder(&real, &format!("{name}/"))?;
             } else {
                 self.read_file(&real, name)?;
@@ -183,7 +204,16 @@ impl FolderReader {
     }
 
     fn read_file(&mut self, path: &Path, name: String) -> Result<(), Diagnostic> {
-        let bytes = match read_capped(path, MAX_BYTES - self.bytes) {
+        let read = read_capped(path, MAX_BYTES - self.bytes);
+        let report = match &read {
+            Ok(bytes) => ReportKind::of(bytes),
+            Err(_) => ReportKind::of_file(path),
+        };
+        if report.is_some_and(|kind| !(kind.is_common_format() && is_fixture(&name))) {
+            self.left_out.push(name);
+            return Ok(());
+        }
+        let bytes = match read {
             Ok(bytes) => bytes,
             // An editor's temporary file can go between listing and reading.
             Err(ReadError::Unreadable(error)) if error.kind() == ErrorKind::NotFound => {

@@ -23,6 +23,7 @@ mod names;
 mod packages;
 mod policy;
 mod principle;
+mod reports;
 mod saved_program;
 mod sdk;
 mod settings;
@@ -43,5 +44,6 @@ pub use names::{
 pub use packages::{Carried, ORIGIN_FILE, Unapproved, workspace_lists};
 pub use policy::{Enforce, Policy, ignored_policy};
 pub use principle::{Principle, hash_of};
+pub use reports::ReportKind;
 pub use sdk::warm_up;
 pub use settings::{PrincipleSettings, Visibility};

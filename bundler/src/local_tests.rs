@@ -210,6 +210,7 @@ impl Builder {
 
 fn folder_of(principle: &Principle) -> Folder {
     Folder {
+        left_out: Vec::new(),
         id: principle.id.clone(),
         files: principle.files.clone(),
         warnings: Vec::new(),

@@ -6,15 +6,15 @@ use wa_runtime::{ApiVersion, Handler};
 use crate::{Enforce, Principle};
 
 #[derive(Serialize)]
-pub struct Manifest<'a> {
-    pub title: &'a str,
-    pub summary: &'a str,
-    pub tags: &'a [String],
+pub struct Manifest {
+    pub title: String,
+    pub summary: String,
+    pub tags: Vec<String>,
     pub api: Option<ApiVersion>,
-    pub handlers: Vec<&'a Handler>,
-    pub packages: Vec<ManifestPackage<'a>>,
+    pub handlers: Vec<Handler>,
+    pub packages: Vec<ManifestPackage>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub retired: Option<&'a str>,
+    pub retired: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forkable: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,35 +26,35 @@ pub struct Manifest<'a> {
 
 /// A package in the detector's bundle.
 #[derive(Serialize)]
-pub struct ManifestPackage<'a> {
-    pub name: &'a str,
-    pub version: &'a str,
+pub struct ManifestPackage {
+    pub name: String,
+    pub version: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub from: Option<&'a str>,
+    pub from: Option<String>,
 }
 
 impl Principle {
-    pub fn manifest(&self) -> Manifest<'_> {
+    pub fn manifest(&self) -> Manifest {
         let handlers = match &self.built {
-            Some(built) => built.detector.handlers().collect(),
+            Some(built) => built.detector.handlers().cloned().collect(),
             None => Vec::new(),
         };
         let mut packages = Vec::new();
         for package in self.bundled_packages() {
             packages.push(ManifestPackage {
-                name: &package.name,
-                version: package.version(),
-                from: package.origin(),
+                name: package.name.clone(),
+                version: package.version().to_owned(),
+                from: package.origin().map(str::to_owned),
             });
         }
         Manifest {
-            title: &self.advice.title,
-            summary: &self.advice.summary,
-            tags: &self.settings.tags,
+            title: self.advice.title.clone(),
+            summary: self.advice.summary.clone(),
+            tags: self.settings.tags.clone(),
             api: self.api(),
             handlers,
             packages,
-            retired: self.policy.retired.as_deref(),
+            retired: self.policy.retired.clone(),
             forkable: self.settings.forkable,
             enforce: self.policy.enforce,
             is_wa_only: self.conversation_import().is_some(),

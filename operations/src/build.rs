@@ -1,17 +1,18 @@
 //! `wa build`: what principles build to.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
-use wa_bundler::{Principle, Scope, hash_of};
+use serde::Serialize;
+use wa_bundler::{Manifest, Principle, ReportKind, Scope, hash_of};
 use wa_common::files::absolute;
 
 use crate::authoring::pretty_json;
+use crate::error::write_files;
 use crate::load::Selection;
-use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Operation, Report, Result, write_file};
+use crate::{BrokenPrinciple, Observer, Operation, Report, Result, check_report_file};
 
 const BUNDLE_FILE: &str = "bundle.js";
+const MAP_FILE: &str = "bundle.js.map";
 
 pub struct BuildRequest {
     pub paths: Vec<PathBuf>,
@@ -37,17 +38,9 @@ pub struct BuiltPrinciple {
     pub hash: String,
     /// The size of the detector's bundle.
     pub bytes: usize,
-    #[serde(rename = "manifest", serialize_with = "as_manifest")]
-    pub loaded: Arc<LoadedPrinciple>,
+    pub manifest: Manifest,
     #[serde(skip)]
     pub written_to: Option<PathBuf>,
-}
-
-fn as_manifest<S: Serializer>(
-    loaded: &LoadedPrinciple,
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    loaded.principle.manifest().serialize(serializer)
 }
 
 impl Operation for BuildRequest {
@@ -57,26 +50,27 @@ impl Operation for BuildRequest {
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<BuildReport> {
         let selection = Selection::load(cwd, &self.paths, Scope::Whole, observer)?;
         let mut principles = Vec::new();
+        let mut files = Vec::new();
         for loaded in selection.principles {
             let principle = &loaded.principle;
-            let written_to = self
-                .out
-                .as_ref()
-                .map(|out| absolute(cwd, out).join(&principle.id));
+            let out = self.out.as_ref();
+            let written_to = out.map(|out| absolute(cwd, out).join(&principle.id));
             if let Some(folder) = &written_to {
-                write_build(principle, folder)?;
+                for (kind, name, text) in files_of(principle) {
+                    check_report_file(cwd, kind, &folder.join(name), &[])?;
+                    files.push((folder.join(name), text));
+                }
             }
+            let built = principle.built.as_ref();
             principles.push(BuiltPrinciple {
                 id: principle.id.clone(),
                 hash: hash_of(&principle.upload()),
-                bytes: principle
-                    .built
-                    .as_ref()
-                    .map_or(0, |built| built.bundle.bytes()),
-                loaded,
+                bytes: built.map_or(0, |built| built.bundle.bytes()),
+                manifest: principle.manifest(),
                 written_to,
             });
         }
+        write_files(&files)?;
         Ok(BuildReport {
             principles,
             broken: selection.broken,
@@ -84,15 +78,15 @@ impl Operation for BuildRequest {
     }
 }
 
-fn write_build(principle: &Principle, folder: &Path) -> Result<()> {
+/// The kind, the name and the text of each file that `--out` writes.
+fn files_of(principle: &Principle) -> Vec<(ReportKind, &'static str, String)> {
+    let manifest = pretty_json(&principle.manifest());
+    let mut files = vec![(ReportKind::Manifest, "manifest.json", manifest)];
     if let Some(built) = &principle.built {
-        let map_file = format!("{BUNDLE_FILE}.map");
-        let code = format!("{}//# sourceMappingURL={map_file}\n", built.bundle.text());
-        write_file(&folder.join(BUNDLE_FILE), code)?;
-        write_file(&folder.join(map_file), built.bundle.source_map(BUNDLE_FILE))?;
+        let code = format!("{}//# sourceMappingURL={MAP_FILE}\n", built.bundle.text());
+        files.push((ReportKind::Bundle, BUNDLE_FILE, code));
+        let map = built.bundle.source_map(BUNDLE_FILE);
+        files.push((ReportKind::SourceMap, MAP_FILE, map));
     }
-    write_file(
-        &folder.join("manifest.json"),
-        pretty_json(&principle.manifest()),
-    )
+    files
 }

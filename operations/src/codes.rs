@@ -15,7 +15,10 @@ wa_common::codes! {
     NOT_FOR_SERVERS = Problem "not-for-servers":
         "A principle that imports `wa:conversation` cannot be published to a server.";
     HELD = Warning "held": "The registry took the upload, and did not release it.";
-    IGNORED_FILES = Warning "ignored-files": "An upload has files that git ignores.";
+    IGNORED_FILES = Note "ignored-files":
+        "An upload leaves out these files: git ignores them, or they are reports of `wa`.";
+    NEEDS_IGNORED_FILE = Unportable "needs-ignored-file":
+        "The principle does not pass without a file that git ignores, which no upload has.";
     PULL_NOT_UPDATED = Warning "pull-not-updated":
         "A principle was published, but its `.wa-pull.json` could not be updated.";
     TOKEN_OVERRIDDEN = Warning "token-overridden":

@@ -22,6 +22,8 @@ pub enum PathFault {
     Backslash,
     #[error("has a control character")]
     ControlCharacter,
+    #[error("is not UTF-8, so it would be renamed or merged with another")]
+    NotUtf8,
     #[error("is too long")]
     TooLong,
     #[error("no principle can have")]
@@ -42,6 +44,7 @@ impl PathFault {
         match self {
             Self::MergesWith(_) => matches!(OS, "macos" | "windows"),
             Self::NotOnWindows(_) => OS == "windows",
+            Self::NotUtf8 => false,
             _ => true,
         }
     }
@@ -114,7 +117,9 @@ fn fault_of(path: &str, files: &Files) -> Option<PathFault> {
     if parents(path).any(|parent| files.contains_key(parent)) {
         return Some(PathFault::FileAndFolder);
     }
-    None
+    // Reading the folder has put this character in place of the bytes that were not UTF-8.
+    path.contains(char::REPLACEMENT_CHARACTER)
+        .then_some(PathFault::NotUtf8)
 }
 
 /// Dot files are reserved, since they include git's hooks and npm's settings.

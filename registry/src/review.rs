@@ -3,6 +3,7 @@
 
 use wa_bundler::{Builder, Principle, Unapproved};
 use wa_common::Diagnostic;
+use wa_runtime::Files;
 use wa_test_harness::{TestOptions, TestRun, TestStatus};
 
 use crate::codes;
@@ -33,15 +34,7 @@ impl Review {
                 diagnostics.push(diagnostic.for_upload());
             }
         }
-        for bad in bad_paths(&draft.files) {
-            let code = match bad.fault {
-                PathFault::NotOnWindows(_) => codes::WINDOWS_NAME,
-                _ => codes::UNSAFE_PATH,
-            };
-            let diagnostic = Diagnostic::new(code, format!("the upload has {bad}"));
-            diagnostics
-                .push(diagnostic.help("rename it, so that `wa pull` can write it everywhere"));
-        }
+        diagnostics.extend(check_paths(&draft.files));
         let mut unapproved = Vec::new();
         if let Some(principle) = &build.principle {
             for (package, why) in principle.unapproved() {
@@ -84,6 +77,20 @@ impl Review {
             unapproved: self.unapproved.clone(),
         }
     }
+}
+
+/// A diagnostic for each path that `wa pull` could not write on some machine.
+pub fn check_paths(files: &Files) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for bad in bad_paths(files) {
+        let code = match bad.fault {
+            PathFault::NotOnWindows(_) => codes::WINDOWS_NAME,
+            _ => codes::UNSAFE_PATH,
+        };
+        let diagnostic = Diagnostic::new(code, format!("the upload has {bad}"));
+        diagnostics.push(diagnostic.help("rename it, so that `wa pull` can write it everywhere"));
+    }
+    diagnostics
 }
 
 /// The problem that a package needs approval, with the flag that gives it. `why` continues a

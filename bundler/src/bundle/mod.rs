@@ -15,7 +15,7 @@ use crate::sdk::{self, SdkSelection};
 use crate::syntax::{CompiledModule, ModuleFormat};
 
 /// The first line of a bundle as one file. It does what the isolate does with a [`Program`].
-const FILE_START: &str = "((prelude, values) => (ask, ...input) => \
+pub(crate) const FILE_START: &str = "((prelude, values) => (ask, ...input) => \
                           values[0](values, ask, prelude[0](prelude, ask), ...input))([\n";
 
 /// What `link.js` needs to connect the modules. It is the `Table` of that file.

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use wa_operations::Result;
 use wa_operations::probe::ProbeRequest;
+use wa_operations::{ReportKind, Result, check_report_file};
 
 use super::{AllowArgs, ChosenByFlag, percent};
 use crate::exit::Exit;
@@ -78,6 +78,17 @@ fn at_least_one(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
 
 impl ProbeArgs {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let read = self.source.transcripts.iter().chain(&self.expect);
+        let mut named: Vec<_> = read.map(PathBuf::as_path).collect();
+        for (kind, file) in [
+            (ReportKind::ProbePage, &self.html),
+            (ReportKind::Sarif, &self.sarif),
+        ] {
+            if let Some(file) = file {
+                check_report_file(&ui.cwd, kind, file, &named)?;
+                named.push(file);
+            }
+        }
         let request = ProbeRequest {
             dir: self.dir,
             transcripts: self.source.transcripts,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use wa_operations::test::TestRequest;
-use wa_operations::{OperationError, Result};
+use wa_operations::{OperationError, ReportKind, Result, check_report_file};
 
 use super::{AllowArgs, ChosenPaths};
 use crate::exit::Exit;
@@ -105,6 +105,7 @@ impl TestArgs {
         };
         let mut reporters = vec![printer];
         if let Some(file) = self.lcov {
+            check_report_file(&ui.cwd, ReportKind::Lcov, &file, &[])?;
             reporters.push(Box::new(Lcov { file }));
         }
         perform_with(ui, &request, reporters)

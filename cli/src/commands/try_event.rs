@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ArgGroup;
 use wa_activity::Input;
 use wa_operations::try_event::{MAX_TEXT_BYTES, TryRequest};
-use wa_operations::{OperationError, Result};
+use wa_operations::{OperationError, ReportKind, Result, check_report_file};
 
 use super::{AllowArgs, ChosenByFlag};
 use crate::exit::Exit;
@@ -99,6 +99,9 @@ impl TryArgs {
             reporters.push(Box::new(TryText::new(self.as_test)));
         }
         if let Some(file) = self.sarif.take() {
+            let read = self.files.iter().chain(&self.before).chain(&self.output);
+            let read: Vec<_> = read.chain(&self.events).map(PathBuf::as_path).collect();
+            check_report_file(&ui.cwd, ReportKind::Sarif, &file, &read)?;
             reporters.push(Box::new(SarifFile::new(file)));
         }
         perform_with(ui, &self.into_request()?, reporters)

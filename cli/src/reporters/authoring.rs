@@ -132,9 +132,9 @@ fn say_manifest(ui: &Ui, built: &BuiltPrinciple) {
             ui.say(format!("  {name:9} {}", safe_line(value.trim_end())));
         }
     };
-    let manifest = built.loaded.principle.manifest();
-    row("title", manifest.title);
-    row("summary", manifest.summary);
+    let manifest = &built.manifest;
+    row("title", &manifest.title);
+    row("summary", &manifest.summary);
     row("tags", &manifest.tags.join(", "));
     match manifest.api {
         Some(api) => row(
@@ -163,7 +163,7 @@ fn say_manifest(ui: &Ui, built: &BuiltPrinciple) {
             &format!(
                 "{}@{}",
                 package.name,
-                package.from.unwrap_or(package.version)
+                package.from.as_ref().unwrap_or(&package.version)
             ),
         );
     }

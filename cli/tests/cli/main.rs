@@ -34,6 +34,7 @@ mod publish_folder;
 mod publish_http;
 mod publish_pull;
 mod publish_tls;
+mod report_files;
 mod reports;
 mod searching;
 mod slow_runs;

@@ -1,70 +1,95 @@
 //! What `wa publish` points out or refuses before it sends anything.
 
-use std::path::Path;
-
 use serde_json::json;
-use wa_operations::account::RegistryChoice;
-use wa_operations::publish::{Consent, PublishPart, PublishRequest};
-use wa_operations::{Observer, Operation};
 
 use crate::support::*;
 
 const PUBLISH: &[&str] = &["publish", "--yes", "--json"];
 
-fn with_ignored_file() -> Sandbox {
+#[test]
+fn files_that_git_ignores_are_left_out_and_named() {
     let sandbox = Sandbox::with(&["first"]);
-    sandbox.write("first/tracked.html", "shared");
+    sandbox.write("first/tracked.log", "shared");
     sandbox.commit();
-    sandbox.write(".gitignore", "*.html\n");
-    sandbox.write("first/probe.html", "another repository");
+    sandbox.write(".gitignore", "*.log\ncoverage/\n");
+    sandbox.write(".git/own-rules", "notes.txt\n");
+    sandbox.git(&["config", "core.excludesFile", ".git/own-rules"]);
+    sandbox.write("first/lib/debug.log", "private");
+    sandbox.write("first/notes.txt", "private");
+    sandbox.write("first/coverage/large", "private".repeat(100_000));
     sandbox.write("first/untracked.txt", "new");
-    sandbox
-}
 
-#[test]
-fn files_that_git_ignores_are_named_once() {
-    let ran = with_ignored_file().wa(PUBLISH).exits(0);
-    assert_eq!(
-        ran.err.matches(r#"ignores: "probe.html""#).count(),
-        1,
-        "{ran}"
-    );
+    let ran = sandbox.wa(PUBLISH).exits(0);
+    let names = r#""coverage", "lib/debug.log", "notes.txt""#;
+    assert_eq!(ran.err.matches(names).count(), 1, "{ran}");
     let publication = &ran.json()["principles"][0];
-    assert_eq!(publication["ignored"], json!(["probe.html"]));
-    assert_eq!(
-        each(&publication["diagnostics"], "code"),
-        json!(["ignored-files"])
-    );
+    let ignored = json!(["coverage", "lib/debug.log", "notes.txt"]);
+    assert_eq!(publication["ignored"], ignored);
+    let stored = sandbox.read(".registry/revisions/first/1.json");
+    assert!(stored.contains("tracked.log") && stored.contains("untracked.txt"));
+    assert_eq!(publication["files"].as_array().unwrap().len(), 5);
 }
 
 #[test]
-fn the_question_names_the_files_that_git_ignores() {
-    struct Declines(String);
-    impl Observer<PublishPart> for Declines {
-        fn confirm(&mut self, question: &str) -> bool {
-            self.0 = question.to_owned();
-            false
+fn a_principle_that_git_ignores_whole_is_published_without_what_other_rules_name() {
+    for rules in ["mine/\nnotes.txt\n", "*\n"] {
+        let sandbox = Sandbox::with(&["mine/first"]);
+        sandbox.git(&["init", "--quiet"]);
+        sandbox.write(".gitignore", rules);
+        sandbox.write("mine/first/notes.txt", "private");
+        if rules == "*\n" {
+            sandbox.write("mine/first/.gitignore", "notes.txt\n");
         }
+        let ran = sandbox.wa(&[PUBLISH, &["mine/first"]].concat()).exits(0);
+        assert_eq!(ran.json()["principles"][0]["ignored"], json!(["notes.txt"]));
     }
-    let sandbox = with_ignored_file();
-    let registry = sandbox.path(".registry").to_str().unwrap().to_owned();
-    let request = PublishRequest {
-        paths: Vec::new(),
-        registry: RegistryChoice(Some(registry.clone())),
-        dry_run: false,
-        consent: Consent::Ask,
-        visibility: None,
-        approve: Vec::new(),
-        allow: Vec::new(),
-    };
-    let mut observer = Declines(String::new());
-    assert!(request.run(&sandbox.root, &mut observer).is_ok());
-    assert!(
-        observer
-            .0
-            .contains(r#"with "first/probe.html", which git ignores?"#)
+}
+
+#[test]
+fn reports_of_wa_are_left_out_and_named() {
+    let sandbox = Sandbox::with(&["first"]);
+    sandbox.write("app/a.ts", "bad(secret)");
+    let files = ["--html", "first/page", "--sarif", "first/fixtures/found"];
+    sandbox
+        .wa(&[&["probe", "app"], &files[..]].concat())
+        .exits(0);
+    sandbox.wa(&["test", "--lcov", "first/lcov.info"]).exits(0);
+    sandbox.wa(&["build", "--out", "."]).exits(0);
+    for (command, source) in [("probe", "app"), ("triage", "app"), ("try", "app/a.ts")] {
+        let printed = sandbox.wa(&[command, source, "--json"]).exits(0).out;
+        sandbox.write(&format!("first/{command}.json"), printed);
+    }
+    sandbox.write("first/fixtures/lcov.info", "SF:a.ts\nend_of_record\n");
+
+    let publication = &sandbox.wa(PUBLISH).exits(0).json()["principles"][0];
+    let own = [
+        "detector.test.ts",
+        "detector.ts",
+        "fixtures/lcov.info",
+        "principle.md",
+    ];
+    assert_eq!(publication["files"], json!(own));
+    assert_eq!(publication["ignored"].as_array().unwrap().len(), 9);
+}
+
+#[test]
+fn strict_fails_a_principle_that_needs_a_file_that_git_ignores() {
+    let sandbox = Sandbox::with(&["first"]);
+    sandbox.write(".gitignore", "words.ts\n");
+    sandbox.commit();
+    sandbox.write("first/words.ts", "export {};");
+    sandbox.wa(&["test", "--strict"]).exits(0);
+    sandbox.write(
+        "first/detector.ts",
+        format!("import './words.ts';\n{DETECTOR}"),
     );
-    assert!(!Path::new(&registry).exists());
+    let ran = sandbox.wa(&["test", "--strict"]).exits(1);
+    ran.says("needs-ignored-file").says("leaves out words.ts");
+    sandbox.wa(PUBLISH).exits(1).says("left out of the upload");
+
+    sandbox.git(&["add", "--force", "first/words.ts"]);
+    sandbox.wa(&["test", "--strict"]).exits(0);
+    sandbox.wa(PUBLISH).exits(0);
 }
 
 #[test]
@@ -95,7 +120,25 @@ fn names_that_pull_would_refuse_or_merge_are_refused() {
         }
         sandbox.wa(PUBLISH).exits(1).says("unsafe-path").says(part);
         assert!(!sandbox.path(".registry").exists());
+        sandbox.wa(&["test", "--strict"]).exits(1).says(part);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn names_that_are_not_utf8_are_refused() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let sandbox = Sandbox::with(&["first"]);
+    for name in [b"caf\xe9", b"caf\xe8"] {
+        let name = std::ffi::OsStr::from_bytes(name);
+        std::fs::write(sandbox.path("first").join(name), "text").unwrap();
+    }
+    sandbox.wa(PUBLISH).exits(1).says("is not UTF-8");
+    sandbox
+        .wa(&["test", "--strict"])
+        .exits(1)
+        .says("unsafe-path");
 }
 
 #[cfg(unix)]

@@ -1,6 +1,5 @@
 //! `wa publish`: proves each principle, shows what would go, asks, and uploads.
 
-mod ignored;
 mod plan;
 mod result;
 
@@ -120,7 +119,8 @@ impl Operation for PublishRequest {
         let withheld = if to_send == 0 {
             None
         } else {
-            self.ask(&question(&shipment, &plans), observer)
+            let question = format!("Publish {shipment}? An accepted upload is released at once.");
+            self.ask(&question, observer)
         };
 
         let mut principles = Vec::new();
@@ -174,21 +174,4 @@ impl PublishRequest {
             Consent::Impossible => Some(Withheld::NobodyToAsk),
         }
     }
-}
-
-fn question(shipment: &str, plans: &[Arc<Plan>]) -> String {
-    let mut ignored_paths = Vec::new();
-    for plan in plans.iter().filter(|plan| plan.intent == Intent::Upload) {
-        for path in &plan.ignored {
-            ignored_paths.push(format!("{}/{path}", plan.draft.slug));
-        }
-    }
-    let mut question = format!("Publish {shipment}");
-    if !ignored_paths.is_empty() {
-        question += &format!(
-            ", with {}, which git ignores",
-            ignored::listed(&ignored_paths)
-        );
-    }
-    question + "? An accepted upload is released at once."
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use wa_bundler::{Principle, Visibility};
+use wa_common::text::quoted;
 use wa_common::{Code, Diagnostic};
 use wa_registry::review::Review;
 use wa_registry::wire::{self, ChangedFile, Draft, RevisionStatus};
@@ -10,13 +11,14 @@ use wa_registry::{Address, PrincipleName, PullRecord, Registry, RegistryError};
 use wa_runtime::{ApiVersion, Files};
 use wa_test_harness::TestRun;
 
-use super::{PublishRequest, ignored};
+use super::PublishRequest;
 use crate::codes;
 use crate::discover::id_of;
 use crate::test::Tester;
 
 /// The notes that matter to whoever publishes.
-const NOTES_TO_SHOW: [&Code; 2] = [
+const NOTES_TO_SHOW: [&Code; 3] = [
+    codes::IGNORED_FILES,
     wa_bundler::codes::ADVICE_LINKS,
     wa_test_harness::codes::SLOW_RUN,
 ];
@@ -61,7 +63,7 @@ pub struct Plan {
     /// The visibility that its `package.json` sets.
     fixed_visibility: Option<Visibility>,
     pub comparison: Comparison,
-    /// The files of the upload that git ignores.
+    /// The files that are left out: git ignores them, or they are reports of `wa`.
     pub(super) ignored: Vec<String>,
     /// The warnings that a registry is expected to repeat, as it would spell them.
     pub(super) known_warnings: Vec<String>,
@@ -85,26 +87,24 @@ impl Plan {
             approved: request.approve.clone(),
             visibility: request.visibility,
         };
-        let mut ignored = Vec::new();
+        let mut build = tester.build_for_upload(folder);
+        let ignored = build.left_out.clone();
+        if !ignored.is_empty() {
+            let names: Vec<String> = ignored.iter().map(|path| quoted(path)).collect();
+            let message = format!(
+                "left out of the upload, as ignored by git or written by wa: {}",
+                names.join(", ")
+            );
+            let note = Diagnostic::new(codes::IGNORED_FILES, message);
+            build.diagnostics.push(note);
+        }
         let mut known_warnings = Vec::new();
         let mut allowed = Vec::new();
-        let (tested, principle) = tester.test_with(folder, |principle| {
+        let (tested, principle) = tester.test_with(folder, build, |principle| {
             draft.files = principle.upload();
-            let mut run = Review::of(&draft, &tester.builder).report;
+            let run = Review::of(&draft, &tester.builder).report;
             known_warnings = run.texts(Diagnostic::is_warning);
             allowed = tester.allowance.names(folder, &principle.settings.allow);
-            match ignored::ignored_files(folder, &draft.files) {
-                Ok(paths) if paths.is_empty() => {}
-                Ok(paths) => {
-                    run.diagnostics.push(ignored::warning(&paths));
-                    ignored = paths;
-                }
-                Err(error) => {
-                    let message = format!("the upload may have files that git ignores: {error}");
-                    let warning = Diagnostic::new(codes::IGNORED_FILES, message);
-                    run.diagnostics.push(warning.help(error.help()));
-                }
-            }
             run
         });
 

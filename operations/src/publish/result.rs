@@ -37,7 +37,7 @@ pub struct Publication {
     pub version: Option<u64>,
     pub url: Option<String>,
     pub files: Vec<String>,
-    /// Those of the files that git ignores.
+    /// The files that were left out: git ignores them, or they are reports of `wa`.
     ignored: Vec<String>,
     problems: Vec<String>,
     warnings: Vec<String>,

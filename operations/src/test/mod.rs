@@ -6,6 +6,7 @@ mod report;
 mod stamp;
 mod tester;
 mod totals;
+mod upload;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};

@@ -35,7 +35,7 @@ impl Tester {
                 .transpose()?,
             bail: request.bail,
             forbid_only: std::env::var_os("CI").is_some_and(|value| !value.is_empty()),
-            keep_events: false,
+            ..TestOptions::default()
         };
         Ok(Self {
             builder: Builder::default(),
@@ -49,14 +49,14 @@ impl Tester {
 
     /// Also returns the built principle, if it builds.
     pub(crate) fn test(&self, folder: &Path) -> (TestedPrinciple, Option<Principle>) {
-        self.test_with(folder, |principle| {
+        self.test_with(folder, self.build(folder), |principle| {
             wa_test_harness::test(principle, &self.options)
         })
     }
 
     /// Like `test`, and also replays the answers in `.triage/`.
     pub(crate) fn test_with_answers(&self, folder: &Path) -> (TestedPrinciple, Option<Principle>) {
-        self.test_with(folder, |principle| {
+        self.test_with(folder, self.build(folder), |principle| {
             let mut run = wa_test_harness::test(principle, &self.options);
             self.replay_answers(folder, principle, &mut run);
             run
@@ -70,8 +70,12 @@ impl Tester {
         }
         let mut inputs = Inputs::new();
         let mut triage = AnswerScore::default();
-        let (mut tested, _) = self.test_with(folder, |principle| {
+        let (mut tested, _) = self.test_with(folder, self.build(folder), |principle| {
             let mut run = wa_test_harness::test(principle, &self.options);
+            if self.strict && self.options.filter.is_none() && run.passes(false) {
+                run.diagnostics
+                    .extend(self.upload_warnings(folder, principle));
+            }
             let others = self.builder.other_tests(folder, principle);
             let mut other_run = local::run(&others, &self.options);
             run.tests.append(&mut other_run.tests);
@@ -123,7 +127,7 @@ impl Tester {
         let folder = &package.folder;
         let tests = self.builder.package_tests(folder);
         let mut run = local::run(&tests, &self.options);
-        package.excuse_if_unrelated(&mut run);
+        package.warn_only_if_unrelated(&mut run);
         // From inside the folder, the package's own package.json counts as one above.
         let inside = folder.join("package.json");
         self.allowance
@@ -146,13 +150,17 @@ impl Tester {
         }
     }
 
-    /// Like `test`, with another way to `run_tests`.
+    fn build(&self, folder: &Path) -> Build {
+        self.builder.build(folder, Scope::Whole)
+    }
+
+    /// Like `test`, with a given `build` and another way to `run_tests`.
     pub(crate) fn test_with(
         &self,
         folder: &Path,
+        mut build: Build,
         run_tests: impl FnOnce(&Principle) -> TestRun,
     ) -> (TestedPrinciple, Option<Principle>) {
-        let mut build = self.builder.build(folder, Scope::Whole);
         let stamp = Stamp::of_build(&build).with_answers(folder);
         let principle = build.principle.take();
         let mut run = principle.as_ref().map(run_tests).unwrap_or_default();
