@@ -13,6 +13,7 @@ const JOBS = [
   "mcp",
   "sarif",
   "shell",
+  "shell-streams",
   "patterns",
   "npm",
 ];

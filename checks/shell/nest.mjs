@@ -3,7 +3,7 @@
 export const LAST = "rec last";
 
 /** @type {(text: string) => string} */
-const singleQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+export const singleQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** @type {(text: string) => string} */
 const doubleQuoted = (text) => `"${text.replace(/[\\"$`]/g, "\\$&")}"`;
@@ -32,16 +32,23 @@ const PLACES = [
 ];
 
 /**
+ * Picks at random, and the same each time.
+ * @returns {<T>(choices: T[]) => T}
+ */
+export function seededPicker() {
+  let state = 1;
+  return (choices) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return choices[state % choices.length];
+  };
+}
+
+/**
  * The same `count` lines each time. Each has an `inner` one a level or two down, and then LAST.
  * @type {(lines: string[], count: number) => { inner: string, line: string }[]}
  */
 export function nestedLines(lines, count) {
-  let state = 1;
-  /** @type {<T>(choices: T[]) => T} */
-  const pick = (choices) => {
-    state = (state * 48_271) % 2_147_483_647;
-    return choices[state % choices.length];
-  };
+  const pick = seededPicker();
   // bash parses a compound command whole, before a `shopt` in it takes effect.
   const nestable = lines.filter((line) => !line.startsWith("shopt"));
   const nested = [];
