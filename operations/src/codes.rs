@@ -33,7 +33,9 @@ wa_common::codes! {
     BAD_AGENT_SETTINGS = Problem "bad-agent-settings":
         "An agent's settings cannot be understood, so `wa hook` leaves them as they are.";
     HOOK_SETUP = Warning "hook-setup":
-        "The hook has no principle to run, is registered twice, or will not be found.";
+        "The hook works, but its setup needs a look, as when it is outdated or has no principle.";
+    HOOK_CANNOT_WORK = Problem "hook-cannot-work":
+        "`wa hook status` found that a hook's program or one of its principles is missing or broken.";
     BAD_PAYLOAD = Warning "bad-payload": "`wa hook` cannot read what the agent handed to it.";
     HOOK_INCOMPLETE = Warning "hook-incomplete":
         "`wa hook` went on without its state, its log or the changes of a command.";

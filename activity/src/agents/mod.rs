@@ -3,6 +3,8 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod opencode;
 mod payload;
 mod pi;
 mod protocol;
@@ -16,9 +18,15 @@ pub use payload::{Answer, Moment, Payload, PayloadError, parse_payload};
 pub use settings::{EventHook, Registration, Settings};
 pub use tool::{Status, Tool, ToolCall, ToolResult};
 
-/// A payload belongs to the first of these that recognises it. Claude Code comes last, since the
+/// A payload belongs to the last of these that recognises it. Claude Code stands first, since the
 /// others imitate its payloads.
-pub const AGENTS: &[&dyn Agent] = &[&pi::Pi, &codex::Codex, &claude::Claude];
+pub const AGENTS: &[&dyn Agent] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &copilot::Copilot,
+    &opencode::OpenCode,
+    &pi::Pi,
+];
 
 pub trait Agent: Sync {
     /// The agent's name on the command line and in JSON.

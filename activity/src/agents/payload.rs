@@ -70,7 +70,7 @@ pub fn parse_payload(text: &str) -> Result<Payload, PayloadError> {
         return Err(PayloadError::TooManyValues);
     }
     let json: Value = json::parse(without_bom(text))?;
-    let payload = AGENTS.iter().find_map(|agent| agent.payload(&json));
+    let payload = AGENTS.iter().rev().find_map(|agent| agent.payload(&json));
     payload.ok_or(PayloadError::UnknownAgent)
 }
 

@@ -68,6 +68,11 @@ pub(super) fn is_failure(json: &Value) -> bool {
     json["hook_event_name"] == "PostToolUseFailure"
 }
 
+/// Whether `text` is a message of the hook, which starts with its block's tag.
+pub(super) fn is_own_message(text: &str) -> bool {
+    text.starts_with("<wellactually")
+}
+
 /// Codex drops an answer that has any other key.
 pub(super) fn answer(payload: &Payload, answer: &Answer) -> Value {
     let decision = |decision: &str, reason: &str| {

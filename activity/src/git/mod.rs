@@ -5,6 +5,7 @@ mod blobs;
 mod changes;
 mod command;
 mod conversion;
+mod exclude;
 mod export;
 mod gap;
 mod history;

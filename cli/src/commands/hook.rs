@@ -1,4 +1,4 @@
-//! The arguments of `wa hook`, `wa hook install` and `wa hook uninstall`.
+//! The arguments of `wa hook`, and of its `install`, `uninstall` and `status`.
 //!
 //! To an agent, exit code 2 means "block this action", so a wrong call ends with 1 here.
 
@@ -9,20 +9,20 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wa_activity::Input;
 use wa_activity::agents::{self, AGENTS, Agent};
 use wa_operations::hook::HookRequest;
-use wa_operations::hook::install::{InstallRequest, UninstallRequest};
+use wa_operations::hook::install::{InstallRequest, SettingScope, StatusRequest, UninstallRequest};
 use wa_operations::{OperationError, Result};
 
 use super::ChosenByFlag;
 use crate::exit::Exit;
-use crate::perform::perform;
-use crate::reporters::ForPeople;
+use crate::perform::{perform, perform_with};
 use crate::reporters::hook::ForAgent;
+use crate::reporters::{ForPeople, json_or};
 use crate::ui::Ui;
 
 /// How much more of a payload that is too large is taken and dropped.
 const MAX_DROPPED: u64 = 1 << 30;
 
-/// Run principles beside a live agent: Claude Code, Codex or pi
+/// Run principles beside a live coding agent
 ///
 /// The agent starts `wa hook` for each action, with a payload on standard input.
 #[derive(clap::Args)]
@@ -41,28 +41,43 @@ pub struct HookArgs {
     /// Start paths at the project that holds this agent's shared setting
     #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
     shared: Option<&'static dyn Agent>,
+    /// An installed command ends with `; exit 0`, which `cmd` hands over as arguments
+    #[cfg(windows)]
+    #[arg(hide = true, value_parser = [";", "exit", "0"])]
+    _end_of_line: Vec<String>,
 }
 
 #[derive(clap::Subcommand)]
 enum SetupCommand {
-    /// Register the hook in a project. It is safe to run again
+    /// Register the hook with an agent. It is safe to run again
     #[command(after_help = "Example:\n  wa hook install claude --project ../app -p .")]
     Install {
         #[command(flatten)]
         target: SetupTarget,
-        /// The principles to run, by id or path. Repeatable [default: the project]
+        /// The principles to run, by id or path. Repeatable [default: the project's folders that
+        /// hold principles now]
         #[arg(short = 'p', long = "principle", value_name = "PATH")]
         principles: Vec<PathBuf>,
         /// Write a setting for the team to commit, with no path of this machine in it
-        #[arg(long)]
+        #[arg(long, conflicts_with = "user")]
         shared: bool,
         /// Let the hook append each event to this file
         #[arg(long, value_name = "FILE")]
         log: Option<PathBuf>,
     },
-    /// Remove the hook from a project, and nothing else
+    /// Remove the hook, and nothing else
     #[command(after_help = "Example:\n  wa hook uninstall claude")]
     Uninstall(SetupTarget),
+    /// Show whether each agent's hook can work, what it runs, and when it was last called
+    #[command(after_help = "Example:\n  wa hook status")]
+    Status {
+        /// The folder that the agents are started in [default: the working folder]
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -72,6 +87,9 @@ struct SetupTarget {
     /// The folder that the agent is started in [default: the working folder]
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
+    /// Use your own settings, which apply in all projects
+    #[arg(long, conflicts_with = "project")]
+    user: bool,
 }
 
 fn agent_parser() -> impl TypedValueParser<Value = &'static dyn Agent> {
@@ -99,7 +117,7 @@ impl HookArgs {
         if io::stdin().is_terminal() {
             return Err(OperationError::usage(
                 "an agent starts `wa hook`, with a payload on standard input",
-                "set that up with `wa hook install claude`, `codex` or `pi`",
+                "set that up with `wa hook install AGENT`",
             ));
         }
         let request = HookRequest {
@@ -124,21 +142,32 @@ impl SetupCommand {
                 shared,
                 log,
             } => {
+                let scope = match (target.user, shared) {
+                    (true, _) => SettingScope::User,
+                    (_, true) => SettingScope::Shared,
+                    _ => SettingScope::Private,
+                };
                 let request = InstallRequest {
                     agent: target.agent,
+                    scope,
                     project: target.project.unwrap_or_default(),
                     principles,
                     log,
-                    is_shared: shared,
                 };
                 perform(ui, &request, ForPeople)
             }
             Self::Uninstall(target) => {
                 let request = UninstallRequest {
                     agent: target.agent,
-                    project: target.project.unwrap_or_default(),
+                    project: (!target.user).then(|| target.project.unwrap_or_default()),
                 };
                 perform(ui, &request, ForPeople)
+            }
+            Self::Status { project, json } => {
+                let request = StatusRequest {
+                    project: project.unwrap_or_default(),
+                };
+                perform_with(ui, &request, vec![json_or(json, ForPeople)])
             }
         }
     }

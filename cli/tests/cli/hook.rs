@@ -52,7 +52,7 @@ impl Talk {
     }
 
     /// The events that a payload gives, as the log has them.
-    fn events(&self, own: Value) -> Value {
+    pub fn events(&self, own: Value) -> Value {
         self.sandbox.write("log.jsonl", "");
         self.call(&["--log", "log.jsonl"], own);
         let log = self.sandbox.read("log.jsonl");
@@ -142,7 +142,7 @@ fn each_context_reads_the_whole_advice_once() {
     talk.send(json!({ "hook_event_name": "SessionEnd" }));
     assert!(is_summary(&with("session_id", "two")));
     talk.send(json!({ "hook_event_name": "SessionEnd", "session_id": "two" }));
-    assert!(talk.sandbox.tree(".home").is_empty());
+    assert!(talk.sandbox.tree(".home/hook").is_empty());
 }
 
 #[test]

@@ -10,12 +10,21 @@ use wa_common::files::{real_path, slashed};
 use crate::hook::{Talk, context, is_whole, prompt};
 use crate::support::{Sandbox, WA};
 
-const LOCAL: &str = ".claude/settings.local.json";
-const SHARED: &str = ".claude/settings.json";
-const CODEX: &str = ".codex/hooks.json";
-const PI: &str = ".pi/extensions/wellactually.ts";
+pub const LOCAL: &str = ".claude/settings.local.json";
+pub const SHARED: &str = ".claude/settings.json";
+pub const CODEX: &str = ".codex/hooks.json";
+pub const PI: &str = ".pi/extensions/wellactually.ts";
+const COPILOT: &str = ".github/hooks/wellactually.local.json";
+const OPENCODE: &str = ".opencode/plugins/wellactually.js";
+pub const PRIVATE_FILES: [(&str, &str); 5] = [
+    ("claude", LOCAL),
+    ("codex", CODEX),
+    ("copilot", COPILOT),
+    ("opencode", OPENCODE),
+    ("pi", PI),
+];
 
-fn command_in(sandbox: &Sandbox, file: &str) -> String {
+pub fn command_in(sandbox: &Sandbox, file: &str) -> String {
     let settings: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
     let command = &settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"];
     command.as_str().unwrap().to_owned()
@@ -34,7 +43,7 @@ fn shell_with(sandbox: &Sandbox, line: &str) -> Command {
 }
 
 /// What the agent reads when a shell runs `command` in `folder`, with `wa` on the path.
-fn run_by_shell(talk: &Talk, command: &str, folder: &str) -> String {
+pub fn run_by_shell(talk: &Talk, command: &str, folder: &str) -> String {
     let sandbox = &talk.sandbox;
     sandbox.write("payload", talk.payload(prompt("bad")));
     let mut shell = shell_with(sandbox, command);
@@ -44,13 +53,33 @@ fn run_by_shell(talk: &Talk, command: &str, folder: &str) -> String {
     context(&sandbox.run(&mut shell).exits(0))
 }
 
+/// A file that this process has written cannot be started while another test's child has it open,
+/// so on Unix `cp` writes it.
+fn copy_wa(to: &Path) {
+    if cfg!(unix) {
+        assert!(
+            Command::new("cp")
+                .arg(WA)
+                .arg(to)
+                .status()
+                .unwrap()
+                .success()
+        );
+    } else {
+        fs::copy(WA, to).unwrap();
+    }
+}
+
 #[test]
 fn installing_is_safe_to_repeat_and_uninstalling_leaves_nothing() {
-    for (agent, file) in [("claude", LOCAL), ("codex", CODEX), ("pi", PI)] {
+    for (agent, file) in PRIVATE_FILES {
         let sandbox = Talk::new().sandbox;
         let install = |flags: &[&str]| sandbox.wa(&[&["hook", "install", agent], flags].concat());
         let first = install(&[]).exits(0).says(file).says("was added");
-        assert_eq!(first.out.contains("type /hooks"), agent == "codex");
+        assert_eq!(
+            first.out.contains("trust"),
+            !["claude", "opencode"].contains(&agent)
+        );
         let text = sandbox.read(file);
         let wa = slashed(&real_path(Path::new(WA)).unwrap());
         // On Windows a quote may follow the drive.
@@ -79,7 +108,7 @@ fn other_keys_and_hooks_keep_their_text() {
         "PreToolUse": [
             { "matcher": "Bash", "hooks": [{ "type": "command", "command": "echo wa hook" }] }
         ],
-        "Stop": []
+        "Notification": []
     },
     "a": {"b":null}
 }
@@ -163,15 +192,31 @@ fn the_program_may_lie_in_a_folder_with_a_space() {
     let talk = Talk::new();
     let sandbox = &talk.sandbox;
     let copy = sandbox.root.join(Path::new(WA).file_name().unwrap());
-    // A copy that was just written cannot be started while another test's child has it open.
-    fs::hard_link(WA, &copy)
-        .or_else(|_| fs::copy(WA, &copy).map(drop))
-        .unwrap();
+    copy_wa(&copy);
     let mut install = sandbox.program(copy.to_str().unwrap(), &["hook", "install", "codex"]);
     sandbox.run(&mut install).exits(0);
     let command = command_in(sandbox, CODEX);
     assert!(command.contains("my café/wa"), "{command}");
     assert!(is_whole(&run_by_shell(&talk, &command, ".")));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_setting_outlasts_an_upgrade_by_pnpm() {
+    let sandbox = Talk::new().sandbox;
+    let store = sandbox.path("node_modules/.pnpm");
+    let package = store.join("wa-linux@1.0.0/node_modules/wa-linux");
+    for folder in [&package, &store.join("node_modules")] {
+        fs::create_dir_all(folder).unwrap();
+    }
+    std::os::unix::fs::symlink(&package, store.join("node_modules/wa-linux")).unwrap();
+    let copy = package.join("wa");
+    copy_wa(&copy);
+    let mut install = sandbox.program(copy.to_str().unwrap(), &["hook", "install", "codex"]);
+    sandbox
+        .run(&mut install)
+        .exits(0)
+        .says(".pnpm/node_modules/wa-linux/wa");
 }
 
 #[test]
@@ -188,18 +233,141 @@ fn a_shared_setting_works_in_any_folder_of_a_clone() {
         install("app/rules").exits(0);
         fs::rename(sandbox.path("app"), sandbox.path("clone")).unwrap();
         let command = command_in(sandbox, &format!("clone/{file}"));
-        assert_eq!(command, format!("wa hook --shared {agent} -p rules"));
+        assert_eq!(
+            command,
+            format!("wa hook --shared {agent} -p rules ; exit 0")
+        );
         assert!(is_whole(&run_by_shell(&talk, &command, "clone/src")));
     }
 }
 
 #[test]
-fn a_setup_that_is_probably_wrong_gets_a_warning() {
+fn by_default_the_folders_of_principles_are_named_and_never_the_project() {
     let sandbox = Sandbox::new();
-    let local = sandbox.wa(&["hook", "install", "claude"]).exits(0);
-    local.says("there is no principle").never_says("both run");
-    let shared = sandbox.wa(&["hook", "install", "claude", "--shared"]);
-    shared.exits(0).says("settings.local.json has the hook too");
-    let removed = sandbox.wa(&["hook", "uninstall", "claude"]);
-    removed.exits(0).says(LOCAL).says(SHARED);
+    let install = || {
+        sandbox
+            .wa(&["hook", "install", "claude", "--shared"])
+            .exits(0)
+    };
+    install().says("there is no principle in principles yet");
+    assert!(command_in(&sandbox, SHARED).ends_with("claude -p principles ; exit 0"));
+    for folder in ["rules/one", "rules/two", "at-the-top"] {
+        sandbox.principle(folder);
+    }
+    install().never_says("there is no principle");
+    assert!(command_in(&sandbox, SHARED).ends_with("claude -p at-the-top -p rules ; exit 0"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_installed_command_succeeds_without_wa_and_without_its_principles() {
+    let talk = Talk::new();
+    let sandbox = &talk.sandbox;
+    sandbox
+        .wa(&["hook", "install", "claude", "--shared"])
+        .exits(0);
+    let command = command_in(sandbox, SHARED);
+    let mut without_wa = shell_with(sandbox, &command);
+    sandbox.run(without_wa.env("PATH", "/nowhere")).exits(0);
+    fs::remove_dir_all(sandbox.path("rules")).unwrap();
+    assert_eq!(run_by_shell(&talk, &command, "."), "");
+}
+
+#[test]
+fn a_command_that_the_user_wrote_around_the_hook_stays() {
+    for line in [
+        "wa hook -p rules && ./format.sh",
+        "wa hook -p rules;./format.sh",
+        "wa hook -p rules 2>>errors.txt",
+        "wa hook | tee answers",
+        "wa hook -p $(cat chosen)",
+        "wa hook\n./format.sh",
+        "./format.sh && wa hook -p rules ; exit 0",
+        "WELLACTUALLY_GIT=0 wa hook",
+    ] {
+        let sandbox = Talk::new().sandbox;
+        let group = serde_json::json!([{ "hooks": [{ "type": "command", "command": line }] }]);
+        let text = serde_json::json!({ "hooks": { "PostToolUse": group } });
+        sandbox.write(LOCAL, text.to_string());
+        sandbox.wa(&["hook", "install", "claude"]).exits(0);
+        let removed = sandbox.wa(&["hook", "uninstall", "claude"]).exits(0);
+        removed.says("a command of your own");
+        assert_eq!(
+            serde_json::from_str::<Value>(&sandbox.read(LOCAL)).unwrap(),
+            text
+        );
+    }
+}
+
+#[test]
+fn an_edited_script_is_neither_replaced_nor_deleted() {
+    let edits: [fn(&str) -> String; 3] = [
+        |text| text.replace("30_000", "60_000"),
+        |text| text.replace(r#""hook""#, r#""hook","--log","mine""#),
+        |text| format!("{text}console.log(1);\n"),
+    ];
+    for (agent, file) in [("pi", PI), ("opencode", OPENCODE)] {
+        let sandbox = Talk::new().sandbox;
+        let run = |command| sandbox.wa(&["hook", command, agent]);
+        run("install").exits(0);
+        let written = sandbox.read(file);
+        for edited in edits.map(|edit| edit(&written)) {
+            sandbox.write(file, &edited);
+            run("install").exits(1).says("it was edited");
+            run("uninstall").exits(1).says("it was edited");
+            assert_eq!(sandbox.read(file), edited);
+        }
+        sandbox.write(file, format!("\u{feff}{}", written.replace('\n', "\r\n")));
+        run("install").exits(0).says("has this hook already");
+    }
+}
+
+#[test]
+fn the_extension_of_the_first_release_is_replaced_unless_it_was_edited() {
+    let sandbox = Talk::new().sandbox;
+    let released = include_str!("../fixtures/hook-0.1.0/pi-extension.txt");
+    sandbox.write(PI, released.replace("30_000", "60_000"));
+    sandbox.wa(&["hook", "install", "pi"]).exits(1);
+    sandbox.write(PI, released);
+    sandbox
+        .wa(&["hook", "status"])
+        .says("lacks the end-of-turn hook");
+    sandbox
+        .wa(&["hook", "install", "pi"])
+        .exits(0)
+        .says("was updated");
+}
+
+#[test]
+fn a_users_own_setting_is_apart_from_the_projects() {
+    for (agent, file) in [
+        ("claude", "../.claude/settings.json"),
+        ("codex", "../.codex/hooks.json"),
+        ("copilot", "../.copilot/hooks/wellactually.json"),
+        ("opencode", "../.config/opencode/plugins/wellactually.js"),
+        ("pi", "../.pi/agent/extensions/wellactually.ts"),
+    ] {
+        let sandbox = Talk::new().sandbox;
+        let run = |words: &[&str]| sandbox.wa(&[&["hook"], words, &[agent]].concat());
+        run(&["install", "--user"]).exits(1).says("-p");
+        run(&["install", "--user", "--shared", "-p", "rules"]).exits(1);
+        run(&["install", "--user", "-p", "rules"]).exits(0);
+        assert_eq!(sandbox.root.read_dir().unwrap().count(), 1);
+        run(&["uninstall"]).exits(0).says("is not installed");
+        assert!(sandbox.read(file).contains("my café/rules"));
+        run(&["uninstall", "--user"]).exits(0).says("deleted");
+        assert!(!sandbox.path(file).exists());
+    }
+}
+
+#[test]
+fn a_huge_file_of_settings_is_refused() {
+    let sandbox = Talk::new().sandbox;
+    sandbox.write(LOCAL, format!(r#"{{"a":[{}0]}}"#, "0,".repeat(7 << 20)));
+    for command in ["install", "uninstall"] {
+        sandbox
+            .wa(&["hook", command, "claude"])
+            .exits(1)
+            .says("larger than 1 MiB");
+    }
 }

@@ -15,11 +15,14 @@ mod git_edges;
 #[cfg(target_os = "linux")]
 mod git_random;
 mod hook;
+mod hook_agents;
 #[cfg(unix)]
 mod hook_bad_input;
 mod hook_install;
+mod hook_private;
 #[cfg(unix)]
 mod hook_search;
+mod hook_status;
 mod limits;
 mod local_tests;
 mod mutate;

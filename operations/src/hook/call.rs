@@ -135,7 +135,11 @@ impl HookCall<'_> {
         // The log and the state may lie in the repository, and are not the agent's work.
         occurrences.retain(|occurrence| {
             let path = Path::new(occurrence.event.file().map_or("", |file| &file.path));
-            !path.starts_with(&self.state_root.0) && Some(path) != self.log.as_deref()
+            let own = [
+                &self.state_root.0,
+                &self.state_root.0.with_file_name("last-call"),
+            ];
+            !own.iter().any(|folder| path.starts_with(folder)) && Some(path) != self.log.as_deref()
         });
         for occurrence in &mut occurrences {
             occurrence.agent.clone_from(&self.payload.subagent);

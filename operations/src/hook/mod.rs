@@ -73,6 +73,8 @@ impl Operation for HookRequest {
             state_root: StateRoot::in_home(&absolute(cwd, &wa_common::home::folder())),
             observer,
         };
+        let home = absolute(cwd, &wa_common::home::folder());
+        install::last_call::record(&home, call.payload.agent, &call.cwd, &self.principles);
         Ok(call.run())
     }
 }

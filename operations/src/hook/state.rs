@@ -161,7 +161,7 @@ pub(super) fn remove(path: &Path) {
 }
 
 /// The state holds copies of the project's files, so only its owner may enter.
-fn create_private_folder(path: &Path) -> io::Result<()> {
+pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

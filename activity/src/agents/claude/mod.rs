@@ -9,19 +9,34 @@ use super::{Agent, Answer, EventHook, Payload, Registration, Settings, Tool, pro
 
 pub(super) struct Claude;
 
+/// Searches give no event and change no file, and a read matters only once it has ended. Tools are
+/// left out by name, since any new one may write.
+const BEFORE_TOOL: &str = "^(?!(Glob|Grep|Read|TodoWrite|ToolSearch|WebFetch|WebSearch)$).*";
+const AFTER_TOOL: &str = "^(?!(Glob|Grep|TodoWrite|ToolSearch|WebFetch|WebSearch)$).*";
+
 const SETTINGS: Settings = Settings {
     private_file: ".claude/settings.local.json",
     shared_file: ".claude/settings.json",
+    user_folder: ".claude",
+    user_folder_variable: "CLAUDE_CONFIG_DIR",
+    user_file: "settings.json",
     project_variable: Some("CLAUDE_PROJECT_DIR"),
-    registration: Registration::Hooks(&[
-        EventHook::on("SessionStart"),
-        EventHook::on("UserPromptSubmit"),
-        EventHook::on("PreToolUse"),
-        EventHook::on("PostToolUse"),
-        EventHook::on("PostToolUseFailure"),
-        EventHook::on("SessionEnd"),
-    ]),
-    trust: None,
+    registration: Registration::Hooks {
+        events: &[
+            EventHook::on("SessionStart"),
+            EventHook::on("UserPromptSubmit"),
+            EventHook::matching("PreToolUse", BEFORE_TOOL),
+            EventHook::matching("PostToolUse", AFTER_TOOL),
+            EventHook::matching("PostToolUseFailure", BEFORE_TOOL),
+            // Copilot runs these hooks too, and reports a compaction in no other way.
+            EventHook::on("PreCompact"),
+            EventHook::on("Stop"),
+            EventHook::on("SessionEnd"),
+        ],
+        version: None,
+    },
+    project_trust: None,
+    user_trust: None,
 };
 
 impl Agent for Claude {

@@ -12,17 +12,28 @@ pub(super) struct Codex;
 const SETTINGS: Settings = Settings {
     private_file: ".codex/hooks.json",
     shared_file: ".codex/hooks.json",
+    user_folder: ".codex",
+    user_folder_variable: "CODEX_HOME",
+    user_file: "hooks.json",
     project_variable: None,
-    registration: Registration::Hooks(&[
-        EventHook::on("UserPromptSubmit"),
-        EventHook::on("PreToolUse"),
-        EventHook::on("PostToolUse"),
-        EventHook::on("PostCompact"),
-        EventHook::on("SessionEnd"),
-    ]),
-    trust: Some(
-        "Codex skips a new or changed hook until you trust it. \
+    // Codex searches through its shell, so nearly every call matters.
+    registration: Registration::Hooks {
+        events: &[
+            EventHook::on("UserPromptSubmit"),
+            EventHook::on("PreToolUse"),
+            EventHook::on("PostToolUse"),
+            EventHook::on("PostCompact"),
+            EventHook::on("Stop"),
+            EventHook::on("SessionEnd"),
+        ],
+        version: None,
+    },
+    project_trust: Some(
+        "Codex skips a new or changed hook until you trust the project and the hook. \
          Start Codex in the project, and type /hooks.",
+    ),
+    user_trust: Some(
+        "Codex skips a new or changed hook until you trust it. Start Codex, and type /hooks.",
     ),
 };
 
@@ -51,6 +62,7 @@ impl Agent for Codex {
         protocol::answer(payload, answer)
     }
 
+    /// Codex ignores a hook that wants it to ask, and runs the tool.
     fn can_ask(&self) -> bool {
         false
     }

@@ -1,29 +1,33 @@
 // Written by `wa hook install pi`, and removed by `wa hook uninstall pi`.
-// It hands pi's actions to `wa hook` as Claude Code would, and passes the advice on to the model.
+// It hands pi's actions to `wa hook` as Claude Code would, and acts on the answers.
 import { execFile } from "node:child_process";
-import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 const COMMAND: [string, ...string[]] = ["wa", "hook"];
 const TIMEOUT_MS = 30_000;
-const LARGEST_ANSWER = 64 << 20;
-
-interface Payload {
-  hook_event_name: string;
-  source?: string;
-  prompt?: string;
-  tool_name?: string;
-  tool_use_id?: string;
-  tool_input?: unknown;
-  tool_response?: string;
-}
+const MAX_ANSWER_BYTES = 64 << 20;
+/** Searches give no event and change no file. */
+const SKIPPED_TOOLS = new Set(["find", "grep", "ls"]);
 
 interface Answer {
-  hookSpecificOutput: { additionalContext: string };
+  hookSpecificOutput?: {
+    additionalContext?: string;
+    permissionDecision?: "deny" | "ask";
+    permissionDecisionReason?: string;
+  };
+  /** Why the agent has to take one more turn. */
+  reason?: string;
+}
+
+interface Call {
+  toolName: string;
+  toolCallId: string;
+  input: unknown;
 }
 
 function run(input: string, cwd: string): Promise<string> {
   const [program, ...words] = COMMAND;
-  const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: LARGEST_ANSWER };
+  const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: MAX_ANSWER_BYTES };
   return new Promise((resolve, reject) => {
     const child = execFile(program, words, options, (error, stdout) => {
       if (error) reject(error);
@@ -35,65 +39,102 @@ function run(input: string, cwd: string): Promise<string> {
   });
 }
 
+function toolKeys(call: Call): object {
+  return { tool_name: call.toolName, tool_use_id: call.toolCallId, tool_input: call.input };
+}
+
+function messageWith(content: string): { customType: string; content: string; display: boolean } {
+  return { customType: "wellactually", content, display: true };
+}
+
 export default function wellActually(pi: ExtensionAPI): void {
-  /** Advice on a command that is about to run, which the model reads with the result. */
-  const waiting = new Map<string, string>();
+  /** What the model reads with its next tool result or prompt. */
+  const advice: string[] = [];
+  const takeAdvice = (): string => advice.splice(0).join("\n\n");
+  let wasSentBack = false;
   let hasWarned = false;
 
-  /** The advice, or "". It never throws, since pi would then block the tool. */
-  async function ask(context: ExtensionContext, payload: Payload): Promise<string> {
+  /** Calls the hook, and keeps its advice. It never throws, since pi would then block the tool. */
+  async function ask(context: ExtensionContext, event: string, keys?: object): Promise<Answer> {
     try {
       const session = { session_id: context.sessionManager.getSessionId(), cwd: context.cwd };
-      const printed = await run(JSON.stringify({ ...session, ...payload }), context.cwd);
-      if (printed === "") return "";
-      const answer: Answer = JSON.parse(printed);
-      return answer.hookSpecificOutput.additionalContext;
+      const payload = { agent: "pi", ...session, hook_event_name: event, ...keys };
+      const answer: Answer = JSON.parse((await run(JSON.stringify(payload), context.cwd)) || "{}");
+      const text = answer.hookSpecificOutput?.additionalContext;
+      if (text) advice.push(text);
+      return answer;
     } catch (thrown) {
       if (!hasWarned) context.ui.notify(`wa hook did not run: ${String(thrown)}`, "warning");
       hasWarned = true;
-      return "";
+      return {};
     }
   }
 
+  async function onPrompt(context: ExtensionContext, prompt: string): Promise<string> {
+    wasSentBack = false;
+    await ask(context, "UserPromptSubmit", { prompt });
+    return takeAdvice();
+  }
+
   pi.on("before_agent_start", async ({ prompt }, context) => {
-    const content = await ask(context, { hook_event_name: "UserPromptSubmit", prompt });
-    if (content === "") return undefined;
-    return { message: { customType: "wellactually", content, display: true } };
+    const text = await onPrompt(context, prompt);
+    return text === "" ? undefined : { message: messageWith(text) };
+  });
+
+  // A prompt that is typed during a turn starts no agent.
+  pi.on("input", async (input, context) => {
+    if (!input.streamingBehavior) return;
+    const text = await onPrompt(context, input.text);
+    if (text !== "") pi.sendMessage(messageWith(text), { deliverAs: input.streamingBehavior });
   });
 
   pi.on("tool_call", async (call, context) => {
-    const advice = await ask(context, {
-      hook_event_name: "PreToolUse",
-      tool_name: call.toolName,
-      tool_use_id: call.toolCallId,
-      tool_input: call.input,
-    });
-    if (advice !== "") waiting.set(call.toolCallId, advice);
+    if (SKIPPED_TOOLS.has(call.toolName) || call.toolName === "read") return undefined;
+    const answer = (await ask(context, "PreToolUse", toolKeys(call))).hookSpecificOutput;
+    const reason = answer?.permissionDecisionReason;
+    if (!reason) return undefined;
+    const canAsk = answer.permissionDecision === "ask" && context.hasUI;
+    const question = `${JSON.stringify(call.input)}\n\n${reason}`;
+    if (canAsk && (await context.ui.confirm(`Allow ${call.toolName}?`, question))) return undefined;
+    if (!call.parentToolCallId) return { block: true, reason };
+    // The script may catch the error, so the model gets the reason with the script's result.
+    advice.push(reason);
+    return { block: true, reason: "A rule of the team stopped this call." };
   });
 
   pi.on("tool_result", async (result, context) => {
-    const [first] = result.content;
-    // pi's shell tool puts these words in place of an empty output.
-    const printed = first?.type === "text" && first.text !== "(no output)" ? first.text : "";
-    const after = await ask(context, {
-      hook_event_name: result.isError ? "PostToolUseFailure" : "PostToolUse",
-      tool_name: result.toolName,
-      tool_use_id: result.toolCallId,
-      tool_input: result.input,
-      tool_response: printed,
-    });
-    const before = waiting.get(result.toolCallId) ?? "";
-    waiting.delete(result.toolCallId);
-    const text = [before, after].filter((advice) => advice !== "").join("\n\n");
-    if (text === "") return undefined;
-    return { content: [...result.content, { type: "text", text }] };
+    if (!SKIPPED_TOOLS.has(result.toolName)) {
+      const [first] = result.content;
+      const isShell = result.toolName === "bash" || result.toolName === "powershell";
+      const printed = isShell && first?.type === "text" ? first.text : "";
+      const event = result.isError ? "PostToolUseFailure" : "PostToolUse";
+      await ask(context, event, { ...toolKeys(result), tool_response: printed });
+    }
+    // A script reads the results of its own calls, and the model reads only the script's.
+    if (result.parentToolCallId || advice.length === 0) return undefined;
+    return {
+      content: [...result.content, { type: "text", text: takeAdvice() }],
+      structuredContent: result.structuredContent,
+    };
+  });
+
+  pi.on("agent_end", async ({ messages }, context) => {
+    const last = messages.findLast((message) => message.role === "assistant");
+    // A turn that the user interrupted, or that failed, is not taken up again.
+    if (last?.stopReason !== "stop") return;
+    const texts = last.content.flatMap((part) => (part.type === "text" ? [part.text] : []));
+    const keys = { last_assistant_message: texts.join("\n"), stop_hook_active: wasSentBack };
+    const { reason } = await ask(context, "Stop", keys);
+    if (!reason) return;
+    wasSentBack = true;
+    pi.sendMessage(messageWith(reason), { deliverAs: "followUp", triggerTurn: true });
   });
 
   pi.on("session_compact", async (_event, context) => {
-    await ask(context, { hook_event_name: "SessionStart", source: "compact" });
+    await ask(context, "PostCompact");
   });
 
   pi.on("session_shutdown", async ({ reason }, context) => {
-    if (reason !== "reload") await ask(context, { hook_event_name: "SessionEnd" });
+    if (reason !== "reload") await ask(context, "SessionEnd");
   });
 }

@@ -12,12 +12,16 @@ pub(super) struct Pi;
 const SETTINGS: Settings = Settings {
     private_file: ".pi/extensions/wellactually.ts",
     shared_file: ".pi/extensions/wellactually.ts",
+    user_folder: ".pi/agent",
+    user_folder_variable: "PI_CODING_AGENT_DIR",
+    user_file: "extensions/wellactually.ts",
     project_variable: None,
     registration: Registration::Script(include_str!("extension.ts")),
-    trust: Some(
+    project_trust: Some(
         "pi skips a project's extensions until you trust the project. \
          Start pi there and type /trust, or pass --approve.",
     ),
+    user_trust: None,
 };
 
 impl Agent for Pi {
@@ -45,6 +49,7 @@ impl Agent for Pi {
         protocol::answer(payload, answer)
     }
 
+    /// Without a terminal, the extension blocks.
     fn can_ask(&self) -> bool {
         true
     }

@@ -8,8 +8,9 @@ use crate::agents::{Moment, Payload, Status, Tool, ToolResult, protocol};
 pub(super) fn read(json: &Value) -> Option<Payload> {
     // The extension of wa 0.1.0 does not name its agent, and passes on advice in a script's calls,
     // whose ids are `PARENT/N`.
-    let is_unnamed = json.get("agent").is_none()
-        && json.get("transcript_path").is_none()
+    let is_unnamed = ["agent", "transcript_path", "timestamp"]
+        .iter()
+        .all(|key| json.get(key).is_none())
         && json["tool_name"].as_str().is_some_and(|name| {
             matches!(name, "bash" | "read" | "write" | "edit") || is_nested_call(json)
         });

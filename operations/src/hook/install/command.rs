@@ -9,11 +9,26 @@ use super::quoting;
 use crate::{OperationError, Result, codes};
 
 const PROGRAM: &str = "wa";
+/// Ends a shell's line with success even where `wa` is missing, since Copilot denies a tool when
+/// its hook fails. PowerShell 5 has no `||`.
+const NEVER_FAIL: &str = " ; exit 0";
 
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct HookCommand {
-    pub words: Vec<String>,
-    /// The words, quoted for a shell.
-    pub line: String,
+    pub program: String,
+    /// The agent's name, if the paths start at the project.
+    pub shared: Option<String>,
+    pub principles: Vec<String>,
+    pub log: Option<String>,
+}
+
+/// What a line in an agent's settings has to do with `wa`.
+pub(super) enum ShellLine {
+    /// It starts the hook and does nothing else, so `wa` may replace or remove it.
+    Hook(HookCommand),
+    /// The user wrote it, and it starts the hook among other things.
+    Custom,
+    Unrelated,
 }
 
 impl HookCommand {
@@ -23,8 +38,8 @@ impl HookCommand {
             let message = format!("the path of this program is unknown: {cause}");
             OperationError::failed(codes::SYSTEM_FAILED, message, "install with --shared")
         })?;
-        let start = vec![word_of(&binary)?, "hook".to_owned()];
-        Self::with_paths(start, roots, log, word_of)
+        let binary = without_version(&binary).unwrap_or(binary);
+        Self::with_paths(word_of(&binary)?, roots, log, word_of)
     }
 
     /// The `wa` on the `PATH`, and paths from the project, which work in every clone.
@@ -34,54 +49,142 @@ impl HookCommand {
         roots: &[PathBuf],
         log: Option<&Path>,
     ) -> Result<Self> {
-        let start = [PROGRAM, "hook", "--shared", agent.name()].map(str::to_owned);
-        Self::with_paths(start.into(), roots, log, |path| from_project(project, path))
+        let spell = |path: &Path| from_project(project, path);
+        Ok(Self {
+            shared: Some(agent.name().to_owned()),
+            ..Self::with_paths(PROGRAM.to_owned(), roots, log, spell)?
+        })
     }
 
     fn with_paths(
-        mut words: Vec<String>,
+        program: String,
         roots: &[PathBuf],
         log: Option<&Path>,
         spell: impl Fn(&Path) -> Result<String>,
     ) -> Result<Self> {
-        for root in roots {
-            words.extend(["-p".to_owned(), spell(root)?]);
+        Ok(Self {
+            program,
+            shared: None,
+            principles: roots
+                .iter()
+                .map(|root| spell(root))
+                .collect::<Result<_>>()?,
+            log: log.map(spell).transpose()?,
+        })
+    }
+
+    /// None unless `words` are those of `wa hook` and its options.
+    pub fn from_words(words: &[String]) -> Option<Self> {
+        if !starts_hook(words) {
+            return None;
         }
-        if let Some(log) = log {
-            words.extend(["--log".to_owned(), spell(log)?]);
+        let mut command = Self {
+            program: words.first()?.clone(),
+            ..Self::default()
+        };
+        let mut rest = words.iter().skip(2).map(String::as_str);
+        while let Some(word) = rest.next() {
+            let (flag, value) = word
+                .split_once('=')
+                .or_else(|| Some((word, rest.next()?)))?;
+            match flag {
+                "-p" | "--principle" => command.principles.push(value.to_owned()),
+                "--log" => command.log = Some(value.to_owned()),
+                "--shared" => command.shared = Some(value.to_owned()),
+                _ => return None,
+            }
         }
-        let line = quoting::line_of(&words)?;
-        Ok(Self { words, line })
+        Some(command)
+    }
+
+    pub fn words(&self) -> Vec<String> {
+        let shared = self.shared.iter().map(|agent| ["--shared", agent]);
+        let principles = self.principles.iter().map(|path| ["-p", path]);
+        let log = self.log.iter().map(|path| ["--log", path]);
+        let options = shared.chain(principles).chain(log).flatten();
+        let words = [&self.program, "hook"].into_iter().chain(options);
+        words.map(str::to_owned).collect()
+    }
+
+    /// The words, quoted for a shell.
+    pub fn quoted(&self) -> Result<String> {
+        quoting::line_of(&self.words())
+    }
+
+    /// The line for an agent's settings.
+    pub fn line(&self) -> Result<String> {
+        Ok(self.quoted()? + NEVER_FAIL)
+    }
+
+    /// Whether the program is there, and may be run. It is not started, since a setting may have
+    /// come with someone else's repository.
+    pub fn finds_program(&self, project: &Path) -> bool {
+        if Path::new(&self.program).components().count() > 1 {
+            return is_program(&project.join(&self.program));
+        }
+        // `npx` puts `node_modules/.bin` on the path for one command only, and not for the agent.
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        std::env::split_paths(&folders)
+            .filter(|folder| !folder.ends_with("node_modules/.bin"))
+            .any(|folder| is_program(&folder.join(&self.program)))
     }
 }
 
-/// Whether a shell's `line` starts this hook, with any arguments and from any `wa`.
-pub(super) fn is_hook(line: &str) -> bool {
-    let words = shlex::split(line).unwrap_or_default();
-    let [program, subcommand, ..] = words.as_slice() else {
+impl ShellLine {
+    pub fn parse(line: &str) -> Self {
+        let line = line.strip_suffix(NEVER_FAIL).unwrap_or(line);
+        let commands = quoting::simple_commands(line);
+        let words_of = |command: &&str| shlex::split(command).unwrap_or_default();
+        let commands: Vec<Vec<String>> = commands.iter().map(words_of).collect();
+        if let [only] = commands.as_slice()
+            && let Some(command) = HookCommand::from_words(only)
+        {
+            return Self::Hook(command);
+        }
+        let is_prefix = |word: &&String| word.contains('=') || *word == "npx";
+        let has_hook =
+            |words: &Vec<String>| starts_hook(&words[words.iter().take_while(is_prefix).count()..]);
+        if commands.iter().any(has_hook) {
+            Self::Custom
+        } else {
+            Self::Unrelated
+        }
+    }
+}
+
+/// pnpm keeps a package in `.pnpm/NAME@VERSION/node_modules/`, which an upgrade removes. Its link in
+/// `.pnpm/node_modules/` follows the upgrade.
+fn without_version(binary: &Path) -> Option<PathBuf> {
+    let store = binary
+        .ancestors()
+        .find(|folder| folder.ends_with(".pnpm"))?;
+    let inside = binary.strip_prefix(store).ok()?.iter().skip(1);
+    let linked = store.join(inside.collect::<PathBuf>());
+    (real_or_given(&linked) == real_or_given(binary)).then_some(linked)
+}
+
+fn starts_hook(words: &[String]) -> bool {
+    let [program, subcommand, ..] = words else {
         return false;
     };
     let program = Path::new(program);
-    let is_wa = program.file_stem().is_some_and(|name| name == PROGRAM)
+    let is_wa = program
+        .file_name()
+        .is_some_and(|name| name == PROGRAM || name == "wa.exe")
         || std::env::current_exe().is_ok_and(|binary| binary == program);
     is_wa && subcommand == "hook"
 }
 
-/// Whether this `wa` came from npm, and an agent would find none on the `PATH`. `npx` puts
-/// `node_modules/.bin` there for one command only.
-pub(super) fn is_only_in_node_modules() -> bool {
-    let is_from_npm = |path: &Path| path.iter().any(|part| part == "node_modules");
-    if !std::env::current_exe().is_ok_and(|binary| is_from_npm(&binary)) {
-        return false;
-    }
-    for folder in std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()) {
-        let program = folder.join(PROGRAM);
-        let exists = program.is_file() || program.with_extension("exe").is_file();
-        if exists && !is_from_npm(&folder) {
-            return false;
-        }
-    }
-    true
+#[cfg(unix)]
+fn is_program(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_program(path: &Path) -> bool {
+    path.is_file() || path.with_extension("exe").is_file()
 }
 
 fn word_of(path: &Path) -> Result<String> {

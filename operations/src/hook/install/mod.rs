@@ -1,32 +1,40 @@
-//! `wa hook install` and `uninstall`: the hook in an agent's settings for one project.
+//! `wa hook install`, `uninstall` and `status`: the hook in an agent's settings.
 
 mod command;
-mod extension;
+mod file;
+mod ignore;
+pub(super) mod last_call;
 mod quoting;
+mod script;
 mod settings;
+mod status;
+mod uninstall;
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use wa_activity::agents::{Agent, Registration};
 use wa_common::Diagnostic;
-use wa_common::files::{ReadError, absolute, read_capped, shown};
+use wa_common::files::{absolute, shown};
 
-use crate::discover::{self, Search};
+use crate::discover;
 use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes, write_file};
 use command::HookCommand;
+pub use file::SettingScope;
+use file::SettingsFile;
+use ignore::{IgnoreRule, PrivateFile};
+pub use status::{AgentStatus, PrincipleStatus, SettingStatus, StatusReport, StatusRequest};
+pub use uninstall::{UninstallReport, UninstallRequest, UninstalledFile};
 
-const MAX_SETTINGS_BYTES: usize = 16 << 20;
+/// The folder that the hook is given in a project that has no principle yet.
+const USUAL_FOLDER: &str = "principles";
 
 pub struct InstallRequest {
     pub agent: &'static dyn Agent,
+    pub scope: SettingScope,
     pub project: PathBuf,
-    /// None at all stands for the whole project.
+    /// None at all stands for the project's folders that hold principles now.
     pub principles: Vec<PathBuf>,
     pub log: Option<PathBuf>,
-    /// The setting is to be committed, so it names no path of this machine.
-    pub is_shared: bool,
 }
 
 pub struct InstallReport {
@@ -36,6 +44,7 @@ pub struct InstallReport {
     pub command: String,
     /// The events for which the settings list it.
     pub events: Vec<&'static str>,
+    pub newly_ignored: Vec<IgnoredFile>,
     /// The agent skips the hook until its user trusts it, which `wa` never does for them.
     pub trust: Option<&'static str>,
 }
@@ -47,158 +56,147 @@ pub enum InstallChange {
     Unchanged,
 }
 
-impl Report for InstallReport {}
-
-pub struct UninstallRequest {
-    pub agent: &'static dyn Agent,
-    pub project: PathBuf,
-}
-
-pub struct UninstallReport {
-    pub project: PathBuf,
-    /// Empty when the hook was not installed.
-    pub files: Vec<UninstalledFile>,
-}
-
-pub struct UninstalledFile {
+pub struct IgnoredFile {
     pub path: PathBuf,
-    /// Nothing else was in it.
-    pub is_deleted: bool,
+    /// The file that holds the rule.
+    pub rules: PathBuf,
 }
 
-impl Report for UninstallReport {}
-
-/// Why a file is left as it is.
-#[derive(Debug, thiserror::Error)]
-enum BadSettings {
-    #[error("{0}")]
-    Unreadable(#[from] ReadError),
-    #[error("it is not UTF-8")]
-    NotUtf8(#[from] std::string::FromUtf8Error),
-    #[error("{0}")]
-    Json(#[from] crate::json_edit::BadJson),
-    #[error("its \"hooks\" is not an object")]
-    HooksNoObject,
-    #[error("its \"hooks.{0}\" is not a list")]
-    EventNoList(&'static str),
-    #[error("`wa` did not write it")]
-    ForeignExtension,
-}
-
-impl BadSettings {
-    fn in_file(self, cwd: &Path, path: &Path) -> OperationError {
-        OperationError::failed(
-            codes::BAD_AGENT_SETTINGS,
-            format!("{} was left as it is, since {self}", shown(cwd, path)),
-            "correct the file or move it away, and run this again",
-        )
-    }
-}
-
-/// A file of settings without the hook.
-enum WithoutHook {
-    /// The hook is not in it.
-    Same,
-    Text(String),
-    Nothing,
-}
+impl Report for InstallReport {}
 
 impl Operation for InstallRequest {
     type Part = ();
     type Report = InstallReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<InstallReport> {
+        let mut notify = |warning: Diagnostic| observer.progress(Progress::Notice(&warning));
         let project = project_folder(cwd, &self.project)?;
-        let mut roots = vec![project.clone()];
-        if !self.principles.is_empty() {
-            roots = discover::roots(cwd, &self.principles)?;
-        }
+        let roots = self.roots(cwd, &project, &mut notify)?;
         let log = self.log.as_ref().map(|path| absolute(cwd, path));
-        let command = if self.is_shared {
-            HookCommand::shared(self.agent, &project, &roots, log.as_deref())?
-        } else {
-            HookCommand::local(&roots, log.as_deref())?
-        };
+        let command = match self.scope {
+            SettingScope::Shared => {
+                HookCommand::shared(self.agent, &project, &roots, log.as_deref())
+            }
+            _ => HookCommand::local(&roots, log.as_deref()),
+        }?;
 
-        let file = project.join(self.agent.settings().file(self.is_shared));
-        let refuse = |why: BadSettings| why.in_file(cwd, &file);
-        let before = read(&file).map_err(refuse)?;
-        let after = match self.agent.settings().registration {
-            Registration::Script(template) => extension::with_hook(&before, template, &command),
-            Registration::Hooks(events) => settings::with_hook(&before, events, &command.line),
-        };
-        let after = after.map_err(refuse)?;
+        let file = SettingsFile::new(self.agent, &project, self.scope)?;
+        let refuse = |why| file.refusal(cwd, &why);
+        let before = file.read().map_err(refuse)?;
+        let after = file
+            .with_hook(&before, &command, &command.line()?)
+            .map_err(refuse)?;
+        let found = file.find_hook().map_err(refuse)?;
         let change = if after == before {
             InstallChange::Unchanged
-        } else if has_hook(self.agent, &before) {
-            InstallChange::Updated
-        } else {
+        } else if found.commands.is_empty() {
             InstallChange::Added
+        } else {
+            InstallChange::Updated
         };
+        let newly_ignored = self.ignore_private_files(cwd, &project, &file.path, log.as_deref())?;
         if change != InstallChange::Unchanged {
-            write_file(&file, after)?;
+            write_file(&file.path, after)?;
         }
 
-        if Search::of(&roots).principles.is_empty() {
-            observer.progress(Progress::Notice(&super::no_principles(&roots)));
+        if discover::for_hook(&project, &roots).principles.is_empty() {
+            notify(no_principles(cwd, &roots));
         }
-        let other = project.join(self.agent.settings().file(!self.is_shared));
-        if other != file && read(&other).is_ok_and(|text| has_hook(self.agent, &text)) {
-            observer.progress(Progress::Notice(&registered_twice(cwd, &other)));
-        }
-        if self.is_shared && command::is_only_in_node_modules() {
-            observer.progress(Progress::Notice(&not_on_path(self.agent)));
+        if self.scope == SettingScope::Shared && !command.finds_program(&project) {
+            notify(not_on_path(self.agent));
         }
         let events = match self.agent.settings().registration {
-            Registration::Hooks(events) => events.iter().map(|hook| hook.event).collect(),
+            Registration::Hooks { events, .. } => events.iter().map(|hook| hook.event).collect(),
             Registration::Script(_) => Vec::new(),
         };
         Ok(InstallReport {
-            file,
+            trust: file.trust(),
+            file: file.path,
             change,
-            command: command.line,
+            command: command.quoted()?,
             events,
-            trust: self.agent.settings().trust,
+            newly_ignored,
         })
     }
 }
 
-impl Operation for UninstallRequest {
-    type Part = ();
-    type Report = UninstallReport;
+impl InstallRequest {
+    /// The paths for the hook's `-p`. By default they never include the whole project, where
+    /// someone else's principles may turn up later.
+    fn roots(
+        &self,
+        cwd: &Path,
+        project: &Path,
+        notify: &mut impl FnMut(Diagnostic),
+    ) -> Result<Vec<PathBuf>> {
+        if !self.principles.is_empty() {
+            return discover::roots(cwd, &self.principles);
+        }
+        if self.scope == SettingScope::User {
+            return Err(OperationError::usage(
+                "a hook for all projects has to be told its principles",
+                "name their folder with -p",
+            ));
+        }
+        let search = discover::for_hook(project, &[]);
+        search.warnings(cwd).into_iter().for_each(notify);
+        let mut folders = search.holding_folders(project);
+        if folders.is_empty() {
+            folders.push(project.join(USUAL_FOLDER));
+        }
+        Ok(folders)
+    }
 
-    fn run(&self, cwd: &Path, _observer: &mut dyn Observer<()>) -> Result<UninstallReport> {
-        let project = project_folder(cwd, &self.project)?;
-        let mut names = vec![
-            self.agent.settings().file(false),
-            self.agent.settings().file(true),
-        ];
-        names.dedup();
-        // All files are read first, so that a refusal changes nothing.
-        let mut plan = Vec::new();
-        for name in names {
-            let path = project.join(name);
-            let rest = read(&path).and_then(|text| without_hook(self.agent, &text));
-            plan.push((rest.map_err(|why| why.in_file(cwd, &path))?, path));
-        }
-        let mut files = Vec::new();
-        for (rest, path) in plan {
-            match &rest {
-                WithoutHook::Same => continue,
-                WithoutHook::Text(text) => write_file(&path, text)?,
-                // The link's target must lose the hook too, and is not this project's to delete.
-                WithoutHook::Nothing
-                    if path.is_symlink()
-                        && matches!(self.agent.settings().registration, Registration::Hooks(_)) =>
-                {
-                    write_file(&path, "{}\n")?;
-                }
-                WithoutHook::Nothing => delete(&path, &project)?,
+    /// Has git ignore the log and a private setting. If one of them is tracked, nothing changes.
+    fn ignore_private_files(
+        &self,
+        cwd: &Path,
+        project: &Path,
+        setting: &Path,
+        log: Option<&Path>,
+    ) -> Result<Vec<IgnoredFile>> {
+        let refuse = |file: &PrivateFile, holds: &str, help: &str| {
+            let path = shown(cwd, &file.path);
+            OperationError::usage(format!("git tracks {path}, which would hold {holds}"), help)
+        };
+        let setting = PrivateFile::new(setting);
+        let mut rules: Vec<(&Path, Option<IgnoreRule>)> = Vec::new();
+        if self.scope == SettingScope::Private {
+            if setting.is_tracked() {
+                let help = "install with --shared or --user, or untrack it with `git rm --cached`";
+                return Err(refuse(&setting, "paths of this machine", help));
             }
-            let is_deleted = !path.exists();
-            files.push(UninstalledFile { path, is_deleted });
+            rules.push((&setting.path, setting.local_rule(Some(project))));
         }
-        Ok(UninstallReport { project, files })
+        let log = log.map(PrivateFile::new);
+        if let Some(log) = &log {
+            if log.is_tracked() {
+                let help = "give --log another file, or untrack it with `git rm --cached`";
+                return Err(refuse(log, "every prompt", help));
+            }
+            let rule = match self.scope {
+                SettingScope::Shared => log.shared_rule(project),
+                SettingScope::Private => log.local_rule(Some(project)),
+                SettingScope::User => log.local_rule(None),
+            };
+            rules.push((&log.path, rule));
+        }
+        // Some agents have one file for both kinds of setting, and a shared one is to be committed.
+        if self.scope == SettingScope::Shared {
+            setting.stop_ignoring(project)?;
+        }
+        let mut added = Vec::new();
+        for (path, rule) in rules {
+            if let Some(rule) = rule
+                && rule.add()?
+            {
+                added.push(IgnoredFile {
+                    path: path.to_owned(),
+                    rules: rule.file,
+                });
+            }
+        }
+        Ok(added)
     }
 }
 
@@ -213,49 +211,17 @@ fn project_folder(cwd: &Path, given: &Path) -> Result<PathBuf> {
     Ok(project)
 }
 
-/// A file that does not exist reads as an empty one.
-fn read(path: &Path) -> std::result::Result<String, BadSettings> {
-    match read_capped(path, MAX_SETTINGS_BYTES) {
-        Err(ReadError::Unreadable(cause)) if cause.kind() == ErrorKind::NotFound => {
-            Ok(String::new())
-        }
-        bytes => Ok(String::from_utf8(bytes?)?),
-    }
-}
-
-fn without_hook(agent: &dyn Agent, text: &str) -> std::result::Result<WithoutHook, BadSettings> {
-    match agent.settings().registration {
-        Registration::Script(_) => Ok(extension::without_hook(text)),
-        Registration::Hooks(_) => settings::without_hook(text),
-    }
-}
-
-fn has_hook(agent: &dyn Agent, text: &str) -> bool {
-    without_hook(agent, text).is_ok_and(|rest| !matches!(rest, WithoutHook::Same))
-}
-
-/// Deletes a file, and the folders of the project that held nothing else.
-fn delete(path: &Path, project: &Path) -> Result<()> {
-    fs::remove_file(path).map_err(|cause| OperationError::cannot_write(path, cause))?;
-    for folder in path.ancestors().skip(1) {
-        if folder == project || fs::remove_dir(folder).is_err() {
-            break;
-        }
-    }
-    Ok(())
-}
-
-fn registered_twice(cwd: &Path, other: &Path) -> Diagnostic {
-    let message = format!("{} has the hook too, so both run", shown(cwd, other));
+fn no_principles(cwd: &Path, roots: &[PathBuf]) -> Diagnostic {
+    let places: Vec<String> = roots.iter().map(|root| shown(cwd, root)).collect();
+    let message = format!("there is no principle in {} yet", places.join(", "));
     Diagnostic::new(codes::HOOK_SETUP, message)
-        .help("if they name the same principles, uninstall both and install one again")
+        .help("make one there with `wa new`, or name their folder with -p")
 }
 
 fn not_on_path(agent: &dyn Agent) -> Diagnostic {
-    let message = "the agent will not find `wa`: a shared setting takes it from the PATH, and \
-                   this one is only in node_modules";
+    let message = "the agent will not find `wa`, which a shared setting takes from the PATH";
     Diagnostic::new(codes::HOOK_SETUP, message).help(format!(
-        "install wa globally, or uninstall the hook and have each teammate run \
+        "install wa globally and not only in node_modules, or have each teammate run \
          `npx wa hook install {}`, which registers the binary for their system",
         agent.name()
     ))

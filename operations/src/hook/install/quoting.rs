@@ -1,4 +1,4 @@
-//! Spells a command for the shell in which an agent starts its hooks.
+//! Spells a command for the shell in which an agent starts its hooks, and takes one apart.
 //!
 //! On Linux and macOS that is a POSIX shell. On Windows it is Git's bash, PowerShell or `cmd`,
 //! depending on the agent and on what is installed, so one line has to suit all three.
@@ -14,6 +14,25 @@ pub(super) fn line_of(words: &[String]) -> Result<String> {
     }
     shlex::try_join(words.iter().map(String::as_str))
         .map_err(|cause| OperationError::usage(cause.to_string(), "name another path"))
+}
+
+/// The parts of a POSIX shell's `line` between its operators, such as `&&`, `|` and `>`.
+pub(super) fn simple_commands(line: &str) -> Vec<&str> {
+    let mut quote = None;
+    let mut is_escaped = false;
+    let is_operator = |character: char| {
+        match (quote, character) {
+            _ if is_escaped => is_escaped = false,
+            (Some(open), _) if open == character => quote = None,
+            (Some('\''), _) => {}
+            (_, '\\') => is_escaped = true,
+            (None, '\'' | '"') => quote = Some(character),
+            (None, _) => return ";&|<>()`\n".contains(character),
+            (Some(_), _) => {}
+        }
+        false
+    };
+    line.split(is_operator).collect()
 }
 
 fn line_for_windows(words: &[String]) -> Result<String> {

@@ -1,5 +1,5 @@
-//! The hook in the JSON settings of Claude Code and Codex. They are edited in place, so every other
-//! key keeps its spelling and its white space.
+//! The hook in the JSON settings of an agent. They are edited in place, so every other key
+//! keeps its spelling and its white space.
 //!
 //! ```json
 //! { "hooks": { "EVENT": [{ "hooks": [{ "type": "command", "command": "wa hook" }] }] } }
@@ -10,26 +10,35 @@
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp};
 use wa_activity::agents::EventHook;
 
-use super::command::is_hook;
-use super::{BadSettings, WithoutHook};
+use super::command::{HookCommand, ShellLine};
+use super::file::{BadSettings, FoundHook, WithoutHook};
 use crate::json_edit::EditedJson;
 
 const HOOKS: &str = "hooks";
 const COMMAND: &str = "command";
+const VERSION: &str = "version";
 /// Far more than a call takes. The agents would otherwise wait for minutes on a disk that hangs.
 const TIMEOUT_SECONDS: usize = 30;
 
 /// One place at which the hook is registered.
-struct Registration {
+struct Entry {
     event: CstObjectProp,
     groups: CstArray,
     group: CstObject,
     entries: CstArray,
     entry: CstObject,
-    command: String,
+    line: String,
+    /// None for a line that the user wrote, which is never changed.
+    command: Option<HookCommand>,
 }
 
-impl Registration {
+impl Entry {
+    fn is_for(&self, hook: &EventHook) -> bool {
+        self.event
+            .decoded_name()
+            .is_some_and(|name| name == hook.event)
+    }
+
     /// Removes the entry, and the group and the event if they held nothing else.
     fn remove(self) {
         if self.entries.elements().len() > 1 {
@@ -45,30 +54,36 @@ impl Registration {
 pub(super) fn with_hook(
     text: &str,
     events: &[EventHook],
-    command: &str,
+    version: Option<usize>,
+    line: &str,
 ) -> Result<String, BadSettings> {
     let file = EditedJson::parse(text)?;
+    if let Some(version) = version.filter(|_| file.top.get(VERSION).is_none()) {
+        file.top.append(VERSION, version.into());
+    }
     let hooks = file.top.object_value_or_create(HOOKS);
     let hooks = hooks.ok_or(BadSettings::HooksNoObject)?;
-    let mut missing = events.iter().map(|hook| hook.event).collect::<Vec<_>>();
-    for found in registrations(&hooks) {
-        let name = found.event.decoded_name().unwrap_or_default();
-        let Some(index) = missing.iter().position(|event| *event == name) else {
+    let mut missing: Vec<&EventHook> = events.iter().collect();
+    for found in entries_in(&hooks)
+        .into_iter()
+        .filter(|entry| entry.command.is_some())
+    {
+        let Some(index) = missing.iter().position(|hook| found.is_for(hook)) else {
             found.remove();
             continue;
         };
         missing.remove(index);
         // The entry keeps its place, since Codex stores its trust in every hook by position.
-        if found.command != command
+        if found.line != line
             && let Some(property) = found.entry.get(COMMAND)
         {
-            property.set_value(command.into());
+            property.set_value(line.into());
         }
     }
-    for event in missing {
-        let groups = hooks.array_value_or_create(event);
-        let groups = groups.ok_or(BadSettings::EventNoList(event))?;
-        groups.append(new_group(event, command));
+    for hook in missing {
+        let groups = hooks.array_value_or_create(hook.event);
+        let groups = groups.ok_or(BadSettings::EventNoList(hook.event))?;
+        groups.append(new_group(hook, line));
     }
     Ok(file.text())
 }
@@ -78,25 +93,53 @@ pub(super) fn without_hook(text: &str) -> Result<WithoutHook, BadSettings> {
     let Some(hooks) = file.top.object_value(HOOKS) else {
         return Ok(WithoutHook::Same);
     };
-    let found = registrations(&hooks);
+    let mut found = entries_in(&hooks);
+    found.retain(|entry| entry.command.is_some());
     if found.is_empty() {
         return Ok(WithoutHook::Same);
     }
-    for registration in found {
-        registration.remove();
+    for entry in found {
+        entry.remove();
     }
     if hooks.properties().is_empty()
         && let Some(property) = file.top.get(HOOKS)
     {
         property.remove();
     }
-    if file.top.properties().is_empty() {
+    let is_version = |key: &CstObjectProp| key.decoded_name().is_some_and(|name| name == VERSION);
+    if file.top.properties().iter().all(is_version) {
         return Ok(WithoutHook::Nothing);
     }
     Ok(WithoutHook::Text(file.text()))
 }
 
-fn registrations(hooks: &CstObject) -> Vec<Registration> {
+pub(super) fn find_hook(text: &str, events: &[EventHook]) -> Result<FoundHook, BadSettings> {
+    let file = EditedJson::parse(text)?;
+    let entries = file.top.object_value(HOOKS).map(|hooks| entries_in(&hooks));
+    let entries = entries.unwrap_or_default();
+    let is_missing = |hook: &&EventHook| !entries.iter().any(|entry| entry.is_for(hook));
+    let missing: Vec<&EventHook> = events.iter().filter(is_missing).collect();
+    let switch = file.top.get("disableAllHooks").and_then(|key| key.value());
+    let mut found = FoundHook {
+        is_outdated: !missing.is_empty(),
+        lacks_end_of_turn: missing.iter().any(|hook| hook.is_end_of_turn()),
+        disables_hooks: switch
+            .and_then(|it| it.as_boolean_lit())
+            .is_some_and(|it| it.value()),
+        ..FoundHook::default()
+    };
+    for entry in entries {
+        match entry.command {
+            Some(command) if !found.commands.contains(&command) => found.commands.push(command),
+            Some(_) => {}
+            None => found.has_custom_command = true,
+        }
+    }
+    Ok(found)
+}
+
+/// The entries that start the hook.
+fn entries_in(hooks: &CstObject) -> Vec<Entry> {
     let mut found = Vec::new();
     for event in hooks.properties() {
         let Some(groups) = event.array_value() else {
@@ -107,18 +150,21 @@ fn registrations(hooks: &CstObject) -> Vec<Registration> {
                 continue;
             };
             for entry in objects_in(&entries) {
-                if let Some(command) = command_of(&entry)
-                    && is_hook(&command)
-                {
-                    found.push(Registration {
-                        event: event.clone(),
-                        groups: groups.clone(),
-                        group: group.clone(),
-                        entries: entries.clone(),
-                        entry,
-                        command,
-                    });
-                }
+                let line = command_of(&entry).unwrap_or_default();
+                let command = match ShellLine::parse(&line) {
+                    ShellLine::Hook(command) => Some(command),
+                    ShellLine::Custom => None,
+                    ShellLine::Unrelated => continue,
+                };
+                found.push(Entry {
+                    event: event.clone(),
+                    groups: groups.clone(),
+                    group: group.clone(),
+                    entries: entries.clone(),
+                    entry,
+                    line,
+                    command,
+                });
             }
         }
     }
@@ -135,15 +181,22 @@ fn command_of(entry: &CstObject) -> Option<String> {
     literal.decoded_value().ok()
 }
 
-fn new_group(event: &str, command: &str) -> CstInputValue {
+fn new_group(hook: &EventHook, line: &str) -> CstInputValue {
     let mut entry = vec![
         ("type".to_owned(), COMMAND.into()),
-        (COMMAND.to_owned(), command.into()),
+        (COMMAND.to_owned(), line.into()),
     ];
-    // At the end of a conversation the agents have a short limit of their own.
-    if event != "SessionEnd" {
+    if hook.takes_timeout() {
         entry.push(("timeout".to_owned(), TIMEOUT_SECONDS.into()));
     }
+    let matcher = hook
+        .matcher
+        .map(|matcher| ("matcher".to_owned(), matcher.into()));
     let entries = CstInputValue::Array(vec![CstInputValue::Object(entry)]);
-    CstInputValue::Object(vec![(HOOKS.to_owned(), entries)])
+    CstInputValue::Object(
+        matcher
+            .into_iter()
+            .chain([(HOOKS.to_owned(), entries)])
+            .collect(),
+    )
 }
