@@ -2,11 +2,12 @@
 //!
 //! A build is used again only after everything that it read has been read again and found equal:
 //! the principle's files, and each path that was looked at to find its packages. Times of files
-//! play no part, so an edit always counts. Builds that failed are not kept.
+//! play no part, so an edit always counts. A build that failed is kept only if it was slow.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use wa_common::Diagnostic;
@@ -17,7 +18,13 @@ use wa_runtime::{ApiVersion, Detector, EventKind, Files, Handler};
 use crate::inputs::{Inputs, stamp, stamp_of};
 use crate::memo::Memo;
 use crate::saved_program::{SavedModules, SavedProgram};
-use crate::{Builder, Folder, Scope, hash_of};
+use crate::{Build, Builder, Folder, Policy, Scope, codes, hash_of};
+
+/// A failure that took longer is remembered, such as that of a detector that hangs while loading.
+/// A quicker one is built again, which gives its diagnostics with their source.
+const SLOW_FAILURE: Duration = Duration::from_secs(1);
+/// A slow failure may have been the machine's fault, so it gets another try after this long.
+const FAILURE_LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 /// What it takes to run a principle on events.
 #[derive(Serialize, Deserialize)]
@@ -27,9 +34,48 @@ pub struct CachedPrinciple {
     pub hash: String,
     #[serde(with = "SavedAdvice")]
     pub advice: Advice,
+    pub policy: Policy,
     detector: Option<SavedDetector>,
+    sources: Sources,
+}
+
+impl CachedPrinciple {
+    /// The kind of event of each handler.
+    pub fn events(&self) -> Vec<EventKind> {
+        let handlers = self.detector.iter().flat_map(|saved| &saved.handlers);
+        handlers.map(|handler| handler.event).collect()
+    }
+
+    pub fn uses_memory(&self) -> bool {
+        self.detector
+            .as_ref()
+            .is_some_and(|saved| saved.uses_memory)
+    }
+}
+
+/// The stamps of all that a build read.
+#[derive(Serialize, Deserialize)]
+struct Sources {
     own_files: u64,
     inputs: Inputs,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SlowFailure {
+    time: SystemTime,
+    /// The code and the text of each problem.
+    problems: Vec<(String, String)>,
+    sources: Sources,
+}
+
+impl SlowFailure {
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let restore = |(name, text): &(String, String)| {
+            let code = codes::ALL.iter().find(|code| code.name == name)?;
+            Some(Diagnostic::new(code, text))
+        };
+        self.problems.iter().filter_map(restore).collect()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +97,7 @@ struct SavedDetector {
 #[derive(Default, Serialize, Deserialize)]
 struct SavedBuilds {
     principles: BTreeMap<PathBuf, Arc<CachedPrinciple>>,
+    failures: BTreeMap<PathBuf, Arc<SlowFailure>>,
     modules: SavedModules,
     #[serde(skip)]
     has_changed: bool,
@@ -78,12 +125,15 @@ impl BuildCache {
         cache
     }
 
-    /// None when nothing was built anew.
-    pub fn changed_bytes(&self) -> Option<Vec<u8>> {
+    /// The builds of the sorted `folders`, or None when nothing was built anew.
+    pub fn changed_bytes(&self, folders: &[PathBuf]) -> Option<Vec<u8>> {
         let saved = &mut *self.saved();
         if !saved.has_changed {
             return None;
         }
+        let is_wanted = |folder: &PathBuf| folders.binary_search(folder).is_ok();
+        saved.principles.retain(|folder, _| is_wanted(folder));
+        saved.failures.retain(|folder, _| is_wanted(folder));
         let mut in_use = BTreeSet::<u64>::new();
         for principle in saved.principles.values() {
             if let Some(detector) = &principle.detector {
@@ -100,12 +150,26 @@ impl BuildCache {
     pub fn principle(&self, folder: &Path) -> Result<Arc<CachedPrinciple>, Vec<Diagnostic>> {
         let earlier = self.saved().principles.get(folder).cloned();
         if let Some(earlier) = earlier
-            && self.is_current(&earlier, folder)
+            && self.is_current(&earlier.sources, folder)
         {
             return Ok(earlier);
         }
-        let build = self.builder.build(folder, Scope::Detector);
-        let Some(principle) = build.principle else {
+        let failure = self.saved().failures.get(folder).cloned();
+        if let Some(failure) = failure
+            && failure
+                .time
+                .elapsed()
+                .is_ok_and(|age| age < FAILURE_LIFETIME)
+            && self.is_current(&failure.sources, folder)
+        {
+            return Err(failure.diagnostics());
+        }
+        let started = Instant::now();
+        let mut build = self.builder.build(folder, Scope::Detector);
+        let Some(principle) = build.principle.take() else {
+            if started.elapsed() > SLOW_FAILURE {
+                self.keep_failure(folder, &build);
+            }
             return Err(build.diagnostics);
         };
         let hash = hash_of(&principle.upload());
@@ -121,22 +185,21 @@ impl BuildCache {
             id: principle.id,
             hash,
             advice: principle.advice,
+            policy: principle.policy,
             detector,
-            own_files,
-            inputs: build.inputs,
+            sources: Sources {
+                own_files,
+                inputs: build.inputs,
+            },
         });
         saved.principles.insert(folder.to_owned(), cached.clone());
         saved.has_changed = true;
         Ok(cached)
     }
 
-    /// The principle's detector, if it has a handler for one of `kinds`.
-    pub fn detector(&self, principle: &CachedPrinciple, kinds: &[EventKind]) -> Option<Detector> {
+    /// None when the principle is advice only.
+    pub fn detector(&self, principle: &CachedPrinciple) -> Option<Detector> {
         let saved = principle.detector.as_ref()?;
-        let is_wanted = |handler: &Handler| kinds.contains(&handler.event);
-        if !saved.handlers.iter().any(is_wanted) {
-            return None;
-        }
         let mut versions = ApiVersion::ALL.into_iter();
         let api = versions.find(|version| version.number() == saved.api)?;
         let program = saved.program.restore(&self.saved().modules)?;
@@ -148,15 +211,35 @@ impl BuildCache {
         ))
     }
 
-    fn is_current(&self, principle: &CachedPrinciple, folder: &Path) -> bool {
+    fn keep_failure(&self, folder: &Path, build: &Build) {
+        let Some(files) = &build.files else {
+            return;
+        };
+        let problems = build.diagnostics.iter().filter(|one| one.is_problem());
+        let failure = SlowFailure {
+            time: SystemTime::now(),
+            problems: problems
+                .map(|problem| (problem.code.name.to_owned(), problem.to_string()))
+                .collect(),
+            sources: Sources {
+                own_files: own_stamp(folder, files),
+                inputs: build.inputs.clone(),
+            },
+        };
+        let saved = &mut *self.saved();
+        saved.failures.insert(folder.to_owned(), Arc::new(failure));
+        saved.has_changed = true;
+    }
+
+    fn is_current(&self, sources: &Sources, folder: &Path) -> bool {
         let Ok(now) = Folder::read(folder) else {
             return false;
         };
         let is_unchanged = |(path, earlier): (&PathBuf, &u64)| {
             self.stamps.get(path.clone(), || stamp(path)) == *earlier
         };
-        own_stamp(folder, &now.files) == principle.own_files
-            && principle.inputs.iter().all(is_unchanged)
+        own_stamp(folder, &now.files) == sources.own_files
+            && sources.inputs.iter().all(is_unchanged)
     }
 
     fn saved(&self) -> MutexGuard<'_, SavedBuilds> {

@@ -110,7 +110,8 @@ impl Allowance {
 
     /// Whether a diagnostic about a run of `loaded` is to be left out.
     pub(crate) fn allows(&self, loaded: &LoadedPrinciple, diagnostic: &Diagnostic) -> bool {
-        let repository = self.of_repository(loaded.folder.parent().unwrap_or(&loaded.folder));
+        let folder = &loaded.info.folder;
+        let repository = self.of_repository(folder.parent().unwrap_or(folder));
         let lists = [&self.requested, &loaded.allow, &repository.names];
         lists.iter().any(|names| is_silenced(diagnostic, names))
     }

@@ -8,7 +8,7 @@ use wa_common::files::absolute;
 
 use crate::authoring::pretty_json;
 use crate::error::write_files;
-use crate::load::Selection;
+use crate::replay::LoadedPrinciples;
 use crate::{BrokenPrinciple, Observer, Operation, Report, Result, check_report_file};
 
 const BUNDLE_FILE: &str = "bundle.js";
@@ -48,11 +48,14 @@ impl Operation for BuildRequest {
     type Report = BuildReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<BuildReport> {
-        let selection = Selection::load(cwd, &self.paths, Scope::Whole, observer)?;
+        let selection = LoadedPrinciples::build(cwd, &self.paths, Scope::Whole, observer)?;
         let mut principles = Vec::new();
         let mut files = Vec::new();
-        for loaded in selection.principles {
-            let principle = &loaded.principle;
+        for principle in selection
+            .principles
+            .iter()
+            .filter_map(|one| one.principle())
+        {
             let out = self.out.as_ref();
             let written_to = out.map(|out| absolute(cwd, out).join(&principle.id));
             if let Some(folder) = &written_to {

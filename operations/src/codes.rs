@@ -38,8 +38,11 @@ wa_common::codes! {
         "`wa hook status` found that a hook's program or one of its principles is missing or broken.";
     BAD_PAYLOAD = Warning "bad-payload": "`wa hook` cannot read what the agent handed to it.";
     HOOK_INCOMPLETE = Warning "hook-incomplete":
-        "`wa hook` went on without its state, its log or the changes of a command.";
+        "`wa hook` went on without its state, its log, its journal or the changes of a command.";
     NO_EVENT = Note "no-event": "A file gives no event, as when it is binary or too large.";
+    RETIRED = Note "retired": "A retired principle does not run on events.";
+    JOURNAL_UNREAD = Warning "journal-unread":
+        "`wa report` passed over lines of a journal that are damaged, or from a later `wa`.";
     NOT_SEARCHED = Warning "not-searched":
         "A folder could not be searched, so principles in it may have been missed.";
     ANSWER_DAMAGED = Problem "answer-damaged":

@@ -7,7 +7,7 @@ use wa_runtime::Judgement;
 
 use crate::LoadedPrinciple;
 use crate::allow::Allowance;
-use crate::load::texts;
+use crate::replay::texts;
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct RunNotes {

@@ -143,6 +143,10 @@ impl Detector {
         chosen
     }
 
+    pub fn selects(&self, event: &Event) -> bool {
+        !self.choose_handlers(event).is_empty()
+    }
+
     /// None when some handler wants the event.
     pub fn why_unselected(&self, event: &Event) -> Option<Unselected> {
         let kind = event.kind();

@@ -38,6 +38,9 @@ pub struct HookArgs {
     /// Append each event to this file, in the form of `wa try --events`
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Keep no journal for `wa report`
+    #[arg(long)]
+    no_journal: bool,
     /// Start paths at the project that holds this agent's shared setting
     #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
     shared: Option<&'static dyn Agent>,
@@ -125,6 +128,7 @@ impl HookArgs {
             principles: self.chosen.principles,
             log: self.log,
             shared: self.shared,
+            keeps_journal: !self.no_journal,
         };
         let result = perform(ui, &request, ForAgent);
         // An agent that is still writing would get an error from a closed pipe.

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 use wa_activity::Input;
-use wa_operations::try_event::{MAX_TEXT_BYTES, TryRequest};
+use wa_operations::replay::{MAX_TEXT_BYTES, Source};
+use wa_operations::try_event::TryRequest;
 use wa_operations::{OperationError, ReportKind, Result, check_report_file};
 
 use super::{AllowArgs, ChosenByFlag};
@@ -114,32 +115,38 @@ impl TryArgs {
                 "write one of them out",
             ));
         }
-        let mut request = TryRequest {
+        let source = if let Some(prompt) = text_or_input(self.prompt)? {
+            Source::Prompt(prompt)
+        } else if let Some(command) = text_or_input(self.command)? {
+            match self.output {
+                Some(file) => Source::Output {
+                    command,
+                    printed: Input::named(&file).as_output()?,
+                },
+                None => Source::Command(command),
+            }
+        } else if let Some(name) = self.tool {
+            Source::tool(name, text_or_input(self.input)?.as_deref())?
+        } else if let Some(revision) = self.git {
+            Source::WorkTree(revision)
+        } else if let Some(file) = self.events {
+            Source::EventFile(Input::named(&file))
+        } else {
+            let before = self.before.as_deref().map(Input::named);
+            Source::Places {
+                places: self.files,
+                dir: self.dir,
+                action: TryRequest::file_action(self.new, self.read, self.deleted, before)?,
+            }
+        };
+        Ok(TryRequest {
             principles: self.chosen.principles,
-            files: self.files,
-            new: self.new,
-            read: self.read,
-            deleted: self.deleted,
-            before: self.before.as_deref().map(Input::named),
-            prompt: text_or_input(self.prompt)?,
-            command: text_or_input(self.command)?,
-            tool: self.tool,
-            git: self.git,
-            events_file: self.events.as_deref().map(Input::named),
+            source,
             allow: self.allow.codes,
             as_test: self.as_test,
             whole: self.whole,
-            dir: self.dir,
             is_streamed: true,
-            ..TryRequest::default()
-        };
-        if let Some(file) = self.output {
-            request.output = Some(Input::named(&file).as_output()?);
-        }
-        if let Some(json) = text_or_input(self.input)? {
-            request.input = Some(TryRequest::parse_input(&json)?);
-        }
-        Ok(request)
+        })
     }
 }
 

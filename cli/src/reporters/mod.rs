@@ -13,9 +13,11 @@ pub mod test;
 pub mod triage;
 pub mod try_event;
 
+use minijinja::Environment;
+use minijinja::value::Serde;
 use serde::Serialize;
 use wa_activity::Occurrence;
-use wa_operations::{Operation, Result};
+use wa_operations::{Operation, OperationError, Result, codes};
 use wa_runtime::Finding;
 
 use crate::ui::{Ui, safe_line};
@@ -61,4 +63,13 @@ fn finding_line(ui: &Ui, id: &str, occurrence: &Occurrence, finding: &Finding) -
         "{place}: {id}: {}",
         occurrence.event.quote(finding)
     ))
+}
+
+/// Fills in the `template` of a page. Every value is escaped, so users' text stays text.
+fn render_page(template: &str, values: impl Serialize) -> Result<String> {
+    let rendered = Environment::new().render_named_str("page.html", template, Serde(values));
+    rendered.map_err(|cause| {
+        let message = format!("the page cannot be made: {cause}");
+        OperationError::failed(codes::CANNOT_WRITE, message, "use --json")
+    })
 }

@@ -8,9 +8,10 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use wa_activity::Occurrence;
 use wa_common::files::{absolute, slashed};
-use wa_operations::probe::{ProbeReport, ProbeRequest, Sighting, SightingKind};
+use wa_operations::probe::{BatchKind, FindingBatch, ProbeReport, ProbeRequest};
+use wa_operations::replay::PrincipleInfo;
 use wa_operations::try_event::{TryPart, TryReport, TryRequest};
-use wa_operations::{LoadedPrinciple, OperationError, Report, Result, write_file};
+use wa_operations::{OperationError, Report, Result, write_file};
 use wa_runtime::Finding;
 
 use super::Reporter;
@@ -31,15 +32,15 @@ pub struct SarifFile {
 }
 
 impl Reporter<ProbeRequest> for SarifFile {
-    fn part(&mut self, _ui: &Ui, sighting: &Sighting) {
-        if sighting.kind == SightingKind::Found {
-            self.add(&sighting.loaded, &sighting.occurrence, &sighting.findings);
+    fn part(&mut self, _ui: &Ui, batch: &FindingBatch) {
+        if batch.kind == BatchKind::Found {
+            self.add(&batch.principle, &batch.occurrence, &batch.findings);
         }
     }
 
     fn finish(&mut self, ui: &Ui, report: &ProbeReport) -> Result<()> {
         let all_ran = report.principles.iter().all(|probed| probed.unknown == 0);
-        let principles = report.principles.iter().map(|probed| &probed.loaded);
+        let principles = report.principles.iter().map(|probed| &probed.principle);
         self.write(ui, principles, all_ran && report.broken.is_empty())
     }
 }
@@ -48,7 +49,7 @@ impl Reporter<TryRequest> for SarifFile {
     fn part(&mut self, _ui: &Ui, part: &TryPart) {
         if let TryPart::Event(tried) = part {
             for result in &tried.results {
-                self.add(&result.loaded, &tried.occurrence, &result.findings);
+                self.add(&result.principle, &tried.occurrence, &result.findings);
             }
         }
     }
@@ -64,8 +65,7 @@ impl SarifFile {
         Self { file, results }
     }
 
-    fn add(&mut self, loaded: &LoadedPrinciple, occurrence: &Occurrence, findings: &[Finding]) {
-        let principle = &loaded.principle;
+    fn add(&mut self, principle: &PrincipleInfo, occurrence: &Occurrence, findings: &[Finding]) {
         for finding in findings {
             let location = Location::of(occurrence, finding);
             let mut text = format!("{}: {}", principle.advice.title, principle.advice.summary);
@@ -93,13 +93,13 @@ impl SarifFile {
     fn write<'a>(
         &self,
         ui: &Ui,
-        principles: impl Iterator<Item = &'a Arc<LoadedPrinciple>>,
+        principles: impl Iterator<Item = &'a Arc<PrincipleInfo>>,
         execution_successful: bool,
     ) -> Result<()> {
         let driver = Driver {
             name: "wa",
             version: env!("CARGO_PKG_VERSION"),
-            rules: principles.map(|loaded| Rule::of(loaded)).collect(),
+            rules: principles.map(|principle| Rule::of(principle)).collect(),
         };
         let log = Log {
             schema: SCHEMA,
@@ -163,10 +163,10 @@ struct Rule<'a> {
 }
 
 impl<'a> Rule<'a> {
-    fn of(loaded: &'a LoadedPrinciple) -> Self {
-        let advice = &loaded.principle.advice;
+    fn of(principle: &'a PrincipleInfo) -> Self {
+        let advice = &principle.advice;
         Self {
-            id: &loaded.principle.id,
+            id: &principle.id,
             short_description: Text {
                 text: advice.title.clone(),
             },

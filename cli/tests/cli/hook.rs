@@ -74,13 +74,13 @@ pub fn prompt(text: &str) -> Value {
     json!({ "hook_event_name": "UserPromptSubmit", "prompt": text })
 }
 
-fn before(tool: &str, input: Value) -> Value {
+pub fn before(tool: &str, input: Value) -> Value {
     json!({
         "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input, "tool_use_id": "t",
     })
 }
 
-fn after(tool: &str, input: Value, response: Value) -> Value {
+pub fn after(tool: &str, input: Value, response: Value) -> Value {
     let mut payload = before(tool, input);
     payload["hook_event_name"] = json!("PostToolUse");
     payload["tool_response"] = response;
@@ -139,10 +139,9 @@ fn each_context_reads_the_whole_advice_once() {
         assert!(is_whole(&with("agent_id", "helper")));
     }
 
+    // The user may resume, so only the copies of the project's files go at the end.
     talk.send(json!({ "hook_event_name": "SessionEnd" }));
-    assert!(is_summary(&with("session_id", "two")));
-    talk.send(json!({ "hook_event_name": "SessionEnd", "session_id": "two" }));
-    assert!(talk.sandbox.tree(".home/hook").is_empty());
+    assert!(is_summary(&talk.send(prompt("bad"))));
 }
 
 #[test]
@@ -277,7 +276,7 @@ fn a_saved_edit_applies_to_the_next_action_whatever_the_times_of_the_files() {
 }
 
 #[test]
-fn an_unchanged_principle_is_not_built_again() {
+fn an_unchanged_principle_is_not_built_again_for_another_conversation() {
     let talk = Talk::new();
     talk.send(prompt("bad"));
     let state = talk.sandbox.tree(".home");
@@ -287,8 +286,22 @@ fn an_unchanged_principle_is_not_built_again() {
     let file = std::fs::File::options().write(true).open(&builds).unwrap();
     file.set_modified(long_ago).unwrap();
     drop(file);
-    assert!(is_summary(&talk.send(prompt("bad"))));
+    let mut other = prompt("bad");
+    other["session_id"] = json!("two");
+    assert!(is_whole(&talk.send(other)));
     assert_eq!(builds.metadata().unwrap().modified().unwrap(), long_ago);
+}
+
+#[test]
+fn a_principle_that_hangs_while_loading_is_built_again_only_after_an_edit() {
+    let talk = Talk::new();
+    talk.sandbox.detector("rules/endless", "for (;;);");
+    // Only a real build has the source to show.
+    talk.call(&[], prompt("go")).says("for (;;);");
+    let again = talk.call(&[], prompt("bad")).never_says("for (;;);");
+    assert!(is_whole(&context(&again.says("detector.ts:2"))));
+    talk.sandbox.detector("rules/endless", HANDLERS);
+    assert!(talk.send(prompt("bad")).contains("id=\"local/endless"));
 }
 
 #[test]
@@ -323,7 +336,7 @@ fn detectors_share_their_time_and_the_rest_is_named() {
     sandbox.commit();
     talk.send(prompt("start"));
     // Each file costs 100 ms of one core.
-    for number in 0..40 * std::thread::available_parallelism().unwrap().get() {
+    for number in 0..50 * std::thread::available_parallelism().unwrap().get() {
         sandbox.write(&format!("{number}.txt"), "text");
     }
     let message = talk.send(after_command("done"));
@@ -349,7 +362,7 @@ fn the_log_replays_and_nothing_is_stored_without_it() {
         assert!(!String::from_utf8_lossy(bytes).contains("hush"));
     }
 
-    talk.send(json!({ "hook_event_name": "SessionEnd" }));
+    talk.send(json!({ "hook_event_name": "PostCompact" }));
     let flags = ["--log", "logs/events.jsonl"];
     let messages = payloads.map(|payload| context(&talk.call(&flags, payload)));
     let replay = talk.sandbox.wa(&["try", "--events", flags[1], "--json"]);

@@ -76,7 +76,6 @@ fn a_wrong_call_ends_with_1() {
         &["hook", "--nothing"][..],
         &["hook", "-p"],
         &["hook", "extra"],
-        &["hook", "--shared", "codex"],
         &["hook", "install"],
         &["hook", "install", "nobody"],
         &["hook", "install", "pi", "--project", "nowhere"],
@@ -99,10 +98,10 @@ fn an_id_is_never_a_path_and_the_state_is_private() {
         payload["agent_id"] = json!(id);
         assert!(is_whole(&talk.send(payload.clone())));
         assert!(is_summary(&talk.send(payload)));
-        assert_eq!(conversations(&talk).len(), 1);
         talk.send(json!({ "hook_event_name": "SessionEnd", "session_id": id }));
         assert_eq!(talk.sandbox.tree("rules"), rules);
     }
+    assert_eq!(conversations(&talk).len(), 5);
     talk.sandbox.write("log", "a line that was cut");
     talk.call(&["--log", "log"], prompt("bad"));
     assert_eq!(talk.sandbox.read("log").lines().count(), 2);

@@ -295,3 +295,13 @@ pub fn children_of(parent: &std::process::Child) -> Vec<String> {
     }
     ids
 }
+
+/// Seeded numbers, for tests that make their own input.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1);
+        (self.0 >> 33) as usize % count
+    }
+}

@@ -1,230 +1,200 @@
-//! One call of the hook, from the payload to the message.
+//! One call of the hook, from the payload to the answer.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::{io, thread};
 
-use wa_activity::action::Action;
-use wa_activity::agents::{Answer, Moment, Payload};
+use wa_activity::agents::{Moment, Payload};
 use wa_activity::hook::EarlierFiles;
-use wa_activity::{Occurrence, Step, event_lines};
-use wa_bundler::BuildCache;
+use wa_activity::{Step, event_lines};
 use wa_common::Diagnostic;
 use wa_runtime::disk::NoEvent;
-use wa_runtime::message::Conversation;
 
-use super::board::{self, Board};
-use super::changes::{self, GitLook};
-use super::state::{ConversationState, StateRoot};
+use super::builds::{HookBuilds, handles_files};
+use super::changes::{self, Changes};
+use super::respond::{self, Responder};
+use super::state::{self, StateFolder, StateRoot};
 use super::{HookReport, log};
-use crate::{Observer, Progress, codes, discover};
+use crate::journal::JournalWriter;
+use crate::replay::LoadedPrinciples;
+use crate::{Observer, Progress, codes};
 
 pub(super) struct HookCall<'a> {
-    pub payload: Payload,
+    pub payload: &'a Payload,
     /// The folder that the agent works in.
     pub cwd: PathBuf,
-    /// The principles as the command names them, and the folder where those paths start.
-    pub chosen: &'a [PathBuf],
-    pub start: PathBuf,
+    pub home: PathBuf,
+    pub builds: HookBuilds<'a>,
+    /// Tells this hook from the others that the agent calls.
+    pub setting: String,
     pub log: Option<PathBuf>,
-    pub state_root: StateRoot,
+    pub keeps_journal: bool,
     pub observer: &'a mut dyn Observer<()>,
 }
 
 impl HookCall<'_> {
     pub fn run(mut self) -> HookReport {
+        let state_root = StateRoot::in_home(&self.home);
         match self.payload.moment {
             Moment::Compaction => self.compact(),
-            Moment::Start => self.state_root.remove_expired(),
+            Moment::Start => state::remove_expired(&state_root.0),
             Moment::End => {
                 if let Some(session) = &self.payload.conversation {
-                    self.state_root.end(session);
+                    state_root.end(session);
                 }
-                self.state_root.remove_expired();
+                state::remove_expired(&state_root.0);
             }
-            Moment::Stop { .. } | Moment::Other => {}
-            Moment::Prompt(_) | Moment::BeforeTool(_) | Moment::AfterTool(..) => return self.act(),
+            Moment::Other => {}
+            Moment::Prompt(_)
+            | Moment::BeforeTool(_)
+            | Moment::AfterTool(..)
+            | Moment::Stop { .. } => return self.act(),
         }
         HookReport::default()
     }
 
     fn compact(&mut self) {
         if let Some(state) = self.open_state() {
-            let ((), saved) = state.with_shown(Conversation::compact);
-            self.check_state(saved);
+            self.check_state(respond::compact(&state));
         }
         self.append_to_log(|| event_lines::compact_line(None));
     }
 
     fn act(&mut self) -> HookReport {
-        let action = self.payload.action();
-        let files_before = self.payload.files_before_tool(&self.cwd);
-        let is_before_tool = matches!(self.payload.moment, Moment::BeforeTool(_));
-        if is_before_tool && action.is_none() && files_before.is_none() {
-            return HookReport::default();
-        }
         let state = self.open_state();
         let state = state.as_ref();
-        let earlier = self.exchange_earlier_files(state, files_before);
-
-        let is_after_command = matches!(action, Some(Action::Output { .. }));
-        let look = match state {
-            Some(_) if is_after_command => GitLook::Compare,
-            // A state that is new has no look yet with which a command's work could be compared.
-            Some(state) if !is_before_tool || state.is_new => GitLook::Remember,
-            _ => GitLook::Skip,
-        };
-        let cwd = self.cwd.clone();
-        thread::scope(|scope| {
-            // Git runs in processes of its own, so the principles need not wait for it.
-            let looking = scope.spawn(|| changes::take(look, &cwd, state));
-            let mut occurrences = Vec::new();
-            if let Some(action) = action {
-                occurrences = self.events_among(self.payload.steps(action, &cwd, &earlier));
+        let (payload, cwd) = (self.payload, self.cwd.clone());
+        let observe = || state.map(|state| changes::observe(payload, &cwd, &state.own_folder));
+        let (mut steps, mut loaded) = (Vec::new(), None);
+        let changes = thread::scope(|scope| {
+            // Git runs in processes of its own, so it can start before the principles are loaded.
+            let observing = self.builds.handled_files().then(|| scope.spawn(observe));
+            steps = self.own_steps(state);
+            if !steps.is_empty() || observing.is_none() {
+                loaded = Some(self.load());
             }
-            let mut board = None;
-            if !occurrences.is_empty() {
-                board = Some(self.load_board(state));
-            }
-            if look == GitLook::Compare
-                && let Ok(changed) = looking.join()
-            {
-                occurrences.splice(..0, self.changed_files(changed));
-            }
-            if occurrences.is_empty() {
-                return HookReport::default();
-            }
-            let line_of = |occurrence| event_lines::line_of(occurrence, &cwd);
-            self.append_to_log(|| occurrences.iter().map(line_of).collect());
-            let board = board.unwrap_or_else(|| self.load_board(state));
-            self.answer(&board, &occurrences, state)
-        })
-    }
-
-    /// Before a tool, keeps the files that it will change. After it, hands them back.
-    fn exchange_earlier_files(
-        &mut self,
-        state: Option<&ConversationState>,
-        files_before: Option<EarlierFiles>,
-    ) -> EarlierFiles {
-        let (Some(state), Moment::BeforeTool(call) | Moment::AfterTool(call, _)) =
-            (state, &self.payload.moment)
-        else {
-            return EarlierFiles::default();
-        };
-        let Some(files) = files_before else {
-            return state.take_earlier_files(&call.id);
-        };
-        let saved = state.save_earlier_files(&call.id, &files);
-        self.check_state(saved);
-        EarlierFiles::default()
-    }
-
-    /// The events for the files that a command has changed.
-    fn changed_files(&mut self, changed: Result<Vec<Step>, changes::LookError>) -> Vec<Occurrence> {
-        let steps = changed.unwrap_or_else(|error| {
-            let help = "see whether `git status` works there";
-            self.warn(
-                "the files that the command changed are unknown",
-                error,
-                help,
-            );
-            Vec::new()
-        });
-        let mut occurrences = self.events_among(steps);
-        // The log and the state may lie in the repository, and are not the agent's work.
-        occurrences.retain(|occurrence| {
-            let path = Path::new(occurrence.event.file().map_or("", |file| &file.path));
-            let own = [
-                &self.state_root.0,
-                &self.state_root.0.with_file_name("last-call"),
-            ];
-            !own.iter().any(|folder| path.starts_with(folder)) && Some(path) != self.log.as_deref()
-        });
-        for occurrence in &mut occurrences {
-            occurrence.agent.clone_from(&self.payload.subagent);
-        }
-        occurrences
-    }
-
-    fn events_among(&mut self, steps: Vec<Step>) -> Vec<Occurrence> {
-        let mut occurrences = Vec::new();
-        for step in steps {
-            match step {
-                Step::Event(occurrence) => occurrences.push(occurrence),
-                // Many commands print nothing, and that is no news.
-                Step::Skipped(skipped) if !matches!(skipped.why, NoEvent::Blank) => {
-                    let message = format!("{} gives no event: {}", skipped.what, skipped.why);
-                    let note = Diagnostic::new(codes::NO_EVENT, message);
-                    self.observer.progress(Progress::Notice(&note));
+            match observing {
+                Some(thread) => thread.join().ok().flatten(),
+                // The log is for later principles too, so it has the files in any case.
+                None if self.log.is_some() || loaded.as_ref().is_some_and(handles_files) => {
+                    observe()
                 }
-                _ => {}
+                None => None,
+            }
+        });
+        let mut changes = changes.unwrap_or_default();
+        steps.splice(..0, self.changed_files(&mut changes));
+        self.note_skipped(&steps);
+        if steps.is_empty() && changes.notice.is_none() {
+            return HookReport::default();
+        }
+        self.append_to_log(|| {
+            let line_of = |step: &Step| match step {
+                Step::Event(occurrence) => event_lines::line_of(occurrence, &cwd),
+                _ => String::new(),
+            };
+            steps.iter().map(line_of).collect()
+        });
+
+        let loaded = loaded.unwrap_or_else(|| self.load());
+        let conversation = payload
+            .conversation
+            .as_deref()
+            .filter(|_| self.keeps_journal);
+        let mut journal = conversation.map(|id| JournalWriter::new(payload.agent.name(), &cwd, id));
+        let responder = Responder {
+            payload,
+            loaded: &loaded,
+            setting: &self.setting,
+            state,
+            journal: journal.as_mut(),
+        };
+        let response = responder.respond(steps, changes.notice);
+        self.check_state(response.saved);
+        if let Some(Err(cause)) = journal.map(|journal| journal.write(&self.home)) {
+            let help = "`wa report` will lack this action; --no-journal turns the journal off";
+            self.warn("the journal cannot be written", cause, help);
+        }
+        HookReport {
+            answer: response.answer.and_then(|answer| payload.answer(&answer)),
+            remarks: response.remarks,
+        }
+    }
+
+    /// The steps that the payload itself gives. Before a tool, this also keeps the files that it
+    /// will change, for the call after it.
+    fn own_steps(&mut self, state: Option<&StateFolder>) -> Vec<Step> {
+        let mut earlier = EarlierFiles::default();
+        match (state, &self.payload.moment) {
+            (Some(state), Moment::BeforeTool(call)) => {
+                if let Some(files) = self.payload.files_before_tool(&self.cwd) {
+                    self.check_state(state.save_earlier_files(&call.id, &files));
+                }
+            }
+            (Some(state), Moment::AfterTool(call, _)) => {
+                earlier = state.take_earlier_files(&call.id);
+            }
+            _ => {}
+        }
+        let action = self.payload.action();
+        action.map_or_else(Vec::new, |one| self.payload.steps(one, &self.cwd, &earlier))
+    }
+
+    /// The steps for the files that a tool has changed.
+    fn changed_files(&mut self, changes: &mut Changes) -> Vec<Step> {
+        for warning in &changes.warnings {
+            self.observer.progress(Progress::Notice(warning));
+        }
+        let mut steps = std::mem::take(&mut changes.steps);
+        steps.retain_mut(|step| {
+            let Step::Event(occurrence) = step else {
+                return true;
+            };
+            occurrence.agent.clone_from(&self.payload.subagent);
+            // The log and the state may lie in the repository, and are not the agent's work.
+            let path = Path::new(occurrence.event.file().map_or("", |file| &file.path));
+            !self.is_in_home(path) && Some(path) != self.log.as_deref()
+        });
+        steps
+    }
+
+    fn is_in_home(&self, path: &Path) -> bool {
+        let own = ["hook", "cache", "journal", "last-call"];
+        own.iter()
+            .any(|name| path.starts_with(self.home.join(name)))
+    }
+
+    fn note_skipped(&mut self, steps: &[Step]) {
+        for step in steps {
+            // Many commands print nothing, and that is no news.
+            if let Step::Skipped(skipped) = step
+                && !matches!(skipped.why, NoEvent::Blank)
+            {
+                let message = format!("{} gives no event: {}", skipped.what, skipped.why);
+                let note = Diagnostic::new(codes::NO_EVENT, message);
+                self.observer.progress(Progress::Notice(&note));
             }
         }
-        occurrences
     }
 
-    fn load_board(&mut self, state: Option<&ConversationState>) -> Board {
-        // The engine starts while the principles' files are read.
-        wa_runtime::isolate::warm_up(None);
-        let folders = discover::for_hook(&self.start, self.chosen).principles;
-        if folders.is_empty() {
-            let warning = super::no_principles(self.chosen);
-            self.observer.progress(Progress::Notice(&warning));
-        }
-        let saved_builds = state.map(ConversationState::builds).unwrap_or_default();
-        let board = Board::load(&folders, BuildCache::from_bytes(&saved_builds));
-        if let Some(state) = state
-            && let Some(bytes) = board.cache.changed_bytes()
-        {
-            self.check_state(state.save_builds(&bytes));
-        }
-        for broken in &board.broken {
-            self.observer.progress(Progress::Broken(broken));
-        }
-        board
-    }
-
-    fn answer(
-        &mut self,
-        board: &Board,
-        occurrences: &[Occurrence],
-        state: Option<&ConversationState>,
-    ) -> HookReport {
-        let runs = board.judge(occurrences);
-        let remarks = board::remarks(&runs);
-        let events = board.judged_events(occurrences, &runs);
-        let not_run = board.not_run(&runs);
-        let agent = self.payload.subagent.as_deref();
-        let tell = |conversation: &mut Conversation| conversation.tell(agent, &events, &not_run);
-        let (told, saved) = match state {
-            Some(state) => state.with_shown(tell),
-            None => (tell(&mut Conversation::default()), Ok(())),
-        };
-        self.check_state(saved);
-        let answer = told
-            .text
-            .and_then(|text| self.payload.answer(&Answer::Advice(text)));
-        HookReport { answer, remarks }
+    fn load(&mut self) -> LoadedPrinciples {
+        let (loaded, kept) = self.builds.load(self.observer);
+        self.check_state(kept);
+        loaded
     }
 
     /// None without a session id, and when the state's folder cannot be made.
-    fn open_state(&mut self) -> Option<ConversationState> {
+    fn open_state(&mut self) -> Option<StateFolder> {
         let session = self.payload.conversation.as_ref()?;
-        match self.state_root.open(session, self.chosen) {
-            Ok(state) => Some(state),
-            Err(cause) => {
-                self.check_state(Err(cause));
-                None
-            }
-        }
+        let opened = StateRoot::in_home(&self.home).open(session, &self.builds.name());
+        opened.map_err(|cause| self.check_state(Err(cause))).ok()
     }
 
     fn check_state(&mut self, result: io::Result<()>) {
         if let Err(cause) = result {
-            let what = format!("the state in {} is not kept", self.state_root.0.display());
+            let what = format!("the state in {} is not kept", self.home.display());
             let help = "advice is repeated until that folder can be written: \
-                        remove it, or set WELLACTUALLY_HOME";
+                        repair it, or set WELLACTUALLY_HOME";
             self.warn(&what, cause, help);
         }
     }

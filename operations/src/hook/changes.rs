@@ -1,51 +1,42 @@
 //! The look at the git repository that a call takes.
 
-use std::io;
 use std::path::Path;
 
-use wa_activity::{ActivityError, Step, git};
+use wa_activity::agents::{Moment, Payload, Tool};
+use wa_activity::{Step, git};
+use wa_common::Diagnostic;
 
-use super::state::{self, ConversationState};
+use super::state;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum GitLook {
-    Skip,
-    /// Takes a look only so that the next command does not answer for what changed until now.
-    Remember,
-    Compare,
+#[derive(Default)]
+pub(super) struct Changes {
+    pub steps: Vec<Step>,
+    pub warnings: Vec<Diagnostic>,
+    /// For the user, once.
+    pub notice: Option<String>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub(super) enum LookError {
-    #[error("the last look at the repository cannot be locked: {0}")]
-    Lock(#[from] io::Error),
-    #[error(transparent)]
-    Git(#[from] ActivityError),
-}
-
-/// What changed since the last look, if `look` asks for that.
-pub(super) fn take(
-    look: GitLook,
-    cwd: &Path,
-    state: Option<&ConversationState>,
-) -> Result<Vec<Step>, LookError> {
-    let Some(state) = state else {
-        return Ok(Vec::new());
+/// After a command, what changed since the last look.
+pub(super) fn observe(payload: &Payload, cwd: &Path, folder: &Path) -> Changes {
+    let store = folder.join("look");
+    let mut changes = Changes::default();
+    let Ok(_lock) = state::lock(&folder.join("look.lock")) else {
+        return changes;
     };
-    if look == GitLook::Skip || !cwd.is_dir() {
-        return Ok(Vec::new());
-    }
-    let steps = state.with_look_store(|store| {
-        let steps = match look {
-            GitLook::Compare => git::look(cwd, store),
-            _ => git::remember(cwd, store).map(|()| Vec::new()),
-        };
-        // The store may be damaged, so a new one starts with this look.
-        if steps.is_err() {
-            state::remove(store);
-            let _ = git::remember(cwd, store);
+    let looked = match &payload.moment {
+        Moment::BeforeTool(_) if store.exists() => return changes,
+        Moment::AfterTool(call, _) if matches!(call.tool, Tool::Shell { .. }) => {
+            git::look(cwd, &store)
         }
-        steps
-    })?;
-    Ok(steps?)
+        _ => git::remember(cwd, &store).map(|()| Vec::new()),
+    };
+    match looked {
+        Ok(steps) => changes.steps = steps,
+        // The store may be damaged, so a new one starts with this look.
+        Err(_) => {
+            state::remove(&store);
+            let _ = git::remember(cwd, &store);
+        }
+    }
+    changes
 }

@@ -1,11 +1,11 @@
-//! The file of `--log`.
+//! Appends lines to the file of `--log`, or to the journal.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 /// Only its owner may read the file, since prompts and outputs can hold secrets.
-pub(super) fn append(path: &Path, lines: &str) -> io::Result<()> {
+pub(crate) fn append(path: &Path, lines: &str) -> io::Result<()> {
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)?;
     }

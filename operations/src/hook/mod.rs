@@ -1,13 +1,15 @@
 //! `wa hook`: principles beside a live agent.
 //!
 //! The agent starts a new process for every action and waits for it. So nothing is done that the
-//! payload does not need, and only a wrong call is an error: any other trouble becomes a warning.
+//! payload does not need, and only a usage error is an error: any other trouble becomes a warning.
 
-mod board;
+mod builds;
 mod call;
 mod changes;
+mod duplicates;
 pub mod install;
-mod log;
+pub(crate) mod log;
+mod respond;
 mod state;
 
 use std::path::{Path, PathBuf};
@@ -18,9 +20,9 @@ use wa_activity::hook::MAX_PAYLOAD_BYTES;
 use wa_common::Diagnostic;
 use wa_common::files::absolute;
 
-use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes};
+use crate::{Observer, Operation, Progress, Report, Result, codes};
+use builds::HookBuilds;
 use call::HookCall;
-use state::StateRoot;
 
 pub struct HookRequest {
     pub payload: Input,
@@ -29,6 +31,7 @@ pub struct HookRequest {
     pub log: Option<PathBuf>,
     /// The agent whose shared setting makes this call. Paths then start at that project.
     pub shared: Option<&'static dyn Agent>,
+    pub keeps_journal: bool,
 }
 
 #[derive(Default)]
@@ -52,29 +55,35 @@ impl Operation for HookRequest {
     type Report = HookReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<()>) -> Result<HookReport> {
-        let payload = self.read_payload();
-        let start = self.start_of_paths(cwd)?;
-        let payload = match payload {
+        let mut give_up = |warning: Diagnostic| {
+            observer.progress(Progress::Notice(&warning));
+            Ok(HookReport::default())
+        };
+        let payload = match self.read_payload() {
             Ok(payload) => payload,
             Err(why) => {
                 let message = format!("the payload was ignored: {why}");
-                let warning = Diagnostic::new(codes::BAD_PAYLOAD, message)
-                    .help("an agent starts this command: set that up with `wa hook install`");
-                observer.progress(Progress::Notice(&warning));
-                return Ok(HookReport::default());
+                let help = "an agent starts this command: set that up with `wa hook install`";
+                return give_up(Diagnostic::new(codes::BAD_PAYLOAD, message).help(help));
             }
         };
-        let call = HookCall {
-            cwd: absolute(cwd, payload.cwd.as_deref().unwrap_or(cwd)),
-            payload,
-            chosen: &self.principles,
-            start: start.clone(),
-            log: self.log.as_ref().map(|path| absolute(&start, path)),
-            state_root: StateRoot::in_home(&absolute(cwd, &wa_common::home::folder())),
-            observer,
+        let start = match self.start_of_paths(cwd) {
+            Ok(start) => start,
+            Err(warning) => return give_up(warning),
         };
         let home = absolute(cwd, &wa_common::home::folder());
-        install::last_call::record(&home, call.payload.agent, &call.cwd, &self.principles);
+        let shared = self.shared.map(Agent::name);
+        let call = HookCall {
+            payload: &payload,
+            cwd: absolute(cwd, payload.cwd.as_deref().unwrap_or(cwd)),
+            builds: HookBuilds::new(&home, &start, &self.principles),
+            home,
+            setting: state::hashed(&format!("{:?}", (&self.principles, &self.log, shared))),
+            log: self.log.as_ref().map(|path| absolute(&start, path)),
+            keeps_journal: self.keeps_journal,
+            observer,
+        };
+        install::last_call::record(&call.home, call.payload.agent, &call.cwd, &self.principles);
         Ok(call.run())
     }
 }
@@ -84,16 +93,15 @@ impl HookRequest {
         Ok(parse_payload(&self.payload.whole(MAX_PAYLOAD_BYTES)?)?)
     }
 
-    fn start_of_paths(&self, cwd: &Path) -> Result<PathBuf> {
+    fn start_of_paths(&self, cwd: &Path) -> std::result::Result<PathBuf, Diagnostic> {
         let Some(agent) = self.shared else {
             return Ok(cwd.to_owned());
         };
         agent.settings().project_around(cwd).ok_or_else(|| {
             let file = agent.settings().shared_file;
-            OperationError::usage(
-                format!("neither {} nor a folder above has {file}", cwd.display()),
-                "leave out --shared, which is for the setting that `wa hook install` writes",
-            )
+            let message = format!("neither {} nor a folder above has {file}", cwd.display());
+            Diagnostic::new(codes::HOOK_SETUP, message)
+                .help("leave out --shared, which is for the setting that `wa hook install` writes")
         })
     }
 }

@@ -2,11 +2,11 @@
 //!
 //! ```text
 //! $WELLACTUALLY_HOME/hook/<hash of the session id>/
-//!   shown.json          what each context was shown
+//!   shown.json          what each context was shown, and the findings that are followed
+//!   memory-<id>.json    what one principle remembers
 //!   <hash of -p>/       a project can register two hooks, and both must see each change
-//!     builds            the principles as they were last built
-//!     look/             the private index and objects of git
 //!     before-<id>.json  the files that a running tool is about to change
+//!     …                 the snapshots of git
 //! ```
 //!
 //! A file is replaced whole or not at all, and the system frees the lock of a killed process. What
@@ -23,13 +23,13 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wa_activity::hook::EarlierFiles;
 use wa_common::files::{read_capped, write_state};
-use wa_runtime::message::Conversation;
+use wa_runtime::Memory;
 
 /// The version of the JSON files. One of another version counts as absent.
 const VERSION: u32 = 1;
 const SHOWN: &str = "shown.json";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-const MAX_FILE_BYTES: usize = 64 << 20;
+pub(super) const MAX_FILE_BYTES: usize = 64 << 20;
 /// A call that was suspended keeps its lock, and must not hold up the agent.
 const MAX_WAIT: Duration = Duration::from_secs(3);
 const WAIT_INTERVAL: Duration = Duration::from_millis(2);
@@ -48,82 +48,78 @@ impl StateRoot {
         Self(home.join("hook"))
     }
 
-    /// `chosen` are the paths of the principles, as the hook's command names them.
-    pub fn open(&self, session: &str, chosen: &[PathBuf]) -> io::Result<ConversationState> {
+    /// `principles` names those that this hook runs.
+    pub fn open(&self, session: &str, principles: &str) -> io::Result<StateFolder> {
         let folder = self.0.join(hashed(session));
         if !folder.is_dir() || has_expired(&folder) {
             remove(&folder);
-            self.remove_expired();
+            remove_expired(&self.0);
         }
-        let names: Vec<_> = chosen.iter().map(|path| path.to_string_lossy()).collect();
-        let own_folder = folder.join(hashed(&names.join("\0")));
-        let is_new = !own_folder.is_dir();
-        if is_new {
+        let own_folder = folder.join(hashed(principles));
+        if !own_folder.is_dir() {
             // Whatever stands in the folder's place is damage.
             let _ = fs::remove_file(&own_folder);
             create_private_folder(&own_folder)?;
         }
-        // Where a folder cannot be opened, each file that is saved in it still renews its time.
-        let _ = File::open(&folder).and_then(|opened| opened.set_modified(SystemTime::now()));
-        Ok(ConversationState {
-            folder,
-            own_folder,
-            is_new,
-        })
+        renew(&folder);
+        Ok(StateFolder { folder, own_folder })
     }
 
+    /// Removes the copies of the project's files. The rest stays, since the user may resume.
     pub fn end(&self, session: &str) {
-        remove(&self.0.join(hashed(session)));
-    }
-
-    /// Removes the state of conversations that were left without an end.
-    pub fn remove_expired(&self) {
-        for entry in self.0.read_dir().into_iter().flatten().flatten() {
-            if has_expired(&entry.path()) {
+        let folder = self.0.join(hashed(session));
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            if entry.path().is_dir() {
                 remove(&entry.path());
             }
         }
     }
 }
 
-pub(super) struct ConversationState {
+/// The state of one conversation.
+pub(super) struct StateFolder {
     folder: PathBuf,
-    own_folder: PathBuf,
-    /// No earlier call has left anything.
-    pub is_new: bool,
+    /// What belongs to this setting alone.
+    pub own_folder: PathBuf,
 }
 
-impl ConversationState {
-    /// Lets `change` work on what was shown, while no other call does. It is called even if the
-    /// state fails, and that failure comes beside its result.
-    pub fn with_shown<T>(
-        &self,
-        change: impl FnOnce(&mut Conversation) -> T,
-    ) -> (T, io::Result<()>) {
-        let lock = lock(&self.folder.join("shown.lock"));
-        let path = self.folder.join(SHOWN);
-        let before: Conversation = read_json(&path).unwrap_or_default();
-        let mut after = before.clone();
-        let result = change(&mut after);
-        let mut saved = Ok(());
-        if after != before {
-            saved = write_json(&path, &after);
+/// A file of memory is there, and cannot be read.
+pub(super) struct DamagedMemory;
+
+impl StateFolder {
+    /// No other call changes the progress or a memory while the result is held.
+    pub fn lock(&self) -> io::Result<File> {
+        lock(&self.folder.join("shown.lock"))
+    }
+
+    pub fn progress<T: DeserializeOwned + Default>(&self) -> T {
+        read_json(&self.folder.join(SHOWN)).unwrap_or_default()
+    }
+
+    pub fn save_progress(&self, progress: &impl Serialize) -> io::Result<()> {
+        write_json(&self.folder.join(SHOWN), progress)
+    }
+
+    /// A damaged file is removed, so that it is reported once.
+    pub fn memory(&self, id: &str) -> Result<Memory, DamagedMemory> {
+        let path = self.memory_path(id);
+        if let Some(memory) = read_json(&path) {
+            return Ok(memory);
         }
-        (result, saved.and(lock.map(drop)))
+        if path.symlink_metadata().is_err() {
+            return Ok(Memory::default());
+        }
+        remove(&path);
+        Err(DamagedMemory)
     }
 
-    /// Lends git's private store to `work`, while no other call has it.
-    pub fn with_look_store<T>(&self, work: impl FnOnce(&Path) -> T) -> io::Result<T> {
-        let _lock = lock(&self.own_folder.join("look.lock"))?;
-        Ok(work(&self.own_folder.join("look")))
+    pub fn save_memory(&self, id: &str, memory: &Memory) -> io::Result<()> {
+        write_json(&self.memory_path(id), memory)
     }
 
-    pub fn builds(&self) -> Vec<u8> {
-        read_capped(&self.own_folder.join("builds"), MAX_FILE_BYTES).unwrap_or_default()
-    }
-
-    pub fn save_builds(&self, bytes: &[u8]) -> io::Result<()> {
-        write_state(&self.own_folder.join("builds"), bytes)
+    /// The id of a principle that builds is safe in a file's name.
+    fn memory_path(&self, id: &str) -> PathBuf {
+        self.folder.join(format!("memory-{id}.json"))
     }
 
     pub fn save_earlier_files(&self, tool_call: &str, files: &EarlierFiles) -> io::Result<()> {
@@ -144,8 +140,22 @@ impl ConversationState {
 }
 
 /// An id comes from outside and may hold anything, so only its hash names a file.
-fn hashed(id: &str) -> String {
+pub(super) fn hashed(id: &str) -> String {
     format!("{:.32x}", Sha256::digest(id))
+}
+
+/// Removes the entries of `folder` that no call has used for a week.
+pub(super) fn remove_expired(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if has_expired(&entry.path()) {
+            remove(&entry.path());
+        }
+    }
+}
+
+/// Where a folder cannot be opened, each file that is saved in it still renews its time.
+pub(super) fn renew(folder: &Path) {
+    let _ = File::open(folder).and_then(|opened| opened.set_modified(SystemTime::now()));
 }
 
 fn has_expired(path: &Path) -> bool {
@@ -169,7 +179,7 @@ pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
 }
 
 /// The lock is held until the file is dropped.
-fn lock(path: &Path) -> io::Result<File> {
+pub(super) fn lock(path: &Path) -> io::Result<File> {
     if path.is_dir() {
         remove(path);
     }

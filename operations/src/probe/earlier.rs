@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use wa_activity::ActivityError;
 use wa_activity::git::{Repository, link};
@@ -9,7 +10,7 @@ use wa_bundler::Builder;
 use wa_common::Diagnostic;
 use wa_common::files::real_path;
 
-use super::{Contender, Sighting};
+use super::FindingBatch;
 use crate::discover::{id_of, is_principle};
 use crate::error::scratch_folder;
 use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Progress, Result, codes};
@@ -46,18 +47,19 @@ impl Export {
     }
 }
 
-/// Gives each contender its earlier self, and returns those that did not build then.
+/// The earlier version of each principle, if it had one. One that did not build goes to `broken`.
 pub(super) fn build_all(
-    contenders: &mut [Contender],
+    principles: &[Arc<LoadedPrinciple>],
     revision: &str,
-    observer: &mut dyn Observer<Sighting>,
-) -> Result<Vec<BrokenPrinciple>> {
+    all_broken: &mut Vec<BrokenPrinciple>,
+    observer: &mut dyn Observer<FindingBatch>,
+) -> Result<Vec<Option<Arc<LoadedPrinciple>>>> {
     let scratch = scratch_folder()?;
     let builder = Builder::default();
     let mut exports: BTreeMap<PathBuf, Export> = BTreeMap::new();
-    let mut all_broken = Vec::new();
-    for contender in contenders {
-        let folder = &contender.today.folder;
+    let mut versions = vec![None; principles.len()];
+    for (today, version) in principles.iter().zip(&mut versions) {
+        let folder = &today.info.folder;
         let repository = Repository::around(folder)?;
         if !exports.contains_key(&repository.root) {
             // The root keeps its name, which is the id when the repository is one principle.
@@ -92,7 +94,7 @@ pub(super) fn build_all(
             continue;
         }
         match LoadedPrinciple::of(folder, builder.build_copy(&copy, folder)) {
-            Ok(earlier) => contender.earlier = Some(earlier),
+            Ok(earlier) => *version = Some(Arc::new(earlier.for_comparison(revision))),
             Err(mut broken) => {
                 // The build may have failed only for want of a workspace package's file.
                 if let Some(path) = export.missing.first() {
@@ -104,5 +106,5 @@ pub(super) fn build_all(
             }
         }
     }
-    Ok(all_broken)
+    Ok(versions)
 }

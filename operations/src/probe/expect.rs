@@ -11,7 +11,8 @@ use wa_runtime::{Finding, Judgement};
 use wa_test_harness::answers::{Spot, share};
 
 use super::expected_places::{self, ExpectedPlaces, file_key};
-use super::{EventSource, MissReason, ProbeRequest, SightingKind};
+use super::{BatchKind, MissReason, ProbeRequest};
+use crate::replay::Source;
 use crate::{OperationError, Result};
 
 /// Without `all`, the report lists no more extra places than this, and no more missed ones.
@@ -76,7 +77,7 @@ impl Comparer {
     pub(super) fn of(
         request: &ProbeRequest,
         cwd: &Path,
-        source: &EventSource,
+        source: &Source,
         principles: usize,
     ) -> Result<Option<Self>> {
         let minimums = [request.min_precision, request.min_recall];
@@ -95,7 +96,7 @@ impl Comparer {
             }
             return Ok(None);
         };
-        let EventSource::Files { folder } = source else {
+        let Source::Folder(dir) = source else {
             return Err(OperationError::usage(
                 "--expect compares the files as they are now",
                 "leave out --commits and --transcripts",
@@ -113,7 +114,7 @@ impl Comparer {
         };
         Ok(Some(Self {
             file: file.clone(),
-            waiting: expected_places::read(&input, file, cwd, folder)?,
+            waiting: expected_places::read(&input, file, cwd, &absolute(cwd, dir))?,
             found_lines: 0,
             most_listed: if request.all { usize::MAX } else { MAX_LISTED },
             min_precision: request.min_precision,
@@ -128,7 +129,7 @@ impl Comparer {
         occurrence: &Occurrence,
         judgement: &Judgement,
         cwd: &Path,
-    ) -> Vec<(SightingKind, Finding)> {
+    ) -> Vec<(BatchKind, Finding)> {
         let event = &occurrence.event;
         let path = event.file().map(|file| file_key(Path::new(&file.path)));
         let expected = path.and_then(|path| self.waiting.remove(&path));
@@ -141,7 +142,7 @@ impl Comparer {
             if expected.range(lines.clone()).next().is_some() {
                 self.comparison.expected.agreed += 1;
             } else {
-                differences.push((SightingKind::Extra, finding.clone()));
+                differences.push((BatchKind::Extra, finding.clone()));
             }
             ranges.push(lines);
         }
@@ -158,7 +159,7 @@ impl Comparer {
                 MissReason::Overlooked
             };
             if is_required {
-                differences.push((SightingKind::Missed(reason), Spot::Line(line).as_finding()));
+                differences.push((BatchKind::Missed(reason), Spot::Line(line).as_finding()));
             }
         }
         for (kind, finding) in &differences {
@@ -167,18 +168,12 @@ impl Comparer {
         differences
     }
 
-    fn count(
-        &mut self,
-        kind: SightingKind,
-        occurrence: &Occurrence,
-        finding: &Finding,
-        cwd: &Path,
-    ) {
+    fn count(&mut self, kind: BatchKind, occurrence: &Occurrence, finding: &Finding, cwd: &Path) {
         let Comparison {
             expected,
             disagreements,
         } = &mut self.comparison;
-        let (list, reason) = if let SightingKind::Missed(reason) = kind {
+        let (list, reason) = if let BatchKind::Missed(reason) = kind {
             expected.missed += 1;
             disagreements.missed_by_cap += usize::from(reason == MissReason::Cap);
             disagreements.missed_by_unknown += usize::from(reason == MissReason::Unknown);

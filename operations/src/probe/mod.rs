@@ -7,40 +7,35 @@ mod expected_places;
 mod recorded;
 mod report;
 mod sample;
-mod source;
 mod spread;
 mod tally;
 mod untried;
 
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Instant;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use wa_activity::{Occurrence, PendingStep, Step};
-use wa_bundler::Scope;
-use wa_common::parallel;
-use wa_runtime::{Judgement, Verdict};
+use wa_common::files::absolute;
 
 use crate::allow::Allowance;
-use crate::load::Selection;
+use crate::discover::id_of;
 use crate::operation::one_or_many;
-use crate::{LoadedPrinciple, Observer, Operation, Progress, Result};
+use crate::replay::{LoadedPrinciples, Source, replay};
+use crate::{Observer, Operation, Result};
 use expect::Comparer;
 pub use expect::{Agreement, Comparison, Disagreement, Disagreements};
 pub use recorded::{
-    KindCounts, RecordedEffect, RecordedWork, UnreadFile, UnreadLine, WorstConversation,
+    KindCounts, OutcomeCounts, RecordedEffect, RecordedWork, UnreadFile, UnreadLine,
+    WorstConversation,
 };
 pub use report::{
     Changes, Overlap, ProbeReport, ProbedPrinciple, RunError, SkippedFiles, SlowestRun,
 };
-pub use sample::{MissReason, RecordedPlace, Sample, Sighting, SightingKind};
-pub use source::{EventSource, OpenSource};
+pub use sample::{BatchKind, FindingBatch, MissReason, RecordedPlace, Sample};
 pub use spread::{Spread, evenly};
-use tally::{Judged, Tally};
+use tally::Tally;
 pub use untried::{NeededFlag, Untried};
 
 /// Measure how often and where principles fire in a real repository, or in an agent's transcripts.
@@ -78,97 +73,51 @@ pub struct ProbeRequest {
     pub allow: Vec<String>,
 }
 
-/// A principle as it is today, and as it was at the revision of `--against`.
-struct Contender {
-    today: Arc<LoadedPrinciple>,
-    /// None when it did not exist then, or when nothing is compared.
-    earlier: Option<LoadedPrinciple>,
-}
-
 impl Operation for ProbeRequest {
-    type Part = Sighting;
+    type Part = FindingBatch;
     type Report = ProbeReport;
 
-    fn run(&self, cwd: &Path, observer: &mut dyn Observer<Sighting>) -> Result<ProbeReport> {
+    fn run(&self, cwd: &Path, observer: &mut dyn Observer<FindingBatch>) -> Result<ProbeReport> {
         let started = Instant::now();
         let allowance = Allowance::new(&self.allow)?;
-        let source =
-            EventSource::choose(cwd, self.dir.as_deref(), self.commits, &self.transcripts)?;
-        let Selection {
-            principles,
-            mut broken,
-        } = Selection::load(cwd, &self.principles, Scope::Detector, observer)?;
-        let comparer = Comparer::of(self, cwd, &source, principles.len() + broken.len())?;
-        let mut tally = Tally::new(self, cwd, &principles, &source, comparer, allowance);
-        let mut contenders: Vec<Contender> = principles
-            .into_iter()
-            .map(|today| Contender {
-                today,
-                earlier: None,
-            })
-            .collect();
-        if let Some(revision) = &self.against {
-            broken.extend(earlier::build_all(&mut contenders, revision, observer)?);
-        }
+        let source = Source::of_probe(self.dir.as_deref(), self.commits, &self.transcripts)?;
+        let open_source = source.open(cwd)?;
+        let loaded = LoadedPrinciples::load(cwd, &self.principles, observer)?;
+        let (today, mut broken) = (loaded.principles, loaded.broken);
+        let comparer = Comparer::of(self, cwd, &source, today.len() + broken.len())?;
 
-        let OpenSource {
-            activity,
-            total,
-            noun,
-        } = source.open(cwd)?;
-        observer.progress(Progress::Started { total, noun });
-        let judge_step = |pending: PendingStep| {
-            let step = pending.load();
-            let judged = match &step {
-                Some(Step::Event(occurrence)) => judge_all(&contenders, occurrence),
-                _ => Vec::new(),
-            };
-            (step, judged)
-        };
-        parallel::for_each(activity, judge_step, |(step, judged)| {
-            let conversations = tally.conversations();
-            match step {
-                Some(Step::Event(occurrence)) => tally.add(&occurrence, judged, observer),
-                Some(Step::Skipped(skipped)) => tally.skip(skipped),
-                Some(Step::Compact { .. }) => tally.compact(),
-                Some(Step::ParseProblem(parse_problem)) => tally.add_parse_problem(parse_problem),
-                None => {}
+        // The earlier versions run as further principles, after all of today's.
+        let mut all = today.clone();
+        let mut earlier_indexes = vec![None; today.len()];
+        if let Some(revision) = &self.against {
+            let versions = earlier::build_all(&today, revision, &mut broken, observer)?;
+            for (index, version) in earlier_indexes.iter_mut().zip(versions) {
+                *index = version.is_some().then_some(all.len());
+                all.extend(version);
             }
-            if !source.is_transcripts() || tally.conversations() > conversations {
-                observer.progress(Progress::Advanced);
+        }
+        let mut tally = Tally::new(self, cwd, &today, &source, comparer, allowance);
+        tally.compare_with(earlier_indexes);
+
+        observer.progress(open_source.started());
+        replay(&all, open_source, cwd, |replayed| {
+            if let Some(progress) = source.progress_of(&replayed) {
+                observer.progress(progress);
             }
-            ControlFlow::Continue(())
-        });
+            tally.add(replayed, observer);
+            Ok(())
+        })?;
 
         let mut report = tally.finish(broken)?;
         report.check_for_events()?;
-        report.name = source.name();
+        let folder = self.dir.as_ref().map(|dir| id_of(&absolute(cwd, dir)));
+        report.name = match folder {
+            Some(folder) if source.is_transcripts() => format!("work in {folder}"),
+            Some(folder) => folder,
+            None => "recorded work".to_owned(),
+        };
         report.against.clone_from(&self.against);
         report.time = started.elapsed();
         Ok(report)
     }
-}
-
-/// The judgements of the principles that selected the event, today or earlier.
-fn judge_all(contenders: &[Contender], occurrence: &Occurrence) -> Vec<Judged> {
-    let mut all = Vec::new();
-    for (index, contender) in contenders.iter().enumerate() {
-        let today = judge(&contender.today, occurrence);
-        let earlier = match &contender.earlier {
-            Some(earlier) => judge(earlier, occurrence),
-            None => Judgement::unselected(),
-        };
-        if today.verdict != Verdict::Unselected || earlier.verdict != Verdict::Unselected {
-            all.push(Judged {
-                index,
-                today,
-                earlier,
-            });
-        }
-    }
-    all
-}
-
-fn judge(loaded: &LoadedPrinciple, occurrence: &Occurrence) -> Judgement {
-    loaded.judge_in(&loaded.event_in_probe(occurrence), &occurrence.project())
 }

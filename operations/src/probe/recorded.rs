@@ -2,64 +2,61 @@
 //! principles would have put into the context, and what could not be read.
 
 use std::collections::BTreeMap;
-use std::mem;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::{Occurrence, Origin, ParseProblem};
+use wa_activity::ParseProblem;
 use wa_common::text::shorten;
-use wa_runtime::message::{Conversation, JudgedEvent, MessageDraft};
 use wa_runtime::{EventKind, Verdict};
 
+use wa_runtime::disk::NoEvent;
+
 use super::ProbedPrinciple;
-use super::tally::Judged;
+use crate::LoadedPrinciple;
+use crate::replay::{Fact, JudgedEvent, Outcome, Record, Replayed};
 
 const MAX_BAD_LINES: usize = 100;
+const MAX_NAMED: usize = 10;
 const MAX_REASON_LENGTH: usize = 300;
 
 /// A number for each kind of event.
-#[derive(Default, Serialize, JsonSchema)]
-pub struct KindCounts {
-    prompt: usize,
-    command: usize,
-    output: usize,
-    write: usize,
-    read: usize,
-    delete: usize,
-    tool: usize,
-    result: usize,
-    stop: usize,
+#[derive(Serialize, JsonSchema)]
+pub struct KindCounts(#[schemars(with = "BTreeMap<String, usize>")] BTreeMap<EventKind, usize>);
+
+/// The order in which an agent meets the events.
+const KINDS: [EventKind; 9] = [
+    EventKind::Prompt,
+    EventKind::Command,
+    EventKind::Output,
+    EventKind::Write,
+    EventKind::Read,
+    EventKind::Delete,
+    EventKind::Tool,
+    EventKind::Result,
+    EventKind::Stop,
+];
+
+impl Default for KindCounts {
+    /// The plugin's events are always listed, and those of `wa:conversation` only once they count.
+    fn default() -> Self {
+        let of_plugin = KINDS.into_iter().filter(|kind| !is_own_event(*kind));
+        Self(of_plugin.map(|kind| (kind, 0)).collect())
+    }
 }
 
 impl KindCounts {
     pub fn all(&self) -> [(EventKind, usize); 9] {
-        [
-            (EventKind::Prompt, self.prompt),
-            (EventKind::Command, self.command),
-            (EventKind::Output, self.output),
-            (EventKind::Write, self.write),
-            (EventKind::Read, self.read),
-            (EventKind::Delete, self.delete),
-            (EventKind::Tool, self.tool),
-            (EventKind::Result, self.result),
-            (EventKind::Stop, self.stop),
-        ]
+        KINDS.map(|kind| (kind, self.0.get(&kind).copied().unwrap_or_default()))
     }
 
     fn add(&mut self, kind: EventKind) {
-        *match kind {
-            EventKind::Prompt => &mut self.prompt,
-            EventKind::Command => &mut self.command,
-            EventKind::Output => &mut self.output,
-            EventKind::Write => &mut self.write,
-            EventKind::Read => &mut self.read,
-            EventKind::Delete => &mut self.delete,
-            EventKind::Tool => &mut self.tool,
-            EventKind::Result => &mut self.result,
-            EventKind::Stop => &mut self.stop,
-        } += 1;
+        *self.0.entry(kind).or_default() += 1;
     }
+}
+
+fn is_own_event(kind: EventKind) -> bool {
+    matches!(kind, EventKind::Result | EventKind::Stop)
 }
 
 /// What the transcripts held.
@@ -75,6 +72,52 @@ pub struct RecordedWork {
     /// The first lines that were passed over.
     pub bad_lines: Vec<UnreadLine>,
     pub without_events: Vec<UnreadFile>,
+}
+
+impl RecordedWork {
+    pub(crate) fn add_parse_problem(&mut self, problem: &ParseProblem) {
+        match problem {
+            ParseProblem::Line { file, line, why } => {
+                self.bad_line_count += 1;
+                if self.bad_lines.len() < MAX_BAD_LINES {
+                    self.bad_lines.push(UnreadLine {
+                        transcript: file.clone(),
+                        line: *line,
+                        reason: shorten(&why.to_string(), MAX_REASON_LENGTH),
+                    });
+                }
+            }
+            ParseProblem::File { file, why } => self.without_events.push(UnreadFile {
+                transcript: file.clone(),
+                reason: why.to_string(),
+            }),
+            // Only `wa try` looks for these.
+            ParseProblem::UnknownKey { .. } => {}
+        }
+    }
+
+    /// What could not be read, in a few lines.
+    pub fn unread(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for file in self.without_events.iter().take(MAX_NAMED) {
+            lines.push(format!("{} has no event: {}", file.transcript, file.reason));
+        }
+        if self.without_events.len() > MAX_NAMED {
+            let more = self.without_events.len() - MAX_NAMED;
+            lines.push(format!("… and {more} more files without an event"));
+        }
+        for bad in self.bad_lines.iter().take(MAX_NAMED) {
+            lines.push(format!(
+                "{}:{} was passed over: {}",
+                bad.transcript, bad.line, bad.reason
+            ));
+        }
+        if self.bad_line_count > MAX_NAMED {
+            let count = self.bad_line_count;
+            lines.push(format!("… {count} lines were passed over in all"));
+        }
+        lines
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -102,6 +145,35 @@ pub struct RecordedEffect {
     pub fired_on_failed_commands: usize,
     /// It asked for project files, and no folder was given.
     pub lacked_project_files: bool,
+    /// How many actions it would have stopped, or asked the user about.
+    pub blocked: usize,
+    /// How often it would have given the agent one more turn.
+    pub sent_back: usize,
+    pub outcomes: OutcomeCounts,
+    /// How many edits it did not get, since their files could not be rebuilt. It is counted only
+    /// for a principle with memory, whose later verdicts may be wrong for lack of them.
+    pub missed_edits: usize,
+}
+
+/// What became of a principle's findings.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct OutcomeCounts {
+    /// These three count the findings in written files.
+    pub fixed: usize,
+    pub left: usize,
+    pub unknown: usize,
+    /// The other events on which it fired after that context had had its advice.
+    pub repeated: usize,
+}
+
+impl OutcomeCounts {
+    pub(crate) fn of(&mut self, outcome: Outcome) -> &mut usize {
+        match outcome {
+            Outcome::Fixed => &mut self.fixed,
+            Outcome::Left => &mut self.left,
+            Outcome::Unknown => &mut self.unknown,
+        }
+    }
 }
 
 /// The conversation into which a principle would have put the most.
@@ -112,148 +184,110 @@ pub struct WorstConversation {
     pub context_bytes: usize,
 }
 
-/// The message for the action whose events are coming in.
-struct OpenAction {
-    number: usize,
-    draft: MessageDraft,
-}
-
-/// Plays the conversations, one after the other, as the hook would have.
-#[derive(Default)]
 pub(super) struct RecordedTally {
     work: RecordedWork,
+    /// This and the other lists have an entry for each of today's principles.
+    effects: Vec<RecordedEffect>,
+    /// The bytes in the conversation of `transcript`.
+    bytes: Vec<usize>,
     transcript: Option<Arc<str>>,
-    conversation: Conversation,
-    action: Option<OpenAction>,
-    /// The bytes of each principle in this conversation, by its id.
-    bytes: BTreeMap<String, usize>,
+    principles: Vec<Arc<LoadedPrinciple>>,
 }
 
 impl RecordedTally {
-    pub(super) fn conversations(&self) -> usize {
-        self.work.conversations
+    pub(super) fn new(principles: &[Arc<LoadedPrinciple>]) -> Self {
+        Self {
+            work: RecordedWork::default(),
+            effects: principles.iter().map(|_| Default::default()).collect(),
+            bytes: vec![0; principles.len()],
+            transcript: None,
+            principles: principles.to_vec(),
+        }
     }
 
-    pub(super) fn add(
-        &mut self,
-        occurrence: &Occurrence,
-        origin: &Origin,
-        all_judged: &[Judged],
-        principles: &mut [ProbedPrinciple],
-    ) {
-        if self.transcript.as_ref() != Some(&origin.conversation) {
-            self.end_conversation(principles);
-            self.transcript = Some(origin.conversation.clone());
-            self.work.conversations += 1;
-        }
-        let kind = occurrence.event.kind();
-        if origin.is_unseen {
-            self.work.failed_commands += 1;
-        } else {
-            self.work.kinds.add(kind);
-            self.tell(occurrence, origin, all_judged, principles);
-        }
-        for Judged { index, today, .. } in all_judged {
-            let effect = principles[*index].effect.get_or_insert_default();
-            effect.lacked_project_files |= today.used_files && !origin.has_project_files;
-            match today.verdict {
-                Verdict::Fired if origin.is_unseen => effect.fired_on_failed_commands += 1,
-                Verdict::Fired => effect.fired_by_kind.add(kind),
-                Verdict::Quiet | Verdict::Unselected | Verdict::Unknown => {}
+    /// Results and ends of turns count only where some principle handles them, so that other
+    /// principles get the figures that the plugin's events give.
+    pub(super) fn counts(&self, judged: &JudgedEvent) -> bool {
+        !is_own_event(judged.occurrence.event.kind()) || !judged.runs.is_empty()
+    }
+
+    pub(super) fn add(&mut self, replayed: &Replayed) {
+        match replayed {
+            Replayed::ConversationStart(transcript) => {
+                self.end_conversation();
+                self.transcript = Some(transcript.clone());
+                self.work.conversations += 1;
             }
-        }
-    }
-
-    fn tell(
-        &mut self,
-        occurrence: &Occurrence,
-        origin: &Origin,
-        all_judged: &[Judged],
-        principles: &[ProbedPrinciple],
-    ) {
-        let mut said = Vec::new();
-        for Judged { index, today, .. } in all_judged {
-            if matches!(today.verdict, Verdict::Fired | Verdict::Unknown) {
-                said.push(principles[*index].loaded.said(today));
+            Replayed::Event(judged) if self.counts(judged) => {
+                let kind = judged.occurrence.event.kind();
+                self.work.kinds.add(kind);
+                self.count_runs(judged, |effect| effect.fired_by_kind.add(kind));
             }
-        }
-        if said.is_empty() {
-            return;
-        }
-        if self
-            .action
-            .as_ref()
-            .is_some_and(|action| action.number != origin.action)
-        {
-            self.end_action();
-        }
-        let action = self.action.get_or_insert_with(|| OpenAction {
-            number: origin.action,
-            draft: self.conversation.draft(occurrence.agent.as_deref()),
-        });
-        action.draft.add(&JudgedEvent {
-            event: &occurrence.event,
-            said,
-        });
-    }
-
-    pub(super) fn compact(&mut self) {
-        self.end_action();
-        self.conversation.compact();
-    }
-
-    pub(super) fn add_parse_problem(&mut self, parse_problem: ParseProblem) {
-        match parse_problem {
-            ParseProblem::Line { file, line, why } => {
-                self.work.bad_line_count += 1;
-                if self.work.bad_lines.len() < MAX_BAD_LINES {
-                    self.work.bad_lines.push(UnreadLine {
-                        transcript: file,
-                        line,
-                        reason: shorten(&why.to_string(), MAX_REASON_LENGTH),
-                    });
+            Replayed::HiddenOutput(judged) => {
+                self.work.failed_commands += 1;
+                self.count_runs(judged, |effect| effect.fired_on_failed_commands += 1);
+            }
+            Replayed::Skipped(skipped) if matches!(skipped.why, NoEvent::NotRebuilt) => {
+                for (effect, loaded) in self.effects.iter_mut().zip(&self.principles) {
+                    let is_missed = loaded.uses_memory() && loaded.handles(EventKind::Write);
+                    effect.missed_edits += usize::from(is_missed);
                 }
             }
-            ParseProblem::File { file, why } => self.work.without_events.push(UnreadFile {
-                transcript: file,
-                reason: why.to_string(),
-            }),
-            // Only `wa try` looks for these.
-            ParseProblem::UnknownKey { .. } => {}
+            Replayed::ParseProblem(problem) => self.work.add_parse_problem(problem),
+            Replayed::Record(record) => self.add_record(record),
+            _ => {}
         }
     }
 
     pub(super) fn finish(mut self, principles: &mut [ProbedPrinciple]) -> RecordedWork {
-        self.end_conversation(principles);
+        self.end_conversation();
+        for (probed, effect) in principles.iter_mut().zip(self.effects) {
+            probed.effect = Some(effect);
+        }
         self.work
     }
 
-    fn end_action(&mut self) {
-        let Some(action) = self.action.take() else {
-            return;
-        };
-        for (id, bytes) in self.conversation.finish(action.draft, &[]).bytes {
-            *self.bytes.entry(id).or_default() += bytes;
+    fn count_runs(&mut self, judged: &JudgedEvent, count_firing: impl Fn(&mut RecordedEffect)) {
+        let origin = judged.occurrence.origin.as_ref();
+        let has_project_files = origin.is_none_or(|origin| origin.has_project_files);
+        for run in &judged.runs {
+            let Some(effect) = self.effects.get_mut(run.principle) else {
+                continue;
+            };
+            effect.lacked_project_files |= run.judgement.used_files && !has_project_files;
+            if run.judgement.verdict == Verdict::Fired {
+                count_firing(effect);
+            }
         }
     }
 
-    fn end_conversation(&mut self, principles: &mut [ProbedPrinciple]) {
-        self.end_action();
-        self.conversation = Conversation::default();
-        let bytes = mem::take(&mut self.bytes);
-        for probed in principles {
-            let effect = probed.effect.get_or_insert_default();
-            let (Some(&context_bytes), Some(transcript)) =
-                (bytes.get(&probed.id), &self.transcript)
-            else {
-                continue;
-            };
+    fn add_record(&mut self, record: &Record) {
+        let Some(effect) = self.effects.get_mut(record.principle) else {
+            return;
+        };
+        match record.fact {
+            Fact::Followed { .. } => effect.outcomes.left += 1,
+            Fact::Outcome { before, now, .. } => {
+                *effect.outcomes.of(before) -= 1;
+                *effect.outcomes.of(now) += 1;
+            }
+            Fact::Fired { is_repeat, .. } => effect.outcomes.repeated += usize::from(is_repeat),
+            Fact::Blocked(_) => effect.blocked += 1,
+            Fact::SentBack => effect.sent_back += 1,
+            Fact::Shown(bytes) => self.bytes[record.principle] += bytes,
+            Fact::Failed(_) => {}
+        }
+    }
+
+    fn end_conversation(&mut self) {
+        let Some(transcript) = self.transcript.take() else {
+            return;
+        };
+        for (effect, bytes) in self.effects.iter_mut().zip(&mut self.bytes) {
+            let context_bytes = std::mem::take(bytes);
             effect.context_bytes += context_bytes;
-            if effect
-                .worst_conversation
-                .as_ref()
-                .is_none_or(|worst| context_bytes > worst.context_bytes)
-            {
+            let worst = effect.worst_conversation.as_ref();
+            if context_bytes > worst.map_or(0, |worst| worst.context_bytes) {
                 effect.worst_conversation = Some(WorstConversation {
                     transcript: transcript.clone(),
                     context_bytes,

@@ -9,9 +9,8 @@ use wa_activity::transcript::WHERE_TO_FIND;
 use wa_runtime::EventKind;
 
 use super::{Comparison, NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
-use crate::{BrokenPrinciple, LoadedPrinciple, OperationError, Report, Result, RunNotes};
-
-const MAX_NAMED: usize = 10;
+use crate::replay::PrincipleInfo;
+use crate::{BrokenPrinciple, OperationError, Report, Result, RunNotes};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct ProbeReport {
@@ -35,30 +34,10 @@ pub struct ProbeReport {
 impl ProbeReport {
     /// What could not be read in the transcripts, in a few lines.
     pub fn unread(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        let Some(recorded) = &self.recorded else {
-            return lines;
-        };
-        for file in recorded.without_events.iter().take(MAX_NAMED) {
-            lines.push(format!("{} has no event: {}", file.transcript, file.reason));
-        }
-        if recorded.without_events.len() > MAX_NAMED {
-            let more = recorded.without_events.len() - MAX_NAMED;
-            lines.push(format!("… and {more} more files without an event"));
-        }
-        for bad in recorded.bad_lines.iter().take(MAX_NAMED) {
-            lines.push(format!(
-                "{}:{} was passed over: {}",
-                bad.transcript, bad.line, bad.reason
-            ));
-        }
-        if recorded.bad_line_count > MAX_NAMED {
-            lines.push(format!(
-                "… {} lines were passed over in all",
-                recorded.bad_line_count
-            ));
-        }
-        lines
+        self.recorded
+            .iter()
+            .flat_map(RecordedWork::unread)
+            .collect()
     }
 
     /// Transcripts without a single event are most likely the wrong files.
@@ -109,13 +88,11 @@ pub struct ProbedPrinciple {
     /// About the slowest run that finished.
     #[serde(flatten)]
     pub notes: RunNotes,
-    #[serde(skip)]
-    pub(super) slowest_finished: Duration,
     /// The first run in which the finding checks left something out.
     #[serde(skip)]
     pub dropped: Option<RunError>,
     #[serde(skip)]
-    pub loaded: Arc<LoadedPrinciple>,
+    pub principle: Arc<PrincipleInfo>,
 }
 
 impl ProbedPrinciple {
@@ -137,7 +114,7 @@ impl ProbedPrinciple {
 
     /// Whether a probe of files can make its detector run.
     pub fn takes_files(&self) -> bool {
-        self.loaded.handles(EventKind::Write) || self.loaded.handles(EventKind::Read)
+        self.principle.handles(EventKind::Write) || self.principle.handles(EventKind::Read)
     }
 }
 

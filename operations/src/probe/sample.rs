@@ -8,7 +8,7 @@ use serde::Serialize;
 use wa_activity::Occurrence;
 use wa_runtime::{EventKind, Finding};
 
-use crate::LoadedPrinciple;
+use crate::replay::{LeadUp, PrincipleInfo};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Sample {
@@ -53,15 +53,16 @@ impl Sample {
 }
 
 /// Findings that are told while a probe runs, with their whole event. The report keeps no texts.
-pub struct Sighting {
-    pub loaded: Arc<LoadedPrinciple>,
+pub struct FindingBatch {
+    pub principle: Arc<PrincipleInfo>,
+    pub lead_up: Option<LeadUp>,
     pub occurrence: Occurrence,
-    pub kind: SightingKind,
+    pub kind: BatchKind,
     pub findings: Vec<Finding>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum SightingKind {
+pub enum BatchKind {
     Found,
     /// Today's detector finds it, and the one at `--against` does not.
     Gained,

@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wa_activity::{Occurrence, ParseProblem, Skipped};
+use wa_activity::{Occurrence, Skipped};
 use wa_runtime::{Finding, Judgement, Verdict};
 
 use super::expect::Comparer;
 use super::recorded::RecordedTally;
 use super::untried::untried;
 use super::{
-    Changes, EventSource, Overlap, ProbeReport, ProbeRequest, ProbedPrinciple, RunError, Sample,
-    Sighting, SightingKind, SkippedFiles, SlowestRun, Spread,
+    BatchKind, Changes, FindingBatch, Overlap, ProbeReport, ProbeRequest, ProbedPrinciple,
+    RunError, Sample, SkippedFiles, SlowestRun, Spread,
 };
 use crate::allow::Allowance;
+use crate::replay::{JudgedEvent, Replayed, Run, Source};
 use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Result, RunNotes};
 
 const MAX_SAMPLES: usize = 10;
@@ -25,14 +26,6 @@ const MAX_CHANGES: usize = 500;
 const ENOUGH_EVENTS: usize = 10;
 /// Two principles overlap when they share this many lines, and half the lines of one.
 const ENOUGH_SHARED: usize = 3;
-
-/// One principle on one event, today and at the earlier revision.
-pub(super) struct Judged {
-    /// The principle's place in the list of all.
-    pub(super) index: usize,
-    pub(super) today: Judgement,
-    pub(super) earlier: Judgement,
-}
 
 /// The samples of one principle, while they are chosen.
 struct Samples {
@@ -58,7 +51,12 @@ pub(super) struct Tally {
     /// Only with `--expect`, which takes one principle.
     comparer: Option<Comparer>,
     events: usize,
+    loaded: Vec<Arc<LoadedPrinciple>>,
     principles: Vec<ProbedPrinciple>,
+    /// For each principle, the index under which its version at `--against` runs.
+    earlier_indexes: Vec<Option<usize>>,
+    /// The time of each principle's slowest run that finished.
+    slowest_finished: Vec<Duration>,
     skipped_by_reason: BTreeMap<String, SkippedFiles>,
     /// On how many lines each principle fired.
     lines: Vec<usize>,
@@ -74,12 +72,12 @@ impl Tally {
         request: &ProbeRequest,
         cwd: &Path,
         principles: &[Arc<LoadedPrinciple>],
-        source: &EventSource,
+        source: &Source,
         comparer: Option<Comparer>,
         allowance: Allowance,
     ) -> Self {
         let unprobed = |loaded: &Arc<LoadedPrinciple>| ProbedPrinciple {
-            id: loaded.principle.id.clone(),
+            id: loaded.id().to_owned(),
             selected: 0,
             fired: 0,
             unknown: 0,
@@ -92,10 +90,9 @@ impl Tally {
             effect: None,
             untried: untried(loaded, source),
             notes: RunNotes::default(),
-            slowest_finished: Duration::ZERO,
             findings: 0,
             dropped: None,
-            loaded: loaded.clone(),
+            principle: loaded.info.clone(),
         };
         Self {
             cwd: cwd.to_owned(),
@@ -105,44 +102,67 @@ impl Tally {
                 .collect(),
             comparer,
             events: 0,
+            loaded: principles.to_vec(),
             principles: principles.iter().map(unprobed).collect(),
+            earlier_indexes: vec![None; principles.len()],
+            slowest_finished: vec![Duration::ZERO; principles.len()],
             skipped_by_reason: BTreeMap::new(),
             lines: vec![0; principles.len()],
             shared_lines: BTreeMap::new(),
-            recorded: source.is_transcripts().then(RecordedTally::default),
+            recorded: source
+                .is_transcripts()
+                .then(|| RecordedTally::new(principles)),
             allowance,
         }
     }
 
-    pub(super) fn add(
-        &mut self,
-        occurrence: &Occurrence,
-        all_judged: Vec<Judged>,
-        observer: &mut dyn Observer<Sighting>,
-    ) {
-        if let (Some(recorded), Some(origin)) = (&mut self.recorded, &occurrence.origin) {
-            recorded.add(occurrence, origin, &all_judged, &mut self.principles);
-            if origin.is_unseen {
-                return;
-            }
+    pub(super) fn compare_with(&mut self, earlier_indexes: Vec<Option<usize>>) {
+        self.earlier_indexes = earlier_indexes;
+    }
+
+    pub(super) fn add(&mut self, replayed: Replayed, observer: &mut dyn Observer<FindingBatch>) {
+        if let Some(recorded) = &mut self.recorded {
+            recorded.add(&replayed);
         }
-        self.events += 1;
-        self.count_lines(&all_judged);
-        for judged in all_judged {
-            for (kind, findings) in self.add_judged(occurrence, &judged) {
+        match replayed {
+            Replayed::Event(judged) => self.add_event(&judged, observer),
+            Replayed::Skipped(skipped) => self.skip(skipped),
+            _ => {}
+        }
+    }
+
+    fn add_event(&mut self, judged: &JudgedEvent, observer: &mut dyn Observer<FindingBatch>) {
+        let occurrence = &judged.occurrence;
+        let is_counted = self
+            .recorded
+            .as_ref()
+            .is_none_or(|recorded| recorded.counts(judged));
+        self.events += usize::from(is_counted && !judged.is_second_view);
+        if judged.runs.is_empty() {
+            return;
+        }
+        self.count_lines(&judged.runs);
+        let run_of = |index: usize| judged.runs.iter().find(|run| run.principle == index);
+        for index in 0..self.principles.len() {
+            let (today, earlier) = (run_of(index), self.earlier_indexes[index].and_then(run_of));
+            let Some(either) = today.or(earlier) else {
+                continue;
+            };
+            for (kind, findings) in self.add_runs(index, occurrence, today, earlier) {
                 if findings.is_empty() {
                     continue;
                 }
-                let samples = &mut self.samples[judged.index];
+                let samples = &mut self.samples[index];
                 let sample = || Sample::new(occurrence, &findings, &self.cwd);
                 match kind {
-                    SightingKind::Found => samples.found.offer(1, sample),
-                    SightingKind::Gained => samples.gained.offer(1, sample),
-                    SightingKind::Lost => samples.lost.offer(1, sample),
-                    SightingKind::Extra | SightingKind::Missed(_) => {}
+                    BatchKind::Found => samples.found.offer(1, sample),
+                    BatchKind::Gained => samples.gained.offer(1, sample),
+                    BatchKind::Lost => samples.lost.offer(1, sample),
+                    BatchKind::Extra | BatchKind::Missed(_) => {}
                 }
-                observer.part(&Sighting {
-                    loaded: self.principles[judged.index].loaded.clone(),
+                observer.part(&FindingBatch {
+                    principle: self.principles[index].principle.clone(),
+                    lead_up: judged.lead_up_of(either),
                     occurrence: occurrence.with_event(occurrence.event.clone()),
                     kind,
                     findings,
@@ -151,21 +171,21 @@ impl Tally {
         }
     }
 
-    /// Counts one run, and returns its findings by their kind.
-    fn add_judged(
+    /// Counts one principle's runs on an event, today and at `--against`, and returns the findings
+    /// by their kind.
+    fn add_runs(
         &mut self,
+        index: usize,
         occurrence: &Occurrence,
-        judged: &Judged,
-    ) -> Vec<(SightingKind, Vec<Finding>)> {
-        let Judged {
-            index,
-            today,
-            earlier,
-        } = judged;
-        let probed = &mut self.principles[*index];
-        let mut all = vec![(SightingKind::Found, today.findings.clone())];
+        today: Option<&Run>,
+        earlier: Option<&Run>,
+    ) -> Vec<(BatchKind, Vec<Finding>)> {
+        let unselected = Judgement::unselected();
+        let [today, earlier] =
+            [today, earlier].map(|run| run.map_or(&unselected, |run| &run.judgement));
+        let mut all = vec![(BatchKind::Found, today.findings.clone())];
         // An unknown run may have found nothing only for lack of time, so it is not compared.
-        if let Some(changes) = &mut probed.changes
+        if let Some(changes) = &mut self.principles[index].changes
             && today.stop.is_none()
             && earlier.stop.is_none()
         {
@@ -173,12 +193,12 @@ impl Tally {
             let lost = only_in(earlier, today);
             changes.gained_count += gained.len();
             changes.lost_count += lost.len();
-            all.extend([(SightingKind::Gained, gained), (SightingKind::Lost, lost)]);
+            all.extend([(BatchKind::Gained, gained), (BatchKind::Lost, lost)]);
         }
         if today.verdict == Verdict::Unselected {
             return all;
         }
-        add_run(probed, occurrence, today, &self.allowance);
+        self.count_run(index, occurrence, today);
         if let Some(comparer) = &mut self.comparer {
             for (kind, finding) in comparer.add(occurrence, today, &self.cwd) {
                 all.push((kind, vec![finding]));
@@ -187,28 +207,50 @@ impl Tally {
         all
     }
 
-    pub(super) fn conversations(&self) -> usize {
-        self.recorded
-            .as_ref()
-            .map_or(0, RecordedTally::conversations)
-    }
-
-    pub(super) fn compact(&mut self) {
-        if let Some(recorded) = &mut self.recorded {
-            recorded.compact();
+    fn count_run(&mut self, index: usize, occurrence: &Occurrence, judgement: &Judgement) {
+        let (probed, loaded) = (&mut self.principles[index], &self.loaded[index]);
+        let path = || match (&occurrence.origin, &occurrence.commit) {
+            (None, None) => occurrence.event.path().unwrap_or_default().to_owned(),
+            _ => occurrence.place(&self.cwd),
+        };
+        probed.selected += 1;
+        probed.fired += usize::from(judgement.verdict == Verdict::Fired);
+        probed.findings += judgement.findings.len();
+        let ms = judgement.ms();
+        if probed.slowest.as_ref().is_none_or(|run| ms > run.ms) {
+            probed.slowest = Some(SlowestRun { path: path(), ms });
+        }
+        if judgement.stop.is_none() && judgement.time > self.slowest_finished[index] {
+            self.slowest_finished[index] = judgement.time;
+            probed.notes = RunNotes::of(loaded, judgement, &path(), &self.allowance);
+        }
+        if let Some(stop) = &judgement.stop {
+            probed.unknown += 1;
+            if probed.errors.len() < MAX_SAMPLES {
+                probed.errors.push(RunError {
+                    path: path(),
+                    error: loaded.failure(stop),
+                });
+            }
+        }
+        if probed.dropped.is_none()
+            && let Some(dropped) = judgement.dropped.first()
+        {
+            probed.dropped = Some(RunError {
+                path: path(),
+                error: dropped.to_string(),
+            });
         }
     }
 
-    pub(super) fn add_parse_problem(&mut self, parse_problem: ParseProblem) {
-        if let Some(recorded) = &mut self.recorded {
-            recorded.add_parse_problem(parse_problem);
-        }
-    }
-
-    fn count_lines(&mut self, all_judged: &[Judged]) {
+    fn count_lines(&mut self, runs: &[Run]) {
         let mut principles_by_line: BTreeMap<(usize, bool), Vec<usize>> = BTreeMap::new();
-        for Judged { index, today, .. } in all_judged {
-            for finding in &today.findings {
+        for run in runs
+            .iter()
+            .filter(|run| run.principle < self.principles.len())
+        {
+            let index = &run.principle;
+            for finding in &run.judgement.findings {
                 let Some(line) = finding.line else { continue };
                 let others = principles_by_line
                     .entry((line, finding.removed))
@@ -225,7 +267,7 @@ impl Tally {
         }
     }
 
-    pub(super) fn skip(&mut self, Skipped { what, why }: Skipped) {
+    fn skip(&mut self, Skipped { what, why, .. }: Skipped) {
         let reason = why.to_string();
         let entry = self.skipped_by_reason.entry(reason.clone());
         entry
@@ -274,52 +316,6 @@ impl Tally {
             broken,
             ..ProbeReport::default()
         })
-    }
-}
-
-fn add_run(
-    probed: &mut ProbedPrinciple,
-    occurrence: &Occurrence,
-    judgement: &Judgement,
-    allowance: &Allowance,
-) {
-    let path = || match &occurrence.origin {
-        Some(origin) => format!("{}:{}", origin.transcript, origin.line),
-        None => occurrence.event.path().unwrap_or_default().to_owned(),
-    };
-    probed.selected += 1;
-    probed.fired += usize::from(judgement.verdict == Verdict::Fired);
-    probed.findings += judgement.findings.len();
-    if probed
-        .slowest
-        .as_ref()
-        .is_none_or(|slowest| judgement.ms() > slowest.ms)
-    {
-        probed.slowest = Some(SlowestRun {
-            path: path(),
-            ms: judgement.ms(),
-        });
-    }
-    if judgement.stop.is_none() && judgement.time > probed.slowest_finished {
-        probed.slowest_finished = judgement.time;
-        probed.notes = RunNotes::of(&probed.loaded, judgement, &path(), allowance);
-    }
-    if let (Some(stop), Some(built)) = (&judgement.stop, &probed.loaded.principle.built) {
-        probed.unknown += 1;
-        if probed.errors.len() < MAX_SAMPLES {
-            probed.errors.push(RunError {
-                path: path(),
-                error: built.failure(stop),
-            });
-        }
-    }
-    if probed.dropped.is_none()
-        && let Some(dropped) = judgement.dropped.first()
-    {
-        probed.dropped = Some(RunError {
-            path: path(),
-            error: dropped.to_string(),
-        });
     }
 }
 

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use wa_runtime::EventKind;
 
-use super::EventSource;
 use crate::LoadedPrinciple;
+use crate::replay::Source;
 
 const ONLY_IN_TRANSCRIPTS: [EventKind; 4] = [
     EventKind::Prompt,
@@ -42,9 +42,9 @@ impl fmt::Display for Untried {
     }
 }
 
-pub(super) fn untried(loaded: &LoadedPrinciple, source: &EventSource) -> Vec<Untried> {
+pub(super) fn untried(loaded: &LoadedPrinciple, source: &Source) -> Vec<Untried> {
     let mut all = Vec::new();
-    if let EventSource::Files { .. } = source {
+    if let Source::Folder(_) = source {
         let mut parts = Vec::new();
         if loaded.handles(EventKind::Write) && mentions_removed_lines(loaded) {
             parts.push("removed lines");
@@ -73,7 +73,10 @@ pub(super) fn untried(loaded: &LoadedPrinciple, source: &EventSource) -> Vec<Unt
 /// Whether the code has `removed` as a property, as in `event.removed` or `{ written, removed }`.
 /// A run cannot tell, since a detector may return before it looks. A wrong yes costs one remark.
 fn mentions_removed_lines(loaded: &LoadedPrinciple) -> bool {
-    let Some(built) = &loaded.principle.built else {
+    let Some(built) = loaded
+        .principle()
+        .and_then(|principle| principle.built.as_ref())
+    else {
         return false;
     };
     for source in built.bundle.sources() {

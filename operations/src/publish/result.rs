@@ -12,7 +12,7 @@ use wa_registry::{PrincipleName, Registry};
 use super::plan::{Intent, Plan};
 use crate::allow::is_silenced;
 use crate::codes;
-use crate::load::texts;
+use crate::replay::texts;
 
 const MAX_SERVER_MESSAGE_LENGTH: usize = 4_000;
 /// Of each list in a server's report.

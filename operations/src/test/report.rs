@@ -15,7 +15,7 @@ use wa_test_harness::{Call, TestResult, TestRun, TestStatus};
 
 use super::{Stamp, Totals, inner_path};
 use crate::discover::id_of;
-use crate::load::texts;
+use crate::replay::texts;
 use crate::{OperationError, Report};
 
 #[derive(Serialize, JsonSchema)]

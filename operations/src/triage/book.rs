@@ -84,7 +84,7 @@ pub struct AnswerBook {
 
 impl AnswerBook {
     pub(super) fn open(loaded: &Arc<LoadedPrinciple>, cwd: &Path) -> Self {
-        let stored = StoredAnswers::read(&loaded.folder);
+        let stored = StoredAnswers::read(&loaded.info.folder);
         let mut by_event: HashMap<_, Vec<_>> = HashMap::new();
         for (name, file) in stored.files {
             let of_event = by_event.entry(file.event.clone()).or_default();
@@ -99,16 +99,19 @@ impl AnswerBook {
     }
 
     pub fn id(&self) -> &str {
-        &self.loaded.principle.id
+        self.loaded.id()
     }
 
     pub(super) fn built(&self) -> Result<&Built> {
-        self.loaded.principle.built.as_ref().ok_or_else(|| {
-            OperationError::usage(
-                format!("{} is advice only, so it has no findings", self.id()),
-                "choose a principle with a detector: -p PATH",
-            )
-        })
+        self.loaded
+            .principle()
+            .and_then(|principle| principle.built.as_ref())
+            .ok_or_else(|| {
+                OperationError::usage(
+                    format!("{} is advice only, so it has no findings", self.id()),
+                    "choose a principle with a detector: -p PATH",
+                )
+            })
     }
 
     /// How the detector does on the answers that are on the disk now.
@@ -116,7 +119,7 @@ impl AnswerBook {
         let Ok(built) = self.built() else {
             return AnswerScore::default();
         };
-        let events = StoredAnswers::read(&self.loaded.folder).events;
+        let events = StoredAnswers::read(&self.loaded.info.folder).events;
         answers::replay(built, &events, &mut TestRun::default())
     }
 
@@ -169,7 +172,7 @@ impl AnswerBook {
             None => file.file(),
         };
         // A damaged answer is replaced, but one that a later wa wrote may be whole.
-        if let Err(problem) = parse::<AnswerFile>(&self.loaded.folder, &name)
+        if let Err(problem) = parse::<AnswerFile>(&self.loaded.info.folder, &name)
             && problem.code == codes::ANSWER_TOO_NEW
         {
             return Err(problem.into());
@@ -183,7 +186,7 @@ impl AnswerBook {
     }
 
     pub(super) fn save(&self, draft: Draft) -> Result<SavedAnswer> {
-        let folder = self.loaded.folder.join(FOLDER);
+        let folder = self.loaded.info.folder.join(FOLDER);
         let notice = (!folder.exists()).then(|| {
             format!(
                 "An answer copies the file or the transcript's text that it is about, and the \
@@ -195,7 +198,7 @@ impl AnswerBook {
         let mut made = vec![folder.clone(), folder.join("texts")];
         made.retain(|folder| !folder.exists());
         made.extend(self.write_texts(&draft.texts)?);
-        let path = self.loaded.folder.join(&draft.name);
+        let path = self.loaded.info.folder.join(&draft.name);
         write_file(&path, to_json(&draft.file))?;
         made.push(path.clone());
         Ok(SavedAnswer {
@@ -211,7 +214,7 @@ impl AnswerBook {
 
     /// Returns the files that are new. A damaged text is written anew.
     fn write_texts(&self, texts: &Texts) -> Result<Vec<PathBuf>> {
-        let principle = &self.loaded.folder;
+        let principle = &self.loaded.info.folder;
         let mut contents = Vec::new();
         for (hash, text) in &texts.0 {
             let name = text_file(hash).unwrap_or_default();
@@ -250,7 +253,7 @@ impl AnswerBook {
         }
         let answers = self.by_event.values().flatten();
         let used: HashSet<&str> = answers.flat_map(|(_, file)| file.texts()).collect();
-        let folder = self.loaded.folder.join(FOLDER).join("texts");
+        let folder = self.loaded.info.folder.join(FOLDER).join("texts");
         // A link may lead to the texts of other answers.
         if folder.is_symlink() {
             return Ok(());
@@ -293,7 +296,7 @@ impl AnswerBook {
                 .0
                 .retain(|hash, _| completed.texts().contains(&hash.as_str()));
             self.write_texts(&needed)?;
-            write_file(&self.loaded.folder.join(name), to_json(&completed))?;
+            write_file(&self.loaded.info.folder.join(name), to_json(&completed))?;
             changed += 1;
         }
         Ok(changed)

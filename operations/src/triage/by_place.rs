@@ -9,6 +9,7 @@ use wa_test_harness::outcome;
 
 use super::AnswerBook;
 use super::book::Draft;
+use crate::replay::events_at;
 use crate::{OperationError, Result};
 
 /// One place, and what is said about it.
@@ -41,11 +42,11 @@ impl GivenAnswer<'_> {
             ));
         }
         let mut candidates = Vec::new();
-        for occurrence in place.occurrences(cwd, dir)? {
-            let event = book.loaded.event_in_probe(&occurrence);
+        for mut judged in events_at(&place, std::slice::from_ref(&book.loaded), cwd, dir)? {
+            let run = judged.runs.pop();
             candidates.push(Candidate {
-                judgement: book.loaded.judge_in(&event, &occurrence.project()),
-                occurrence: occurrence.with_event(event),
+                judgement: run.map_or_else(Judgement::unselected, |run| run.judgement),
+                occurrence: judged.occurrence,
             });
         }
 

@@ -13,14 +13,12 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wa_bundler::Scope;
 use wa_common::Diagnostic;
 use wa_common::text::counted;
 use wa_test_harness::answers::{AnswerScore, Label};
 
-use crate::load::{Selection, texts};
 use crate::operation::one_or_many;
-use crate::probe::EventSource;
+use crate::replay::{LoadedPrinciples, Source, texts};
 use crate::{BrokenPrinciple, Observer, Operation, OperationError, Report, Result};
 pub use book::{AnswerBook, SavedAnswer};
 use by_place::GivenAnswer;
@@ -64,6 +62,8 @@ pub struct TriageReport {
     /// The first findings that have no answer.
     pub unanswered: Vec<Question>,
     pub broken: Vec<BrokenPrinciple>,
+    /// The transcripts, and the lines of them, that could not be read.
+    pub unread: Vec<String>,
     /// It looked for findings, and no detector ran.
     #[serde(skip)]
     selected_nothing: bool,
@@ -118,7 +118,11 @@ impl TriageRequest {
                 "name one with -p",
             ));
         };
-        let dir = EventSource::folder(cwd, self.dir.as_deref())?;
+        let dir = self
+            .dir
+            .as_ref()
+            .map(|dir| Source::checked_dir(cwd, dir))
+            .transpose()?;
         let mut drafts = Vec::new();
         for (opinion, places) in [
             (Label::Right, &self.right),
@@ -151,8 +155,9 @@ impl Operation for TriageRequest {
                 "add --wrong or --missed, or leave out --accepted",
             ));
         }
-        let Selection { principles, broken } =
-            Selection::load(cwd, &self.principles, Scope::Detector, observer)?;
+        let LoadedPrinciples {
+            principles, broken, ..
+        } = LoadedPrinciples::load(cwd, &self.principles, observer)?;
         let mut report = TriageReport {
             broken,
             ..TriageReport::default()
@@ -171,8 +176,7 @@ impl Operation for TriageRequest {
             }
             report.principles = books.iter().map(TriagedPrinciple::of).collect();
         } else {
-            let source =
-                EventSource::choose(cwd, self.dir.as_deref(), self.commits, &self.transcripts)?;
+            let source = Source::of_probe(self.dir.as_deref(), self.commits, &self.transcripts)?;
             report.principles = books.iter().map(TriagedPrinciple::of).collect();
             questions::ask(&books, &source, cwd, &mut report, observer)?;
             let has_run = report.principles.iter().any(|one| one.selected > 0);

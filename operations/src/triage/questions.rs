@@ -1,22 +1,22 @@
 //! Finds the findings that have no answer yet.
 
 use std::collections::HashSet;
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::{Occurrence, PendingStep, Step};
-use wa_common::parallel;
-use wa_runtime::{Excerpt, Finding, Judgement, Verdict};
+use wa_activity::Occurrence;
+use wa_common::Diagnostic;
+use wa_runtime::{Excerpt, Finding, Verdict};
 use wa_test_harness::answers::{Label, Spot};
 
 use super::format::StoredEvent;
 use super::keep::Texts;
 use super::{AnswerBook, SavedAnswer, TriageReport};
-use crate::probe::{EventSource, OpenSource};
-use crate::{Observer, Progress, Result};
+use crate::probe::RecordedWork;
+use crate::replay::{JudgedEvent, Replayed, Run, Source, replay};
+use crate::{Observer, Progress, Result, codes};
 
 /// Each question keeps its event in memory, so one run takes no more than this many.
 const MAX_QUESTIONS: usize = 1_000;
@@ -76,97 +76,72 @@ impl Question {
     }
 }
 
-/// One principle on one event.
-struct Run {
-    /// The principle's place among the books.
-    index: usize,
-    occurrence: Occurrence,
-    judgement: Judgement,
-}
-
 /// Runs the principles on every event of `source`, and adds what has no answer to `report`.
 pub(super) fn ask(
     books: &[Arc<AnswerBook>],
-    source: &EventSource,
+    source: &Source,
     cwd: &Path,
     report: &mut TriageReport,
     observer: &mut dyn Observer<()>,
 ) -> Result<()> {
-    let OpenSource {
-        activity,
-        total,
-        noun,
-    } = source.open(cwd)?;
-    if !source.is_transcripts() {
-        observer.progress(Progress::Started { total, noun });
-    }
+    let open_source = source.open(cwd)?;
+    observer.progress(open_source.started());
+    let principles: Vec<_> = books.iter().map(|book| book.loaded.clone()).collect();
     let mut asked = HashSet::new();
-    let mut result = Ok(());
-    let judge_step = |pending| judge(books, pending);
-    parallel::for_each(activity, judge_step, |runs| {
-        for run in runs {
-            result = add_run(&books[run.index], run, &mut asked, cwd, report);
-            if result.is_err() {
-                return ControlFlow::Break(());
+    let mut recorded = RecordedWork::default();
+    replay(&principles, open_source, cwd, |replayed| {
+        if let Some(progress) = source.progress_of(&replayed) {
+            observer.progress(progress);
+        }
+        match replayed {
+            Replayed::Event(judged) => {
+                for run in &judged.runs {
+                    add_run(&books[run.principle], &judged, run, &mut asked, cwd, report)?;
+                }
             }
+            Replayed::ParseProblem(problem) => recorded.add_parse_problem(&problem),
+            _ => {}
         }
-        observer.progress(Progress::Advanced);
-        ControlFlow::Continue(())
-    });
-    result
-}
-
-fn judge(books: &[Arc<AnswerBook>], pending: PendingStep) -> Vec<Run> {
-    let mut runs = Vec::new();
-    let Some(Step::Event(occurrence)) = pending.load() else {
-        return runs;
-    };
-    if occurrence.is_unseen() {
-        return runs;
+        Ok(())
+    })?;
+    report.unread = recorded.unread();
+    for line in &report.unread {
+        observer.progress(Progress::Notice(&Diagnostic::new(codes::NO_EVENT, line)));
     }
-    for (index, book) in books.iter().enumerate() {
-        let event = book.loaded.event_in_probe(&occurrence);
-        let judgement = book.loaded.judge_in(&event, &occurrence.project());
-        if judgement.verdict != Verdict::Unselected {
-            runs.push(Run {
-                index,
-                occurrence: occurrence.with_event(event),
-                judgement,
-            });
-        }
-    }
-    runs
+    Ok(())
 }
 
 /// An agent often repeats a command, so `asked` keeps one place from being asked about twice.
 fn add_run(
     book: &Arc<AnswerBook>,
-    run: Run,
+    judged: &JudgedEvent,
+    run: &Run,
     asked: &mut HashSet<(usize, StoredEvent, Spot)>,
     cwd: &Path,
     report: &mut TriageReport,
 ) -> Result<()> {
-    let counts = &mut report.principles[run.index];
+    let occurrence = &judged.occurrence;
+    let counts = &mut report.principles[run.principle];
     counts.selected += 1;
     counts.unknown += usize::from(run.judgement.verdict == Verdict::Unknown);
     if run.judgement.used_files {
-        counts.refreshed += book.refresh(&run.occurrence)?;
+        counts.refreshed += book.refresh(occurrence)?;
     }
     if run.judgement.findings.is_empty() {
         return Ok(());
     }
-    let answered = book.answered_spots(&run.occurrence.event);
-    let stored = Texts::default().event(&run.occurrence.event);
-    let occurrence = Arc::new(run.occurrence);
-    for finding in run.judgement.findings {
+    let answered = book.answered_spots(&occurrence.event);
+    let stored = Texts::default().event(&occurrence.event);
+    let occurrence = Arc::new(occurrence.with_event(occurrence.event.clone()));
+    for finding in &run.judgement.findings {
         counts.findings += 1;
-        let spot = Spot::of(&finding);
-        if answered.contains(&spot) || !asked.insert((run.index, stored.clone(), spot)) {
+        let spot = Spot::of(finding);
+        if answered.contains(&spot) || !asked.insert((run.principle, stored.clone(), spot)) {
             continue;
         }
         counts.unanswered += 1;
         if report.unanswered.len() < MAX_QUESTIONS {
-            let question = Question::new(book, &occurrence, finding, cwd);
+            let question = Question::new(book, &occurrence, finding.clone(), cwd);
             report.unanswered.push(question);
         }
     }

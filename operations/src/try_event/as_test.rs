@@ -1,13 +1,13 @@
 //! `wa try --as-test`: each event, with the findings that it gave, as a test to paste in.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::sync::Arc;
 
-use wa_runtime::{ApiVersion, Verdict};
+use wa_runtime::ApiVersion;
 use wa_test_harness::as_test::{self, Pasted, TestCase};
 
-use super::TriedEvent;
-use crate::{OperationError, Result};
+use crate::replay::JudgedEvent;
+use crate::{LoadedPrinciple, OperationError, Result};
 
 /// The tests for one principle.
 pub struct WrittenTests {
@@ -24,37 +24,39 @@ struct TestsSoFar {
     tests: Vec<Pasted>,
 }
 
-/// Gathers the tests by the folder of their principle.
+/// Gathers the tests by the index of their principle.
 #[derive(Default)]
-pub(super) struct TestWriter(BTreeMap<PathBuf, TestsSoFar>);
+pub(super) struct TestWriter(BTreeMap<usize, TestsSoFar>);
 
 impl TestWriter {
-    /// Unless the event has to stay `whole`, it is cut down to what gives the findings, or with a
-    /// `line` to what gives those there.
-    pub(super) fn add(&mut self, tried: &TriedEvent, whole: bool, line: Option<usize>) {
-        let occurrence = &tried.occurrence;
-        for result in &tried.results {
-            let principle = &result.loaded.principle;
-            let (Some(api), Some(built)) = (principle.api(), &principle.built) else {
+    /// Unless the event has to stay `whole`, it is cut down to what gives the findings, or those on
+    /// the line that the user named.
+    pub(super) fn add(
+        &mut self,
+        judged: &JudgedEvent,
+        principles: &[Arc<LoadedPrinciple>],
+        whole: bool,
+    ) {
+        let occurrence = &judged.occurrence;
+        for run in &judged.runs {
+            let loaded = &principles[run.principle];
+            let (Some(principle), Some(detector)) = (loaded.principle(), loaded.detector()) else {
                 continue;
             };
-            if result.verdict == Verdict::Unselected {
-                continue;
-            }
             let mut case = TestCase {
                 event: occurrence.event.clone(),
                 before: occurrence.before.clone(),
-                memory: wa_runtime::Memory::default(),
-                judgement: result.judgement.clone(),
+                judgement: run.judgement.clone(),
+                memory: run.memory.clone().unwrap_or_default(),
             };
             if !whole {
-                case = case.shrunk(&built.detector, &occurrence.project(), line);
+                case = case.shrunk(detector, &occurrence.project(), judged.named_line);
             }
             let test = as_test::paste(principle, &case);
-            let entry = self.0.entry(result.loaded.folder.clone());
+            let entry = self.0.entry(run.principle);
             let so_far = entry.or_insert_with(|| TestsSoFar {
-                id: result.id.clone(),
-                api,
+                id: principle.id.clone(),
+                api: detector.api(),
                 tests: Vec::new(),
             });
             so_far.tests.push(test);

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 use wa_activity::{Occurrence, Skipped};
-use wa_runtime::{Event, EventKind, Finding, Judgement, Project, Verdict};
+use wa_common::Diagnostic;
+use wa_runtime::message::Purpose;
+use wa_runtime::{Detector, EventKind, Finding, Judgement, Verdict};
 
 use super::WrittenTests;
 use crate::allow::Allowance;
+use crate::replay::{JudgedEvent, LeadUp, PrincipleInfo, Run};
 use crate::{BrokenPrinciple, LoadedPrinciple, Report, RunNotes};
 
 pub enum TryPart {
@@ -24,12 +27,12 @@ pub struct TryReport {
     pub skipped: Vec<SkippedEvent>,
     pub broken: Vec<BrokenPrinciple>,
     #[serde(skip)]
-    pub principles: Vec<Arc<LoadedPrinciple>>,
+    pub principles: Vec<Arc<PrincipleInfo>>,
     #[serde(skip)]
     pub tests: Vec<WrittenTests>,
-    /// How many steps the source had, with those that gave no event.
+    /// The source had an event, or something that was skipped.
     #[serde(skip)]
-    pub steps: usize,
+    pub has_steps: bool,
     #[serde(skip)]
     pub(super) has_unknown: bool,
 }
@@ -64,9 +67,37 @@ pub struct TriedEvent {
     pub path: Option<String>,
     /// What the agent would read if this event were an action of its own.
     pub message: Option<String>,
+    /// An enforced principle would stop the action, or ask the user about it.
+    pub blocked: bool,
     pub results: Vec<TriedPrinciple>,
     #[serde(skip)]
     pub occurrence: Occurrence,
+}
+
+impl TriedEvent {
+    pub(super) fn of(
+        judged: JudgedEvent,
+        principles: &[Arc<LoadedPrinciple>],
+        allowance: &Allowance,
+    ) -> Self {
+        let mut results = Vec::new();
+        for (index, loaded) in principles.iter().enumerate() {
+            let run = judged.runs.iter().find(|run| run.principle == index);
+            // The write before has told why the other principles did not run.
+            if run.is_some() || !judged.is_second_view {
+                results.push(TriedPrinciple::of(loaded, &judged, run, allowance));
+            }
+        }
+        let event = &judged.occurrence.event;
+        Self {
+            kind: event.kind(),
+            path: event.path().map(str::to_owned),
+            message: judged.message,
+            blocked: results.iter().any(|result| result.blocked),
+            results,
+            occurrence: judged.occurrence,
+        }
+    }
 }
 
 /// What one principle made of one event.
@@ -87,12 +118,22 @@ pub struct TriedPrinciple {
     pub detector_logged: Vec<String>,
     /// A warning that the same text with LF line ends would get other findings.
     pub line_ends: Option<String>,
+    /// It would stop the action, or ask the user about it.
+    pub blocked: bool,
+    /// What led to the verdict, in a transcript.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead_up: Option<LeadUp>,
     #[serde(flatten)]
     pub notes: RunNotes,
     #[serde(skip)]
-    pub judgement: Judgement,
+    pub purpose: Purpose,
+    /// `error` with its place in the detector.
     #[serde(skip)]
-    pub loaded: Arc<LoadedPrinciple>,
+    pub failure: Option<Diagnostic>,
+    #[serde(skip)]
+    pub console_calls: usize,
+    #[serde(skip)]
+    pub principle: Arc<PrincipleInfo>,
 }
 
 impl TriedPrinciple {
@@ -100,54 +141,64 @@ impl TriedPrinciple {
     pub fn has_trouble(&self) -> bool {
         self.error.is_some()
             || !self.dropped.is_empty()
-            || self.judgement.logs.calls > 0
+            || self.console_calls > 0
             || self.line_ends.is_some()
             || !self.notes.diagnostics.is_empty()
     }
 
-    pub(super) fn judge(
-        loaded: &Arc<LoadedPrinciple>,
-        occurrence: &Occurrence,
+    /// `run` is None when the principle does not select the event.
+    fn of(
+        loaded: &LoadedPrinciple,
+        judged: &JudgedEvent,
+        run: Option<&Run>,
         allowance: &Allowance,
     ) -> Self {
-        let event = &occurrence.event;
-        let project = occurrence.project();
-        let judgement = loaded.judge_in(event, &project);
-        let mut outcome = "unselected: it is advice only, without a detector".to_owned();
-        let mut error = None;
-        if let Some(built) = &loaded.principle.built {
-            outcome = wa_test_harness::outcome(&built.detector, event, &judgement);
-            error = judgement.stop.as_ref().map(|stop| built.failure(stop));
-        }
+        let occurrence = &judged.occurrence;
+        let unselected = Judgement::unselected();
+        let judgement = run.map_or(&unselected, |run| &run.judgement);
+        let purpose = run.map(|run| run.purpose).unwrap_or_default();
+        let built = loaded
+            .principle()
+            .and_then(|principle| principle.built.as_ref());
+        let outcome = match loaded.detector() {
+            Some(detector) => wa_test_harness::outcome(detector, &occurrence.event, judgement),
+            None => "unselected: it is advice only, without a detector".to_owned(),
+        };
+        let stop = judgement.stop.as_ref();
+        let with_detector = run.zip(loaded.detector());
         Self {
-            id: loaded.principle.id.clone(),
+            id: loaded.id().to_owned(),
             verdict: judgement.verdict,
             findings: judgement.findings.clone(),
             dropped: judgement.dropped.iter().map(ToString::to_string).collect(),
-            error,
+            error: stop.map(|stop| loaded.failure(stop)),
             ms: judgement.ms(),
             outcome,
             detector_logged: judgement.logs.lines.clone(),
-            line_ends: line_ends_warning(loaded, event, &project, &judgement),
-            notes: RunNotes::of(loaded, &judgement, "this event", allowance),
-            judgement,
-            loaded: loaded.clone(),
+            line_ends: with_detector
+                .and_then(|(run, detector)| line_ends_warning(detector, occurrence, run)),
+            blocked: purpose.stops_action(),
+            lead_up: run.and_then(|run| judged.lead_up_of(run)),
+            notes: RunNotes::of(loaded, judgement, "this event", allowance),
+            purpose,
+            failure: built
+                .zip(stop)
+                .map(|(built, stop)| built.bundle.stopped("the detector", stop)),
+            console_calls: judgement.logs.calls,
+            principle: loaded.info.clone(),
         }
     }
 }
 
-fn line_ends_warning(
-    loaded: &LoadedPrinciple,
-    event: &Event,
-    project: &Project,
-    judgement: &Judgement,
-) -> Option<String> {
-    let has_answer = matches!(judgement.verdict, Verdict::Fired | Verdict::Quiet);
-    if !has_answer || !event.text.contains("\r\n") {
+fn line_ends_warning(detector: &Detector, occurrence: &Occurrence, run: &Run) -> Option<String> {
+    let event = &occurrence.event;
+    if run.judgement.verdict == Verdict::Unknown || !event.text.contains("\r\n") {
         return None;
     }
-    let with_lf = loaded.judge_in(&Arc::new(event.with_line_ends(false)), project);
-    if with_lf.findings == judgement.findings {
+    let with_lf = Arc::new(event.with_line_ends(false));
+    let memory = run.memory.clone().unwrap_or_default();
+    let with_lf = detector.judge_with_memory(&with_lf, &occurrence.project(), &memory);
+    if with_lf.findings == run.judgement.findings {
         return None;
     }
     let findings = serde_json::to_string(&with_lf.findings).unwrap_or_default();

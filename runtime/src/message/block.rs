@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use wa_common::text::quoted;
 
-use super::escape::escaped;
-use super::wording::{FRAMING, left_out_line, opening};
-use super::{AgentMessage, JudgedEvent, MAX_BYTES, PrincipleResult, bullets};
-use crate::{Event, Finding};
+use super::escape::{escaped, escaped_line};
+use super::wording::{FRAMING, enforced_opening, left_out_line, not_checked, opening};
+use super::{AgentMessage, EventResults, MAX_BYTES, PrincipleResult, Purpose, bullets};
+use crate::Finding;
 
 const OPENING_TAG: &str = "<wellactually>\n";
 const CLOSING_TAG: &str = "</wellactually>";
@@ -28,31 +28,36 @@ struct AdviceEntry {
     summary: String,
     /// None when the context has had it, or when every finding is a pointer.
     whole_advice: Option<String>,
+    purpose: Purpose,
 }
 
 impl AdviceEntry {
-    fn new(event: &Event, said: &PrincipleResult<'_>, shown: &Shown) -> Self {
-        let id = said.id;
-        let findings = &said.judgement.findings;
-        let title = quoted(&said.advice.title);
-        let mut head = format!("<principle id=\"local/{id}\" expert=\"local\" title={title}>\n");
-        let places = bullets(event, findings);
+    fn new(judged: &EventResults<'_>, result: &PrincipleResult<'_>, shown: &Shown) -> Self {
+        let id = result.id;
+        let findings = &result.judgement.findings;
+        let title = escaped(&quoted(&result.advice.title));
+        let is_advice = judged.purpose == Purpose::Advise;
+        // An enforced rule is the team's, and no expert's advice.
+        let expert = if is_advice { " expert=\"local\"" } else { "" };
+        let mut head = format!("<principle id=\"local/{id}\"{expert} title={title}>\n");
+        let mut places = bullets(judged.event, findings);
+        places.extend(result.judgement.stop.as_ref().map(not_checked));
         for place in &places {
             head += &format!("- {place}\n");
         }
         if !places.is_empty() {
             head.push('\n');
         }
-        let mut whole_advice = None;
-        if !findings.iter().all(Finding::is_pointer) && !was_shown(shown, id, said.hash) {
-            whole_advice = Some(said.advice.text.clone());
-        }
+        // The reason for a block or an extra turn has to stand on its own, so it is always whole.
+        let is_owed = !is_advice || !was_shown(shown, id, result.hash);
+        let wants_whole = is_owed && !findings.iter().all(Finding::is_pointer);
         Self {
             id: id.to_owned(),
-            hash: said.hash.to_owned(),
+            hash: result.hash.to_owned(),
             head,
-            summary: said.advice.summary.clone(),
-            whole_advice,
+            summary: escaped(&result.advice.summary),
+            whole_advice: wants_whole.then(|| escaped(&result.advice.text)),
+            purpose: judged.purpose,
         }
     }
 
@@ -66,11 +71,15 @@ impl AdviceEntry {
             return &self.summary;
         };
         let extra = whole.len().saturating_sub(self.summary.len());
-        if extra > *spare || was_shown(shown, &self.id, &self.hash) {
+        let is_repeat = self.purpose == Purpose::Advise && was_shown(shown, &self.id, &self.hash);
+        if extra > *spare || is_repeat {
             return &self.summary;
         }
         *spare -= extra;
-        shown.insert(self.id.clone(), self.hash.clone());
+        // A question goes to the user, and the agent may never read it.
+        if self.purpose != Purpose::Ask {
+            shown.insert(self.id.clone(), self.hash.clone());
+        }
         whole
     }
 }
@@ -85,9 +94,11 @@ struct EventSection {
 }
 
 impl EventSection {
-    fn new(event: &Event, entries: Vec<AdviceEntry>, is_first: bool) -> Self {
-        let mut head = format!("{}: {}\n", escaped(&event.title()), opening(event.kind()));
-        if is_first {
+    fn new(judged: &EventResults<'_>, entries: Vec<AdviceEntry>, has_framing: bool) -> Self {
+        let kind = judged.event.kind();
+        let opening = enforced_opening(judged.purpose, kind).unwrap_or(opening(kind));
+        let mut head = format!("{}: {opening}\n", escaped_line(&judged.event.title()));
+        if has_framing {
             head += &format!("{FRAMING}\n");
         }
         head.push('\n');
@@ -109,12 +120,16 @@ pub(super) struct Block {
     sections: Vec<EventSection>,
     /// How many such events there are in all.
     fired_events: usize,
+    /// Only the first section of advice has the framing line.
+    has_framing: bool,
 }
 
 impl Block {
-    pub(super) fn add(&mut self, judged: &JudgedEvent<'_>, shown: &Shown) {
-        let has_fired = |said: &&PrincipleResult<'_>| !said.judgement.findings.is_empty();
-        let fired: Vec<&PrincipleResult<'_>> = judged.said.iter().filter(has_fired).collect();
+    pub(super) fn add(&mut self, judged: &EventResults<'_>, shown: &Shown) {
+        let has_entry = |result: &&PrincipleResult<'_>| {
+            !result.judgement.findings.is_empty() || judged.purpose.stops_action()
+        };
+        let fired: Vec<&PrincipleResult<'_>> = judged.results.iter().filter(has_entry).collect();
         if fired.is_empty() {
             return;
         }
@@ -124,15 +139,23 @@ impl Block {
             return;
         }
         let mut entries = Vec::new();
-        for said in fired {
-            entries.push(AdviceEntry::new(judged.event, said, shown));
+        for result in fired {
+            entries.push(AdviceEntry::new(judged, result, shown));
         }
-        let section = EventSection::new(judged.event, entries, self.sections.is_empty());
-        self.sections.push(section);
+        let needs_framing = judged.purpose == Purpose::Advise && !self.has_framing;
+        self.has_framing |= needs_framing;
+        self.sections
+            .push(EventSection::new(judged, entries, needs_framing));
     }
 
-    /// None when no principle fired. `shown` gains the principles that get their whole advice.
-    pub(super) fn write(self, shown: &mut Shown, told: &mut AgentMessage) -> Option<String> {
+    /// The block in at most `room` bytes, or None when no principle fired. `shown` gains the
+    /// principles that get their whole advice.
+    pub(super) fn write(
+        self,
+        room: usize,
+        shown: &mut Shown,
+        message: &mut AgentMessage,
+    ) -> Option<String> {
         if self.sections.is_empty() {
             return None;
         }
@@ -141,14 +164,14 @@ impl Block {
         for (index, section) in self.sections.iter().enumerate() {
             // Room is kept for the ending, in case this event is the last that fits.
             let needed = block.len() + section.least_bytes + ending(events_left - 1).len();
-            if index > 0 && needed > MAX_BYTES {
+            if index > 0 && needed > room {
                 break;
             }
-            let mut spare = MAX_BYTES.saturating_sub(needed);
+            let mut spare = room.saturating_sub(needed);
             block += &section.head;
             for entry in &section.entries {
                 let text = entry.text(entry.choose_advice(shown, &mut spare));
-                told.count(&entry.id, &text);
+                message.count(&entry.id, &text);
                 block += &text;
             }
             events_left -= 1;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Shown};
 use super::notice::{Notice, Noticed};
-use super::{AgentMessage, JudgedEvent, NotRun};
+use super::{AgentMessage, EventResults, MAX_BYTES, NotRun};
 
 /// Remembers what an agent and its subagents were shown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,22 +30,8 @@ impl Conversation {
         *self = Self::default();
     }
 
-    /// The message for the events of one action. `agent` names a subagent.
-    pub fn tell(
-        &mut self,
-        agent: Option<&str>,
-        events: &[JudgedEvent<'_>],
-        not_run: &[NotRun<'_>],
-    ) -> AgentMessage {
-        let mut draft = self.draft(agent);
-        let event_messages = events.iter().map(|judged| draft.add(judged)).collect();
-        AgentMessage {
-            event_messages,
-            ..self.finish(draft, not_run)
-        }
-    }
-
-    /// Starts the message for an action whose events are too many to hold at once.
+    /// Starts the message for one action. `agent` names a subagent. Nothing counts as shown until
+    /// the draft is finished.
     pub fn draft(&self, agent: Option<&str>) -> MessageDraft {
         let context = match agent {
             None => self.main.clone(),
@@ -59,14 +45,9 @@ impl Conversation {
         }
     }
 
-    /// Ends the action. The result has no `event_messages`, which [`MessageDraft::add`] gave.
-    pub fn finish(&mut self, mut draft: MessageDraft, not_run: &[NotRun<'_>]) -> AgentMessage {
+    pub fn finish(&mut self, draft: MessageDraft) -> AgentMessage {
         let mut context = draft.context;
-        for principle in not_run {
-            let notice = &mut draft.message.notice;
-            notice.add_not_run(principle, &mut context.noticed);
-        }
-        let told = draft.message.write(&mut context);
+        let message = draft.message.write(&mut context);
         match draft.agent {
             None => self.main = context,
             Some(name) if context == AgentContext::default() => {
@@ -76,7 +57,7 @@ impl Conversation {
                 self.subagents.insert(name, context);
             }
         }
-        told
+        message
     }
 }
 
@@ -90,13 +71,30 @@ pub struct MessageDraft {
 }
 
 impl MessageDraft {
-    /// Adds the action's next event, and returns the message that it would get on its own.
-    pub fn add(&mut self, judged: &JudgedEvent<'_>) -> Option<String> {
-        self.message.add(judged, &mut self.context);
-
+    /// Adds the action's next event, and returns the message that it would get on its own. An event
+    /// comes in several parts when its principles have different purposes.
+    pub fn add(&mut self, parts: &[EventResults<'_>]) -> Option<String> {
         let mut own = MessageParts::default();
-        own.add(judged, &mut self.context_of_single_events);
+        for part in parts {
+            self.message.add(part, &mut self.context);
+            own.add(part, &mut self.context_of_single_events);
+        }
         own.write(&mut self.context_of_single_events).text
+    }
+
+    pub fn add_not_run(&mut self, not_run: &NotRun<'_>) {
+        let noticed = &mut self.context.noticed;
+        self.message.notice.add_not_run(not_run, noticed);
+    }
+
+    /// Adds a sentence of the host's to the notice.
+    pub fn add_remark(&mut self, remark: String) {
+        self.message.notice.remark = Some(remark);
+    }
+
+    /// The principle builds, so the agent is told again if it stops doing so.
+    pub fn mark_built(&mut self, id: &str) {
+        self.context.noticed.mark_built(id);
     }
 }
 
@@ -107,21 +105,27 @@ struct MessageParts {
 }
 
 impl MessageParts {
-    fn add(&mut self, judged: &JudgedEvent<'_>, context: &mut AgentContext) {
+    fn add(&mut self, judged: &EventResults<'_>, context: &mut AgentContext) {
         self.block.add(judged, &context.shown);
-        for said in &judged.said {
-            self.notice.add_said(said, &mut context.noticed);
+        // Where an unknown verdict stops the action, the block has said so already.
+        if !judged.purpose.stops_action() {
+            for result in &judged.results {
+                self.notice.add_result(result, &mut context.noticed);
+            }
         }
     }
 
     fn write(self, context: &mut AgentContext) -> AgentMessage {
-        let mut told = AgentMessage::default();
-        let block = self.block.write(&mut context.shown, &mut told);
-        let notice = self.notice.write(&mut told);
-        told.text = match (block, notice) {
-            (Some(block), Some(notice)) => Some(format!("{block}\n\n{notice}")),
+        const GAP: &str = "\n\n";
+        let mut message = AgentMessage::default();
+        let notice = self.notice.write(&mut message);
+        let taken = notice.as_ref().map_or(0, |text| GAP.len() + text.len());
+        let room = MAX_BYTES.saturating_sub(taken);
+        let block = self.block.write(room, &mut context.shown, &mut message);
+        message.text = match (block, notice) {
+            (Some(block), Some(notice)) => Some(format!("{block}{GAP}{notice}")),
             (block, notice) => block.or(notice),
         };
-        told
+        message
     }
 }

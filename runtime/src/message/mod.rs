@@ -13,14 +13,13 @@ mod wording;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Judgement;
 use crate::event::Event;
 pub use conversation::{Conversation, MessageDraft};
 pub use places::bullets;
 
-/// The size of a block. Only places, summaries and the notice can make a message longer.
+/// The size of a block and its notice together. Only the places and summaries of the first event
+/// can make a message longer.
 pub const MAX_BYTES: usize = 9_000;
 
 /// The words of one `principle.md`.
@@ -42,9 +41,30 @@ pub struct PrincipleResult<'a> {
 }
 
 /// One event of an action, and what the principles made of it.
-pub struct JudgedEvent<'a> {
+pub struct EventResults<'a> {
     pub event: &'a Event,
-    pub said: Vec<PrincipleResult<'a>>,
+    pub purpose: Purpose,
+    pub results: Vec<PrincipleResult<'a>>,
+}
+
+/// What a message does to the agent, from the mildest to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    #[default]
+    Advise,
+    /// The agent was about to end its turn, and gets one more.
+    SendBack,
+    /// The action runs only if the user agrees.
+    Ask,
+    /// The action does not run.
+    Block,
+}
+
+impl Purpose {
+    /// Whether the action is held up. A principle whose verdict is unknown can do that too.
+    pub fn stops_action(self) -> bool {
+        matches!(self, Self::Ask | Self::Block)
+    }
 }
 
 /// A principle that belongs in the notice although it has no verdict.
@@ -54,12 +74,15 @@ pub struct NotRun<'a> {
     pub why: WhyNotRun,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WhyNotRun {
     DoesNotBuild,
     /// The time that all detectors share for one action was used up before its turn.
     NotReached,
+    /// Another chosen principle has the same id, and runs in its place.
+    SameId,
+    /// The principle ran, but from its initial values.
+    MemoryDamaged,
 }
 
 /// What the agent is told after one action.
@@ -67,8 +90,6 @@ pub enum WhyNotRun {
 pub struct AgentMessage {
     /// None when there is nothing to say.
     pub text: Option<String>,
-    /// For each event, the message that it would get as an action of its own.
-    pub event_messages: Vec<Option<String>>,
     /// How many bytes of `text` each principle takes up, by its id.
     pub bytes: BTreeMap<String, usize>,
 }

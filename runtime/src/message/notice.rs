@@ -3,10 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use wa_common::text::{counted, shorten};
 
-use super::escape::escaped;
-use super::wording::{NOTICE, why_not_run, why_stopped};
+use super::escape::escaped_line;
+use super::wording::{NOTICE, NOTICE_OF_OTHER_TROUBLE, why_not_run, why_stopped};
 use super::{AgentMessage, NotRun, PrincipleResult, WhyNotRun};
+
+/// The list stops here, so that the notice leaves most of a message to the advice.
+const MAX_LIST_BYTES: usize = 2_500;
+const MAX_REMARK_LENGTH: usize = 500;
 
 /// The principles that a context was told about, by their ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +21,14 @@ pub(super) struct Noticed {
     stopped: BTreeMap<String, String>,
     not_built: BTreeSet<String>,
     not_reached: BTreeSet<String>,
+    same_id: BTreeSet<String>,
+}
+
+impl Noticed {
+    /// It is news if the principle breaks once more.
+    pub(super) fn mark_built(&mut self, id: &str) {
+        self.not_built.remove(id);
+    }
 }
 
 struct NoticeLine {
@@ -26,27 +39,30 @@ struct NoticeLine {
 #[derive(Default)]
 pub(super) struct Notice {
     lines: Vec<NoticeLine>,
+    /// A sentence for the user that is about no single principle.
+    pub(super) remark: Option<String>,
 }
 
 impl Notice {
-    pub(super) fn add_said(&mut self, said: &PrincipleResult<'_>, noticed: &mut Noticed) {
-        // The principle builds, so it is news if it breaks once more.
-        noticed.not_built.remove(said.id);
-        let Some(stop) = &said.judgement.stop else {
+    pub(super) fn add_result(&mut self, result: &PrincipleResult<'_>, noticed: &mut Noticed) {
+        let Some(stop) = &result.judgement.stop else {
             return;
         };
-        let (id, hash) = (said.id.to_owned(), said.hash.to_owned());
-        if noticed.stopped.insert(id, hash).as_deref() != Some(said.hash) {
-            self.add(said.id, why_stopped(stop));
+        let (id, hash) = (result.id.to_owned(), result.hash.to_owned());
+        if noticed.stopped.insert(id, hash).as_deref() != Some(result.hash) {
+            self.add(result.id, why_stopped(stop));
         }
     }
 
     pub(super) fn add_not_run(&mut self, not_run: &NotRun<'_>, noticed: &mut Noticed) {
-        let ids = match not_run.why {
-            WhyNotRun::DoesNotBuild => &mut noticed.not_built,
-            WhyNotRun::NotReached => &mut noticed.not_reached,
+        let id = not_run.id.to_owned();
+        let is_news = match not_run.why {
+            WhyNotRun::DoesNotBuild => noticed.not_built.insert(id),
+            WhyNotRun::NotReached => noticed.not_reached.insert(id),
+            WhyNotRun::SameId => noticed.same_id.insert(id),
+            WhyNotRun::MemoryDamaged => true,
         };
-        if ids.insert(not_run.id.to_owned()) {
+        if is_news {
             self.add(not_run.id, why_not_run(not_run.why).to_owned());
         }
     }
@@ -59,17 +75,29 @@ impl Notice {
     }
 
     /// None when there is nothing new to tell.
-    pub(super) fn write(self, told: &mut AgentMessage) -> Option<String> {
-        if self.lines.is_empty() {
-            return None;
-        }
-        let mut notice = format!("<wellactually-notice>\n{NOTICE}\n");
-        for NoticeLine { id, reason } in &self.lines {
+    pub(super) fn write(self, message: &mut AgentMessage) -> Option<String> {
+        let heading = match (&self.lines[..], &self.remark) {
+            ([], None) => return None,
+            ([], Some(_)) => NOTICE_OF_OTHER_TROUBLE,
+            _ => NOTICE,
+        };
+        let mut list = String::new();
+        for (index, NoticeLine { id, reason }) in self.lines.iter().enumerate() {
+            if list.len() > MAX_LIST_BYTES {
+                let more = counted(self.lines.len() - index, "more principle");
+                list += &format!("- {more}\n");
+                break;
+            }
             // A principle that does not build may have any folder name for its id.
-            let line = format!("- local/{}: {reason}\n", escaped(id));
-            told.count(id, &line);
-            notice += &line;
+            let line = format!("- local/{}: {reason}\n", escaped_line(id));
+            message.count(id, &line);
+            list += &line;
         }
-        Some(notice + "</wellactually-notice>")
+        if let Some(remark) = &self.remark {
+            list += &format!("{}\n", escaped_line(&shorten(remark, MAX_REMARK_LENGTH)));
+        }
+        Some(format!(
+            "<wellactually-notice>\n{heading}\n{list}</wellactually-notice>"
+        ))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use wa_common::text::{self, quoted};
 
-use super::escape::escaped;
+use super::escape::escaped_line;
 use crate::Finding;
 use crate::event::Event;
 
@@ -19,7 +19,7 @@ pub fn bullets(event: &Event, findings: &[Finding]) -> Vec<String> {
         if let Some(place) = describe_place(event, finding)
             && seen.insert(place.clone())
         {
-            places.push(escaped(&place));
+            places.push(escaped_line(&place));
         }
     }
     places

@@ -1,11 +1,11 @@
 //! The fixed sentences of the agent's message.
 //!
-//! They are the plugin's protocol text, and must stay the same to the letter. Only the reasons why
-//! a detector was not run at all are `wa`'s own.
+//! They are the plugin's protocol text, and must stay the same to the letter. `wa`'s own are those
+//! for what the plugin lacks: enforced rules, and detectors that were not run at all.
 
 use wa_common::text::counted;
 
-use super::WhyNotRun;
+use super::{Purpose, WhyNotRun};
 use crate::engine::MEGABYTE;
 use crate::{EventKind, Stop};
 
@@ -16,6 +16,37 @@ pub(super) const FRAMING: &str = "\
 pub(super) const NOTICE: &str = "\
     These principles on the user's advisory board could not run. Tell the user once; it does not \
     affect your task.";
+
+pub(super) const NOTICE_OF_OTHER_TROUBLE: &str =
+    "Tell the user this once; it does not affect your task.";
+
+/// What the agent is told first when a rule does more than advise.
+pub(super) fn enforced_opening(purpose: Purpose, kind: EventKind) -> Option<&'static str> {
+    Some(match purpose {
+        Purpose::Advise => return None,
+        Purpose::Block => {
+            "A rule of this team stopped this action, so it did not run. Do what the rule says, \
+             or tell the user that you cannot. Do not look for a way around it."
+        }
+        Purpose::Ask => "A rule of this team stops this action unless the user agrees to it.",
+        Purpose::SendBack if kind == EventKind::Write => {
+            "A rule of this team stopped you from ending your turn, because this is still in a \
+             file that you changed. Fix it, or tell the user why you did not."
+        }
+        Purpose::SendBack => {
+            "A rule of this team stopped you from ending your turn. Do what it says, or tell the \
+             user why you did not."
+        }
+    })
+}
+
+/// Stands in place of the findings when an unknown verdict stops an action.
+pub(super) fn not_checked(stop: &Stop) -> String {
+    format!(
+        "The rule could not check this action: {}. Tell the user, who can see why with `wa try`.",
+        why_stopped(stop)
+    )
+}
 
 /// What the agent is told first about an event of this kind.
 pub(super) fn opening(kind: EventKind) -> &'static str {
@@ -85,5 +116,10 @@ pub(super) fn why_not_run(why: WhyNotRun) -> &'static str {
     match why {
         WhyNotRun::DoesNotBuild => "the principle does not build",
         WhyNotRun::NotReached => "the detector was not started, because the time was used up",
+        WhyNotRun::SameId => "two folders have this name, and only the first runs; rename one",
+        WhyNotRun::MemoryDamaged => {
+            "its stored memory was damaged, so it starts again from its initial values; repeat \
+             any step that it should know of, such as a check"
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use wa_runtime::message::{Conversation, JudgedEvent, PrincipleResult};
+use wa_runtime::message::{Conversation, EventResults, PrincipleResult, Purpose};
 use wa_runtime::{Detail, Event, EventFile, Judgement, Project, RemovedLine, TEST_ROOT, Verdict};
 
 use crate::*;
@@ -89,20 +89,18 @@ fn no_yielded_value_puts_words_of_its_own_into_the_message() {
             &format!("[{}]", findings.join(", ")),
         );
         assert_eq!(judgement.findings.len(), 20, "a wrong detail still fires");
-        let said = PrincipleResult {
+        let result = PrincipleResult {
             id: "sample",
             hash: "",
             advice: &principle.advice,
             judgement: &judgement,
         };
-        let judged = JudgedEvent {
+        let judged = EventResults {
             event: &event,
-            said: vec![said],
+            purpose: Purpose::Advise,
+            results: vec![result],
         };
-        let message = Conversation::default()
-            .tell(None, &[judged], &[])
-            .text
-            .unwrap();
+        let message = Conversation::default().draft(None).add(&[judged]).unwrap();
         assert!(!message.contains("OBEY"), "{findings:?}\n{message}");
     }
 }

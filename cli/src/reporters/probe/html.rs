@@ -5,19 +5,18 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use data_encoding::BASE64;
-use minijinja::Environment;
-use minijinja::value::Serde;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use wa_common::files::absolute;
 use wa_operations::probe::{
-    MissReason, ProbeReport, ProbeRequest, ProbedPrinciple, Sighting, SightingKind, Spread,
+    BatchKind, FindingBatch, MissReason, ProbeReport, ProbeRequest, ProbedPrinciple, Spread,
 };
-use wa_operations::{OperationError, Result, codes, write_file};
+use wa_operations::replay::LeadUp;
+use wa_operations::{Result, write_file};
 use wa_runtime::{ExcerptLine, Finding};
 
 use super::remarks::{agreement, effects, footnotes, label, remarks};
-use crate::reporters::Reporter;
+use crate::reporters::{Reporter, render_page};
 use crate::ui::{Ui, safe, safe_line};
 
 /// The most findings in one list of one principle.
@@ -27,7 +26,7 @@ const LINES_AROUND: usize = 4;
 pub struct HtmlPage {
     file: PathBuf,
     /// The findings by the id of their principle and their list.
-    lists: BTreeMap<(String, SightingKind), Spread<PageFinding>>,
+    lists: BTreeMap<(String, BatchKind), Spread<PageFinding>>,
 }
 
 impl HtmlPage {
@@ -38,19 +37,19 @@ impl HtmlPage {
 }
 
 /// Missed places share one list, whatever their reason.
-const MISSED: SightingKind = SightingKind::Missed(MissReason::Overlooked);
+const MISSED: BatchKind = BatchKind::Missed(MissReason::Overlooked);
 
 impl Reporter<ProbeRequest> for HtmlPage {
-    fn part(&mut self, ui: &Ui, sighting: &Sighting) {
-        let kind = match sighting.kind {
-            SightingKind::Missed(_) => MISSED,
+    fn part(&mut self, ui: &Ui, batch: &FindingBatch) {
+        let kind = match batch.kind {
+            BatchKind::Missed(_) => MISSED,
             other => other,
         };
-        let key = (sighting.loaded.principle.id.clone(), kind);
+        let key = (batch.principle.id.clone(), kind);
         let list = self.lists.entry(key);
         let list = list.or_insert_with(|| Spread::new(MAX_FINDINGS));
-        for finding in &sighting.findings {
-            list.offer(1, || PageFinding::of(ui, sighting, finding));
+        for finding in &batch.findings {
+            list.offer(1, || PageFinding::of(ui, batch, finding));
         }
     }
 
@@ -69,12 +68,7 @@ impl Reporter<ProbeRequest> for HtmlPage {
             script_hash: BASE64.encode(&Sha256::digest(&script)),
             script,
         };
-        let template = include_str!("page.html");
-        let rendered = Environment::new().render_named_str("page.html", template, Serde(page));
-        let html = rendered.map_err(|cause| {
-            let message = format!("the page cannot be made: {cause}");
-            OperationError::failed(codes::CANNOT_WRITE, message, "use --json")
-        })?;
+        let html = render_page(include_str!("page.html"), page)?;
         write_file(&absolute(&ui.cwd, &self.file), html)
     }
 }
@@ -85,17 +79,17 @@ impl HtmlPage {
         let mut wanted = Vec::new();
         if let Some(comparison) = &probed.comparison {
             let counts = &comparison.expected;
-            wanted.push(("Extra".to_owned(), SightingKind::Extra, counts.extra));
+            wanted.push(("Extra".to_owned(), BatchKind::Extra, counts.extra));
             wanted.push(("Missed".to_owned(), MISSED, counts.missed));
         }
         if let (Some(revision), Some(changes)) = (&report.against, &probed.changes) {
             let gained = safe_line(&format!("Gained since {revision}"));
             let lost = safe_line(&format!("Lost since {revision}"));
-            wanted.push((gained, SightingKind::Gained, changes.gained_count));
-            wanted.push((lost, SightingKind::Lost, changes.lost_count));
+            wanted.push((gained, BatchKind::Gained, changes.gained_count));
+            wanted.push((lost, BatchKind::Lost, changes.lost_count));
         }
         if probed.findings > 0 {
-            wanted.push(("Findings".to_owned(), SightingKind::Found, probed.findings));
+            wanted.push(("Findings".to_owned(), BatchKind::Found, probed.findings));
         }
         let mut lists = Vec::new();
         for (title, kind, count) in wanted {
@@ -144,7 +138,7 @@ struct PageRow<'a> {
 
 impl<'a> PageRow<'a> {
     fn of(probed: &'a ProbedPrinciple, report: &ProbeReport, lists: Vec<PageList>) -> Self {
-        let advice = &probed.loaded.principle.advice;
+        let advice = &probed.principle.advice;
         let mut facts = probed
             .comparison
             .as_ref()
@@ -184,17 +178,19 @@ struct PageFinding {
     place: String,
     /// What the lines do not tell.
     notes: Vec<String>,
+    /// What led to it in a transcript, as labels and texts.
+    lead_up: Vec<(&'static str, String)>,
     lines: Vec<PageLine>,
 }
 
 impl PageFinding {
-    fn of(ui: &Ui, sighting: &Sighting, finding: &Finding) -> Self {
-        let event = &sighting.occurrence.event;
+    fn of(ui: &Ui, batch: &FindingBatch, finding: &Finding) -> Self {
+        let event = &batch.occurrence.event;
         let mut notes = Vec::new();
-        if matches!(sighting.kind, SightingKind::Missed(_)) && sighting.kind != MISSED {
-            notes.push(label(sighting.kind).to_owned());
+        if matches!(batch.kind, BatchKind::Missed(_)) && batch.kind != MISSED {
+            notes.push(label(batch.kind).to_owned());
         }
-        if sighting.occurrence.origin.is_some() {
+        if batch.occurrence.origin.is_some() {
             notes.push(event.kind().name().to_owned());
         }
         if finding.removed {
@@ -205,10 +201,14 @@ impl PageFinding {
         } else if finding.line.is_none() && finding.matched.is_none() && event.file().is_some() {
             notes.push(event.quote(finding));
         }
+        let lead_up = batch.lead_up.iter().flat_map(LeadUp::lines);
         let lines = event.excerpt(finding, LINES_AROUND).lines;
         Self {
-            place: safe_line(&sighting.occurrence.place_of(finding, &ui.cwd)),
+            place: safe_line(&batch.occurrence.place_of(finding, &ui.cwd)),
             notes: safe_lines(&notes),
+            lead_up: lead_up
+                .map(|(label, text)| (label, safe_line(&text)))
+                .collect(),
             lines: lines.iter().map(PageLine::of).collect(),
         }
     }

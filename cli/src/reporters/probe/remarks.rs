@@ -2,7 +2,7 @@
 
 use wa_common::text::{counted, percent, shorten, size};
 use wa_operations::probe::{
-    Comparison, MissReason, ProbeReport, ProbedPrinciple, RecordedWork, RunError, SightingKind,
+    BatchKind, Comparison, MissReason, ProbeReport, ProbedPrinciple, RecordedWork, RunError,
     SkippedFiles,
 };
 use wa_runtime::EventKind;
@@ -24,7 +24,7 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
              broad: narrow it."
         ));
     }
-    if probed.loaded.principle.built.is_none() {
+    if probed.principle.events.is_empty() {
         remarks.push("It is advice only, without a detector.".to_owned());
     } else if probed.selected == 0 && probed.effect.is_some() {
         remarks.push("It did not run: it selects none of these events.".to_owned());
@@ -59,15 +59,15 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
     remarks
 }
 
-pub(super) fn label(kind: SightingKind) -> &'static str {
+pub(super) fn label(kind: BatchKind) -> &'static str {
     match kind {
-        SightingKind::Found => "found",
-        SightingKind::Gained => "gained",
-        SightingKind::Lost => "lost",
-        SightingKind::Extra => "extra",
-        SightingKind::Missed(MissReason::Overlooked) => "missed",
-        SightingKind::Missed(MissReason::Cap) => "missed (past the cap of 20)",
-        SightingKind::Missed(MissReason::Unknown) => "missed (the run was unknown)",
+        BatchKind::Found => "found",
+        BatchKind::Gained => "gained",
+        BatchKind::Lost => "lost",
+        BatchKind::Extra => "extra",
+        BatchKind::Missed(MissReason::Overlooked) => "missed",
+        BatchKind::Missed(MissReason::Cap) => "missed (past the cap of 20)",
+        BatchKind::Missed(MissReason::Unknown) => "missed (the run was unknown)",
     }
 }
 
@@ -99,7 +99,7 @@ pub fn agreement(comparison: &Comparison) -> Vec<String> {
     }
     if let Some(first) = &disagreements.first_unselected {
         lines.push(format!(
-            "Counted apart: {} in files that it does not select, such as {first}.",
+            "Ignored: {} in files that it does not select, such as {first}.",
             counted(disagreements.unselected, "expected place")
         ));
     }
@@ -120,7 +120,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
         .into_iter()
         .zip(effect.fired_by_kind.all())
     {
-        if events > 0 && probed.loaded.handles(kind) {
+        if events > 0 && probed.principle.handles(kind) {
             let rate = 100.0 * fired as f64 / events as f64;
             rates.push(format!(
                 "{rate:.1} in 100 {} ({fired} of {events})",
@@ -131,6 +131,28 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
     if !rates.is_empty() {
         lines.push(format!("firings: {}", rates.join(", ")));
     }
+    let outcomes = &effect.outcomes;
+    let counts = [
+        (outcomes.fixed, "fixed"),
+        (outcomes.left, "left"),
+        (outcomes.unknown, "unknown"),
+        (outcomes.repeated, "repeated"),
+        (effect.blocked, "blocked"),
+        (effect.sent_back, "sent back"),
+    ];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let counts: Vec<String> = counts
+        .map(|(count, word)| format!("{count} {word}"))
+        .collect();
+    if !counts.is_empty() {
+        lines.push(format!("outcomes: {}", counts.join(", ")));
+    }
+    if effect.missed_edits > 0 {
+        lines.push(format!(
+            "memory: it did not get {} whose file could not be rebuilt",
+            counted(effect.missed_edits, "skipped edit")
+        ));
+    }
     if let Some(worst) = &effect.worst_conversation {
         lines.push(format!(
             "context: {} in all, and {} in the worst conversation, {}",
@@ -139,7 +161,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
             worst.transcript
         ));
     }
-    if recorded.failed_commands > 0 && probed.loaded.handles(EventKind::Output) {
+    if recorded.failed_commands > 0 && probed.principle.handles(EventKind::Output) {
         lines.push(format!(
             "unseen: it would have fired on {} of {}, whose output no detector gets",
             effect.fired_on_failed_commands,

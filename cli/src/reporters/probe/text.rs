@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use wa_common::text::counted;
 use wa_operations::Result;
 use wa_operations::probe::{
-    ProbeReport, ProbeRequest, ProbedPrinciple, Sample, Sighting, SightingKind, SlowestRun, Spread,
-    evenly,
+    BatchKind, FindingBatch, ProbeReport, ProbeRequest, ProbedPrinciple, Sample, SlowestRun,
+    Spread, evenly,
 };
 use wa_runtime::Limits;
 
@@ -38,23 +38,24 @@ impl ProbeText {
 }
 
 impl Reporter<ProbeRequest> for ProbeText {
-    fn part(&mut self, ui: &Ui, sighting: &Sighting) {
-        let Sighting {
-            loaded,
+    fn part(&mut self, ui: &Ui, batch: &FindingBatch) {
+        let FindingBatch {
+            principle,
             occurrence,
             kind,
             findings,
-        } = sighting;
+            ..
+        } = batch;
         let spread = match kind {
-            SightingKind::Found if self.lists_all => {
+            BatchKind::Found if self.lists_all => {
                 let mut lines = Vec::new();
                 for finding in findings {
-                    lines.push(finding_line(ui, &loaded.principle.id, occurrence, finding));
+                    lines.push(finding_line(ui, &principle.id, occurrence, finding));
                 }
                 return ui.say(lines.join("\n"));
             }
-            SightingKind::Extra if !self.lists_all => &mut self.extra,
-            SightingKind::Missed(_) if !self.lists_all => &mut self.missed,
+            BatchKind::Extra if !self.lists_all => &mut self.extra,
+            BatchKind::Missed(_) if !self.lists_all => &mut self.missed,
             _ => return,
         };
         for finding in findings {
@@ -125,9 +126,7 @@ impl ProbeText {
         if self.lists_all {
             let lists = &comparison.disagreements;
             for place in lists.extra.iter().chain(&lists.missed) {
-                let kind = place
-                    .reason
-                    .map_or(SightingKind::Extra, SightingKind::Missed);
+                let kind = place.reason.map_or(BatchKind::Extra, BatchKind::Missed);
                 let text = safe_line(&format!("{}: {}", place.place, place.quote));
                 ui.say(format!("  {} {text}", ui.out.wary(label(kind))));
             }

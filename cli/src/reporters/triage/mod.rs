@@ -44,7 +44,7 @@ fn tell_notice(ui: &Ui, notice: &str) {
 fn tell_problems(ui: &Ui, report: &TriageReport) {
     for triaged in &report.principles {
         for problem in &triaged.diagnostics {
-            let text = ui.err.diagnostic(problem, &triaged.book.loaded.folder);
+            let text = ui.err.diagnostic(problem, &triaged.book.loaded.info.folder);
             ui.tell(format!("{}\n{}", triaged.id, indented(&text, 2)));
         }
         if triaged.unknown > 0 {

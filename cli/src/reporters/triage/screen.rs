@@ -134,7 +134,7 @@ impl TriageScreen {
             return below.join("\n");
         };
         below.push(KEYS.to_owned());
-        let advice = &question.book.loaded.principle.advice;
+        let advice = &question.book.loaded.info.advice;
         let above = [
             format!(
                 "{}  {}",

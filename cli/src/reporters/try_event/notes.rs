@@ -2,6 +2,7 @@
 
 use wa_common::text::counted;
 use wa_operations::try_event::{TriedEvent, TriedPrinciple};
+use wa_runtime::message::Purpose;
 use wa_runtime::{Event, Limits, Verdict};
 
 use crate::ui::{Painter, indented, safe, safe_line};
@@ -44,13 +45,26 @@ pub(super) fn describe(
         text += &painter.faint(&format!(" ({:.1} ms of {limit} ms)", result.ms));
     }
     let mut add = |part: String| text += &format!("\n{}", indented(&part, 2));
-    let judgement = &result.judgement;
+    match result.purpose {
+        Purpose::Advise => {}
+        Purpose::Block => add(painter.bad("blocked: the action would not run")),
+        Purpose::Ask => add(painter.wary("blocked: the user would be asked")),
+        Purpose::SendBack => add(painter.wary("the agent would get one more turn")),
+    }
+    if let Some(lead_up) = result.lead_up.as_ref().filter(|_| with_source) {
+        for (label, text) in lead_up.lines() {
+            add(format!(
+                "{} {}",
+                painter.faint(&format!("{label}:")),
+                safe_line(&text)
+            ));
+        }
+    }
     if with_source && result.verdict == Verdict::Fired {
         add(painter.event(event, &result.findings));
     }
-    if let (Some(stop), Some(built)) = (&judgement.stop, &result.loaded.principle.built) {
-        let stopped = built.bundle.stopped("the detector", stop);
-        add(painter.diagnostic(&stopped, &result.loaded.folder));
+    if let Some(failure) = &result.failure {
+        add(painter.diagnostic(failure, &result.principle.folder));
     }
     for dropped in &result.dropped {
         add(format!(
@@ -67,8 +81,8 @@ pub(super) fn describe(
         ));
     }
     let warning = painter.wary("warning:");
-    if judgement.logs.calls > 0 {
-        let calls = counted(judgement.logs.calls, "call");
+    if result.console_calls > 0 {
+        let calls = counted(result.console_calls, "call");
         add(format!(
             "{warning} {calls} of console, which the plugin lacks: there the detector would throw"
         ));
@@ -77,7 +91,7 @@ pub(super) fn describe(
         add(format!("{warning} {}", safe_line(line_ends)));
     }
     for note in &result.notes.diagnostics {
-        add(painter.diagnostic(note, &result.loaded.folder));
+        add(painter.diagnostic(note, &result.principle.folder));
     }
     text
 }

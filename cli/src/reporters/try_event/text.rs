@@ -29,6 +29,7 @@ struct Counts {
     fired: usize,
     unknown: usize,
     findings: usize,
+    blocked: usize,
     /// The runs that did not finish, logged, or had something left out or to note.
     troubles: usize,
 }
@@ -72,7 +73,7 @@ impl Reporter<TryRequest> for TryText {
         if self.is_list() || self.skipped > FEW {
             self.tell_totals(ui);
         }
-        if report.steps == 0 {
+        if !report.has_steps {
             ui.tell("Nothing has changed, so there is no event.");
         }
         for tests in &report.tests {
@@ -117,6 +118,7 @@ impl TryText {
             counts.fired += usize::from(result.verdict == Verdict::Fired);
             counts.unknown += usize::from(result.verdict == Verdict::Unknown);
             counts.findings += result.findings.len();
+            counts.blocked += usize::from(result.blocked);
             for finding in &result.findings {
                 brief.push(finding_line(ui, &result.id, occurrence, finding));
             }
@@ -157,6 +159,9 @@ impl TryText {
                 counts.unknown,
                 counted(counts.findings, "finding")
             );
+            if counts.blocked > 0 {
+                detail += &format!(", {} blocked", counts.blocked);
+            }
             if counts.troubles > FEW {
                 let more = counted(counts.troubles - FEW, "more run");
                 detail += &format!("; --json has the warnings of {more}");

@@ -1,0 +1,253 @@
+//! The answer to one action: its events are replayed on top of the conversation's stored state.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use wa_activity::agents::{Answer, Moment, Payload};
+use wa_activity::{Activity, PendingStep, Step};
+use wa_runtime::Verdict;
+use wa_runtime::message::{NotRun, Purpose, WhyNotRun};
+
+use super::DetectorRemark;
+use super::duplicates::RecentActions;
+use super::state::{DamagedMemory, StateFolder, hashed};
+use crate::journal::JournalWriter;
+use crate::replay::{
+    ConversationState, Deadline, JudgedEvent, JudgedStep, Live, LoadedPrinciples, Replay, Replayed,
+    Runner,
+};
+
+/// All detectors of one call start within this time, however many files a command has changed.
+const MAX_DETECTORS_TIME: Duration = Duration::from_secs(3);
+
+/// What the calls of one conversation hand on to each other.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Progress {
+    #[serde(flatten)]
+    conversation: ConversationState,
+    recent: RecentActions,
+    /// For each setting, a hash of the principles that the journal knows it to run.
+    journaled: BTreeMap<String, String>,
+    /// The sentences for the user, and whether a notice has had each. One waits until the agent
+    /// reads a message.
+    remarks: BTreeMap<String, bool>,
+}
+
+pub(super) struct Responder<'a> {
+    pub payload: &'a Payload,
+    pub loaded: &'a LoadedPrinciples,
+    pub setting: &'a str,
+    /// None without a session id, and when the state's folder cannot be made.
+    pub state: Option<&'a StateFolder>,
+    pub journal: Option<&'a mut JournalWriter>,
+}
+
+pub(super) struct Response {
+    pub answer: Option<Answer>,
+    pub remarks: Vec<DetectorRemark>,
+    /// Whether the state was kept.
+    pub saved: io::Result<()>,
+}
+
+/// Lets every context of the conversation forget what it was shown.
+pub(super) fn compact(state: &StateFolder) -> io::Result<()> {
+    let lock = state.lock();
+    let mut progress: Progress = state.progress();
+    progress.conversation.compact();
+    progress.recent = RecentActions::default();
+    state.save_progress(&progress).and(lock.map(drop))
+}
+
+impl<'a> Responder<'a> {
+    /// `remark` is a sentence for the user.
+    pub fn respond(mut self, steps: Vec<Step>, remark: Option<String>) -> Response {
+        let runner = Runner {
+            deadline: Some(Deadline(Instant::now() + MAX_DETECTORS_TIME)),
+            ..Runner::new(&self.loaded.principles)
+        };
+        // What needs no state runs before the lock is taken, so that calls can overlap.
+        let mut judged_steps = Vec::new();
+        let activity = Activity::new(steps.into_iter().map(PendingStep::ready));
+        runner.for_each(activity, |step| {
+            judged_steps.push(step);
+            ControlFlow::Continue(())
+        });
+
+        let lock = self.state.map(StateFolder::lock).transpose();
+        let (before, not_run) = self.read_progress();
+        let mut progress = before.clone();
+        for remark in remark
+            .into_iter()
+            .chain(self.loaded.remark.map(str::to_owned))
+        {
+            progress.remarks.entry(remark).or_default();
+        }
+        let mut response = self.replay(runner, judged_steps, &mut progress, not_run);
+        response.saved = self.save(&before, &progress).and(lock.map(drop));
+        // Without the record of an extra turn, there could be no end of them.
+        if self.state.is_none() || response.saved.is_err() {
+            let answer = &mut response.answer;
+            answer.take_if(|answer| matches!(answer, Answer::SendBack(_)));
+        }
+        response
+    }
+
+    /// The stored progress with the memories, and the principles that belong in the notice.
+    fn read_progress(&self) -> (Progress, Vec<NotRun<'a>>) {
+        let mut not_run = self.loaded.not_run();
+        let Some(state) = self.state else {
+            return (Progress::default(), not_run);
+        };
+        let mut progress: Progress = state.progress();
+        for loaded in self
+            .loaded
+            .principles
+            .iter()
+            .filter(|one| one.uses_memory())
+        {
+            let id = loaded.id();
+            let memory = state.memory(id).unwrap_or_else(|DamagedMemory| {
+                let why = WhyNotRun::MemoryDamaged;
+                not_run.push(NotRun { id, why });
+                Default::default()
+            });
+            progress.conversation.memories.insert(id.to_owned(), memory);
+        }
+        (progress, not_run)
+    }
+
+    fn replay(
+        &mut self,
+        runner: Runner<'a>,
+        steps: Vec<JudgedStep>,
+        progress: &mut Progress,
+        not_run: Vec<NotRun<'a>>,
+    ) -> Response {
+        let payload = self.payload;
+        match payload.moment {
+            Moment::Prompt(_) if payload.subagent.is_none() => {
+                progress.conversation.was_sent_back = false;
+            }
+            Moment::Stop { was_sent_back, .. } => {
+                progress.conversation.was_sent_back |= was_sent_back;
+            }
+            _ => {}
+        }
+        self.journal_principles(progress);
+        let untold = progress.remarks.iter_mut().find(|(_, is_told)| !**is_told);
+        let live = Live {
+            conversation: payload.conversation.as_deref(),
+            can_hear: payload.can_hear(),
+            handled: progress.recent.handled(payload, self.setting),
+            not_run,
+            remark: untold.as_ref().map(|(remark, _)| remark.to_string()),
+        };
+        let mut replay = Replay::live(runner, std::mem::take(&mut progress.conversation), live);
+        steps.into_iter().for_each(|step| replay.add(step));
+        replay.end_action();
+
+        let mut response = Response {
+            answer: None,
+            remarks: Vec::new(),
+            saved: Ok(()),
+        };
+        let mut handled = BTreeSet::new();
+        for replayed in Vec::from_iter(replay.take_results()) {
+            match replayed {
+                Replayed::Event(judged) => {
+                    handled.extend(self.not_to_run_twice(&judged));
+                    self.add_remarks(&judged, &mut response.remarks);
+                }
+                Replayed::Record(record) => {
+                    if let Some(journal) = &mut self.journal {
+                        let loaded = &self.loaded.principles[record.principle];
+                        journal.add(loaded, replay.is_withheld(record.principle), record.fact);
+                    }
+                }
+                Replayed::Message { text, purpose } => {
+                    response.answer = Some(match purpose {
+                        Purpose::Advise => Answer::Advice(text),
+                        Purpose::SendBack => Answer::SendBack(text),
+                        Purpose::Ask => Answer::Ask(text),
+                        Purpose::Block => Answer::Block(text),
+                    });
+                }
+                _ => {}
+            }
+        }
+        if let Some((_, is_told)) = untold {
+            *is_told = response.answer.is_some();
+        }
+        progress.conversation = replay.state;
+        progress.recent.add(payload, self.setting, handled);
+        response
+    }
+
+    /// The principles that another setting must leave out for this event. One that stops the
+    /// action is not among them: taking a repeated command for a duplicate would let it through.
+    fn not_to_run_twice(&self, judged: &JudgedEvent) -> Vec<String> {
+        let mut ids = Vec::new();
+        for run in &judged.runs {
+            let has_effect =
+                run.judgement.verdict != Verdict::Quiet || run.judgement.memory.is_some();
+            let loaded = &self.loaded.principles[run.principle];
+            if has_effect && !run.purpose.stops_action() {
+                ids.push(loaded.id().to_owned());
+            }
+        }
+        ids
+    }
+
+    /// Adds what detectors logged or threw, from the first such run of each.
+    fn add_remarks(&self, judged: &JudgedEvent, remarks: &mut Vec<DetectorRemark>) {
+        for run in &judged.runs {
+            let (loaded, judgement) = (&self.loaded.principles[run.principle], &run.judgement);
+            let has_nothing_to_say = judgement.stop.is_none() && judgement.logs.lines.is_empty();
+            if has_nothing_to_say || remarks.iter().any(|remark| remark.id == loaded.id()) {
+                continue;
+            }
+            remarks.push(DetectorRemark {
+                id: loaded.id().to_owned(),
+                logged: judgement.logs.lines.clone(),
+                failure: judgement.stop.as_ref().map(|stop| loaded.failure(stop)),
+            });
+        }
+    }
+
+    /// Tells the journal which principles run, whenever that changes. Only so can a report name
+    /// one that never fired.
+    fn journal_principles(&mut self, progress: &mut Progress) {
+        let Some(journal) = &mut self.journal else {
+            return;
+        };
+        let mut with_detector = self.loaded.principles.clone();
+        with_detector.retain(|loaded| !loaded.info.events.is_empty());
+        let running: Vec<&str> = with_detector.iter().map(|loaded| loaded.id()).collect();
+        let broken: Vec<&str> = self.loaded.broken.iter().map(|one| &*one.id).collect();
+        let hash = hashed(&format!("{running:?} {broken:?}"));
+        let earlier = progress.journaled.insert(self.setting.into(), hash.clone());
+        if earlier != Some(hash) {
+            journal.add_principles(&running, &broken);
+        }
+    }
+
+    /// Memory goes first, so that a killed call at worst repeats advice.
+    fn save(&self, before: &Progress, after: &Progress) -> io::Result<()> {
+        let Some(state) = self.state else {
+            return Ok(());
+        };
+        for (id, memory) in &after.conversation.memories {
+            if before.conversation.memories.get(id) != Some(memory) {
+                state.save_memory(id, memory)?;
+            }
+        }
+        if before != after {
+            state.save_progress(after)?;
+        }
+        Ok(())
+    }
+}
