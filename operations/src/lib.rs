@@ -22,6 +22,7 @@ mod operation;
 pub mod probe;
 pub mod publish;
 pub mod replay;
+pub mod report;
 mod report_file;
 pub mod revisions;
 pub mod stress;

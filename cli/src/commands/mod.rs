@@ -5,6 +5,7 @@ mod hook;
 mod measure;
 mod probe;
 mod registry;
+mod report;
 mod test;
 mod triage;
 mod try_event;
@@ -41,6 +42,7 @@ enum WaCommand {
     Probe(probe::ProbeArgs),
     Triage(triage::TriageArgs),
     Hook(hook::HookArgs),
+    Report(report::ReportArgs),
     Mutate(measure::MutateArgs),
     Stress(measure::StressArgs),
     Publish(registry::PublishArgs),
@@ -126,6 +128,7 @@ pub fn run(ui: &Ui) -> Result<Exit> {
         WaCommand::Probe(args) => args.run(ui),
         WaCommand::Triage(args) => args.run(ui),
         WaCommand::Hook(args) => args.run(ui),
+        WaCommand::Report(args) => args.run(ui),
         WaCommand::Mutate(args) => args.run(ui),
         WaCommand::Stress(args) => args.run(ui),
         WaCommand::Publish(args) => args.run(ui),

@@ -7,6 +7,7 @@ use wa_operations::authoring::check::CheckReport;
 use wa_operations::authoring::new::NewReport;
 use wa_operations::mutate::{MutateReport, MutationScore};
 use wa_operations::probe::{ProbeReport, ProbedPrinciple};
+use wa_operations::report::OutcomeReport;
 use wa_operations::stress::StressReport;
 use wa_operations::test::TestReport;
 use wa_operations::triage::TriageReport;
@@ -218,6 +219,21 @@ impl Summarise for ProbeReport {
         }
         for line in self.unread() {
             summary.line(safe_line(&line));
+        }
+    }
+}
+
+impl Summarise for OutcomeReport {
+    fn summarise(&self, summary: &mut Summary) {
+        summary.line(format!(
+            "{}, {}: {} fixed, {} left.",
+            counted(self.conversations, "conversation"),
+            counted(self.total.findings, "finding"),
+            self.total.fixed,
+            self.total.left
+        ));
+        for (ids, message) in crate::reporters::report::actions(self) {
+            summary.line(format!("{ids} {message}"));
         }
     }
 }

@@ -16,6 +16,7 @@ use wa_operations::authoring::check::CheckRequest;
 use wa_operations::authoring::new::NewRequest;
 use wa_operations::mutate::MutateRequest;
 use wa_operations::probe::ProbeRequest;
+use wa_operations::report::ReportRequest;
 use wa_operations::stress::StressRequest;
 use wa_operations::test::TestRequest;
 use wa_operations::triage::TriageRequest;
@@ -36,6 +37,7 @@ const TOOLS: &[OperationTool] = &[
     tool::<TryRequest>("try", Effect::OnlyReads),
     tool::<ProbeRequest>("probe", Effect::OnlyReads),
     tool::<TriageRequest>("triage", Effect::WritesFiles),
+    tool::<ReportRequest>("report", Effect::OnlyReads),
     tool::<MutateRequest>("mutate", Effect::OnlyReads),
     tool::<StressRequest>("stress", Effect::OnlyReads),
 ];

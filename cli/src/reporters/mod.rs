@@ -7,6 +7,7 @@ pub mod mutate;
 pub mod probe;
 pub mod publish;
 mod registry;
+pub mod report;
 pub mod sarif;
 mod stress;
 pub mod test;

@@ -9,6 +9,7 @@ mod bar;
 mod escape;
 mod excerpt;
 mod paint;
+mod table;
 pub mod terminal;
 
 use std::io::{self, IsTerminal, Write};
@@ -23,6 +24,7 @@ use wa_operations::{OperationError, Result};
 pub use bar::DelayedBar;
 pub use escape::{safe, safe_json, safe_line};
 pub use paint::{Painter, indented};
+pub use table::aligned;
 
 pub struct Ui {
     /// The absolute working folder.

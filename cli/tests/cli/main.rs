@@ -37,6 +37,7 @@ mod publish_folder;
 mod publish_http;
 mod publish_pull;
 mod publish_tls;
+mod report;
 mod report_files;
 mod reports;
 mod searching;
