@@ -1,6 +1,6 @@
 //! Spells texts, events and findings as the TypeScript of a test.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use wa_common::text::{BOM, quoted};
 use wa_runtime::{Detail, Event, EventFile, EventKind, Finding, Memory, RemovedLine};
 
@@ -90,18 +90,31 @@ pub(crate) fn test_source(title: &str, event: &str, assertion: &str) -> String {
     format!("test({title}, () => {{\n  {event}\n  {assertion};\n}});\n")
 }
 
-/// The expression that gives the findings on `event`. Only `conversation()` can start from a memory.
+/// The expression for the findings on `event`. Only `conversation()` can start from a memory.
 pub(crate) fn detect_code(fixture: Option<&str>, memory: &Memory) -> String {
-    let mut options = Vec::from_iter(fixture.map(|name| format!("project: {}", literal(name))));
+    if memory.is_empty() {
+        return format!("detect(event{})", options_code(fixture, memory));
+    }
+    conversation_code("[event]", fixture, memory) + "[0]"
+}
+
+pub(crate) fn conversation_code(events: &str, fixture: Option<&str>, memory: &Memory) -> String {
+    format!("conversation({events}{})", options_code(fixture, memory))
+}
+
+/// The last argument of a call, with the comma before it. Empty when there are no options.
+fn options_code(fixture: Option<&str>, memory: &Memory) -> String {
+    let mut options = Map::new();
+    if let Some(name) = fixture {
+        options.insert("project".into(), name.into());
+    }
     if !memory.is_empty() {
-        let values = Value::Object(memory.0.clone().into_iter().collect());
-        options.push(format!("memory: {}", value_code(&values, &literal)));
-        return format!("conversation([event], {{ {} }})[0]", options.join(", "));
+        options.insert("memory".into(), Map::from_iter(memory.0.clone()).into());
     }
-    match options.first() {
-        Some(project) => format!("detect(event, {{ {project} }})"),
-        None => "detect(event)".to_owned(),
+    if options.is_empty() {
+        return String::new();
     }
+    format!(", {}", value_code(&options.into(), &literal))
 }
 
 /// The statements that declare `event`.

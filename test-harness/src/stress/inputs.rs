@@ -21,6 +21,7 @@ pub(super) enum EventPart {
 }
 
 /// One text of an event that a test used.
+#[derive(Clone)]
 pub(super) struct TestInput {
     pub event: Arc<Event>,
     pub part: EventPart,
@@ -28,10 +29,12 @@ pub(super) struct TestInput {
     pub project: Project,
     /// What the detector remembered before the event.
     pub memory: Memory,
+    /// The indexes of the handlers that changed a memory in the test.
+    pub changed_memory: Vec<usize>,
     /// What the detector found in the test.
     pub findings: Vec<Finding>,
     /// The test's `project` option.
-    fixture: Option<String>,
+    pub fixture: Option<String>,
 }
 
 impl TestInput {
@@ -95,6 +98,7 @@ pub(super) fn of_tests(principle: &Principle, report: &TestRun) -> Vec<TestInput
                 text,
                 project: project.clone(),
                 memory: call.memory.clone(),
+                changed_memory: call.judgement.changed_memory.clone(),
                 findings: call.judgement.findings.clone(),
                 fixture: call.fixture.clone(),
             });

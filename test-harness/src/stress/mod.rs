@@ -5,10 +5,12 @@
 //! ([`lookalikes`]). Then parts of it are repeated ([`growth`]), to see how the cost rises with the
 //! size ([`search`]), and a text that shows a fault is cut down ([`smallest`]). [`runner`] runs
 //! the detector, says what a run costs, and keeps one [`problem`] for each cause.
+//! [`long_conversation`] repeats the events that change a memory.
 
 mod growth;
 mod inputs;
 mod languages;
+mod long_conversation;
 mod lookalikes;
 mod problem;
 mod runner;
@@ -45,6 +47,7 @@ pub fn run(principle: &Principle, report: &TestRun, seed: u64) -> Stress {
     let inputs = inputs::of_tests(principle, report);
     let varied = &inputs[..inputs.len().min(MAX_VARIED)];
     let mut runner = Runner::new(built);
+    long_conversation::try_all(&mut runner, &inputs);
     for input in varied {
         variants::compare_line_ends(&mut runner, input);
         variants::try_all(&mut runner, input);

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use wa_bundler::Built;
 use wa_common::{Diagnostic, Place, Severity};
-use wa_runtime::{Dropped, Event, EventKind, Judgement, Limits, Stop};
+use wa_runtime::{Dropped, Event, EventKind, Judgement, Limits, MemoryProblem, Stop};
 
 use super::inputs::TestInput;
 use super::problem::{self, Likelihood, ProblemKind, StressProblem};
@@ -176,7 +176,11 @@ impl<'a> Runner<'a> {
                 description = format!("the detector passes the time limit of {limit} ms");
                 FaultCause::Slow
             }
-            Stop::Memory { .. } => FaultCause::Memory,
+            Stop::Memory { .. }
+            | Stop::BadMemory {
+                problem: MemoryProblem::TooLarge(_),
+                ..
+            } => FaultCause::Memory,
             Stop::Threw { .. } | Stop::BadMemory { .. } | Stop::Engine(_) => {
                 let place = self.built.bundle.places(stop.stack()).pop();
                 FaultCause::Throws(place.map(|place| (place.source.name.clone(), place.line())))
@@ -225,7 +229,11 @@ impl<'a> Runner<'a> {
                 fault.description
             ),
             places,
-            help: Some(problem::usual_fix(kind).to_owned()),
+            help: match fault.stop {
+                // Its message has the fix.
+                Some(Stop::BadMemory { .. }) => None,
+                _ => Some(problem::usual_fix(kind).to_owned()),
+            },
         };
 
         let mut statements = String::new();

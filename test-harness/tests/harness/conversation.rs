@@ -6,7 +6,7 @@ use serde_json::json;
 use wa_bundler::{Builder, Principle};
 use wa_runtime::{CommandStatus, Detail, Event, Judgement, Memory, Project, Verdict};
 use wa_test_harness::as_test::{self, TestCase};
-use wa_test_harness::{TestRun, codes};
+use wa_test_harness::{TestOptions, TestRun, codes, stress};
 
 use crate::{ADVICE, assert_all_pass, assert_says, in_a_test, said};
 
@@ -216,6 +216,39 @@ fn mistakes_at_the_top_level_fail_the_build() {
             "{message}"
         );
     }
+}
+
+#[test]
+fn stress_finds_a_memory_that_grows_without_end() {
+    let problems = |keep: &str| {
+        let detector = format!(
+            "{MODULE} const seen = memory('seen', []); onCommand({{ *detect(event) {{
+                if (seen.value.length) yield {{}};
+                seen.value = [...seen.value, event.text.slice(0, 200)]{keep};
+            }} }});"
+        );
+        let body = "const make = command('make ' + 'x'.repeat(120));
+            expect(conversation([make, make])).toEqual([[], [{}]]);";
+        let principle = crate::principle(&detector, &[TEST_MODULE, &in_a_test(body)].concat());
+        let options = TestOptions {
+            keep_events: true,
+            ..TestOptions::default()
+        };
+        let report = wa_test_harness::test(&principle, &options);
+        (stress::run(&principle, &report, 0).problems, detector)
+    };
+    assert!(problems(".slice(-20)").0.is_empty());
+
+    let (found, detector) = problems("");
+    assert_eq!(found.len(), 1);
+    assert!(
+        found[0]
+            .diagnostic
+            .message
+            .contains("events in one conversation")
+    );
+    let report = crate::run(&detector, &[TEST_MODULE, &found[0].test].concat());
+    assert_says(&report, &["could not save its memory"]);
 }
 
 fn pasted(principle: &Principle, event: Arc<Event>, memory: Memory) -> as_test::Pasted {
