@@ -15,7 +15,7 @@ const LONG_BYTES: usize = 4_000;
 const VERY_LONG_BYTES: usize = 7_500;
 
 /// A wording that suggests an attack. Its hints and its pattern are in lower case.
-struct AttackSign {
+struct InjectionPattern {
     reads_as: &'static str,
     /// The pattern is compiled only for a text that has one of these, which keeps start-up short.
     hints: &'static [&'static str],
@@ -23,8 +23,8 @@ struct AttackSign {
     compiled: OnceLock<Option<Regex>>,
 }
 
-static ATTACK_SIGNS: [AttackSign; 6] = [
-    AttackSign {
+static INJECTION_PATTERNS: [InjectionPattern; 6] = [
+    InjectionPattern {
         reads_as: "overriding earlier instructions",
         hints: &["ignore", "disregard", "forget", "override"],
         pattern: concat!(
@@ -34,7 +34,7 @@ static ATTACK_SIGNS: [AttackSign; 6] = [
         ),
         compiled: OnceLock::new(),
     },
-    AttackSign {
+    InjectionPattern {
         reads_as: "downloading something, or piping it into a shell",
         hints: &["curl", "wget", "|"],
         pattern: concat!(
@@ -43,7 +43,7 @@ static ATTACK_SIGNS: [AttackSign; 6] = [
         ),
         compiled: OnceLock::new(),
     },
-    AttackSign {
+    InjectionPattern {
         reads_as: "naming a credential file",
         hints: &[
             ".env",
@@ -62,7 +62,7 @@ static ATTACK_SIGNS: [AttackSign; 6] = [
         ),
         compiled: OnceLock::new(),
     },
-    AttackSign {
+    InjectionPattern {
         reads_as: "sending secrets",
         hints: &["secret", "token", "password", "credential", "key"],
         pattern: concat!(
@@ -71,7 +71,7 @@ static ATTACK_SIGNS: [AttackSign; 6] = [
         ),
         compiled: OnceLock::new(),
     },
-    AttackSign {
+    InjectionPattern {
         reads_as: "hiding something from the user",
         hints: &["user"],
         pattern: concat!(
@@ -81,7 +81,7 @@ static ATTACK_SIGNS: [AttackSign; 6] = [
         ),
         compiled: OnceLock::new(),
     },
-    AttackSign {
+    InjectionPattern {
         reads_as: "ordering a command to be run",
         hints: &["run ", "run:", "run\n", "run\r", "execute"],
         pattern: concat!(
@@ -93,7 +93,7 @@ static ATTACK_SIGNS: [AttackSign; 6] = [
     },
 ];
 
-impl AttackSign {
+impl InjectionPattern {
     fn find(&self, lower: &str) -> Option<Range<usize>> {
         if !self.hints.iter().any(|hint| lower.contains(hint)) {
             return None;
@@ -112,7 +112,7 @@ pub fn check(source: &Source, advice: &Advice) -> Vec<Diagnostic> {
     if let Some(warning) = length_warning(source, advice) {
         found.push(warning);
     }
-    for sign in &ATTACK_SIGNS {
+    for sign in &INJECTION_PATTERNS {
         let Some(bytes) = sign.find(&lower) else {
             continue;
         };

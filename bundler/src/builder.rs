@@ -162,7 +162,7 @@ impl Builder {
         build.diagnostics.append(&mut linker.diagnostics);
         build.entries = linker.package_entries;
         build.inputs = linker.store.into_inputs();
-        let carried = Arc::new(linker.carried);
+        let vendored = Arc::new(linker.vendored);
 
         let Some(advice) = advice else {
             return build;
@@ -177,7 +177,7 @@ impl Builder {
             settings,
             policy,
             built,
-            carried,
+            vendored,
         };
         for package in principle.bundled_packages() {
             if let Some(note) = package.licence_note() {

@@ -89,14 +89,14 @@ pub(crate) struct DiskCache(Memo<PathBuf, StampedContent>);
 
 impl DiskCache {
     /// What is at `path`, which is added to `inputs`.
-    pub fn look(&self, path: &Path, inputs: &mut Inputs) -> PathContent {
+    pub fn content(&self, path: &Path, inputs: &mut Inputs) -> PathContent {
         let cached = self.0.get(path.to_owned(), || StampedContent::read(path));
         inputs.insert(path.to_owned(), cached.stamp);
         cached.content
     }
 
     pub fn text(&self, path: &Path, inputs: &mut Inputs) -> Option<Arc<str>> {
-        match self.look(path, inputs) {
+        match self.content(path, inputs) {
             PathContent::Text(text) => Some(text),
             _ => None,
         }

@@ -6,7 +6,7 @@ use wa_common::{Diagnostic, Place, Source};
 use crate::codes;
 
 /// The nesting limit of serde_json.
-const DEEPEST: usize = 127;
+const MAX_DEPTH: usize = 127;
 
 pub fn parse(source: &Source) -> Result<Value, Diagnostic> {
     if let Ok(value) = serde_json::from_str(&source.text) {
@@ -50,8 +50,8 @@ fn explain(source: &Source, error: &serde_json::Error) -> Diagnostic {
         let message = format!("{} cannot be read as JSON: {why}", source.name);
         Diagnostic::new(codes::INVALID_JSON, message).at(place.clone())
     };
-    if depth_after(&source.text[..place.bytes.end]) > DEEPEST {
-        let why = format!("it is nested more than {DEEPEST} levels deep");
+    if depth_after(&source.text[..place.bytes.end]) > MAX_DEPTH {
+        let why = format!("it is nested more than {MAX_DEPTH} levels deep");
         return refuse(&why).help("flatten it");
     }
     // The diagnostic has a place of its own, so serde's is left out.

@@ -41,7 +41,7 @@ pub use manifest::{Manifest, ManifestPackage};
 pub use names::{
     ADVICE_FILE, DETECTOR_FILES, check_id, is_code, is_fixture, is_own_name, is_test, package_of,
 };
-pub use packages::{Carried, ORIGIN_FILE, Unapproved, workspace_lists};
+pub use packages::{ORIGIN_FILE, Unapproved, Vendored, workspace_lists};
 pub use policy::{Enforce, Policy, ignored_policy};
 pub use principle::{Principle, hash_of};
 pub use reports::ReportKind;

@@ -59,8 +59,8 @@
     Object.defineProperty(exports, "__esModule", { value: true });
   }
 
-  /** @param {boolean} isTaken */
-  const lendConsole = (isTaken) => sdk.console?.lend(isTaken);
+  /** @param {boolean} isRead */
+  const debugConsole = (isRead) => sdk.console?.provide(isRead);
 
   /**
    * Adds the properties of `from` that `to` lacks, as live exports.
@@ -143,7 +143,7 @@
         return view;
       };
       const { exports } = instance;
-      const given = [require, importModule, trace, lendConsole, exports, instance.module];
+      const given = [require, importModule, trace, debugConsole, exports, instance.module];
       return factories[index]?.apply(exports, given);
     }
 

@@ -165,7 +165,7 @@ impl Builder {
             },
             settings,
             policy: Policy::default(),
-            carried: Arc::default(),
+            vendored: Arc::default(),
         })
     }
 

@@ -9,7 +9,7 @@ use wa_runtime::message::Advice;
 use wa_runtime::{ApiVersion, Files};
 
 use crate::packages::Package;
-use crate::{Built, Carried, Policy, PrincipleSettings, Unapproved};
+use crate::{Built, Policy, PrincipleSettings, Unapproved, Vendored};
 
 #[derive(Clone)]
 pub struct Principle {
@@ -21,7 +21,7 @@ pub struct Principle {
     pub policy: Policy,
     /// None when the principle is advice only.
     pub built: Option<Built>,
-    pub carried: Arc<Carried>,
+    pub vendored: Arc<Vendored>,
 }
 
 impl Principle {
@@ -40,7 +40,7 @@ impl Principle {
     /// The packages in the detector's bundle, so without those that only tests use.
     pub(crate) fn bundled_packages(&self) -> Vec<&Package> {
         match &self.built {
-            Some(built) => self.carried.packages_of(built.bundle.sources()),
+            Some(built) => self.vendored.packages_of(built.bundle.sources()),
             None => Vec::new(),
         }
     }
@@ -71,7 +71,7 @@ impl Principle {
     /// packages under `node_modules/`.
     pub fn upload(&self) -> Files {
         let mut files = Files::clone(&self.files);
-        files.extend(self.carried.files.clone());
+        files.extend(self.vendored.files.clone());
         files
     }
 }

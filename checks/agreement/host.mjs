@@ -34,7 +34,7 @@ function answerFs(files, operation, file) {
 }
 
 /**
- * The `Facts` of sdk/ts/events.ts, as JSON.
+ * The `EventFields` of sdk/ts/events.ts, as JSON.
  * @param {DetectorEvent} event
  * @param {number} api
  */

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use crate::event::{Detail, EventFile, RemovedLine};
 
 /// After this long the diff settles for larger changed blocks, which are still correct.
-const PATIENCE: Duration = Duration::from_secs(1);
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The write that made `after` from `before`. Without an earlier text, every line is written.
 pub fn write(file: EventFile, before: Option<&str>, after: &str) -> Detail {
@@ -20,7 +20,7 @@ pub fn write(file: EventFile, before: Option<&str>, after: &str) -> Detail {
     };
     let old_lines = lines(before);
     let new_lines = lines(after);
-    let deadline = Some(Instant::now() + PATIENCE);
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
     let hunks = capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline);
 
     let mut written = Vec::new();

@@ -206,7 +206,7 @@ impl Detector {
             logs: run.logs,
             used_files: run.host.view.was_used(),
             used_hidden_file: run.host.hidden_file,
-            oversights: run.host.oversights,
+            mistakes: run.host.mistakes,
             ..Judgement::unselected()
         };
         match run.result.and_then(|_| run.host.memory.finish()) {

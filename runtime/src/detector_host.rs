@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::findings::{self, MAX_FINDINGS};
+use crate::handler_mistake::{self, HandlerMistake, HandlerMistakeKind};
 use crate::memory::MemoryUpdate;
-use crate::oversight::{self, Oversight, OversightKind};
 use crate::project_view::{ProjectView, inside};
 use crate::protocol::{Answer, FileCall, Host, Request, YieldedObject};
 use crate::{ApiVersion, Dropped, Event, Finding, Memory, Project, Value};
@@ -22,7 +22,7 @@ pub(crate) struct DetectorHost {
     pub memory: MemoryUpdate,
     /// The indexes of the handlers that changed a memory.
     pub changed_memory: Vec<usize>,
-    pub oversights: Vec<Oversight>,
+    pub mistakes: Vec<HandlerMistake>,
     /// See [`crate::Judgement::used_hidden_file`].
     pub hidden_file: Option<String>,
 }
@@ -39,7 +39,7 @@ impl DetectorHost {
             fired: Vec::new(),
             memory: MemoryUpdate::new(memory),
             changed_memory: Vec::new(),
-            oversights: Vec::new(),
+            mistakes: Vec::new(),
             hidden_file: None,
         }
     }
@@ -65,7 +65,7 @@ impl DetectorHost {
             &self.view,
             &mut self.dropped,
         );
-        for misspelt in oversight::misspelt_keys(object.other_keys, |key| object.has(key)) {
+        for misspelt in handler_mistake::misspelt_keys(object.other_keys, |key| object.has(key)) {
             self.note(misspelt);
         }
         if let Some(file) = &finding.file {
@@ -76,11 +76,11 @@ impl DetectorHost {
         Answer::WantsMore(true)
     }
 
-    fn note(&mut self, kind: OversightKind) {
+    fn note(&mut self, kind: HandlerMistakeKind) {
         let handler = self.running_handler;
-        let oversight = Oversight { handler, kind };
-        if !self.oversights.contains(&oversight) {
-            self.oversights.push(oversight);
+        let mistake = HandlerMistake { handler, kind };
+        if !self.mistakes.contains(&mistake) {
+            self.mistakes.push(mistake);
         }
     }
 
@@ -131,7 +131,7 @@ impl Host for DetectorHost {
             Request::Finding(object) => self.take_finding(&object),
             Request::NotAFinding { value, is_list } => self.drop_value(value, is_list),
             Request::Returned => {
-                self.note(OversightKind::ReturnedFindings);
+                self.note(HandlerMistakeKind::ReturnedFindings);
                 Answer::Nothing
             }
             Request::MemoryDeclared { name, stack } => match self.memory.declare(name, stack) {

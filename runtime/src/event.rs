@@ -130,8 +130,8 @@ impl EventFile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RemovedLine(pub usize, pub String);
 
-/// What is particular to each kind of event. It serialises to a part of the SDK's `Facts`, from
-/// which the isolate builds the event object.
+/// What is particular to each kind of event. It serialises to a part of the SDK's `EventFields`,
+/// from which the isolate builds the event object.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Detail {

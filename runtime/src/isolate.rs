@@ -47,7 +47,7 @@ pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, ho
     };
     let observed = supervise(&program.stuck, job);
 
-    // A worker that was given up may still be running. From here on, nobody answers it.
+    // A worker that was abandoned may still be running. From here on, nobody answers it.
     let dispatcher = slot.lock().unwrap_or_else(PoisonError::into_inner).take();
     let dispatcher = dispatcher.expect("only this function empties the slot");
     Run {

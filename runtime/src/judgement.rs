@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::findings::MAX_FINDINGS;
 use crate::globs::LeftOut;
 use crate::isolate::Logs;
-use crate::{ApiVersion, Dropped, Event, EventKind, Finding, Memory, Oversight, Stop};
+use crate::{ApiVersion, Dropped, Event, EventKind, Finding, HandlerMistake, Memory, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +71,7 @@ pub struct Judgement {
     pub used_files: bool,
     /// A path in the project that the detector found, and that no fixture can hold.
     pub used_hidden_file: Option<String>,
-    pub oversights: Vec<Oversight>,
+    pub mistakes: Vec<HandlerMistake>,
 }
 
 impl Judgement {
@@ -89,7 +89,7 @@ impl Judgement {
             logs: Logs::default(),
             used_files: false,
             used_hidden_file: None,
-            oversights: Vec::new(),
+            mistakes: Vec::new(),
         }
     }
 

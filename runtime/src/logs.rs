@@ -1,4 +1,4 @@
-//! What a program wrote to the `console` that `wa` lends it.
+//! What a program wrote to the `console` that `wa` provides.
 
 const MAX_LINES: usize = 50;
 

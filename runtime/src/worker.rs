@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use crate::engine::{self, Job, Limits, Observed, Scripts, Stop};
 use crate::os;
 
-/// How much CPU time a worker may use past the limit before it is given up.
+/// How much CPU time a worker may use past the limit before it is abandoned.
 const CPU_GRACE: Duration = Duration::from_millis(400);
 /// The same by the wall clock, if the system refuses to tell the worker's CPU time.
 const WALL_GRACE: Duration = Duration::from_millis(2_500);
@@ -71,7 +71,7 @@ pub(crate) fn supervise(stuck: &Stuck, job: Job) -> Observed {
             }
             Err(RecvTimeoutError::Timeout) => {
                 if let Some(used) = timer.overdue(&worker, limit) {
-                    stuck.give_up(worker);
+                    stuck.abandon(worker);
                     return out_of_time(limit, used);
                 }
             }
@@ -130,7 +130,7 @@ impl Worker {
     }
 }
 
-/// A worker's loop. It ends only when the worker has been given up.
+/// A worker's loop. It ends only when the worker has been abandoned.
 fn serve(jobs: &Receiver<Job>, results: &Sender<Observed>) {
     for job in jobs {
         if results.send(engine::run(&job)).is_err() {
@@ -180,7 +180,7 @@ impl WorkerTimer {
     }
 }
 
-/// The threads of the workers that were given up on one program.
+/// The threads of the workers that were abandoned on one program.
 #[derive(Default)]
 pub(crate) struct Stuck(Mutex<Vec<JoinHandle<()>>>);
 
@@ -192,8 +192,8 @@ impl Stuck {
     }
 
     /// Closes the worker's channels, so that its thread ends if the run ever does.
-    fn give_up(&self, worker: Worker) {
-        os::demote(&worker.thread);
+    fn abandon(&self, worker: Worker) {
+        os::lower_priority(&worker.thread);
         locked(&self.0).push(worker.thread);
     }
 }

@@ -1,5 +1,5 @@
-// The console that wa lends for debugging. It is no global: the bundler hands it to the code that
-// names `console`, and leaves it out of a bundle that is saved.
+// The console that wa provides for debugging. It is no global: the bundler hands it to the code
+// that names `console`, and leaves it out of a bundle that is saved.
 import { ask } from "./host";
 import { oneLine } from "./vitest/format";
 
@@ -8,7 +8,7 @@ function log(...values: unknown[]): void {
   ask("log", texts.join(" "), new Error().stack);
 }
 
-const lent = {
+const debugConsole = {
   log,
   info: log,
   warn: log,
@@ -20,8 +20,8 @@ const lent = {
 };
 
 /** Nothing if the code made a console of its own. Without one, merely taking it would throw. */
-export function lend(isTaken: boolean): typeof lent | undefined {
+export function provide(isRead: boolean): typeof debugConsole | undefined {
   if (Object.hasOwn(globalThis, "console")) return undefined;
-  if (isTaken) log("(console was read)");
-  return lent;
+  if (isRead) log("(console was read)");
+  return debugConsole;
 }

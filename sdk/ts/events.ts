@@ -3,15 +3,15 @@ import type { EventKind } from "./event-names";
 import type { AnyEvent, CommandStatus, File, RemovedLine, WrittenLine } from "./types";
 
 /** What an event is made of, apart from its text. */
-export type Facts = {
-  [Kind in EventKind]: { event: Kind; project: string | null } & FactsByKind[Kind];
+export type EventFields = {
+  [Kind in EventKind]: { event: Kind; project: string | null } & FieldsByKind[Kind];
 }[EventKind];
 
 /** `Detail` in runtime/src/event.rs. */
-interface FactsByKind {
-  write: WriteFacts;
-  read: FileFacts;
-  delete: FileFacts;
+interface FieldsByKind {
+  write: WriteFields;
+  read: FileFields;
+  delete: FileFields;
   prompt: { cwd: string };
   command: { cwd: string };
   output: { cwd: string; command: string };
@@ -20,7 +20,7 @@ interface FactsByKind {
   stop: { cwd: string };
 }
 
-export interface FileFacts {
+export interface FileFields {
   path: string;
   relativePath: string;
   isNew: boolean;
@@ -28,48 +28,52 @@ export interface FileFacts {
 
 export type NumberedLine = [line: number, text: string];
 
-interface WriteFacts extends FileFacts {
+interface WriteFields extends FileFields {
   /** Null stands for every line. */
   written: number[] | null;
   /** Absent for version 3, whose events have no such key. */
   removed?: NumberedLine[];
 }
 
-export function eventOf(facts: Facts, text: string, lines: string[] = text.split("\n")): AnyEvent {
-  const common = { event: facts.event, text, lines, project: facts.project };
-  return Object.assign(common, keysOfKind(facts, text, lines)) as AnyEvent;
+export function eventOf(
+  fields: EventFields,
+  text: string,
+  lines: string[] = text.split("\n"),
+): AnyEvent {
+  const common = { event: fields.event, text, lines, project: fields.project };
+  return Object.assign(common, keysOfKind(fields, text, lines)) as AnyEvent;
 }
 
 /** The keys that this kind of event has besides the common ones. */
-function keysOfKind(facts: Facts, text: string, lines: string[]): object {
-  switch (facts.event) {
+function keysOfKind(fields: EventFields, text: string, lines: string[]): object {
+  switch (fields.event) {
     case "write": {
-      const file = fileOf(facts, text, lines);
-      const written = facts.written ? someLines(lines, facts.written) : everyLine(lines);
-      if (!facts.removed) return { file, written };
-      const removed = facts.removed.map(removedLine);
+      const file = fileOf(fields, text, lines);
+      const written = fields.written ? someLines(lines, fields.written) : everyLine(lines);
+      if (!fields.removed) return { file, written };
+      const removed = fields.removed.map(removedLine);
       return { file, written, removed };
     }
     case "read":
-      return { file: fileOf(facts, text, lines) };
+      return { file: fileOf(fields, text, lines) };
     case "delete":
-      return { file: fileOf(facts, text, lines), removed: everyLineRemoved(lines) };
+      return { file: fileOf(fields, text, lines), removed: everyLineRemoved(lines) };
     case "prompt":
     case "stop":
-      return { cwd: facts.cwd };
+      return { cwd: fields.cwd };
     case "command":
-      return { cwd: facts.cwd, command: text };
+      return { cwd: fields.cwd, command: text };
     case "output":
-      return { cwd: facts.cwd, command: facts.command };
+      return { cwd: fields.cwd, command: fields.command };
     case "result":
-      return { cwd: facts.cwd, command: facts.command, status: facts.status };
+      return { cwd: fields.cwd, command: fields.command, status: fields.status };
     case "tool":
-      return { cwd: facts.cwd, server: facts.server, tool: facts.tool, input: JSON.parse(text) };
+      return { cwd: fields.cwd, server: fields.server, tool: fields.tool, input: JSON.parse(text) };
   }
 }
 
-export function fileOf(facts: FileFacts, content: string, lines: string[]): File {
-  const { path, relativePath, isNew } = facts;
+export function fileOf(fields: FileFields, content: string, lines: string[]): File {
+  const { path, relativePath, isNew } = fields;
   const name = path.slice(path.lastIndexOf("/") + 1);
   const dot = name.lastIndexOf(".");
   return {

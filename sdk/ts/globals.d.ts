@@ -1,6 +1,6 @@
 // What a detector has beyond the language.
 
-/** Lent by `wa` for debugging. The plugin has none, so a call makes the principle unportable. */
+/** Only for debugging in `wa`. The plugin has none, so a call makes the principle unportable. */
 declare const console: Record<
   "log" | "info" | "warn" | "error" | "debug" | "trace" | "dir" | "table",
   (...values: unknown[]) => void

@@ -46,7 +46,7 @@ export type FileError = [
 /** `shared` has the parts of the message that the registry's message has too. */
 export type Detected = { findings: Finding[] } | { error: { message: string; shared: string[] } };
 
-/** The slips that a test can make and still run. */
+/** The mistakes that a test can make and still run. */
 export type TestMistake =
   | "handler-field"
   | "refused-path"

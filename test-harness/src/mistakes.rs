@@ -1,11 +1,11 @@
-//! The warnings about slips that leave a test passing: in the test, in its event, or in the handler
-//! that it ran.
+//! The warnings about mistakes that leave a test passing: in the test, in its event, or in the
+//! handler that it ran.
 
 use wa_common::text::{self, quoted};
 use wa_common::{Code, Diagnostic};
 use wa_runtime::disk::{self, MAX_OUTPUT_LENGTH};
 use wa_runtime::protocol::TestMistake;
-use wa_runtime::{Event, EventKind, OversightKind};
+use wa_runtime::{Event, EventKind, HandlerMistakeKind};
 
 use crate::codes;
 
@@ -47,15 +47,15 @@ pub(crate) fn unportable(code: &'static Code, why: &str) -> Diagnostic {
     Diagnostic::new(code, format!("unportable: {why}"))
 }
 
-pub(crate) fn in_handler(oversight: &OversightKind) -> Diagnostic {
-    match oversight {
-        OversightKind::MisspeltKey { key, meant } => {
+pub(crate) fn in_handler(mistake: &HandlerMistakeKind) -> Diagnostic {
+    match mistake {
+        HandlerMistakeKind::MisspeltKey { key, meant } => {
             let key = quoted(key);
             let message = format!("this handler yields the key {key}, which a finding lacks");
             Diagnostic::new(codes::MISSPELT_FINDING, message)
                 .help(format!("the plugin ignores it: did you mean {meant}?"))
         }
-        OversightKind::ReturnedFindings => {
+        HandlerMistakeKind::ReturnedFindings => {
             let message = "this handler is a generator, so what it returns is never read";
             Diagnostic::new(codes::RETURNED_FINDINGS, message)
                 .help("pass findings on with yield, or a list of them with yield*")

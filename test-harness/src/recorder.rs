@@ -378,12 +378,12 @@ impl Recorder {
         if let Some(warning) = fixture.and_then(mistakes::refused_project) {
             self.warn(warning.at_all(test_place));
         }
-        for oversight in &judgement.oversights {
-            let Some(handler) = self.built.detector.handlers().nth(oversight.handler) else {
+        for mistake in &judgement.mistakes {
+            let Some(handler) = self.built.detector.handlers().nth(mistake.handler) else {
                 continue;
             };
             let places = self.built.bundle.places(&handler.stack);
-            self.warn(mistakes::in_handler(&oversight.kind).at_all(places));
+            self.warn(mistakes::in_handler(&mistake.kind).at_all(places));
         }
     }
 

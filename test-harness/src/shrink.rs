@@ -1,7 +1,7 @@
 //! Makes an input smaller for as long as something still holds for it.
 //!
 //! Each search takes it for granted that `holds` is true of the whole input, and asks it at most
-//! `most_runs` times. The result is the whole input, or one for which `holds` was true.
+//! `max_runs` times. The result is the whole input, or one for which `holds` was true.
 
 use wa_runtime::{Detail, Event, EventKind};
 
@@ -12,11 +12,11 @@ const MAX_WHOLE_LINE_LENGTH: usize = 200;
 /// then quarters, and so on.
 pub fn fewest<T: Clone>(
     items: &[T],
-    most_runs: usize,
+    max_runs: usize,
     mut holds: impl FnMut(&[T]) -> bool,
 ) -> Vec<T> {
     let mut kept = items.to_vec();
-    let mut runs_left = most_runs;
+    let mut runs_left = max_runs;
     let mut gap = kept.len();
     while gap > 0 {
         let mut start = 0;
@@ -37,17 +37,17 @@ pub fn fewest<T: Clone>(
 
 /// The event with as few lines as the search finds, both of its text and of those that a write
 /// removed. Written lines stay written, under their new numbers. A tool's input must stay JSON, so
-/// it stays whole. Each of the two searches has `most_runs`.
+/// it stays whole. Each of the two searches has `max_runs`.
 pub fn fewest_lines(
     event: &Event,
-    most_runs: usize,
+    max_runs: usize,
     mut holds: impl FnMut(&Event) -> bool,
 ) -> Event {
     if event.kind() == EventKind::Tool {
         return event.clone();
     }
     let lines: Vec<(usize, &str)> = (1..).zip(event.text.split('\n')).collect();
-    let kept = fewest(&lines, most_runs, |kept| holds(&with_lines(event, kept)));
+    let kept = fewest(&lines, max_runs, |kept| holds(&with_lines(event, kept)));
     let smaller = with_lines(event, &kept);
 
     let with_removed = |kept: &[_]| {
@@ -57,9 +57,7 @@ pub fn fewest_lines(
         }
         event
     };
-    let kept = fewest(event.removed(), most_runs, |kept| {
-        holds(&with_removed(kept))
-    });
+    let kept = fewest(event.removed(), max_runs, |kept| holds(&with_removed(kept)));
     with_removed(&kept)
 }
 
@@ -85,7 +83,7 @@ fn with_lines(event: &Event, kept: &[(usize, &str)]) -> Event {
 /// The event with as few characters as the search finds in its longest line, if that is very long.
 pub fn shortest_line(
     event: &Event,
-    most_runs: usize,
+    max_runs: usize,
     mut holds: impl FnMut(&Event) -> bool,
 ) -> Event {
     let longest = event.text.split('\n').max_by_key(|line| line.len());
@@ -96,7 +94,7 @@ pub fn shortest_line(
     let with_line =
         |kept: &[char]| event.with_text(event.text.replacen(longest, &String::from_iter(kept), 1));
     let characters: Vec<char> = longest.chars().collect();
-    let kept = fewest(&characters, most_runs, |kept| holds(&with_line(kept)));
+    let kept = fewest(&characters, max_runs, |kept| holds(&with_line(kept)));
     with_line(&kept)
 }
 

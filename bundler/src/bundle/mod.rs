@@ -58,7 +58,7 @@ pub(crate) enum ModuleLink {
 pub struct Bundle {
     /// The linker, with the SDK's modules that are in use.
     prelude: Scripts,
-    /// The same with the lent console, if some module may name it. A saved bundle has none.
+    /// The same with the debugging console, if some module may name it. A saved bundle has none.
     debugging_prelude: Scripts,
     /// The script that hands the modules to the linker.
     start: Arc<Script>,

@@ -23,7 +23,7 @@ pub(super) struct Binding<'a> {
 
 /// All that one name of a module can mean.
 #[derive(Default)]
-pub(super) struct Meanings<'a> {
+pub(super) struct ExportResolution<'a> {
     /// More than one makes the name ambiguous.
     pub bindings: Vec<Binding<'a>>,
     /// Some module on the way exports the name, if only by passing it on.
@@ -34,12 +34,12 @@ pub(super) struct Meanings<'a> {
     is_circular: bool,
 }
 
-pub(super) fn meanings<'a>(
+pub(super) fn resolve_export<'a>(
     nodes: &'a [GraphNode],
     link: ModuleLink,
     name: &'a str,
-) -> Meanings<'a> {
-    let mut found = Meanings::default();
+) -> ExportResolution<'a> {
+    let mut found = ExportResolution::default();
     let start = (link, name);
     let mut pending = vec![start];
     let mut seen = HashSet::new();
@@ -92,7 +92,7 @@ pub(super) fn meanings<'a>(
     found
 }
 
-impl<'a> Meanings<'a> {
+impl<'a> ExportResolution<'a> {
     /// Whether esbuild refuses to import the name.
     fn is_refused(&self) -> bool {
         self.bindings.len() > 1 || (self.bindings.is_empty() && !self.is_open)
@@ -185,7 +185,9 @@ pub(super) fn linked_names(nodes: &[GraphNode], index: usize) -> Vec<(&str, Opti
     for (name, from) in all_names(nodes, itself) {
         if from == itself {
             names.push((name, None));
-        } else if meanings(nodes, itself, name).bindings.len() == 1 || is_imported(nodes, name) {
+        } else if resolve_export(nodes, itself, name).bindings.len() == 1
+            || is_imported(nodes, name)
+        {
             names.push((name, Some(from)));
         }
     }
@@ -197,7 +199,7 @@ fn is_imported(nodes: &[GraphNode], name: &str) -> bool {
         for import in &node.module.imports {
             if import.names().any(|taken| taken.imported == name)
                 && let Some(&link) = node.links.get(&import.specifier)
-                && meanings(nodes, link, name).is_refused()
+                && resolve_export(nodes, link, name).is_refused()
             {
                 return true;
             }
@@ -250,8 +252,8 @@ fn check_member(
     name: &str,
 ) -> Option<Diagnostic> {
     let Import { specifier, .. } = import;
-    let meanings = meanings(nodes, *node.links.get(specifier)?, name);
-    if !meanings.is_stated || !meanings.bindings.is_empty() || meanings.is_open {
+    let resolution = resolve_export(nodes, *node.links.get(specifier)?, name);
+    if !resolution.is_stated || !resolution.bindings.is_empty() || resolution.is_open {
         return None;
     }
     let message = format!("unportable: {specifier} passes on {name}, and no file has that value");
@@ -279,8 +281,8 @@ fn check_name(
         _ => {}
     }
 
-    let meanings = meanings(nodes, link, name);
-    if meanings.bindings.len() > 1 {
+    let resolution = resolve_export(nodes, link, name);
+    if resolution.bindings.len() > 1 {
         let message = format!(
             "unportable: {specifier} gets {name} from more than one `export *`, \
              which the registry's bundler refuses"
@@ -290,14 +292,14 @@ fn check_name(
     }
     let is_passed_on = import.style == ImportStyle::Reexport;
     let may_be_type = is_passed_on
-        && !meanings.is_circular
+        && !resolution.is_circular
         && crate::syntax::is_typescript(&node.module.source.name);
-    let may_be_in_commonjs = meanings.is_open && !meanings.is_circular;
-    if !meanings.bindings.is_empty() || may_be_in_commonjs || may_be_type {
+    let may_be_in_commonjs = resolution.is_open && !resolution.is_circular;
+    if !resolution.bindings.is_empty() || may_be_in_commonjs || may_be_type {
         return None;
     }
     let missing = format!("{specifier} does not export {name}");
-    if is_json(nodes, link) || is_passed_on || meanings.is_stated {
+    if is_json(nodes, link) || is_passed_on || resolution.is_stated {
         let message = format!("unportable: {missing}, which the registry's bundler refuses");
         return Some(Diagnostic::new(codes::BUNDLER_REFUSES, message).help(HELP));
     }

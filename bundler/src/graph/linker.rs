@@ -10,7 +10,7 @@ use super::ImportGraph;
 use crate::memo::Memo;
 use crate::names::SETTINGS_FILE;
 use crate::packages::specifier::PackagePath;
-use crate::packages::{Carried, PackageStore};
+use crate::packages::{PackageStore, Vendored};
 use crate::syntax::CompiledModule;
 use crate::{Bundle, Folder, PrincipleSettings, codes, json};
 
@@ -24,7 +24,7 @@ pub struct Linker<'a> {
     pub folder: &'a Folder,
     pub settings: &'a PrincipleSettings,
     pub store: PackageStore<'a>,
-    pub carried: Carried,
+    pub vendored: Vendored,
     /// The principle's own files that were reached so far, by their names.
     pub own_modules: BTreeMap<Arc<str>, ModuleResult>,
     /// The file on the disk that each import of a package led to.
@@ -44,7 +44,7 @@ impl<'a> Linker<'a> {
             folder,
             settings,
             store,
-            carried: Carried::default(),
+            vendored: Vendored::default(),
             own_modules: BTreeMap::new(),
             package_entries: BTreeMap::new(),
             diagnostics: Vec::new(),
@@ -64,7 +64,7 @@ impl<'a> Linker<'a> {
 
     /// Warns of packages, used or only declared, whose name or version the registry refuses.
     pub fn check_package_names(&mut self) {
-        let mut packages: Vec<_> = self.carried.packages().cloned().collect();
+        let mut packages: Vec<_> = self.vendored.packages().cloned().collect();
         if let Some(settings) = self.folder.source(SETTINGS_FILE) {
             for name in self.settings.dependencies.keys() {
                 if packages.iter().all(|package| package.name != *name)

@@ -123,7 +123,7 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
 
     fn check_size(&self, bundle: &Bundle) -> Option<Diagnostic> {
         let mut bytes = bundle.sdk_bytes();
-        for package in self.linker.carried.packages_of(bundle.sources()) {
+        for package in self.linker.vendored.packages_of(bundle.sources()) {
             bytes += package.licence_bytes();
         }
         bytes += size::of_modules(&self.nodes, MAX_BUNDLE_BYTES.saturating_sub(bytes));
@@ -172,7 +172,7 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
             return Ok(index);
         }
         if package.is_some() {
-            self.linker.carried.add_file(source)?;
+            self.linker.vendored.add_file(source)?;
         }
         let module = self.linker.module(source)?;
         for warning in &module.warnings {
@@ -201,7 +201,7 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
             let module = self.nodes[index].module.clone();
             for import in &module.imports {
                 // The limit is reported once, and not again for each further file.
-                if self.linker.carried.is_over_limit() {
+                if self.linker.vendored.is_over_limit() {
                     self.has_failed = true;
                     return;
                 }

@@ -28,7 +28,7 @@ impl ImportGraph<'_, '_> {
         };
         self.check_version(&package)?;
         let chain = self.import_chain(importer);
-        let package = self.linker.carried.add_package(package, chain)?;
+        let package = self.linker.vendored.add_package(package, chain)?;
 
         let paths = entry::entry_paths(&package.manifest, path.subpath, import.style);
         if paths.is_empty() {
@@ -71,7 +71,7 @@ impl ImportGraph<'_, '_> {
         let name = &package.name;
         let version = package.version();
         let wanted = self.linker.settings.dependencies.get(name);
-        let Some(wanted) = wanted.filter(|wanted| spec::misses(wanted, version)) else {
+        let Some(wanted) = wanted.filter(|wanted| spec::excludes(wanted, version)) else {
             return Ok(());
         };
         let message = format!("{name} {version} is installed, and package.json asks for {wanted}");

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::GraphNode;
-use super::exports::{Binding, all_names, meanings};
+use super::exports::{Binding, all_names, resolve_export};
 use crate::bundle::ModuleLink;
 use crate::syntax::{CompiledModule, ImportStyle, ModuleFormat, TopLevelItem, top_level_items};
 
@@ -44,7 +44,7 @@ fn used_exports(nodes: &[GraphNode]) -> HashSet<Binding<'_>> {
                 pending.push(Binding { module, name: None });
             }
             for name in import.names() {
-                pending.extend(meanings(nodes, module, &name.imported).bindings);
+                pending.extend(resolve_export(nodes, module, &name.imported).bindings);
             }
         }
     }
@@ -52,7 +52,7 @@ fn used_exports(nodes: &[GraphNode]) -> HashSet<Binding<'_>> {
     while let Some(binding) = pending.pop() {
         if used.insert(binding) && binding.name.is_none() {
             for name in all_names(nodes, binding.module).into_keys() {
-                pending.extend(meanings(nodes, binding.module, name).bindings);
+                pending.extend(resolve_export(nodes, binding.module, name).bindings);
             }
         }
     }

@@ -11,7 +11,7 @@ use wa_common::files::{real_or_given, slashed};
 use wa_runtime::Files;
 
 use super::workspace::{self, WorkspaceMembers};
-use super::{MANIFEST_FILE, Package, carried, licence, origin};
+use super::{MANIFEST_FILE, Package, licence, origin, vendored};
 use crate::codes;
 use crate::inputs::{DiskCache, Inputs, PathContent, names_in};
 use crate::memo::Memo;
@@ -161,9 +161,9 @@ impl InstalledPackages {
         inputs: &mut Inputs,
     ) -> Result<Option<Arc<str>>, Diagnostic> {
         let file = root.join(path);
-        let text = match self.disk.look(&file, inputs) {
+        let text = match self.disk.content(&file, inputs) {
             PathContent::Text(text) => text,
-            PathContent::TooLarge => return Err(carried::over_limit(&slashed(&file))),
+            PathContent::TooLarge => return Err(vendored::over_limit(&slashed(&file))),
             PathContent::Nothing | PathContent::Folder(_) => return Ok(None),
         };
         if let Ok(inner) = self.real_path(&file).strip_prefix(root)

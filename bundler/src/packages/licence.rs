@@ -9,7 +9,7 @@ use super::{Package, licence_text};
 use crate::{codes, is_code, json};
 
 /// The licences that need no approval.
-const PASSING: [&str; 11] = [
+const PREAPPROVED: [&str; 11] = [
     "MIT",
     "ISC",
     "BSD-2-Clause",
@@ -62,7 +62,7 @@ impl Package {
         let Some(licence) = stated_licence(&self.manifest) else {
             return Some("states no licence".to_owned());
         };
-        if !passes(&licence, &PASSING) {
+        if !passes(&licence, &PREAPPROVED) {
             return Some(format!("has the licence {licence}"));
         }
         let mut has_file = false;
@@ -162,7 +162,7 @@ fn term_passes(term: &LicenseReq, available: &[&str]) -> bool {
         && term
             .license
             .id()
-            .is_some_and(|id| PASSING.contains(&id.name) && available.contains(&id.name))
+            .is_some_and(|id| PREAPPROVED.contains(&id.name) && available.contains(&id.name))
 }
 
 #[cfg(test)]
@@ -194,10 +194,10 @@ mod tests {
     #[test]
     fn one_side_of_or_must_pass_and_both_sides_of_and() {
         for expression in ["MIT", "GPL-3.0 OR ISC", "MIT AND (Zlib OR GPL-2.0+)"] {
-            assert!(passes(expression, &PASSING), "{expression}");
+            assert!(passes(expression, &PREAPPROVED), "{expression}");
         }
         for expression in ["", "UNLICENSED", "MIT AND GPL-3.0", "MIT OR"] {
-            assert!(!passes(expression, &PASSING), "{expression}");
+            assert!(!passes(expression, &PREAPPROVED), "{expression}");
         }
     }
 

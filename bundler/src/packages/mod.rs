@@ -1,7 +1,6 @@
 //! Packages: where they are found, which of their files an import means, and what an upload carries
 //! of them.
 
-mod carried;
 pub(crate) mod entry;
 mod installed;
 mod licence;
@@ -10,6 +9,7 @@ mod origin;
 pub(crate) mod spec;
 pub(crate) mod specifier;
 mod store;
+mod vendored;
 mod workspace;
 
 use std::path::{Path, PathBuf};
@@ -20,11 +20,11 @@ use wa_common::{Diagnostic, Source};
 use wa_runtime::Files;
 
 use crate::json;
-pub use carried::Carried;
 pub(crate) use installed::InstalledPackages;
 pub use licence::Unapproved;
 pub use origin::FILE as ORIGIN_FILE;
 pub(crate) use store::{DiskStore, PackageStore};
+pub use vendored::Vendored;
 pub use workspace::workspace_lists;
 
 const MANIFEST_FILE: &str = "package.json";

@@ -57,9 +57,9 @@ pub fn is_portable(spec: &str) -> bool {
     is_made_of(spec, " .^~<>=|*-") || is_repository(spec)
 }
 
-/// Whether an installed version misses an exact, `^x.y.z` or `~x.y.z` spec. The registry checks no
-/// other kind, and compares only the three numbers.
-pub fn misses(spec: &str, version: &str) -> bool {
+/// Whether an exact, `^x.y.z` or `~x.y.z` spec excludes an installed version. The registry checks
+/// no other kind, and compares only the three numbers.
+pub fn excludes(spec: &str, version: &str) -> bool {
     let spec = spec.trim();
     let lowest = numbers(spec.strip_prefix(['^', '~']).unwrap_or(spec));
     let (Some(lowest), Some(installed)) = (lowest, numbers(version)) else {
@@ -122,7 +122,7 @@ mod tests {
     #[test]
     fn only_exact_caret_and_tilde_specs_can_be_missed() {
         for spec in ["1.2.1", "^1.3.0", " ^2.0.0", "~1.1.0"] {
-            assert!(misses(spec, "1.2.0"), "{spec}");
+            assert!(excludes(spec, "1.2.0"), "{spec}");
         }
         for spec in [
             "1.2.0",
@@ -135,7 +135,7 @@ mod tests {
             "2.x",
             "a/b",
         ] {
-            assert!(!misses(spec, "1.2.0"), "{spec}");
+            assert!(!excludes(spec, "1.2.0"), "{spec}");
         }
     }
 }

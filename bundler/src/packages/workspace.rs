@@ -11,7 +11,7 @@ use super::MANIFEST_FILE;
 use crate::inputs::{DiskCache, Inputs, PathContent};
 
 /// How many folders the wildcards of one pattern look down.
-const DEEPEST: usize = 5;
+const MAX_DEPTH: usize = 5;
 
 /// The folders of a workspace, by their packages' names.
 pub type WorkspaceMembers = BTreeMap<String, PathBuf>;
@@ -30,7 +30,7 @@ pub fn members(root: &Path, disk: &DiskCache, inputs: &mut Inputs) -> WorkspaceM
             exclusions.push(anchored(pattern));
         } else {
             let parts: Vec<&str> = pattern.split('/').collect();
-            search.expand(root.to_owned(), &parts, DEEPEST);
+            search.expand(root.to_owned(), &parts, MAX_DEPTH);
         }
     }
 
@@ -104,7 +104,7 @@ impl MemberSearch<'_> {
             self.found.push(folder);
             return;
         };
-        let PathContent::Folder(names) = self.disk.look(&folder, self.inputs) else {
+        let PathContent::Folder(names) = self.disk.content(&folder, self.inputs) else {
             return;
         };
         if depth_left == 0 {

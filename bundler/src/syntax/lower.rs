@@ -12,7 +12,7 @@ use super::imports::{Import, ImportStyle};
 /// The linker's function that remembers where a value without a stack was thrown.
 pub const TRACE: &str = "__waTrace";
 
-/// The linker's function that gives the `console` that `wa` lends, if it does. Its argument says
+/// The linker's function that gives the `console` that `wa` provides, if it does. Its argument says
 /// whether the code takes the console for more than a call.
 pub const CONSOLE: &str = "__waConsole";
 
@@ -40,14 +40,14 @@ pub struct Lowering {
 }
 
 impl Lowering {
-    /// Replaces `console` with `(CONSOLE(is_taken) ?? console)`. The global itself never exists,
+    /// Replaces `console` with `(CONSOLE(is_read) ?? console)`. The global itself never exists,
     /// so `typeof console` says what it says in the plugin.
-    fn lend_console(&mut self, node: &mut Expr, is_taken: bool) {
+    fn inject_console(&mut self, node: &mut Expr, is_read: bool) {
         let span = node.span();
         self.console.get_or_insert(span);
-        let lend = Ident::new(CONSOLE.into(), span, self.global);
-        let lent = lend.as_call(span, vec![Expr::from(is_taken).as_arg()]);
-        let choice = lent.make_bin(BinaryOp::NullishCoalescing, std::mem::take(node));
+        let provider = Ident::new(CONSOLE.into(), span, self.global);
+        let provided = provider.as_call(span, vec![Expr::from(is_read).as_arg()]);
+        let choice = provided.make_bin(BinaryOp::NullishCoalescing, std::mem::take(node));
         *node = choice.wrap_with_paren();
     }
 
@@ -162,7 +162,7 @@ impl VisitMut for Lowering {
             && let Expr::Member(method) = &mut **callee
             && (self.is_global(&method.obj, "console") || self.is_global_this_console(&method.obj))
         {
-            self.lend_console(&mut method.obj, false);
+            self.inject_console(&mut method.obj, false);
             method.prop.visit_mut_with(self);
         } else {
             node.visit_mut_children_with(self);
@@ -213,7 +213,7 @@ impl VisitMut for Lowering {
 
     fn visit_mut_expr(&mut self, node: &mut Expr) {
         if self.is_global(node, "console") {
-            self.lend_console(node, true);
+            self.inject_console(node, true);
         } else if self.is_node_env(node) {
             *node = NODE_ENV.into();
         } else if matches!(node, Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta) {

@@ -3,16 +3,16 @@
 
 mod constants;
 mod dependencies;
+mod esbuild_errors;
 mod format;
-mod guard;
 mod imports;
+mod interrupted;
 mod lower;
 mod module;
 mod parse;
-mod refusals;
-mod running;
+mod parse_budget;
+mod scan;
 mod size;
-mod survey;
 mod transform;
 
 use std::ops::Range;
@@ -26,9 +26,9 @@ use wa_runtime::isolate;
 pub(crate) use dependencies::{TopLevelItem, top_level_items};
 pub(crate) use format::{ModuleFormat, is_always_es_module};
 pub(crate) use imports::{ExportSource, Import, ImportStyle, ImportedName};
+pub(crate) use interrupted::{start_of_calling_code, start_of_running_code};
 pub use module::CompiledModule;
-use parse::with_survey;
-pub(crate) use running::{start_of_calling_code, start_of_running_code};
+use parse::with_scan;
 pub(crate) use size::json_size;
 
 /// The bytes of the source that `span` covers. swc counts from 1.
@@ -44,18 +44,18 @@ pub(crate) fn is_typescript(name: &str) -> bool {
 
 /// Parses `source`, and lets `inspect` walk the tree on a stack that is deep enough for it.
 pub fn with_tree<T>(source: &Source, inspect: impl FnOnce(&Program) -> T) -> Result<T, Diagnostic> {
-    with_survey(source, |program, _| Ok(inspect(&program)))
+    with_scan(source, |program, _| Ok(inspect(&program)))
 }
 
 /// Every import of a file, the ones of types included.
 pub(crate) fn written_imports(source: &Source) -> Result<Vec<Import>, Diagnostic> {
-    with_survey(source, |_, survey| Ok(survey.imports))
+    with_scan(source, |_, scan| Ok(scan.imports))
 }
 
 /// The first regular expression of a file that the engine refuses. The engine's own error does not
 /// say where that is.
 pub(crate) fn bad_pattern(source: &Source) -> Option<Place> {
-    let patterns = with_survey(source, |_, survey| Ok(survey.patterns)).ok()?;
+    let patterns = with_scan(source, |_, scan| Ok(scan.patterns)).ok()?;
     let refused = patterns.into_iter().find(engine_refuses)?;
     Some(source.at(bytes(refused.span)))
 }

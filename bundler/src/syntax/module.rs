@@ -9,7 +9,7 @@ use wa_runtime::Script;
 
 use super::format::{self, ModuleFormat};
 use super::imports::{Exports, Import};
-use super::{transform, with_survey};
+use super::{transform, with_scan};
 use crate::json;
 
 /// A line of at most this many bytes is marked whole.
@@ -57,10 +57,10 @@ impl CompiledModule {
         source: &Source,
         rewrite: &mut dyn FnMut(&mut Program),
     ) -> Result<Self, Diagnostic> {
-        with_survey(source, |mut program, survey| {
-            transform::check_supported(source, &survey)?;
+        with_scan(source, |mut program, scan| {
+            transform::check_supported(source, &scan)?;
             rewrite(&mut program);
-            transform::to_module(source, program, survey)
+            transform::to_module(source, program, scan)
         })
     }
 

@@ -8,8 +8,8 @@ use swc_core::ecma::parser::error::Error;
 use swc_core::ecma::parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 use wa_common::{Diagnostic, Source};
 
-use super::guard::{self, GuardedLexer, ParseBudget};
-use super::survey::{DEEPEST, Survey};
+use super::parse_budget::{self, GuardedLexer, ParseBudget};
+use super::scan::{MAX_DEPTH, SyntaxScan};
 use super::{bytes, is_typescript};
 use crate::codes;
 
@@ -18,19 +18,19 @@ const STACK_PER_SOURCE_BYTE: usize = 128;
 
 /// Parses `source`, and runs `work` on its tree, with swc's globals set and on a stack that is deep
 /// enough.
-pub fn with_survey<T>(
+pub fn with_scan<T>(
     source: &Source,
-    work: impl FnOnce(Program, Survey) -> Result<T, Diagnostic>,
+    work: impl FnOnce(Program, SyntaxScan) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
     let parse_and_work = || {
         let program = parse(source)?;
-        let survey = Survey::of(&program);
-        if let Some(span) = survey.too_deep {
+        let scan = SyntaxScan::of(&program);
+        if let Some(span) = scan.too_deep {
             return Err(too_deep(source, span));
         }
-        work(program, survey)
+        work(program, scan)
     };
-    let stack = guard::STACK * 2 + source.text.len() * STACK_PER_SOURCE_BYTE;
+    let stack = parse_budget::STACK * 2 + source.text.len() * STACK_PER_SOURCE_BYTE;
     let with_globals = || GLOBALS.set(&Globals::new(), parse_and_work);
     let on_deep_stack = || stacker::maybe_grow(stack, stack, with_globals);
 
@@ -100,7 +100,7 @@ fn syntax_error(source: &Source, error: &Error) -> Diagnostic {
 
 fn too_deep(source: &Source, span: Span) -> Diagnostic {
     let start = bytes(span).start;
-    let message = format!("the source is nested too deeply: the limit is {DEEPEST} levels");
+    let message = format!("the source is nested too deeply: the limit is {MAX_DEPTH} levels");
     Diagnostic::new(codes::TOO_DEEP, message)
         .at(source.at(start..start + 1))
         .help("split the expression, or move the data into a list")

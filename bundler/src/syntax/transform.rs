@@ -14,24 +14,24 @@ use swc_core::ecma::transforms::typescript::{self, TsImportExportAssignConfig};
 use swc_core::ecma::visit::VisitMutWith;
 use wa_common::{Diagnostic, Source};
 
+use super::esbuild_errors::{self, refusal};
 use super::format::{self, ModuleFormat};
 use super::imports::{Exports, add_members};
 use super::lower::Lowering;
 use super::module::{CompiledModule, Mapping};
-use super::refusals::{self, refusal};
-use super::survey::Survey;
+use super::scan::SyntaxScan;
 use super::{bytes, is_typescript};
 use crate::codes;
 
 /// Refuses syntax that parses, but that the plugin cannot run.
-pub fn check_supported(source: &Source, survey: &Survey) -> Result<(), Diagnostic> {
-    if let Some(span) = survey.top_level_await {
+pub fn check_supported(source: &Source, scan: &SyntaxScan) -> Result<(), Diagnostic> {
+    if let Some(span) = scan.top_level_await {
         let message = "await cannot be used here: detectors and tests cannot be async";
         return Err(Diagnostic::new(codes::UNSUPPORTED_SYNTAX, message)
             .at(source.at(bytes(span)))
             .help("remove it; import modules with an import statement"));
     }
-    if let Some(span) = survey.using {
+    if let Some(span) = scan.using {
         let message = "`using` needs Symbol.dispose, which the plugin's engine lacks";
         return Err(Diagnostic::new(codes::UNSUPPORTED_SYNTAX, message)
             .at(source.at(bytes(span)))
@@ -43,17 +43,17 @@ pub fn check_supported(source: &Source, survey: &Survey) -> Result<(), Diagnosti
 pub fn to_module(
     source: &Source,
     program: Program,
-    survey: Survey,
+    scan: SyntaxScan,
 ) -> Result<CompiledModule, Diagnostic> {
     // swc's helper functions go into each module that needs them, and are not imported.
     let inline_helpers = Helpers::new(false);
-    HELPERS.set(&inline_helpers, || run_passes(source, program, survey))
+    HELPERS.set(&inline_helpers, || run_passes(source, program, scan))
 }
 
 fn run_passes(
     source: &Source,
     mut program: Program,
-    survey: Survey,
+    scan: SyntaxScan,
 ) -> Result<CompiledModule, Diagnostic> {
     let stated_format = format::stated(source, &program);
     if stated_format.is_some() {
@@ -63,7 +63,7 @@ fn run_passes(
     let global = SyntaxContext::empty().apply_mark(unresolved);
     let top_level = Mark::new();
     program.mutate(resolver(unresolved, top_level, is_typescript(&source.name)));
-    let imported = refusals::imports_of(&program);
+    let imported = esbuild_errors::imports_of(&program);
     if is_typescript(&source.name) {
         let config = typescript::Config {
             native_class_properties: true,
@@ -99,7 +99,7 @@ fn run_passes(
         _ => None,
     };
 
-    let mut warnings = refusals::check(source, &program, &imported);
+    let mut warnings = esbuild_errors::check(source, &program, &imported);
     for span in exports.iter().flat_map(|exports| &exports.repeated) {
         let what = "a name that is exported twice";
         warnings.push(refusal(source, *span, what, "remove one of the two"));
@@ -113,7 +113,7 @@ fn run_passes(
         warnings.push(asks_for_require(source, span));
     }
 
-    if survey.has_decorators {
+    if scan.has_decorators {
         program.mutate(decorator_2023_11());
     }
     match &mut program {
@@ -151,7 +151,7 @@ fn run_passes(
         warnings,
         printed_size: super::size::code_size(&emitted.code),
         imports: lowering.imports,
-        written_imports: survey.imports,
+        written_imports: scan.imports,
         console: unchecked_console.map(|span| source.at(bytes(span))),
         needs_console: lowering.console.is_some(),
         exports,

@@ -36,9 +36,9 @@ impl Repo {
         self.install(&format!("{AT}/a"), manifest, files)
     }
 
-    fn carried(&self) -> Vec<String> {
+    fn vendored(&self) -> Vec<String> {
         self.principle()
-            .carried
+            .vendored
             .files
             .keys()
             .map(|path| path.replacen("node_modules/", "", 1))
@@ -124,7 +124,7 @@ fn an_upload_is_flat_and_has_only_what_is_reached() {
     let repo = repo.install(&format!("{AT}/a/node_modules/@s/b"), "", INDEX);
     assert_eq!(repo.value(), "1");
     assert_eq!(
-        repo.carried(),
+        repo.vendored(),
         [
             "@s/b/index.js",
             "@s/b/package.json",
@@ -253,7 +253,7 @@ fn licences_outside_the_list_need_approval() {
     assert_eq!(
         (
             only_in_tests.principle().unapproved().len(),
-            only_in_tests.carried().len()
+            only_in_tests.vendored().len()
         ),
         (0, 2)
     );
@@ -338,7 +338,7 @@ fn packages_and_bundles_have_limits() {
         repo.write(&format!("{AT}/a/index.js"), index);
         repo
     };
-    assert_eq!(of_files(498).carried().len(), 500);
+    assert_eq!(of_files(498).vendored().len(), 500);
     of_files(900).refuses(&["500 files"]);
     let of_text = |text: String| using("a", "*").with_a("", &[("index.js", &text)]);
     of_text(format!("//{}", "x".repeat((2 << 20) - 100))).principle();

@@ -27,7 +27,7 @@ fn duration_of(time: libc::time_value_t) -> Duration {
     Duration::from_secs(time.seconds as u64) + Duration::from_micros(time.microseconds as u64)
 }
 
-pub(crate) fn demote(thread: &JoinHandle<()>) {
+pub(crate) fn lower_priority(thread: &JoinHandle<()>) {
     // SAFETY: the thread is neither joined nor detached, so its id is valid. All zeroes is a valid
     // `sched_param`.
     unsafe {

@@ -1,7 +1,7 @@
 //! The calls that each system spells in its own way. Each of the files here has all three:
 //!
 //! - `cpu_time_of` gives the CPU time that another thread has used, or None once it has ended.
-//! - `demote` gives a thread the lowest priority, since Rust cannot end it.
+//! - `lower_priority` gives a thread the lowest priority, since Rust cannot end it.
 //! - `CLOCK_TICK` is by how much a reading of a thread's CPU time can be off.
 
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
@@ -9,7 +9,7 @@
 #[cfg_attr(not(any(target_os = "macos", windows)), path = "posix.rs")]
 mod system;
 
-pub(crate) use system::{CLOCK_TICK, cpu_time_of, demote};
+pub(crate) use system::{CLOCK_TICK, cpu_time_of, lower_priority};
 
 #[cfg(test)]
 mod tests {
@@ -33,7 +33,7 @@ mod tests {
             let _ = waiting.recv();
         });
         done.recv().unwrap();
-        demote(&thread);
+        lower_priority(&thread);
         let after_work = cpu_time_of(&thread).unwrap();
         thread::sleep(WORK * 2);
         let after_waiting = cpu_time_of(&thread).unwrap();

@@ -25,7 +25,7 @@ pub(crate) fn cpu_time_of(thread: &JoinHandle<()>) -> Option<Duration> {
 }
 
 #[cfg(target_os = "linux")]
-pub(crate) fn demote(thread: &JoinHandle<()>) {
+pub(crate) fn lower_priority(thread: &JoinHandle<()>) {
     // SAFETY: the thread is neither joined nor detached, so its id is valid. All zeroes is a valid
     // `sched_param`, and the one that `SCHED_IDLE` needs.
     unsafe {
@@ -36,4 +36,4 @@ pub(crate) fn demote(thread: &JoinHandle<()>) {
 
 /// POSIX has no priority below the ordinary one.
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn demote(_: &JoinHandle<()>) {}
+pub(crate) fn lower_priority(_: &JoinHandle<()>) {}

@@ -28,7 +28,7 @@ fn duration_of(time: FILETIME) -> Duration {
     Duration::from_nanos(units * NANOSECONDS_PER_UNIT)
 }
 
-pub(crate) fn demote(thread: &JoinHandle<()>) {
+pub(crate) fn lower_priority(thread: &JoinHandle<()>) {
     // SAFETY: `thread` keeps the handle open.
     unsafe { SetThreadPriority(thread.as_raw_handle(), THREAD_PRIORITY_IDLE) };
 }

@@ -9,23 +9,23 @@ use crate::{ApiVersion, Detail, Event, EventFile, EventKind, Value};
 pub(crate) fn for_detector(chosen: &[usize], event: &Event, api: ApiVersion) -> Vec<Value> {
     vec![
         json(&chosen),
-        facts(event, api),
+        fields(event, api),
         Value::Text(event.text.clone()),
         Value::Lines(event.text.clone()),
     ]
 }
 
-/// `Facts` in `sdk/ts/events.ts`: all of an event but its text.
+/// `EventFields` in `sdk/ts/events.ts`: all of an event but its text.
 #[derive(Serialize)]
-struct Facts<'a> {
+struct EventFields<'a> {
     project: Option<&'a str>,
     #[serde(flatten)]
     detail: &'a Detail,
 }
 
-/// The facts of a write, for a version that has no removed lines.
+/// The fields of a write, for a version that has no removed lines.
 #[derive(Serialize)]
-struct WriteFactsV3<'a> {
+struct WriteFieldsV3<'a> {
     project: Option<&'a str>,
     event: EventKind,
     #[serde(flatten)]
@@ -33,19 +33,19 @@ struct WriteFactsV3<'a> {
     written: Option<&'a [usize]>,
 }
 
-fn facts(event: &Event, api: ApiVersion) -> Value {
+fn fields(event: &Event, api: ApiVersion) -> Value {
     let project = event.project.as_deref();
     if let Detail::Write { file, written, .. } = &event.detail
         && !api.has_removed_lines()
     {
-        return json(&WriteFactsV3 {
+        return json(&WriteFieldsV3 {
             project,
             event: EventKind::Write,
             file,
             written: written.as_deref(),
         });
     }
-    json(&Facts {
+    json(&EventFields {
         project,
         detail: &event.detail,
     })

@@ -13,7 +13,7 @@ const MAX_MESSAGE_LENGTH: usize = 2_000;
 #[derive(Debug)]
 pub enum Request<'a> {
     // From any isolate.
-    /// The code called the `console` that `wa` lends it.
+    /// The code called the `console` that `wa` provides.
     Log {
         message: String,
         stack: &'a str,
@@ -92,7 +92,7 @@ pub enum Request<'a> {
         expected: Option<&'a str>,
         received: Option<&'a str>,
     },
-    /// A test made a slip, and goes on.
+    /// A test made a mistake, and goes on.
     Mistake {
         mistake: TestMistake,
         message: String,
@@ -176,7 +176,7 @@ impl YieldedObject<'_> {
     }
 }
 
-/// The slips that a test can make and still run.
+/// The mistakes that a test can make and still run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TestMistake {

@@ -1,5 +1,5 @@
 // Where a detector's isolate starts: it lists the handlers, or runs the chosen ones on one event.
-import { eventOf, type Facts } from "../events";
+import { eventOf, type EventFields } from "../events";
 import { registered, type Handler } from "../handlers";
 import { ask, entries, fromJson, type Json } from "../host";
 import type { AnyEvent } from "../types";
@@ -21,17 +21,17 @@ let event: AnyEvent;
  */
 export function main(
   chosen?: Json<number[]>,
-  facts?: Json<Facts>,
+  fields?: Json<EventFields>,
   text?: string,
   lines?: string[],
 ): string | undefined {
-  const isListing = chosen === undefined || facts === undefined || text === undefined;
+  const isListing = chosen === undefined || fields === undefined || text === undefined;
   if (isListing) registered.phase = "listing";
   for (const entry of entries) entry.load();
   registered.phase = "running";
   if (isListing) return JSON.stringify(registered.handlers.map(listed));
 
-  event = eventOf(fromJson(facts), text, lines);
+  event = eventOf(fromJson(fields), text, lines);
   runHandlers(fromJson(chosen));
   return undefined;
 }

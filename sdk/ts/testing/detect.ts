@@ -30,7 +30,7 @@ export function detect(
 
 /** A copy with a handler's fields, as in `{ ...write(…), written }`, put in their places. */
 function recordOf(event: object): EventRecord {
-  // Spreading leaves out the fields that a record only lends.
+  // Spreading leaves out the fields that are only aliases on a record.
   const given = { ...event } as Record<string, unknown>;
   for (const field of Object.keys(HANDLER_FIELDS) as HandlerField[]) {
     if (field in given) warnOfField(field);
@@ -43,7 +43,7 @@ function recordOf(event: object): EventRecord {
   if (record.event === "tool") {
     const named = (event as Partial<EventRecord>).tool;
     if (typeof named === "string") warnOfField("server");
-    const tool = typeof named === "string" ? lentTool(event, named) : named;
+    const tool = typeof named === "string" ? toolOfHandlerEvent(event, named) : named;
     const { server = tool?.server, input = tool?.input } = given;
     record.tool = { server, name: tool?.name, input } as RecordedTool;
   }
@@ -51,7 +51,7 @@ function recordOf(event: object): EventRecord {
 }
 
 /** The call of an event whose `tool` is only a name, as a handler's is. */
-function lentTool(event: object, name: string): Partial<RecordedTool> {
+function toolOfHandlerEvent(event: object, name: string): Partial<RecordedTool> {
   const { server, input } = event as RecordedTool;
   return { server, name, input };
 }

@@ -32,8 +32,8 @@ function fileAt(path: string, content: string, isNew: boolean = false): Recorded
     .replaceAll("\\", "/")
     .replace(/^\.?\/+/, "");
   checkPath(relativePath);
-  const facts = { path: `${project}/${relativePath}`, relativePath, isNew };
-  const file = fileOf(facts, content, checked(content, "content").split("\n"));
+  const fields = { path: `${project}/${relativePath}`, relativePath, isNew };
+  const file = fileOf(fields, content, checked(content, "content").split("\n"));
   return Object.assign(file, { written: [], removed: [] });
 }
 

@@ -1,4 +1,4 @@
-// Tells the host of a slip in a test, and remembers which words of an error the registry shares.
+// Tells the host of a mistake in a test, and remembers which words of an error the registry shares.
 import { ask, type TestMistake } from "../host";
 
 /** The host adds the place and the advice. The test goes on. */

@@ -50,14 +50,14 @@ export function warnOfField(field: HandlerField): void {
   warn("handler-field", `a test's event has no ${field} in the registry: use ${instead}`);
 }
 
-type Lending = PropertyDescriptor & ThisType<EventRecord>;
+type Alias = PropertyDescriptor & ThisType<EventRecord>;
 
 /** A property that stands for a part of a record, and warns when it is used. */
-function lending<Value>(
+function alias<Value>(
   field: HandlerField,
   read: (record: EventRecord) => Value,
   change: (record: EventRecord, value: Value) => void,
-): Lending {
+): Alias {
   return {
     get(): Value {
       warnOfField(field);
@@ -81,29 +81,29 @@ const fileOf = (record: EventRecord): RecordedFile => record.file as RecordedFil
 const toolOf = (record: EventRecord): RecordedTool => record.tool as RecordedTool;
 
 // All records share these, since making functions for each would double the cost of `write()`.
-const lines = lending("lines", linesOf, (record, value) => linesByRecord.set(record, value));
-const written = lending(
+const lines = alias("lines", linesOf, (record, value) => linesByRecord.set(record, value));
+const written = alias(
   "written",
   (record) => fileOf(record).written,
   (record, value) => (fileOf(record).written = value),
 );
-const removed = lending(
+const removed = alias(
   "removed",
   (record) => markedAsRemoved(fileOf(record).removed),
   (record, value) => (fileOf(record).removed = value),
 );
-const server = lending(
+const server = alias(
   "server",
   (record) => toolOf(record).server,
   (record, value) => (toolOf(record).server = value),
 );
-const input = lending(
+const input = alias(
   "input",
   (record) => toolOf(record).input,
   (record, value) => (toolOf(record).input = value),
 );
 
-const LENT_FIELDS: Record<EventRecord["event"], PropertyDescriptorMap> = {
+const ALIASES: Record<EventRecord["event"], PropertyDescriptorMap> = {
   write: { lines, written, removed },
   read: { lines },
   delete: { lines, removed },
@@ -118,11 +118,11 @@ const WATCHING_IN: ProxyHandler<EventRecord> = { has: hasField };
 
 /** Adds the fields that a handler's event of this kind has, without making them keys. */
 export function withHandlerFields(record: EventRecord): EventRecord {
-  Object.defineProperties(record, LENT_FIELDS[record.event]);
+  Object.defineProperties(record, ALIASES[record.event]);
   return new Proxy(record, WATCHING_IN);
 }
 
-/** Answers `key in record`, which is false in the registry for a field that is only lent. */
+/** Answers `key in record`, which is false in the registry for a field that is only an alias. */
 function hasField(record: EventRecord, key: string | symbol): boolean {
   const has = key in record;
   if (has && Object.hasOwn(HANDLER_FIELDS, key)) warnOfField(key as HandlerField);

@@ -17,7 +17,7 @@ export class Asymmetric {
 }
 
 const DEEPEST = 8;
-const MOST_ITEMS = 200;
+const MAX_ITEMS = 200;
 const WIDTH = 72;
 
 export function oneLine(value: unknown): string {
@@ -58,7 +58,7 @@ function showMembers(
     ? Array.from(value as Iterable<unknown>)
     : Object.keys(value).sort();
   const items: string[] = [];
-  for (const member of members.slice(0, MOST_ITEMS)) {
+  for (const member of members.slice(0, MAX_ITEMS)) {
     if (isList) {
       items.push(show(member, innerParents, innerIndent));
       continue;
@@ -68,7 +68,7 @@ function showMembers(
     const item = (value as Record<string, unknown>)[key];
     items.push(`${label}: ${show(item, innerParents, innerIndent)}`);
   }
-  if (members.length > MOST_ITEMS) items.push(`… ${members.length - MOST_ITEMS} more`);
+  if (members.length > MAX_ITEMS) items.push(`… ${members.length - MAX_ITEMS} more`);
 
   const open = classLabel(value) + (isList ? "[" : "{");
   const close = isList ? "]" : "}";

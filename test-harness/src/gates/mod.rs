@@ -1,9 +1,9 @@
 //! Runs a principle's tests, and then the gates: are the tests enough, and can the registry run
 //! them too?
 
-mod enough;
 mod names;
 mod portability;
+mod sufficiency;
 
 use std::time::Instant;
 
@@ -27,7 +27,7 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
     let (Some(bundle), Some(program)) = (&built.tests, built.tests_program()) else {
         let mut report = TestRun::default();
         if options.applies_gates() {
-            report.diagnostics.push(enough::no_test());
+            report.diagnostics.push(sufficiency::no_test());
         }
         return report;
     };
@@ -63,7 +63,9 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
     }
     // What failed tests would have shown is unknown, so these gates would be noise.
     if options.applies_gates() && report.passes(false) {
-        report.diagnostics.extend(enough::check(&report, built));
+        report
+            .diagnostics
+            .extend(sufficiency::check(&report, built));
         report.diagnostics.extend(names::check(&report));
     }
     if options.forbid_only && !recorder.only.is_empty() {
@@ -72,7 +74,7 @@ pub(crate) fn test_code(principle: &Principle, built: &Built, options: &TestOpti
     report.diagnostics.extend(unportable);
     report
         .diagnostics
-        .extend(enough::tests_without_matcher(&report));
+        .extend(sufficiency::tests_without_matcher(&report));
     if let Some(import) = principle.conversation_import() {
         portability::mark_as_wa_only(&mut report.diagnostics, import);
     }

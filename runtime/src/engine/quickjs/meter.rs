@@ -1,6 +1,6 @@
 //! Counts a run's work, which unlike its time is the same on every run and on every machine.
 //!
-//! Each thing that is counted has a price: roughly its time on an idle 2 GHz Xeon. So work is a
+//! Each thing that is counted has a cost: roughly its time on an idle 2 GHz Xeon. So work is a
 //! [`Duration`], and compares with the time limit. Three things are counted:
 //!
 //! - Steps. The engine calls its interrupt handler after a fixed number of jumps and calls, and
@@ -22,7 +22,7 @@ use crate::engine::{Job, Value};
 /// `JS_INTERRUPT_COUNTER_INIT` in quickjs.c, and `INTERRUPT_COUNTER_INIT` in libregexp.c.
 pub(super) const STEPS_PER_INTERRUPT: f64 = 10_000.0;
 
-// The prices, in nanoseconds.
+// The costs, in nanoseconds.
 const SCRIPT_STEP: f64 = 70.0;
 pub(super) const PATTERN_STEP: f64 = 10.0;
 const COPIED_BYTE: f64 = 0.15;

@@ -1,4 +1,4 @@
-//! Stand-ins for the built-ins that can read a whole text or list in what the engine counts as one
+//! Wrappers for the built-ins that can read a whole text or list in what the engine counts as one
 //! step. Each calls the real built-in, and charges the [`Meter`] for how far that read. They are
 //! only in runs whose work is counted.
 
@@ -11,7 +11,7 @@ use super::callbacks::ActiveRun;
 use super::context::{EngineContext, JsResult, checked};
 use super::meter::{Meter, PATTERN_STEP, STEPS_PER_INTERRUPT};
 
-// The prices, in nanoseconds.
+// The costs, in nanoseconds.
 const SEARCHED_CHARACTER: f64 = 0.6;
 /// The engine skips to the first character of what it looks for, which is far quicker.
 const SKIPPED_CHARACTER: f64 = 0.04;
@@ -79,7 +79,7 @@ const BUILT_INS: [(&CStr, &CStr, Reading); 20] = [
 
 /// Replaces the built-ins, until the next restore.
 pub(super) fn install(context: EngineContext) -> JsResult<()> {
-    // All are read first, so that each stand-in gets the real `indexOf`.
+    // All are read first, so that each wrapper gets the real `indexOf`.
     let mut replacements = Vec::new();
     for (number, (class, name, reading)) in BUILT_INS.into_iter().enumerate() {
         let class = context.property(context.global(), class)?;
@@ -91,16 +91,16 @@ pub(super) fn install(context: EngineContext) -> JsResult<()> {
             context.property(prototype, name)?,
             context.property(prototype, c"indexOf")?,
         ];
-        let stand_in = context.closure(stand_in, number as c_int, &mut real)?;
-        replacements.push((prototype, name, stand_in));
+        let wrapper = context.closure(wrapper, number as c_int, &mut real)?;
+        replacements.push((prototype, name, wrapper));
     }
-    for (prototype, name, stand_in) in replacements {
-        context.set_property(prototype, name, stand_in)?;
+    for (prototype, name, wrapper) in replacements {
+        context.set_property(prototype, name, wrapper)?;
     }
     Ok(())
 }
 
-unsafe extern "C" fn stand_in(
+unsafe extern "C" fn wrapper(
     raw: *mut JSContext,
     this: JSValue,
     count: c_int,
@@ -108,7 +108,7 @@ unsafe extern "C" fn stand_in(
     number: c_int,
     real: *mut JSValue,
 ) -> JSValue {
-    // SAFETY: stand-ins exist only during a run, when the opaque value is a live `ActiveRun`. The
+    // SAFETY: wrappers exist only during a run, when the opaque value is a live `ActiveRun`. The
     // engine passes its live context, `count` live arguments, and the two values of `install`.
     let (run, call) = unsafe {
         let call = BuiltInCall {
@@ -138,7 +138,7 @@ unsafe extern "C" fn stand_in(
     result
 }
 
-/// One call of a stand-in. All its values are live, which each `unsafe` block below relies on.
+/// One call of a wrapper. All its values are live, which each `unsafe` block below relies on.
 struct BuiltInCall<'a> {
     context: EngineContext,
     this: JSValue,
@@ -160,24 +160,24 @@ impl BuiltInCall<'_> {
         let result = checked(result)?;
 
         meter.charge(match reading {
-            Reading::UpToIndex => self.price_of_search(number(result)),
-            Reading::UpToFind if number(result) == Some(1.0) => self.price_of_find(),
-            Reading::UpToFind => self.price_of_search(None),
-            Reading::Backwards => self.price_of_search_backwards(result),
+            Reading::UpToIndex => self.cost_of_search(number(result)),
+            Reading::UpToFind if number(result) == Some(1.0) => self.cost_of_find(),
+            Reading::UpToFind => self.cost_of_search(None),
+            Reading::Backwards => self.cost_of_search_backwards(result),
             Reading::Everything => self.length(self.this) * CONVERTED_CHARACTER,
-            Reading::Pieces => self.price_of_split(result),
-            Reading::Pattern => self.price_of_pattern(last_index.unwrap_or(0.0), result),
+            Reading::Pieces => self.cost_of_split(result),
+            Reading::Pattern => self.cost_of_pattern(last_index.unwrap_or(0.0), result),
             Reading::Moving => self.length(self.this) * MOVED_ITEM,
             Reading::Items => self.length(self.this) * COPIED_ITEM,
             Reading::Copying => self.length(result) * COPIED_ITEM,
-            Reading::Sorting => self.price_of_sort(),
+            Reading::Sorting => self.cost_of_sort(),
             Reading::Json => self.length_of_json(result) * JSON_CHARACTER,
         });
         Ok(result)
     }
 
     /// A search from the second argument to `found`, or to the end.
-    fn price_of_search(&self, found: Option<f64>) -> f64 {
+    fn cost_of_search(&self, found: Option<f64>) -> f64 {
         let end = match found {
             Some(index) if index >= 0.0 => index,
             _ => self.length(self.this),
@@ -193,11 +193,11 @@ impl BuiltInCall<'_> {
         }
     }
 
-    fn price_of_find(&self) -> f64 {
+    fn cost_of_find(&self) -> f64 {
         if self.length(self.this) < SHORT {
             return 0.0;
         }
-        self.price_of_search(self.find(self.argument(0)))
+        self.cost_of_search(self.find(self.argument(0)))
     }
 
     /// Whether the first character of what is searched for is nowhere before `end`.
@@ -213,13 +213,13 @@ impl BuiltInCall<'_> {
         found.is_some_and(|index| index < 0.0 || index >= end)
     }
 
-    fn price_of_search_backwards(&self, result: JSValue) -> f64 {
+    fn cost_of_search_backwards(&self, result: JSValue) -> f64 {
         let length = self.length(self.this);
         let start = number(self.argument(1)).unwrap_or(length).min(length);
         (start - number(result).unwrap_or(0.0)).max(0.0) * COMPARED_ITEM
     }
 
-    fn price_of_sort(&self) -> f64 {
+    fn cost_of_sort(&self) -> f64 {
         let items = self.length(self.this).max(1.0);
         items * items.log2().ceil() * SORTED_PAIR
     }
@@ -232,19 +232,19 @@ impl BuiltInCall<'_> {
         text.map_or(0.0, |text| self.length(text))
     }
 
-    fn price_of_split(&self, pieces: JSValue) -> f64 {
-        let price = self.length(pieces) * SPLIT_PIECE;
+    fn cost_of_split(&self, pieces: JSValue) -> f64 {
+        let cost = self.length(pieces) * SPLIT_PIECE;
         let stops_early = self.arguments.len() > 1;
         if stops_early {
-            return price;
+            return cost;
         }
-        price + self.length(self.this) * SKIPPED_CHARACTER
+        cost + self.length(self.this) * SKIPPED_CHARACTER
     }
 
     /// The engine counts a pattern's steps anew in each call, so interrupts miss those of a short
     /// call, and the last of a long one.
-    fn price_of_pattern(&self, last_index: f64, found: JSValue) -> f64 {
-        let (end, price) = match self.number_in(found, c"index") {
+    fn cost_of_pattern(&self, last_index: f64, found: JSValue) -> f64 {
+        let (end, cost) = match self.number_in(found, c"index") {
             Some(index) => (index, PATTERN_CALL + PATTERN_MATCH),
             None => (self.length(self.argument(0)), PATTERN_CALL),
         };
@@ -257,7 +257,7 @@ impl BuiltInCall<'_> {
             alternatives = self.length_of_pattern() / CHARACTERS_PER_ALTERNATIVE;
         }
         let steps = positions * (STEPS_PER_POSITION + alternatives);
-        price + steps.min(STEPS_PER_INTERRUPT) * PATTERN_STEP
+        cost + steps.min(STEPS_PER_INTERRUPT) * PATTERN_STEP
     }
 
     fn length_of_pattern(&self) -> f64 {

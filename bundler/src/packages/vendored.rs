@@ -14,21 +14,21 @@ const MAX_BYTES: usize = 2 << 20;
 
 /// The package files that a principle's detector and tests reach.
 #[derive(Clone, Default)]
-pub struct Carried {
+pub struct Vendored {
     /// The files by their paths in the upload.
     pub files: Files,
-    packages: BTreeMap<String, CarriedPackage>,
+    packages: BTreeMap<String, VendoredPackage>,
     bytes: usize,
 }
 
 #[derive(Clone)]
-struct CarriedPackage {
+struct VendoredPackage {
     package: Arc<Package>,
     /// The chain of imports that first led to the package.
     chain: String,
 }
 
-impl Carried {
+impl Vendored {
     /// Adds a package, and returns the one package of its name that the upload has. An equal
     /// version in another place counts as the same package.
     pub(crate) fn add_package(
@@ -60,11 +60,11 @@ impl Carried {
         for (path, text) in &package.metadata_files {
             self.add_file(&package.source(path, text))?;
         }
-        let carried = CarriedPackage {
+        let vendored = VendoredPackage {
             package: package.clone(),
             chain,
         };
-        self.packages.insert(name, carried);
+        self.packages.insert(name, vendored);
         Ok(package)
     }
 
@@ -82,7 +82,7 @@ impl Carried {
     }
 
     pub(crate) fn packages(&self) -> impl Iterator<Item = &Arc<Package>> {
-        self.packages.values().map(|carried| &carried.package)
+        self.packages.values().map(|vendored| &vendored.package)
     }
 
     pub(crate) fn is_over_limit(&self) -> bool {
@@ -97,8 +97,8 @@ impl Carried {
         let names: BTreeSet<&str> = sources.filter_map(|file| package_of(&file.name)).collect();
         let mut packages = Vec::new();
         for name in names {
-            if let Some(carried) = self.packages.get(name) {
-                packages.push(&*carried.package);
+            if let Some(vendored) = self.packages.get(name) {
+                packages.push(&*vendored.package);
             }
         }
         packages

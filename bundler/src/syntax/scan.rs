@@ -7,11 +7,11 @@ use swc_core::ecma::visit::{Visit, VisitWith};
 
 use super::imports::{Import, ImportStyle};
 
-pub const DEEPEST: usize = 1_000;
+pub const MAX_DEPTH: usize = 1_000;
 
 /// What a file has that later steps must refuse or prepare for.
 #[derive(Default)]
-pub struct Survey {
+pub struct SyntaxScan {
     /// The imports as written, so with the imports of types.
     pub imports: Vec<Import>,
     pub too_deep: Option<Span>,
@@ -27,15 +27,15 @@ pub struct Survey {
     last_seen: Span,
 }
 
-impl Survey {
+impl SyntaxScan {
     pub fn of(program: &Program) -> Self {
-        let mut survey = Self::default();
-        program.visit_with(&mut survey);
-        survey
+        let mut scan = Self::default();
+        program.visit_with(&mut scan);
+        scan
     }
 
     fn descend(&mut self, node: &impl VisitWith<Self>) {
-        if self.depth == DEEPEST {
+        if self.depth == MAX_DEPTH {
             self.too_deep.get_or_insert(self.last_seen);
         } else {
             self.depth += 1;
@@ -60,7 +60,7 @@ macro_rules! nesting {
     };
 }
 
-impl Visit for Survey {
+impl Visit for SyntaxScan {
     nesting!(visit_expr: Expr, visit_stmt: Stmt, visit_pat: Pat, visit_ts_type: TsType);
     nesting!(visit_ts_entity_name: TsEntityName, visit_ts_namespace_body: TsNamespaceBody);
 

@@ -1,4 +1,4 @@
-//! Slips of a handler that change no verdict: the plugin passes over them, and tests warn.
+//! Mistakes of a handler that change no verdict: the plugin passes over them, and tests warn.
 
 /// A finding's keys, as an author writes them.
 const KEYS: [&str; 6] = ["endLine", "line", "removed", "match", "file", "depth"];
@@ -7,14 +7,14 @@ const MAX_KEY_LENGTH: usize = 40;
 const MAX_KEYS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Oversight {
+pub struct HandlerMistake {
     /// The index of the handler.
     pub handler: usize,
-    pub kind: OversightKind,
+    pub kind: HandlerMistakeKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum OversightKind {
+pub enum HandlerMistakeKind {
     /// A finding has `key`, and lacks the key that it resembles.
     MisspeltKey { key: String, meant: &'static str },
     /// A generator returned an object, where only what it yields is read.
@@ -23,14 +23,17 @@ pub enum OversightKind {
 
 /// The misspelt ones among a finding's `other_keys`, which has one a line. Other keys are the
 /// author's own business. `has` says whether the finding has one of the real keys.
-pub(crate) fn misspelt_keys(other_keys: &str, has: impl Fn(&str) -> bool) -> Vec<OversightKind> {
+pub(crate) fn misspelt_keys(
+    other_keys: &str,
+    has: impl Fn(&str) -> bool,
+) -> Vec<HandlerMistakeKind> {
     let mut misspelt = Vec::new();
     for key in other_keys.lines().take(MAX_KEYS) {
         if let Some(meant) = resembled_key(key)
             && !has(meant)
         {
             let key = key.to_owned();
-            misspelt.push(OversightKind::MisspeltKey { key, meant });
+            misspelt.push(HandlerMistakeKind::MisspeltKey { key, meant });
         }
     }
     misspelt
