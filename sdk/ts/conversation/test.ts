@@ -7,6 +7,9 @@ import type { RecordOf } from "../testing/record";
 import type { CommandStatus, Finding, ResultEvent, StopEvent } from "../types";
 import { findNonJson, toJson } from "./json";
 
+/** What `write()`, `command()`, `result()` and the other calls return. */
+export type TestEvent = Parameters<typeof detect>[0];
+
 /** A command ended. By default it succeeded, and printed nothing. */
 export function result(
   command: string,
@@ -30,7 +33,7 @@ export function stop(text: string = ""): RecordOf<StopEvent> {
  * Runs the detector on the events in order, with one memory, and returns each event's findings.
  * `memory` gives values by name to start from, in place of the initial ones.
  */
-export function conversation<const Events extends readonly Parameters<typeof detect>[0][]>(
+export function conversation<const Events extends readonly TestEvent[]>(
   events: Events,
   options: DetectOptions & { memory?: Record<string, unknown> } = {},
 ): { -readonly [Index in keyof Events]: Finding[] } {
