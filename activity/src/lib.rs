@@ -12,13 +12,14 @@ pub mod files;
 pub mod git;
 pub mod hook;
 mod input;
-pub mod json;
 mod lines;
 mod parse_problem;
 mod place;
 mod step;
 pub mod transcript;
 pub mod walk;
+
+use wa_common::json;
 
 pub use error::{ActivityError, Result};
 pub use event_maker::{EventMaker, WrittenLines};

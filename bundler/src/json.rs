@@ -9,34 +9,7 @@ use crate::codes;
 const MAX_DEPTH: usize = 127;
 
 pub fn parse(source: &Source) -> Result<Value, Diagnostic> {
-    if let Ok(value) = serde_json::from_str(&source.text) {
-        return Ok(value);
-    }
-    serde_json::from_str(&without_half_pairs(&source.text)).map_err(|error| explain(source, &error))
-}
-
-/// JSON may escape half a surrogate pair, which a Rust string cannot hold. It becomes U+FFFD, and
-/// every offset stays.
-fn without_half_pairs(json: &str) -> String {
-    const ESCAPE: usize = r"\u0000".len();
-    let unit_at = |offset: usize| {
-        let digits = json.get(offset..offset + ESCAPE)?.strip_prefix(r"\u")?;
-        u16::from_str_radix(digits, 16).ok()
-    };
-    let mut whole = json.to_owned();
-    let mut offset = 0;
-    while offset < json.len() {
-        match (unit_at(offset), unit_at(offset + ESCAPE)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => offset += 2 * ESCAPE,
-            (Some(0xd800..=0xdfff), _) => {
-                whole.replace_range(offset..offset + ESCAPE, r"\ufffd");
-                offset += ESCAPE;
-            }
-            _ if json.as_bytes()[offset] == b'\\' => offset += 2,
-            _ => offset += 1,
-        }
-    }
-    whole
+    wa_common::json::parse(&source.text).map_err(|error| explain(source, &error))
 }
 
 fn explain(source: &Source, error: &serde_json::Error) -> Diagnostic {

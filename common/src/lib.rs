@@ -1,4 +1,4 @@
-//! What every other crate needs: diagnostics with codes, source text and places, capped reads,
+//! What every other crate needs: diagnostics with codes, source text and places, capped reads, JSON,
 //! atomic writes and ordered parallel work. It knows neither swc nor an engine.
 //!
 //! This crate is internal to `wa`, and its API may change in any release.
@@ -7,6 +7,7 @@ mod code;
 mod diagnostic;
 pub mod files;
 pub mod home;
+pub mod json;
 pub mod parallel;
 mod source;
 pub mod text;

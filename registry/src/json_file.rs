@@ -38,7 +38,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         Err(other) => return Err(unparsable(other.to_string())),
     };
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    match bounded_json::read_stored(json) {
+    match bounded_json::read_exactly(json) {
         Ok(value) => Ok(Some(value)),
         Err(cause) => Err(unparsable(shorten(&cause.to_string(), 300))),
     }

@@ -238,18 +238,15 @@ fn only_201_with_released_is_published() {
 }
 
 #[test]
-fn an_answer_is_read_unless_the_part_that_wa_knows_is_too_large() {
+fn an_answer_with_too_many_values_is_refused() {
     let setup = Setup::signed_in();
     let many = vec!["{}"; 300_000].join(",");
-    let unknown = format!(r#"{{ "handle": "ann", "more": [{many}] }}"#);
-    setup.server.reply_once("/me", answer(200, unknown));
-    assert_eq!(setup.wa(&["whoami"]).exits(0).out, "ann\n");
     let known = format!(r#"{{ "history": [{many}] }}"#);
     setup.server.reply_once("history", answer(200, known));
     setup
         .wa(&["log", "first"])
         .exits(1)
-        .says("more than wa can read");
+        .says("more than 200000 JSON values");
 }
 
 #[test]

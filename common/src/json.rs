@@ -6,10 +6,10 @@ use serde::de::DeserializeOwned;
 const ESCAPE: usize = 6;
 
 /// A parsed value takes about a hundred bytes, however short its text is.
-pub(crate) const MAX_VALUES: usize = 200_000;
+pub const MAX_VALUES: usize = 200_000;
 
 /// Whether `json` has more than [`MAX_VALUES`] values and keys.
-pub(crate) fn has_too_many_values(json: &[u8]) -> bool {
+pub fn has_too_many_values(json: &[u8]) -> bool {
     if json.len() <= MAX_VALUES {
         return false;
     }
