@@ -163,12 +163,6 @@ fn init_restores_the_types_of_a_principle_that_was_made_before_it() {
     std::fs::remove_dir_all(sandbox.path("first/.wa")).unwrap();
     sandbox.wa(&["init"]).exits(0);
     assert_eq!(sandbox.tree("first"), made);
-
-    // The first release put them into node_modules.
-    let older = "node_modules/@wellactually/sdk";
-    sandbox.replace("first/tsconfig.json", ".wa", older);
-    sandbox.wa(&["init"]).exits(0);
-    assert!(sandbox.path(&format!("first/{older}/v4.ts")).exists());
 }
 
 #[test]

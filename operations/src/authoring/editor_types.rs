@@ -15,8 +15,6 @@ use crate::error::write_files;
 /// Where the types go, in a repository or in a principle that has none above it. A name with a dot
 /// stays out of an upload, and `npm install` leaves it alone.
 pub(super) const DOT_FOLDER: &str = ".wa";
-/// Where release 0.1.0 put a principle's own types. Its `tsconfig.json` may still look there.
-pub(super) const IN_NODE_MODULES: &str = "node_modules/@wellactually/sdk";
 
 const SDK_HEADER: &str = "// @ts-nocheck\n";
 
@@ -133,9 +131,6 @@ pub(super) fn tsconfig(types: &str) -> String {
 
 /// Whether `folder` or one above it has the types.
 pub(super) fn provides_types(folder: &Path) -> bool {
-    let has_types = |above: &Path| {
-        above.join(DOT_FOLDER).join("tsconfig.json").is_file()
-            || above.join(IN_NODE_MODULES).is_dir()
-    };
+    let has_types = |above: &Path| above.join(DOT_FOLDER).join("tsconfig.json").is_file();
     folder.ancestors().any(has_types)
 }

@@ -9,7 +9,7 @@ use wa_activity::git::repository_top;
 use wa_common::files::{ReadError, absolute, read_capped};
 use wa_common::text::without_bom;
 
-use super::editor_types::{self, DOT_FOLDER, IN_NODE_MODULES};
+use super::editor_types::{self, DOT_FOLDER};
 use crate::discover::Search;
 use crate::error::write_files;
 use crate::{Observer, Operation, OperationError, Report, Result, write_file};
@@ -51,12 +51,10 @@ impl Operation for InitRequest {
         // A principle that was made before `wa init` has types of its own, which a clone lacks.
         for folder in Search::of(std::slice::from_ref(&root)).principles {
             let config = text_of(&folder.join("tsconfig.json"));
-            for types in [DOT_FOLDER, IN_NODE_MODULES] {
-                let is_done = folder == root && types == DOT_FOLDER;
-                if !is_done && config.contains(&format!("\"./{types}/tsconfig.json\"")) {
-                    write_files(&editor_types::own_type_files(&folder.join(types)))?;
-                    files.push((folder.join(types), SetupChange::TypesWritten));
-                }
+            if folder != root && config.contains(&format!("\"./{DOT_FOLDER}/tsconfig.json\"")) {
+                let types = folder.join(DOT_FOLDER);
+                write_files(&editor_types::own_type_files(&types))?;
+                files.push((types, SetupChange::TypesWritten));
             }
         }
 
