@@ -1,7 +1,9 @@
 //! The principles of `tests/acceptance/`. A case is a file's defaults plus its own files, where an
 //! empty text leaves a file out. A case passes, or is `refused` with these patterns, or `warns`
 //! with them and then fails under --strict. One that the `registry` refuses must fail under
-//! --strict, and a `manifest` holds values that `wa build --json` must give.
+//! --strict with exactly these diagnostic codes, and a `manifest` holds values that `wa build --json` must give.
+
+use std::collections::BTreeSet;
 
 use regex::{Regex, RegexBuilder};
 use toml::{Table, Value};
@@ -21,10 +23,15 @@ fn check(text: &str) {
             );
         }
         let sandbox = sandbox_of(table.get("defaults"), case);
-        if let Some(verdict) = case.get("registry") {
-            assert_eq!(verdict.as_str(), Some("refuses"), "{name}");
-            let ran = sandbox.wa(&["test", "--strict", "sample"]);
+        if let Some(codes) = case.get("registry") {
+            let ran = sandbox.wa(&["test", "--strict", "--json", "sample"]);
             assert_eq!(ran.code, Some(1), "{name}: {ran}");
+            let wanted = codes.as_array().unwrap().iter().filter_map(Value::as_str);
+            assert_eq!(
+                failing_codes(&ran),
+                wanted.map(str::to_owned).collect(),
+                "{name}"
+            );
             continue;
         }
         let ran = sandbox.wa(&["test", "sample"]);
@@ -46,6 +53,14 @@ fn check(text: &str) {
             }
         }
     }
+}
+
+fn failing_codes(ran: &Ran) -> BTreeSet<String> {
+    let report = ran.json();
+    let diagnostics = report["principles"][0]["diagnostics"].as_array().unwrap();
+    let failing = diagnostics.iter().filter(|it| it["severity"] != "note");
+    let codes = failing.map(|it| it["code"].as_str().unwrap().to_owned());
+    codes.collect()
 }
 
 /// A sandbox with the files of a case in the folder `sample`.
