@@ -29,6 +29,7 @@ pub mod stress;
 pub mod test;
 pub mod triage;
 pub mod try_event;
+pub mod watch;
 
 pub use error::{OperationError, Result, write_file};
 pub use measured::Measured;

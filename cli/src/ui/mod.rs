@@ -87,6 +87,13 @@ impl Ui {
         }
     }
 
+    pub fn clear_scrollback(&self) {
+        let mut codes = Vec::new();
+        if execute!(codes, Clear(ClearType::Purge)).is_ok() {
+            self.write(&codes);
+        }
+    }
+
     pub fn say_json(&self, value: &impl Serialize) {
         self.say(safe_json(value));
     }

@@ -9,6 +9,7 @@ use notify::{Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, Wa
 use wa_bundler::is_own_name;
 use wa_common::files::real_path;
 use wa_operations::triage;
+use wa_operations::watch::FolderWatcher;
 
 use super::Signal;
 use super::strategy::Strategy;
@@ -81,8 +82,27 @@ impl WatchedFolders {
         ));
     }
 
-    /// Returns whether the folder was not watched before, so that a change may have been missed.
-    pub(super) fn add(&mut self, folder: &Path) -> bool {
+    /// Whether `path` is a watched folder or lies right in one. A watch on a whole tree also tells
+    /// of what happens deep in `.git` and `node_modules`.
+    pub(super) fn cover(&self, path: &Path) -> bool {
+        let mut itself_and_parent = path.ancestors().take(2);
+        itself_and_parent.any(|folder| self.watched.contains(folder))
+    }
+
+    /// A folder that was moved, removed or made anew has lost its watch, as have those below it.
+    pub(super) fn forget(&mut self, path: &Path) {
+        take_below(&mut self.watched, path);
+        for folder in take_below(&mut self.system_watches, path) {
+            if let Some(watcher) = &mut self.watcher {
+                // The system has dropped the watch of a removed folder already.
+                let _ = watcher.unwatch(&folder);
+            }
+        }
+    }
+}
+
+impl FolderWatcher for WatchedFolders {
+    fn add(&mut self, folder: &Path) -> bool {
         let Some(watcher) = &mut self.watcher else {
             return false;
         };
@@ -107,8 +127,7 @@ impl WatchedFolders {
         false
     }
 
-    /// The same as `add`, for a path that may be a file, a link or missing.
-    pub(super) fn add_if_folder(&mut self, path: &Path) -> bool {
+    fn add_if_folder(&mut self, path: &Path) -> bool {
         let is_folder = || {
             path.symlink_metadata()
                 .is_ok_and(|metadata| metadata.is_dir())
@@ -116,8 +135,7 @@ impl WatchedFolders {
         !self.watched.contains(path) && is_folder() && self.add(path)
     }
 
-    /// Watches where `path` is, or where it would appear. It returns the same as `add`.
-    pub(super) fn add_around(&mut self, path: &Path) -> bool {
+    fn add_around(&mut self, path: &Path) -> bool {
         for folder in path.ancestors() {
             if self.watched.contains(folder) {
                 return false;
@@ -130,8 +148,7 @@ impl WatchedFolders {
         false
     }
 
-    /// Watches a principle's folder and those inside it.
-    pub(super) fn add_principle(&mut self, principle: &Path) {
+    fn add_principle(&mut self, principle: &Path) {
         if self.is_polling() {
             return;
         }
@@ -145,24 +162,6 @@ impl WatchedFolders {
                 if is_folder && (is_own_name(&name.to_string_lossy()) || name == triage::FOLDER) {
                     to_watch.push(entry.path());
                 }
-            }
-        }
-    }
-
-    /// Whether `path` is a watched folder or lies right in one. A watch on a whole tree also tells
-    /// of what happens deep in `.git` and `node_modules`.
-    pub(super) fn cover(&self, path: &Path) -> bool {
-        let mut itself_and_parent = path.ancestors().take(2);
-        itself_and_parent.any(|folder| self.watched.contains(folder))
-    }
-
-    /// A folder that was moved, removed or made anew has lost its watch, as have those below it.
-    pub(super) fn forget(&mut self, path: &Path) {
-        take_below(&mut self.watched, path);
-        for folder in take_below(&mut self.system_watches, path) {
-            if let Some(watcher) = &mut self.watcher {
-                // The system has dropped the watch of a removed folder already.
-                let _ = watcher.unwatch(&folder);
             }
         }
     }

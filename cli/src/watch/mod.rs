@@ -1,30 +1,27 @@
 //! `wa test --watch`: waits for changes and keys, and runs one round of tests at a time.
 //!
 //! Everything that happens arrives as a [`Signal`] on one queue: changes from the system's watches
-//! (`folders`), keys (`keys`), and the end of a round (`round`). `pending` gathers changes until a
-//! save is over, `tracker` works out which principles they touch, and `screen` shows the results.
+//! (`folders`), keys (`keys`), and the end of a round (`round`). [`wa_operations::watch`] decides
+//! what a round runs, and `screen` shows the results.
 
 mod folders;
 mod keys;
-mod pending;
 mod round;
-mod route;
 mod screen;
 mod session;
 mod strategy;
-mod tracker;
 
 use std::path::PathBuf;
 use std::sync::mpsc;
 
 use wa_common::files::real_or_given;
 use wa_operations::test::TestRequest;
+use wa_operations::watch::RoundResult;
 use wa_operations::{Result, discover};
 
 use crate::exit::Exit;
 use crate::ui::Ui;
 pub use round::Round;
-use round::RoundResult;
 use session::WatchSession;
 
 #[derive(Clone, Copy)]

@@ -7,10 +7,10 @@ use std::process::ExitStatus;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use wa_bundler::inputs::Inputs;
 use wa_common::Diagnostic;
 use wa_operations::discover::ChosenPackage;
-use wa_operations::test::{Stamp, TestRequest, TestedPrinciple, Totals};
+use wa_operations::test::{TestRequest, TestedPrinciple, Totals};
+use wa_operations::watch::RoundResult;
 use wa_operations::{Result, codes};
 
 use crate::child::{ChildRequest, RunningChild};
@@ -25,21 +25,6 @@ pub struct Round {
     pub(super) packages: Vec<ChosenPackage>,
     pub(super) colour: bool,
     pub(super) json: bool,
-}
-
-/// All that the watcher keeps of one principle's run. Its text is made in the child, so the sources
-/// that it quotes never reach the watcher's memory.
-#[derive(Serialize, Deserialize)]
-pub struct RoundResult {
-    pub(super) folder: PathBuf,
-    /// The report for people. It is empty when a name filter passed the principle over.
-    pub(super) text: String,
-    /// The report as JSON, if the round asked for that.
-    pub(super) json: Value,
-    pub(super) totals: Totals,
-    /// The stamp of the principle's own files, as the round read them.
-    pub(super) stamp: Stamp,
-    pub(super) inputs: Inputs,
 }
 
 impl Round {

@@ -9,7 +9,7 @@ use wa_common::text::counted;
 use super::keys::{Filter, HELP};
 use super::session::WatchSession;
 use crate::reporters::test::summary;
-use crate::ui::safe_line;
+use crate::ui::{safe_line, terminal};
 
 /// After a round of at most this many principles, the passing ones are shown too.
 const FEW: usize = 5;
@@ -92,7 +92,12 @@ impl WatchSession<'_> {
             lines.push(format!("  {HELP}\n"));
         }
         lines.push(self.last_line());
-        self.ui.draw_screen(&lines.join("\n"));
+        let screen = lines.join("\n");
+        // Failures that scrolled out of view would otherwise outlive their round.
+        if self.has_scrolled.replace(!terminal::fits(&screen)) {
+            self.ui.clear_scrollback();
+        }
+        self.ui.draw_screen(&screen);
     }
 
     /// What needs attention, and a small round whole. What just ran comes last, to stay in view.
@@ -107,6 +112,10 @@ impl WatchSession<'_> {
         {
             let needs_attention = !result.totals.is_ok() || result.totals.warnings > 0;
             let just_ran = self.latest.folders.contains(&result.folder);
+            if just_ran && self.latest.running_since.is_some() {
+                // It is running again, so this result is out of date.
+                continue;
+            }
             if just_ran && (needs_attention || is_small_round) {
                 recent.push(result.text.clone());
             } else if needs_attention {

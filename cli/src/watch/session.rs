@@ -1,5 +1,6 @@
 //! The state of watch mode, and what each signal does to it.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender};
@@ -7,13 +8,12 @@ use std::time::{Duration, Instant};
 
 use wa_operations::discover::id_of;
 use wa_operations::test::TestRequest;
+use wa_operations::watch::{PendingChanges, RoundResult, Tracker};
 
 use super::folders::WatchedFolders;
 use super::keys::{Filter, KeyAction, Keyboard};
-use super::pending::PendingChanges;
-use super::round::{Round, RoundResult};
+use super::round::Round;
 use super::strategy::Strategy;
-use super::tracker::Tracker;
 use super::{Signal, WatchOptions};
 use crate::exit::Exit;
 use crate::ui::Ui;
@@ -39,8 +39,10 @@ pub(super) struct WatchSession<'a> {
     /// A line for the screen, such as why a filter was refused.
     pub(super) notice: Option<String>,
     pub(super) keyboard: Keyboard,
-    pub(super) tracker: Tracker,
+    pub(super) tracker: Tracker<WatchedFolders>,
     pub(super) latest: LatestRound,
+    /// The last screen was too long, so its start went into the terminal's scrollback.
+    pub(super) has_scrolled: Cell<bool>,
     /// There is a screen with keys while this is held. Without one, rounds are printed in turn.
     raw_mode: Option<RawMode>,
     signals: Sender<Signal>,
@@ -79,6 +81,7 @@ impl<'a> WatchSession<'a> {
             keyboard: Keyboard::default(),
             tracker: Tracker::new(roots, folders),
             latest: LatestRound::default(),
+            has_scrolled: Cell::new(false),
             raw_mode,
             signals,
             pending: PendingChanges::default(),

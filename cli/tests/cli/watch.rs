@@ -438,3 +438,23 @@ fn a_packages_tests_are_watched_and_count_while_it_is_imported() {
     fs::remove_file(sandbox.path("kit/a.test.ts")).unwrap();
     watcher.settles_on(&[("one", true)]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_failures_of_the_last_round_are_cleared_from_the_screen_and_its_scrollback() {
+    const CLEAR_SCROLLBACK: &str = "\u{1b}[3J";
+    let sandbox = Sandbox::with(&["one"]);
+    let failing = "test('fails', () => expect('old failure').toBe(1));\n".repeat(9);
+    sandbox.write("one/detector.test.ts", [IMPORTS, &failing].concat());
+    let command = sandbox.command(&["test", "--watch"]);
+    let (mut terminal, mut child) = crate::terminal::Terminal::spawn(command);
+    let first = terminal.read_until("q to quit");
+    assert!(first.contains("old failure") && !first.contains(CLEAR_SCROLLBACK));
+
+    save(&sandbox, "one/detector.test.ts", &[IMPORTS, TESTS].concat());
+    let second = terminal.read_until("q to quit");
+    assert!(second.contains(CLEAR_SCROLLBACK), "{second}");
+    assert!(!second.contains("old failure"), "{second}");
+    child.kill().unwrap();
+    child.wait().unwrap();
+}

@@ -5,28 +5,25 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use wa_bundler::inputs;
-use wa_operations::discover::ChosenPackage;
-use wa_operations::discover::{Search, is_principle};
-use wa_operations::test::Totals;
 
-use super::folders::WatchedFolders;
-use super::pending::PendingChanges;
-use super::round::RoundResult;
 use super::route::route;
+use super::{FolderWatcher, PendingChanges, RoundResult};
+use crate::discover::{ChosenPackage, Search, is_principle};
+use crate::test::Totals;
 
 /// What some changes did to the principles.
 #[derive(Default)]
-pub(super) struct Update {
-    pub(super) changed: BTreeSet<PathBuf>,
-    pub(super) gone: Vec<PathBuf>,
+pub struct Update {
+    pub changed: BTreeSet<PathBuf>,
+    pub gone: Vec<PathBuf>,
 }
 
-pub(super) struct Tracker {
+pub struct Tracker<Watcher> {
     roots: Vec<PathBuf>,
-    pub(super) folders: WatchedFolders,
+    pub folders: Watcher,
     /// Every principle and every one of `packages`, with the result of its last run if it has had
     /// one.
-    pub(super) principles: BTreeMap<PathBuf, Option<RoundResult>>,
+    pub principles: BTreeMap<PathBuf, Option<RoundResult>>,
     /// The workspace packages that have tests.
     packages: BTreeMap<PathBuf, ChosenPackage>,
     /// The [`route`] to each path that a build read outside its principle.
@@ -38,8 +35,8 @@ fn are_related(one: &Path, other: &Path) -> bool {
     one.starts_with(other) || other.starts_with(one)
 }
 
-impl Tracker {
-    pub(super) fn new(roots: Vec<PathBuf>, folders: WatchedFolders) -> Self {
+impl<Watcher: FolderWatcher> Tracker<Watcher> {
+    pub fn new(roots: Vec<PathBuf>, folders: Watcher) -> Self {
         Self {
             roots,
             folders,
@@ -50,7 +47,7 @@ impl Tracker {
     }
 
     /// A folder above the roots is watched for one name, and what else happens there is ignored.
-    pub(super) fn may_matter(&self, path: &Path) -> bool {
+    pub fn may_matter(&self, path: &Path) -> bool {
         let inputs = self.routes.values().flatten();
         let mut known = self
             .roots
@@ -60,7 +57,7 @@ impl Tracker {
         known.any(|known| are_related(known, path))
     }
 
-    pub(super) fn update(&mut self, pending: &PendingChanges) -> Update {
+    pub fn update(&mut self, pending: &PendingChanges) -> Update {
         let mut update = Update::default();
         if pending.anything
             || pending
@@ -166,7 +163,7 @@ impl Tracker {
 
     /// Takes a round's results. What they read while it was not watched may have changed since, so
     /// it is added to `pending`.
-    pub(super) fn record(&mut self, results: Vec<RoundResult>, pending: &mut PendingChanges) {
+    pub fn record(&mut self, results: Vec<RoundResult>, pending: &mut PendingChanges) {
         let inputs: BTreeSet<&PathBuf> = results
             .iter()
             .flat_map(|result| result.inputs.keys())
@@ -192,7 +189,7 @@ impl Tracker {
     }
 
     /// None for the folder of a principle.
-    pub(super) fn package_to_run(&self, folder: &Path) -> Option<ChosenPackage> {
+    pub fn package_to_run(&self, folder: &Path) -> Option<ChosenPackage> {
         let mut package = self.packages.get(folder)?.clone();
         package.is_imported = self.is_imported(&package);
         Some(package)
@@ -215,16 +212,16 @@ impl Tracker {
         imported
     }
 
-    pub(super) fn results(&self) -> impl Iterator<Item = &RoundResult> {
+    pub fn results(&self) -> impl Iterator<Item = &RoundResult> {
         self.principles.values().flatten()
     }
 
-    pub(super) fn result_of(&self, folder: &Path) -> Option<&RoundResult> {
+    pub fn result_of(&self, folder: &Path) -> Option<&RoundResult> {
         self.principles.get(folder)?.as_ref()
     }
 
     /// The totals of the whole repository.
-    pub(super) fn totals(&self) -> Totals {
+    pub fn totals(&self) -> Totals {
         let mut totals = Totals::default();
         for result in self.results() {
             totals.add(&result.totals);

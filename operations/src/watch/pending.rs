@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// A save is a few events in a row. This much silence means that it is over.
-const QUIET: Duration = Duration::from_millis(8);
+const DEBOUNCE: Duration = Duration::from_millis(8);
 /// The same after many files, as in a branch switch, which comes in bursts.
-const QUIET_AFTER_MANY: Duration = Duration::from_millis(60);
+const DEBOUNCE_AFTER_MANY: Duration = Duration::from_millis(60);
 const MANY: usize = 12;
 /// A round starts after this long, even if the events go on.
-const PATIENCE: Duration = Duration::from_secs(1);
+const MAX_WAIT: Duration = Duration::from_secs(1);
 
 struct Burst {
     first_event: Instant,
@@ -18,16 +18,16 @@ struct Burst {
 }
 
 #[derive(Default)]
-pub(super) struct PendingChanges {
-    pub(super) paths: BTreeSet<PathBuf>,
+pub struct PendingChanges {
+    pub paths: BTreeSet<PathBuf>,
     /// Anything may have changed, whatever `paths` holds.
-    pub(super) anything: bool,
+    pub anything: bool,
     burst: Option<Burst>,
 }
 
 impl PendingChanges {
     /// Notes an event of the system, which arrived at `now`.
-    pub(super) fn add_event(&mut self, path: PathBuf, now: Instant) {
+    pub fn add_event(&mut self, path: PathBuf, now: Instant) {
         self.paths.insert(path);
         let burst = self.burst.get_or_insert(Burst {
             first_event: now,
@@ -37,24 +37,24 @@ impl PendingChanges {
     }
 
     /// How long to wait for more events before a round. None when nothing has changed.
-    pub(super) fn time_left(&self, now: Instant) -> Option<Duration> {
+    pub fn time_left(&self, now: Instant) -> Option<Duration> {
         if !self.anything && self.paths.is_empty() {
             return None;
         }
         let Some(burst) = &self.burst else {
             return Some(Duration::ZERO);
         };
-        let quiet = if self.paths.len() > MANY {
-            QUIET_AFTER_MANY
+        let debounce = if self.paths.len() > MANY {
+            DEBOUNCE_AFTER_MANY
         } else {
-            QUIET
+            DEBOUNCE
         };
-        let due = Instant::min(burst.latest_event + quiet, burst.first_event + PATIENCE);
+        let due = Instant::min(burst.latest_event + debounce, burst.first_event + MAX_WAIT);
         Some(due.saturating_duration_since(now))
     }
 
     /// Whether some change lies at, above or below `path`.
-    pub(super) fn concern(&self, path: &Path) -> bool {
+    pub fn concern(&self, path: &Path) -> bool {
         let next_in_order = self.paths.range(path.to_owned()..).next();
         let is_below = next_in_order.is_some_and(|changed| changed.starts_with(path));
         self.anything || is_below || path.ancestors().any(|above| self.paths.contains(above))
@@ -71,13 +71,13 @@ mod tests {
         let mut pending = PendingChanges::default();
         assert_eq!(pending.time_left(start), None);
         pending.add_event("/a".into(), start);
-        assert_eq!(pending.time_left(start), Some(QUIET));
+        assert_eq!(pending.time_left(start), Some(DEBOUNCE));
         for number in 0..MANY {
             pending.add_event(format!("/a/{number}").into(), start);
         }
-        assert_eq!(pending.time_left(start), Some(QUIET_AFTER_MANY));
-        pending.add_event("/a".into(), start + PATIENCE);
-        assert_eq!(pending.time_left(start + PATIENCE), Some(Duration::ZERO));
+        assert_eq!(pending.time_left(start), Some(DEBOUNCE_AFTER_MANY));
+        pending.add_event("/a".into(), start + MAX_WAIT);
+        assert_eq!(pending.time_left(start + MAX_WAIT), Some(Duration::ZERO));
     }
 
     #[test]
