@@ -2,6 +2,7 @@
 //! nothing is fetched.
 
 mod blobs;
+mod changed_paths;
 mod changes;
 mod command;
 mod conversion;
@@ -21,6 +22,7 @@ use wa_common::files::{shown, slashed};
 use wa_runtime::disk::NoEvent;
 
 use crate::{Activity, ActivityError, Occurrence, PendingStep, Result, Step};
+pub use changed_paths::changed_paths;
 pub(crate) use command::timeout;
 pub use export::link;
 pub use look::{look, remember};

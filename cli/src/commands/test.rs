@@ -15,6 +15,7 @@ use crate::watch::{self, WatchOptions};
 
 const EXAMPLES: &str = "Examples:
   wa test --watch
+  wa test --changed origin/main
   wa test --strict --reporter github
   wa test use-clock -t 'stays quiet'";
 
@@ -41,6 +42,10 @@ pub struct TestArgs {
         allow_hyphen_values = true
     )]
     filter: Option<String>,
+    /// Test only what changed since the branch left REV [default: the uncommitted changes]
+    #[arg(long, value_name = "REV", num_args = 0..=1, default_missing_value = "HEAD")]
+    #[arg(conflicts_with = "watch")]
+    changed: Option<String>,
     /// Keep running, and rerun what a change touches
     #[arg(short, long)]
     watch: bool,
@@ -78,6 +83,7 @@ impl TestArgs {
         let request = TestRequest {
             paths: self.chosen.paths,
             name_filter: self.filter,
+            changed: self.changed,
             strict: self.strict,
             bail: self.bail,
             coverage: self.coverage || self.lcov.is_some(),

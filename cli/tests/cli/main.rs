@@ -48,6 +48,7 @@ mod support;
 mod systems;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod test_changed;
 mod transcripts;
 mod triage;
 #[cfg(target_os = "linux")]

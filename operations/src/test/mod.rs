@@ -1,5 +1,6 @@
 //! `wa test`: builds principles, runs their tests and applies the gates.
 
+mod changed;
 mod local;
 mod measured_code;
 mod report;
@@ -37,6 +38,8 @@ pub struct TestRequest {
     /// Run only the tests whose names match this regular expression.
     #[serde(rename = "name")]
     pub name_filter: Option<String>,
+    /// Test only what git's changes since this revision affect. HEAD means the uncommitted ones.
+    pub changed: Option<String>,
     /// Fail on warnings too. What passes then passes in the registry.
     pub strict: bool,
     /// Stop at the first failure.
@@ -100,16 +103,21 @@ impl Operation for TestRequest {
         let tester = Tester::new(self, cwd)?;
         let roots = discover::roots(cwd, &self.paths)?;
         // A package's folder has no principle, which is an error only if it has no tests either.
-        let (folders, no_principle) = match discover::search(cwd, &self.paths) {
+        let (all_folders, mut no_principle) = match discover::search(cwd, &self.paths) {
             Ok(search) => (Vec::from_iter(search.to_test()), None),
             Err(error) => (Vec::new(), Some(error)),
         };
+        let mut folders = all_folders.clone();
+        let mut with_tests = ChosenPackage::with_tests(&roots, &folders);
+        if let Some(revision) = &self.changed {
+            no_principle.take_if(|_| !with_tests.is_empty());
+            tester.keep_changed(revision, &mut folders, &mut with_tests)?;
+        }
         observer.progress(Progress::Started {
             total: folders.len(),
             noun: "principles",
         });
         let mut principles = Vec::new();
-        let with_tests = ChosenPackage::with_tests(&roots, &folders);
         test_each(&tester, &folders, with_tests, |tested| {
             observer.part(&tested);
             if !tested.is_package {
@@ -126,7 +134,7 @@ impl Operation for TestRequest {
         let mut packages = Vec::new();
         let mut packages_left_out = Vec::new();
         if self.coverage {
-            let measured = tester.packages(&roots, &folders);
+            let measured = tester.packages(&roots, &all_folders);
             packages_left_out = measured.left_out;
             for package in measured.chosen {
                 match coverage::measure(&package.code.files, &package.code.suites) {

@@ -49,7 +49,7 @@ impl TestReport {
         for tested in &principles {
             totals.add(&Totals::of(tested));
         }
-        let tested_nothing = totals.is_ok() && totals.passed == 0;
+        let tested_nothing = !principles.is_empty() && totals.is_ok() && totals.passed == 0;
         let unmatched_filter = filter.filter(|_| tested_nothing).map(str::to_owned);
         Self {
             ok: totals.is_ok() && unmatched_filter.is_none(),

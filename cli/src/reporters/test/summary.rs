@@ -17,6 +17,9 @@ pub(super) fn say_ending(ui: &Ui, report: &TestReport, escape: fn(&str) -> Strin
     if report.unmatched_filter.is_some() {
         return;
     }
+    if report.principles.is_empty() && report.packages.is_empty() {
+        return ui.say("No change affects a principle.");
+    }
     for package in &report.packages {
         ui.say(escape(&coverage::describe_package(&ui.out, package)));
     }
