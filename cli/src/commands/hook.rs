@@ -44,6 +44,9 @@ pub struct HookArgs {
     /// Start paths at the project that holds this agent's shared setting
     #[arg(long, value_name = "AGENT", value_parser = agent_parser())]
     shared: Option<&'static dyn Agent>,
+    /// Any name that tells this setting from another one with the same options
+    #[arg(long, value_name = "NAME")]
+    label: Option<String>,
     /// An installed command ends with `; exit 0`, which `cmd` hands over as arguments
     #[cfg(windows)]
     #[arg(hide = true, value_parser = [";", "exit", "0"])]
@@ -67,6 +70,9 @@ enum SetupCommand {
         /// Let the hook append each event to this file
         #[arg(long, value_name = "FILE")]
         log: Option<PathBuf>,
+        /// Let the hook keep no journal for `wa report`
+        #[arg(long)]
+        no_journal: bool,
     },
     /// Remove the hook, and nothing else
     #[command(after_help = "Example:\n  wa hook uninstall claude")]
@@ -128,6 +134,7 @@ impl HookArgs {
             principles: self.chosen.principles,
             log: self.log,
             shared: self.shared,
+            label: self.label,
             keeps_journal: !self.no_journal,
         };
         let result = perform(ui, &request, ForAgent);
@@ -145,6 +152,7 @@ impl SetupCommand {
                 principles,
                 shared,
                 log,
+                no_journal,
             } => {
                 let scope = match (target.user, shared) {
                     (true, _) => SettingScope::User,
@@ -157,6 +165,7 @@ impl SetupCommand {
                     project: target.project.unwrap_or_default(),
                     principles,
                     log,
+                    keeps_journal: !no_journal,
                 };
                 perform(ui, &request, ForPeople)
             }

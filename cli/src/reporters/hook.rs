@@ -132,7 +132,6 @@ fn principle_name(principle: &PrincipleStatus) -> String {
     let id = &principle.id;
     match principle.enforce {
         _ if !principle.builds => format!("{id} (does not build)"),
-        _ if principle.retired => format!("{id} (retired)"),
         Some(how) => format!("{id} (enforced: {how})"),
         None => id.clone(),
     }

@@ -158,3 +158,27 @@ fn pis_first_extension_gets_no_advice_for_a_scripts_call() {
     assert_eq!(talk.send(read("call/1")), "");
     assert_ne!(talk.send(read("call")), "");
 }
+
+#[test]
+fn an_agent_that_cannot_ask_its_user_blocks() {
+    let talk = Talk::new();
+    let settings = r#"{ "wa": { "enforce": "ask" } }"#;
+    talk.sandbox.write("rules/no-bad/package.json", settings);
+    for (name, keys, decision) in [
+        ("Bash", json!({}), "ask"),
+        ("Bash", json!({ "turn_id": "t" }), "deny"),
+        ("Bash", copilot(), "ask"),
+        ("bash", json!({ "agent": "opencode" }), "deny"),
+        ("bash", json!({ "agent": "pi" }), "ask"),
+    ] {
+        let answer = talk.call(
+            &[],
+            tool("PreToolUse", name, &json!({ "command": "bad" }), &keys),
+        );
+        assert_eq!(
+            answer.json()["hookSpecificOutput"]["permissionDecision"],
+            decision,
+            "{keys}"
+        );
+    }
+}

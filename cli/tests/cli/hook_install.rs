@@ -371,3 +371,26 @@ fn a_huge_file_of_settings_is_refused() {
             .says("larger than 1 MiB");
     }
 }
+
+#[test]
+fn settings_with_the_same_principles_give_one_action_its_advice_once() {
+    let talk = Talk::new();
+    let sandbox = &talk.sandbox;
+    let mut heard = Vec::new();
+    for (flags, file) in [
+        (&["claude", "--no-journal"][..], LOCAL),
+        (
+            &["claude", "--no-journal", "--user"],
+            "../.claude/settings.json",
+        ),
+        (&["copilot", "--no-journal"], COPILOT),
+    ] {
+        let install = [&["hook", "install", "-p", "rules"], flags].concat();
+        sandbox.wa(&install).exits(0);
+        sandbox.wa(&install).says("has this hook already");
+        heard.push(!run_by_shell(&talk, &command_in(sandbox, file), ".").is_empty());
+    }
+    assert_eq!(heard, [true, false, false]);
+    assert_ne!(run_by_shell(&talk, &command_in(sandbox, LOCAL), "."), "");
+    assert!(!sandbox.path(".home/journal").exists());
+}

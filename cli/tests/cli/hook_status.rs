@@ -69,7 +69,10 @@ fn trust_is_named_until_the_agent_has_called_that_setting() {
 
     let rules = wa_common::files::slashed(&sandbox.path("rules"));
     sandbox
-        .wa_with_input(&["hook", "-p", &rules], &talk.payload(payload))
+        .wa_with_input(
+            &["hook", "--label", "codex", "-p", &rules],
+            &talk.payload(payload),
+        )
         .exits(0);
     assert_eq!(status_of(sandbox, "codex", 0)["trust"], Value::Null);
 }

@@ -27,6 +27,7 @@ pub(super) struct HookCall<'a> {
     pub builds: HookBuilds<'a>,
     /// Tells this hook from the others that the agent calls.
     pub setting: String,
+    pub label: &'a str,
     pub log: Option<PathBuf>,
     pub keeps_journal: bool,
     pub observer: &'a mut dyn Observer<()>,
@@ -186,7 +187,8 @@ impl HookCall<'_> {
     /// None without a session id, and when the state's folder cannot be made.
     fn open_state(&mut self) -> Option<StateFolder> {
         let session = self.payload.conversation.as_ref()?;
-        let opened = StateRoot::in_home(&self.home).open(session, &self.builds.name());
+        let opened =
+            StateRoot::in_home(&self.home).open(session, &(self.builds.name() + self.label));
         opened.map_err(|cause| self.check_state(Err(cause))).ok()
     }
 

@@ -31,6 +31,8 @@ pub struct HookRequest {
     pub log: Option<PathBuf>,
     /// The agent whose shared setting makes this call. Paths then start at that project.
     pub shared: Option<&'static dyn Agent>,
+    /// Tells this setting from another one that has the same options.
+    pub label: Option<String>,
     pub keeps_journal: bool,
 }
 
@@ -78,12 +80,16 @@ impl Operation for HookRequest {
             cwd: absolute(cwd, payload.cwd.as_deref().unwrap_or(cwd)),
             builds: HookBuilds::new(&home, &start, &self.principles),
             home,
-            setting: state::hashed(&format!("{:?}", (&self.principles, &self.log, shared))),
+            setting: state::hashed(&format!(
+                "{:?}",
+                (&self.principles, &self.log, shared, &self.label)
+            )),
             log: self.log.as_ref().map(|path| absolute(&start, path)),
+            label: self.label.as_deref().unwrap_or_default(),
             keeps_journal: self.keeps_journal,
             observer,
         };
-        install::last_call::record(&call.home, call.payload.agent, &call.cwd, &self.principles);
+        install::last_call::record(&call.home, call.payload.agent, &call.cwd, self);
         Ok(call.run())
     }
 }

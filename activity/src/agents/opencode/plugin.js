@@ -30,7 +30,8 @@ const NESTED_CALL = /\/\d+$/;
 const run = (input, cwd) =>
   new Promise((succeed, fail) => {
     const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: MAX_ANSWER_BYTES };
-    const child = execFile(COMMAND[0], COMMAND.slice(1), options, (error, stdout) => {
+    const [program = "", ...words] = COMMAND;
+    const child = execFile(program, words, options, (error, stdout) => {
       if (error) fail(error);
       else succeed(stdout);
     });

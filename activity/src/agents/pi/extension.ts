@@ -76,8 +76,10 @@ export default function wellActually(pi: ExtensionAPI): void {
     return takeAdvice();
   }
 
-  pi.on("before_agent_start", async ({ prompt }, context) => {
-    const text = await onPrompt(context, prompt);
+  pi.on("before_agent_start", async (start, context) => {
+    // A turn that an extension starts has no prompt.
+    if (!("prompt" in start)) return undefined;
+    const text = await onPrompt(context, start.prompt);
     return text === "" ? undefined : { message: messageWith(text) };
   });
 

@@ -9,6 +9,7 @@ use super::quoting;
 use crate::{OperationError, Result, codes};
 
 const PROGRAM: &str = "wa";
+pub(super) const NO_JOURNAL: &str = "--no-journal";
 /// Ends a shell's line with success even where `wa` is missing, since Copilot denies a tool when
 /// its hook fails. PowerShell 5 has no `||`.
 const NEVER_FAIL: &str = " ; exit 0";
@@ -20,6 +21,10 @@ pub(super) struct HookCommand {
     pub shared: Option<String>,
     pub principles: Vec<String>,
     pub log: Option<String>,
+    pub has_no_journal: bool,
+    /// Makes the command differ from that of any other setting, so that the hook can tell two
+    /// settings from an action that is repeated.
+    pub label: Option<String>,
 }
 
 /// What a line in an agent's settings has to do with `wa`.
@@ -33,13 +38,16 @@ pub(super) enum ShellLine {
 
 impl HookCommand {
     /// This very binary and absolute paths, which work from any folder and with any `PATH`.
-    pub fn local(roots: &[PathBuf], log: Option<&Path>) -> Result<Self> {
+    pub fn local(label: String, roots: &[PathBuf], log: Option<&Path>) -> Result<Self> {
         let binary = std::env::current_exe().map_err(|cause| {
             let message = format!("the path of this program is unknown: {cause}");
             OperationError::failed(codes::SYSTEM_FAILED, message, "install with --shared")
         })?;
         let binary = without_version(&binary).unwrap_or(binary);
-        Self::with_paths(word_of(&binary)?, roots, log, word_of)
+        Ok(Self {
+            label: Some(label),
+            ..Self::with_paths(word_of(&binary)?, roots, log, word_of)?
+        })
     }
 
     /// The `wa` on the `PATH`, and paths from the project, which work in every clone.
@@ -64,12 +72,12 @@ impl HookCommand {
     ) -> Result<Self> {
         Ok(Self {
             program,
-            shared: None,
             principles: roots
                 .iter()
                 .map(|root| spell(root))
                 .collect::<Result<_>>()?,
             log: log.map(spell).transpose()?,
+            ..Self::default()
         })
     }
 
@@ -84,6 +92,10 @@ impl HookCommand {
         };
         let mut rest = words.iter().skip(2).map(String::as_str);
         while let Some(word) = rest.next() {
+            if word == NO_JOURNAL {
+                command.has_no_journal = true;
+                continue;
+            }
             let (flag, value) = word
                 .split_once('=')
                 .or_else(|| Some((word, rest.next()?)))?;
@@ -91,6 +103,7 @@ impl HookCommand {
                 "-p" | "--principle" => command.principles.push(value.to_owned()),
                 "--log" => command.log = Some(value.to_owned()),
                 "--shared" => command.shared = Some(value.to_owned()),
+                "--label" => command.label = Some(value.to_owned()),
                 _ => return None,
             }
         }
@@ -101,7 +114,9 @@ impl HookCommand {
         let shared = self.shared.iter().map(|agent| ["--shared", agent]);
         let principles = self.principles.iter().map(|path| ["-p", path]);
         let log = self.log.iter().map(|path| ["--log", path]);
-        let options = shared.chain(principles).chain(log).flatten();
+        let label = self.label.iter().map(|label| ["--label", label]);
+        let options = shared.chain(label).chain(principles).chain(log).flatten();
+        let options = options.chain(self.has_no_journal.then_some(NO_JOURNAL));
         let words = [&self.program, "hook"].into_iter().chain(options);
         words.map(str::to_owned).collect()
     }

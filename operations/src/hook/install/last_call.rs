@@ -1,7 +1,7 @@
 //! When an agent last called the hook, for `wa hook status`.
 //!
-//! `$WELLACTUALLY_HOME/last-call/` has one small file for each agent, working folder and list of
-//! principles. It names those three, and its modification time is the time of the call.
+//! `$WELLACTUALLY_HOME/last-call/` has one small file for each agent, working folder and setting.
+//! It names those three, and its modification time is the time of the call.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wa_activity::agents::Agent;
 use wa_common::files::{read_capped, real_or_given};
+
+use crate::hook::HookRequest;
 
 const VERSION: u32 = 1;
 const FOLDER: &str = "last-call";
@@ -22,18 +24,20 @@ pub(super) struct Caller {
     version: u32,
     pub agent: String,
     pub cwd: PathBuf,
-    /// The hook's `-p` options as they were given, which tell the setting.
+    /// The hook's `-p` and `--label` as they were given, which tell the setting.
     pub principles: Vec<PathBuf>,
+    pub label: Option<String>,
 }
 
-/// Notes that `agent`, working in `cwd`, has called a hook with these `-p` options. `home` is
+/// Notes that `agent`, working in `cwd`, has called this `hook`. `home` is
 /// `$WELLACTUALLY_HOME`. A failure only makes the status say less, so it is not reported.
-pub(in crate::hook) fn record(home: &Path, agent: &dyn Agent, cwd: &Path, principles: &[PathBuf]) {
+pub(in crate::hook) fn record(home: &Path, agent: &dyn Agent, cwd: &Path, hook: &HookRequest) {
     let caller = Caller {
         version: VERSION,
         agent: agent.name().to_owned(),
         cwd: real_or_given(cwd),
-        principles: principles.to_vec(),
+        principles: hook.principles.clone(),
+        label: hook.label.clone(),
     };
     let Ok(json) = serde_json::to_vec(&caller) else {
         return;

@@ -35,6 +35,7 @@ pub struct InstallRequest {
     /// None at all stands for the project's folders that hold principles now.
     pub principles: Vec<PathBuf>,
     pub log: Option<PathBuf>,
+    pub keeps_journal: bool,
 }
 
 pub struct InstallReport {
@@ -73,12 +74,13 @@ impl Operation for InstallRequest {
         let project = project_folder(cwd, &self.project)?;
         let roots = self.roots(cwd, &project, &mut notify)?;
         let log = self.log.as_ref().map(|path| absolute(cwd, path));
-        let command = match self.scope {
-            SettingScope::Shared => {
-                HookCommand::shared(self.agent, &project, &roots, log.as_deref())
-            }
-            _ => HookCommand::local(&roots, log.as_deref()),
-        }?;
+        let (name, log) = (self.agent.name(), log.as_deref());
+        let mut command = match self.scope {
+            SettingScope::Shared => HookCommand::shared(self.agent, &project, &roots, log)?,
+            SettingScope::Private => HookCommand::local(name.to_owned(), &roots, log)?,
+            SettingScope::User => HookCommand::local(format!("{name}-user"), &roots, log)?,
+        };
+        command.has_no_journal = !self.keeps_journal;
 
         let file = SettingsFile::new(self.agent, &project, self.scope)?;
         let refuse = |why| file.refusal(cwd, &why);
@@ -94,7 +96,7 @@ impl Operation for InstallRequest {
         } else {
             InstallChange::Updated
         };
-        let newly_ignored = self.ignore_private_files(cwd, &project, &file.path, log.as_deref())?;
+        let newly_ignored = self.ignore_private_files(cwd, &project, &file.path, log)?;
         if change != InstallChange::Unchanged {
             write_file(&file.path, after)?;
         }

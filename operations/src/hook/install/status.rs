@@ -1,22 +1,24 @@
 //! `wa hook status`: whether each agent's hook can work in a project, and whether it is called.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use wa_activity::agents::{AGENTS, Agent};
-use wa_bundler::{Builder, Enforce, Scope};
+use wa_bundler::{BuildCache, Enforce};
 use wa_common::files::{absolute, shown, slashed};
 use wa_common::{Diagnostic, parallel};
 
-use super::command::HookCommand;
+use super::command::{HookCommand, NO_JOURNAL};
 use super::file::{FoundHook, SettingScope, SettingsFile};
 use super::ignore::PrivateFile;
 use super::last_call::{self, Caller};
 use super::project_folder;
-use crate::discover::{self, id_of};
-use crate::{Observer, Operation, Report, Result, codes};
+use crate::discover;
+use crate::replay::LoadedPrinciples;
+use crate::{Observer, Operation, Progress, Report, Result, codes};
 
 pub struct StatusRequest {
     pub project: PathBuf,
@@ -59,7 +61,6 @@ pub struct SettingStatus {
 pub struct PrincipleStatus {
     pub id: String,
     pub builds: bool,
-    pub retired: bool,
     /// "block" or "ask".
     pub enforce: Option<&'static str>,
 }
@@ -81,7 +82,7 @@ impl Operation for StatusRequest {
             cwd,
             calls: last_call::in_project(&home, &project),
             project,
-            builder: Builder::default(),
+            builds: Arc::new(BuildCache::from_bytes(&[])),
         };
         let agents: Vec<_> = AGENTS
             .iter()
@@ -96,7 +97,7 @@ struct Inspection<'a> {
     cwd: &'a Path,
     project: PathBuf,
     calls: Vec<(Caller, SystemTime)>,
-    builder: Builder,
+    builds: Arc<BuildCache>,
 }
 
 impl AgentStatus {
@@ -108,6 +109,15 @@ impl AgentStatus {
     fn warn(&mut self, message: String, help: impl Into<String>) {
         let warning = Diagnostic::new(codes::HOOK_SETUP, message).help(help);
         self.warnings.push(warning);
+    }
+}
+
+/// Loading principles tells of those that are retired, or have the id of another.
+impl Observer<()> for AgentStatus {
+    fn progress(&mut self, progress: Progress<'_>) {
+        if let Progress::Notice(notice) = progress {
+            self.warnings.push(notice.clone());
+        }
     }
 }
 
@@ -163,8 +173,10 @@ impl Inspection<'_> {
     /// The last call of `agent`, through any setting or only through this `command`.
     fn last_call(&self, agent: &dyn Agent, command: Option<&HookCommand>) -> Option<SystemTime> {
         let is_wanted = |caller: &Caller| {
-            let is_through =
-                |it: &HookCommand| it.principles.iter().map(Path::new).eq(&caller.principles);
+            let is_through = |it: &HookCommand| {
+                it.label == caller.label
+                    && it.principles.iter().map(Path::new).eq(&caller.principles)
+            };
             caller.agent == agent.name() && command.is_none_or(is_through)
         };
         let calls = self.calls.iter().filter(|(caller, _)| is_wanted(caller));
@@ -264,35 +276,34 @@ impl Inspection<'_> {
         folders: &[PathBuf],
         status: &mut AgentStatus,
     ) -> Vec<PrincipleStatus> {
-        let builds = parallel::map(folders, |folder| {
-            self.builder.build(folder, Scope::Detector)
-        });
-        let mut principles: Vec<PrincipleStatus> = Vec::new();
-        for (folder, build) in folders.iter().zip(builds) {
-            let (id, path) = (id_of(folder), shown(self.cwd, folder));
-            if principles.iter().any(|other| other.id == id) {
-                let message = format!("{path} does not run, since another principle has its id");
-                status.fail(message, "rename one folder");
-                continue;
-            }
-            let policy = build.principle.map(|principle| principle.policy);
-            if policy.is_none() {
-                let problem = build.diagnostics.iter().find(|it| it.is_problem());
-                let why = problem
-                    .and_then(|it| it.message.lines().next())
-                    .unwrap_or_default();
-                let help = format!("`wa test {path}` shows the place");
-                status.fail(format!("{id} does not build: {why}"), help);
-            }
-            let enforce = policy.as_ref().and_then(|policy| policy.enforce);
+        // With no limit on the time, as the hook goes on building until it has them all.
+        parallel::map(folders, |folder| self.builds.principle(folder).is_ok());
+        let loaded = LoadedPrinciples::from_cache(folders.to_vec(), &self.builds, status);
+        let mut principles = Vec::new();
+        for principle in &loaded.principles {
             principles.push(PrincipleStatus {
-                id,
-                builds: policy.is_some(),
-                retired: policy.is_some_and(|policy| policy.retired.is_some()),
-                enforce: enforce.map(|enforce| match enforce {
+                id: principle.id().to_owned(),
+                builds: true,
+                enforce: principle.info.policy.enforce.map(|enforce| match enforce {
                     Enforce::Block => "block",
                     Enforce::Ask => "ask",
                 }),
+            });
+        }
+        for broken in loaded.broken {
+            let problem = broken.diagnostics.iter().find(|it| it.is_problem());
+            let why = problem
+                .and_then(|it| it.message.lines().next())
+                .unwrap_or_default();
+            let help = format!(
+                "`wa test {}` shows the place",
+                shown(self.cwd, &broken.folder)
+            );
+            status.fail(format!("{} does not build: {why}", broken.id), help);
+            principles.push(PrincipleStatus {
+                id: broken.id,
+                builds: false,
+                enforce: None,
             });
         }
         principles
@@ -331,6 +342,7 @@ impl Inspection<'_> {
         if let Some(log) = &command.log {
             add("--log", Path::new(log));
         }
+        words.extend(command.has_no_journal.then(|| NO_JOURNAL.to_owned()));
         let line = super::quoting::line_of(&words).unwrap_or_else(|_| words.join(" "));
         format!("run `{line}`")
     }
