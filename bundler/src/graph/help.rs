@@ -11,7 +11,7 @@ use crate::packages::entry::files_for;
 use crate::packages::specifier::{PackagePath, is_other_node_module};
 
 /// The helpers that `wa add` copies in.
-const HELPERS: [&str; 3] = ["code", "predicate", "shell"];
+const HELPERS: [&str; 5] = ["code", "predicate", "shell", "syntax", "written"];
 
 impl ImportGraph<'_, '_> {
     pub(super) fn not_declared(&mut self, path: PackagePath<'_>, importer: usize) -> Diagnostic {
@@ -45,6 +45,19 @@ impl ImportGraph<'_, '_> {
             ),
             None if is_other_node_module(name) => {
                 "of Node's modules, a detector has node:fs and node:path only".to_owned()
+            }
+            // With --prefix, npm would look for the author's packages in its registry.
+            None if self
+                .linker
+                .settings
+                .dependencies
+                .values()
+                .any(|spec| spec == "*") =>
+            {
+                format!(
+                    "if it is a package from npm, list the principle under workspaces beside the \
+                 packages that it uses, and run `npm install {name}` in its folder; {OWN_PACKAGE}"
+                )
             }
             // Without --prefix, npm would change the nearest package.json above.
             None => format!(
@@ -100,8 +113,13 @@ const OWN_PACKAGE: &str =
     "a package of your own must be listed under workspaces in the root package.json";
 
 /// `spec` is what the principle declares, if it does.
-pub(super) fn not_installed(spec: Option<&String>) -> String {
-    let install = "run `npm install` (or pnpm's or yarn's) in the principle's folder";
+pub(super) fn not_installed(spec: Option<&String>, has_yarn_pnp: bool) -> String {
+    let install = if has_yarn_pnp {
+        "wa reads node_modules, and Yarn's Plug'n'Play makes none: set `nodeLinker: node-modules` \
+         in .yarnrc.yml, and run `yarn install`"
+    } else {
+        "run `npm install` (or pnpm's or yarn's) in the principle's folder"
+    };
     match spec {
         Some(spec) if spec == "*" || spec.starts_with("workspace:") => {
             format!("{OWN_PACKAGE}; for one from npm, {install}")

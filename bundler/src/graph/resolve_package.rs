@@ -106,7 +106,8 @@ impl ImportGraph<'_, '_> {
         if node.package.is_some() {
             message += &format!(", and {} needs it", self.import_chain(importer));
         }
-        let mut help = help::not_installed(self.linker.settings.dependencies.get(name));
+        let spec = self.linker.settings.dependencies.get(name);
+        let mut help = help::not_installed(spec, self.linker.store.has_yarn_pnp());
         if let Some(package) = &node.package
             && package.manifest["browser"].get(name).is_some()
         {

@@ -65,6 +65,15 @@ impl PackageStore<'_> {
         texts
     }
 
+    /// Whether Yarn has installed with Plug'n'Play, which makes no `node_modules`.
+    pub fn has_yarn_pnp(&self) -> bool {
+        let Self::Disk(disk) = self else {
+            return false;
+        };
+        let has_map = |folder: &Path| [".pnp.cjs", ".pnp.js"].map(|map| folder.join(map).exists());
+        disk.folder.ancestors().flat_map(has_map).any(|found| found)
+    }
+
     /// What the store looked at on the disk.
     pub fn into_inputs(self) -> Inputs {
         match self {
