@@ -93,10 +93,10 @@ fn every_helper_passes_its_tests_and_stress() {
             .wa(&["add", helper.name, &format!("helper-{}", helper.name)])
             .exits(0);
     }
-    for principle in reports_on_detectors(&sandbox, &["test", "--strict"], 4) {
+    for principle in reports_on_detectors(&sandbox, &["test", "--strict"], 5) {
         assert_eq!(principle["ok"], true, "{principle}");
     }
-    assert_withstands_stress(&sandbox, ".", 4);
+    assert_withstands_stress(&sandbox, ".", 5);
 }
 
 #[test]
