@@ -8,9 +8,9 @@ mod pattern;
 
 use include_dir::{Dir, include_dir};
 
-pub use helpers::{CopyState, Helper, HelperFile, helper, helpers, is_unedited_helper};
+pub use helpers::{CopyState, Helper, HelperFile, helper, helpers, is_helper};
 pub use languages::{Language, MARKUP_COMMENT, Quotes};
-pub use pattern::{pattern_checker, pattern_principle};
+pub use pattern::{command_principle, pattern_checker, pattern_principle};
 
 static PRINCIPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/files/principles");
 

@@ -19,7 +19,8 @@ use crate::ui::Ui;
 /// Make a principle whose tests pass at once
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  wa new principles/no-force-push --template command
+  wa new principles/no-todo
+  wa new stage-by-name --command 'git add -A'
   wa new no-eval --pattern 'eval($CODE)' --lang python")]
 pub struct NewArgs {
     /// The new folder. Its name is the principle's id
@@ -34,9 +35,15 @@ pub struct NewArgs {
     /// The pattern's language, by its name or a file extension
     #[arg(long)]
     lang: Option<String>,
-    /// Take the pattern's helper from one workspace package for all principles
+    /// The shell command to fire on, with * for any characters and {a,b} for a choice
+    #[arg(long)]
+    command: Option<String>,
+    /// Take the helper from one workspace package for all principles [default after `wa init`]
     #[arg(long)]
     shared: bool,
+    /// Give the principle its own copy of the helper
+    #[arg(long, conflicts_with = "shared")]
+    no_shared: bool,
     /// Print what was made as JSON
     #[arg(long)]
     json: bool,
@@ -49,7 +56,8 @@ impl NewArgs {
             template: self.template,
             pattern: self.pattern,
             lang: self.lang,
-            shared: self.shared,
+            command: self.command,
+            shared: (self.shared || self.no_shared).then_some(self.shared),
         };
         perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
     }
@@ -86,6 +94,9 @@ pub struct AddArgs {
     /// Copy it into one workspace package for all principles, and declare that in the principle
     #[arg(long, requires = "helper")]
     shared: bool,
+    /// Replace a copy that was edited. The edits are lost
+    #[arg(long, requires = "helper")]
+    force: bool,
     /// Print what was written as JSON
     #[arg(long, requires = "helper")]
     json: bool,
@@ -104,6 +115,7 @@ impl AddArgs {
             helper,
             path: self.path,
             shared: self.shared,
+            force: self.force,
         };
         perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
     }

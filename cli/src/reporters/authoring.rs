@@ -60,6 +60,8 @@ impl Reporter<AddRequest> for ForPeople {
             let what = match file.change {
                 FileChange::Written => "written",
                 FileChange::Updated => "updated from an earlier release",
+                FileChange::Replaced => "replaced",
+                FileChange::Removed => "removed, since the helper no longer has it",
                 FileChange::Extended => "now names the shared package",
                 FileChange::Kept => "is there already",
             };

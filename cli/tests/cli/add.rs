@@ -63,6 +63,69 @@ fn add_never_overwrites_an_edited_copy() {
     sandbox.write("first/code.ts", "mine");
     sandbox.wa(&["add", "code", "first"]).exits(1).says("kept");
     assert_eq!(sandbox.read("first/code.ts"), "mine");
+    let forced = sandbox.wa(&["add", "code", "first", "--force"]);
+    forced.exits(0).says("replaced");
+    assert!(sandbox.read("first/code.ts").contains("function codeOnly"));
+}
+
+#[test]
+fn the_list_of_helpers_has_whole_sentences() {
+    let listed = Sandbox::new().wa(&["add"]).exits(0).out;
+    assert_eq!(listed.lines().count(), wa_templates::helpers().count());
+    assert!(listed.lines().all(|line| line.ends_with('.')), "{listed}");
+}
+
+#[test]
+fn a_copy_with_its_header_is_not_measured_however_it_was_edited() {
+    let sandbox = Sandbox::with(&["first"]);
+    sandbox.wa(&["add", "predicate", "first"]).exits(0);
+    import_in_detector(&sandbox, "first", "./predicate.ts");
+    let covered_files = || {
+        let report = sandbox.wa(&["test", "--coverage", "--json"]).json();
+        each(&report["principles"][0]["coverage"], "file")
+    };
+    let reformatted = sandbox.read("first/predicate.ts").replace("  ", "\t");
+    let with_notice = as_saved_on_windows(&format!("// Copyright\n{reformatted}"));
+    sandbox.write("first/predicate.ts", with_notice);
+    assert_eq!(covered_files(), json!(["detector.ts"]));
+    sandbox.wa(&["add", "predicate", "first"]).exits(1);
+
+    sandbox.replace("first/predicate.ts", "wa-helper:", "once");
+    assert_eq!(covered_files(), json!(["detector.ts", "predicate.ts"]));
+}
+
+#[test]
+fn a_header_tells_an_older_copy_from_a_newer_one() {
+    let sandbox = Sandbox::with(&["first"]);
+    let other_release = wa_templates::HelperFile {
+        name: "shell.ts",
+        text: "export {};\n",
+    };
+    let of_version = |version| (other_release.copy()).replace(env!("CARGO_PKG_VERSION"), version);
+    sandbox.write("first/shell.ts", of_version("99.0.0"));
+    let refused = sandbox.wa(&["add", "shell", "first"]);
+    refused.exits(1).says("newer release");
+
+    sandbox.write("first/shell.ts", of_version("0.1.9"));
+    sandbox.write("first/shell-dropped.ts", of_version("0.1.9"));
+    sandbox.write("first/shell-mine.ts", "export {};\n");
+    let updated = sandbox.wa(&["add", "shell", "first"]);
+    updated.exits(0).says("updated").says("removed");
+    assert!(!sandbox.path("first/shell-dropped.ts").exists());
+    assert!(sandbox.path("first/shell-mine.ts").exists());
+}
+
+#[test]
+fn the_last_copies_without_a_header_are_recognised() {
+    let sandbox = Sandbox::with(&["first"]);
+    let fixtures = in_repository("cli/tests/fixtures/helpers-without-header");
+    for (name, bytes) in files_below(&fixtures) {
+        assert!(wa_templates::is_helper(str::from_utf8(&bytes).unwrap()));
+        sandbox.write(&format!("first/{name}"), bytes);
+    }
+    sandbox.wa(&["add", "syntax", "first"]).exits(0);
+    let updated = sandbox.wa(&["add", "predicate", "first"]);
+    updated.exits(0).says("updated");
 }
 
 #[test]
@@ -93,14 +156,12 @@ fn a_copy_of_an_earlier_release_is_updated_unless_it_was_edited() {
     let sandbox = Sandbox::with(&["first"]);
     for (name, released) in released_helpers() {
         let file = format!("first/{name}.ts");
-        let current = wa_templates::helper(&name).unwrap().entry.text;
+        let current = wa_templates::helper(&name).unwrap().entry.copy();
         for copy in [released.clone(), as_saved_on_windows(&released)] {
             sandbox.write(&file, copy);
             let ran = sandbox.wa(&["add", &name, "first"]).exits(0);
-            if released != current {
-                ran.says("updated from an earlier release");
-                assert_eq!(sandbox.read(&file), current);
-            }
+            ran.says("updated from an earlier release");
+            assert_eq!(sandbox.read(&file), current);
         }
         let edited = released.replacen("export function", "export  function", 1);
         sandbox.write(&file, &edited);

@@ -27,6 +27,7 @@ mod limits;
 mod local_tests;
 mod mutate;
 mod new_pattern;
+mod new_shared;
 mod places;
 mod probe;
 mod probe_expect;

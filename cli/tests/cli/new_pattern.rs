@@ -139,7 +139,7 @@ fn a_pattern_that_cannot_work_is_refused_and_leaves_nothing() {
         "--template",
         "read",
     ];
-    sandbox.wa(&both).exits(2).says("not both");
+    sandbox.wa(&both).exits(2).says("not from two");
     assert_eq!(std::fs::read_dir(&sandbox.root).unwrap().count(), 0);
 }
 
@@ -159,7 +159,7 @@ fn principles_from_patterns_can_share_the_helper() {
                 "--shared",
             ])
             .exits(0);
-        let names_the_package = made.err.contains("packages/wa-helpers/syntax.ts");
+        let names_the_package = made.err.contains("packages/wa-helpers");
         assert_eq!(names_the_package, is_first);
         assert!(!sandbox.path(id).join("syntax.ts").exists());
     }

@@ -11,10 +11,10 @@ use serde::Serialize;
 use wa_common::Source;
 use wa_common::text::without_bom;
 
-/// Whether the author wrote `source`. A helper is tested where it comes from, so it is measured
-/// only once it has been edited.
+/// Whether the author wrote `source`. A helper is tested where it comes from, so it is not
+/// measured.
 pub(crate) fn is_authors(source: &Source) -> bool {
-    !wa_templates::is_unedited_helper(without_bom(&source.text))
+    !wa_templates::is_helper(without_bom(&source.text))
 }
 
 /// The text of a JSON file.

@@ -1,6 +1,8 @@
 //! `wa add`: copies a helper's source, since the registry builds with an SDK of its own.
 
+mod manifest;
 mod plan;
+mod pnpm;
 pub(super) mod shared;
 
 use std::path::{Path, PathBuf};
@@ -13,21 +15,24 @@ use wa_runtime::disk;
 
 use crate::discover::{self, is_principle};
 use crate::{Observer, Operation, OperationError, Report, Result};
-pub(super) use plan::Plan;
 pub use plan::{AddedFile, FileChange};
+pub(super) use plan::{EditedCopies, Plan};
 
 /// Copy a helper's source into a principle or a workspace package, or update an unedited copy.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddRequest {
-    /// syntax (patterns in code), code (skips comments and strings), shell (takes a command line
-    /// apart) or predicate.
+    /// syntax (patterns in code), code (skips comments and strings), written (the written lines
+    /// without those), shell (finds and matches commands) or predicate.
     pub helper: String,
     /// The principle or the package. The default is the working folder.
     pub path: Option<PathBuf>,
     /// Copy it into one workspace package for all principles, and declare that in the principle.
     #[serde(default)]
     pub shared: bool,
+    /// Replace a copy that was edited. The edits are lost.
+    #[serde(default)]
+    pub force: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -63,7 +68,12 @@ impl Operation for AddRequest {
             ));
         };
 
-        let mut plan = Plan::new(cwd);
+        let edited_copies = if self.force {
+            EditedCopies::Replace
+        } else {
+            EditedCopies::Refuse
+        };
+        let mut plan = Plan::new(cwd, edited_copies);
         let import = if self.shared {
             let Some(principle) = principle_around(root) else {
                 return Err(OperationError::usage(

@@ -3,22 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use wa_activity::git::{is_home_or_root, is_repository_top};
 use wa_bundler::{Builder, workspace_lists};
-use wa_common::files::{read_capped, real_or_given, shown};
-use wa_common::text::without_bom;
-use wa_runtime::disk::MAX_FILE_BYTES;
+use wa_common::files::{real_or_given, shown, slashed};
 use wa_templates::{Helper, SHARED_LICENCE, SHARED_MANIFEST, SHARED_PACKAGE};
 
-use super::plan::{FileChange, Plan};
+use super::manifest::{MANIFEST, Manifest, refusal};
+use super::plan::Plan;
+use super::pnpm::{self, PnpmWorkspace};
 use crate::authoring::editor_types::DOT_FOLDER;
-use crate::json_edit::EditedJson;
 use crate::{OperationError, Result};
 
 /// Where a new package goes, from the workspace's root. It may be moved afterwards.
-const PACKAGE_FOLDER: &str = "packages/wa-helpers";
-const MANIFEST: &str = "package.json";
-const NEW_MANIFEST: &str = "{\n  \"private\": true,\n  \"type\": \"module\"\n}\n";
+pub(crate) const PACKAGE_FOLDER: &str = "packages/wa-helpers";
 const LOCK_FILE: &str = "package-lock.json";
+const LOCK_FILES: [&str; 4] = [LOCK_FILE, pnpm::LOCK_FILE, "yarn.lock", "bun.lock"];
+/// Files that `wa init` writes. A fresh clone has only the second.
+const INIT_FILES: [&str; 2] = [".wa/tsconfig.json", ".github/workflows/principles.yml"];
 
 /// How a principle declares the package.
 pub(crate) const SPEC: &str = "*";
@@ -27,11 +28,25 @@ pub(crate) fn import_of(helper: &Helper) -> String {
     format!("{SHARED_PACKAGE}/{}", helper.name)
 }
 
+/// Whether a new `principle` takes the shared copy without being asked to: it can already import
+/// one, or `wa init` has set up the project.
+pub(crate) fn is_default(principle: &Path) -> bool {
+    let principle = real_or_given(principle);
+    let above = principle.ancestors().skip(1);
+    let mut above = above.take_while(|folder| !is_home_or_root(folder));
+    existing_package(&principle).is_some()
+        || above.any(|folder| INIT_FILES.iter().any(|file| folder.join(file).is_file()))
+}
+
+fn existing_package(principle: &Path) -> Option<PathBuf> {
+    Builder::default().workspace_package(SHARED_PACKAGE, principle)
+}
+
 /// Plans the helper's copy in a package that `principle` can find.
 pub(crate) fn provide(plan: &mut Plan, helper: &Helper, principle: &Path) -> Result<()> {
     // A build looks for packages from the principle's real place.
     let principle = real_or_given(principle);
-    if let Some(package) = Builder::default().workspace_package(SHARED_PACKAGE, &principle) {
+    if let Some(package) = existing_package(&principle) {
         return plan.copy_helper(helper, &package);
     }
     let root = workspace_root(plan.cwd, &principle)?;
@@ -40,28 +55,62 @@ pub(crate) fn provide(plan: &mut Plan, helper: &Helper, principle: &Path) -> Res
     list_package(plan, &root)
 }
 
-/// The nearest folder above `principle` that is the top of a project. Outside any project, it is
-/// the working folder or else the principle's parent.
+/// The folder whose workspace gets the package.
+///
+/// That is the project's top, unless a new member would break the project: `npm run --workspaces`
+/// fails on one that lacks the script, and `npm ci` on one that the lock file lacks. The principles
+/// then get a workspace of their own, in their parent folder.
 fn workspace_root(cwd: &Path, principle: &Path) -> Result<PathBuf> {
-    let parent = principle.parent();
-    let Some(parent) = parent.filter(|_| !principle.join(".git").exists()) else {
-        return Err(OperationError::usage(
-            "the principle is the top of its repository, so there is no place for a package",
-            "leave out --shared, or move the principle into a folder of the repository",
-        ));
+    let no_place = |why: &str| {
+        OperationError::usage(
+            format!("{why}, so there is no place for a shared package"),
+            "leave out --shared, or move the principle into a folder such as principles/",
+        )
     };
-    let home = std::env::home_dir();
-    for folder in parent.ancestors() {
-        // What lies in the home folder itself belongs to no project.
-        if home.as_deref() == Some(folder) {
-            break;
-        }
-        let has = |name: &str| folder.join(name).exists();
-        if has(MANIFEST) || has(DOT_FOLDER) || has(".git") {
-            return Ok(folder.to_owned());
-        }
+    let Some(parent) = principle.parent().filter(|_| !is_repository_top(principle)) else {
+        return Err(no_place("the principle is the top of its repository"));
+    };
+    let is_top = |folder: &&Path| {
+        let markers = [MANIFEST, DOT_FOLDER, pnpm::WORKSPACE_FILE];
+        is_repository_top(folder) || markers.iter().any(|name| folder.join(name).exists())
+    };
+    let mut above = parent.ancestors().take_while(|one| !is_home_or_root(one));
+    let Some(top) = above.find(is_top) else {
+        return Ok(if parent.starts_with(cwd) { cwd } else { parent }.to_owned());
+    };
+
+    let manifest = Manifest::read(cwd, top)?.value();
+    let pnpm = PnpmWorkspace::read(cwd, top)?;
+    let is_member = |folder: &Path| {
+        let path = slashed(folder.strip_prefix(top).unwrap_or(folder));
+        workspace_lists(&manifest, &path) || pnpm.lists(&path)
+    };
+    // The package manager installs a member's dependencies, so it has to know the package.
+    if is_member(principle) {
+        return Ok(top.to_owned());
     }
-    Ok(if parent.starts_with(cwd) { cwd } else { parent }.to_owned())
+    let members = Builder::default().workspace_packages([top].into_iter());
+    let mut members = members.iter().filter(|member| member.starts_with(top));
+    let is_application = has_own_scripts(&manifest)
+        || members.any(|one| Manifest::read(cwd, one).is_ok_and(|it| has_own_scripts(&it.value())));
+    let is_locked = LOCK_FILES.iter().any(|name| top.join(name).exists());
+    let can_nest = parent != top && !is_member(parent) && !is_member(&parent.join(PACKAGE_FOLDER));
+    if can_nest && (is_application || is_locked || pnpm.exists()) {
+        Ok(parent.to_owned())
+    } else if is_application {
+        Err(no_place(
+            "a new package would join the application's workspace",
+        ))
+    } else {
+        Ok(top.to_owned())
+    }
+}
+
+/// Whether a `package.json` has scripts that do more than call `wa`.
+fn has_own_scripts(manifest: &Value) -> bool {
+    let scripts = manifest["scripts"].as_object().into_iter().flatten();
+    let mut lines = scripts.filter_map(|(_, line)| line.as_str());
+    lines.any(|line| !line.starts_with("wa ") && !line.starts_with("npx wa "))
 }
 
 fn make_package(plan: &mut Plan, folder: &Path) -> Result<()> {
@@ -88,13 +137,7 @@ fn list_package(plan: &mut Plan, root: &Path) -> Result<()> {
         plan.notes.push(note);
     }
     let manifest = Manifest::read(plan.cwd, root)?;
-    if root.join("pnpm-lock.yaml").exists() {
-        plan.notes.push(format!(
-            "pnpm would look for the package in a registry. In pnpm-workspace.yaml, list \
-             {PACKAGE_FOLDER} under `packages` and set `linkWorkspacePackages: true`. Then run \
-             `pnpm install`."
-        ));
-    }
+    PnpmWorkspace::read(plan.cwd, root)?.link(plan, &manifest.value(), PACKAGE_FOLDER)?;
     if root.join("yarn.lock").exists() && manifest.value()["private"] != true {
         let note = format!(
             "yarn has workspaces only with \"private\": true in {}.",
@@ -148,50 +191,4 @@ pub(super) fn declare(plan: &mut Plan, helper: &Helper, principle: &Path) -> Res
         ));
     }
     Ok(())
-}
-
-/// A `package.json` to edit.
-struct Manifest {
-    file: PathBuf,
-    /// The file as messages name it.
-    path: String,
-    json: EditedJson,
-    change: FileChange,
-}
-
-impl Manifest {
-    fn read(cwd: &Path, folder: &Path) -> Result<Self> {
-        let file = folder.join(MANIFEST);
-        let path = shown(cwd, &file);
-        let mut text = NEW_MANIFEST.to_owned();
-        let mut change = FileChange::Written;
-        if file.symlink_metadata().is_ok() {
-            let bytes = read_capped(&file, MAX_FILE_BYTES).map_err(|why| refusal(&path, why))?;
-            text = String::from_utf8(bytes).map_err(|_| refusal(&path, "it is not UTF-8"))?;
-            change = FileChange::Extended;
-        }
-        let json = EditedJson::parse(&text).map_err(|why| refusal(&path, why))?;
-        Ok(Self {
-            file,
-            path,
-            json,
-            change,
-        })
-    }
-
-    fn value(&self) -> Value {
-        serde_json::from_str(without_bom(&self.json.text())).unwrap_or_default()
-    }
-
-    fn add_to(&self, plan: &mut Plan) {
-        plan.add(self.file.clone(), &self.json.text(), self.change);
-    }
-}
-
-fn refusal(path: &str, why: impl std::fmt::Display) -> OperationError {
-    OperationError::failed(
-        crate::codes::CANNOT_WRITE,
-        format!("{path} cannot be extended: {why}"),
-        "correct that file, and run the command again. Nothing was written",
-    )
 }

@@ -1,6 +1,8 @@
 //! `wa new`: a principle whose tests pass at once.
 
+mod command;
 mod pattern;
+mod scaffold;
 
 use std::path::{Path, PathBuf};
 
@@ -10,10 +12,11 @@ use wa_bundler::{ADVICE_FILE, check_id, is_code, is_own_name};
 use wa_common::files::{absolute, shown};
 use wa_templates::TEMPLATES;
 
-use super::add::Plan;
+use super::add::{EditedCopies, Plan, shared};
 use super::editor_types::{self, DOT_FOLDER};
 use crate::discover::{FIXTURES, id_of};
 use crate::{Observer, Operation, OperationError, Report, Result};
+use command::CommandPrinciple;
 use pattern::PatternPrinciple;
 
 /// Make a principle whose tests pass at once. It never overwrites.
@@ -30,9 +33,12 @@ pub struct NewRequest {
     pub pattern: Option<String>,
     /// The pattern's language, by its name or a file extension, such as python or tsx.
     pub lang: Option<String>,
-    /// With a pattern: take the syntax helper from one workspace package for all principles.
-    #[serde(default)]
-    pub shared: bool,
+    /// In place of a template: the shell command to fire on, such as "git add -A" or
+    /// "npm test | tail". * stands for any characters, and {a,b} for a choice.
+    pub command: Option<String>,
+    /// With a pattern or a command: take the helper from one workspace package for all principles.
+    /// That is the default in a repository that `wa init` has set up.
+    pub shared: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,15 +64,18 @@ impl Operation for NewRequest {
         let path = shown(cwd, &folder);
         check_place(&folder, &path)?;
 
-        let mut plan = Plan::new(cwd);
-        if let Some(pattern) = &self.pattern {
-            let principle = PatternPrinciple::new(&folder, pattern, self.lang.as_deref())?;
-            principle.plan(&mut plan, &folder, self.shared)?;
-        } else {
-            for (name, text) in wa_templates::principle(template) {
-                plan.add_new(folder.join(name), text);
-            }
-        }
+        let plan_with = |is_shared| self.plan(cwd, &folder, template, is_shared);
+        let mut plan = match self.shared {
+            Some(is_shared) => plan_with(is_shared)?,
+            None if shared::is_default(&folder) => plan_with(true).or_else(|error| {
+                let mut plan = plan_with(false)?;
+                let reason = error.diagnostic.message;
+                let note = format!("It has its own copy of the helper: {reason}.");
+                plan.notes.push(note);
+                Ok::<_, OperationError>(plan)
+            })?,
+            None => plan_with(false)?,
+        };
         let has_code = plan.names_in(&folder).iter().any(|name| is_code(name));
         let mut types = Vec::new();
         if has_code && !editor_types::provides_types(&folder) {
@@ -100,17 +109,46 @@ impl Operation for NewRequest {
 }
 
 impl NewRequest {
+    fn plan<'a>(
+        &self,
+        cwd: &'a Path,
+        folder: &Path,
+        template: &str,
+        is_shared: bool,
+    ) -> Result<Plan<'a>> {
+        let mut plan = Plan::new(cwd, EditedCopies::KeepIfCurrent);
+        if let Some(pattern) = &self.pattern {
+            let principle = PatternPrinciple::new(folder, pattern, self.lang.as_deref())?;
+            principle.plan(&mut plan, folder, is_shared)?;
+        } else if let Some(command) = &self.command {
+            CommandPrinciple::new(folder, command)?.plan(&mut plan, folder, is_shared)?;
+        } else {
+            for (name, text) in wa_templates::principle(template) {
+                plan.add_new(folder.join(name), text);
+            }
+        }
+        Ok(plan)
+    }
+
     /// The template's name for the report, if the arguments fit together.
     fn chosen_template(&self) -> Result<&str> {
+        let starts = [&self.template, &self.pattern, &self.command];
+        if starts.iter().filter(|start| start.is_some()).count() > 1 {
+            return Err(OperationError::usage(
+                "a principle starts from a template, a pattern or a command, not from two",
+                "give only one of --template, --pattern and --command",
+            ));
+        }
         match (self.template.as_deref(), &self.pattern) {
-            (Some(_), Some(_)) => Err(OperationError::usage(
-                "a principle starts from a template or a pattern, not both",
-                "leave out --template",
-            )),
-            (None, Some(_)) => Ok("pattern"),
-            (_, None) if self.lang.is_some() || self.shared => Err(OperationError::usage(
-                "--lang and --shared only go with a pattern",
+            (_, Some(_)) => Ok("pattern"),
+            _ if self.lang.is_some() => Err(OperationError::usage(
+                "--lang only goes with a pattern",
                 "add --pattern, as in --pattern 'eval($CODE)'",
+            )),
+            _ if self.command.is_some() => Ok("command-pattern"),
+            _ if self.shared == Some(true) => Err(OperationError::usage(
+                "--shared only goes with a pattern or a command",
+                "add --pattern or --command, as in --command 'git add -A'",
             )),
             (None, None) => Ok(TEMPLATES[0]),
             (Some(template), None) if TEMPLATES.contains(&template) => Ok(template),

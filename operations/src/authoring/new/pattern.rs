@@ -3,15 +3,13 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-use serde_json::{Map, Value};
 use wa_bundler::{Builder, Scope};
 use wa_common::text::{units, without_bom};
-use wa_templates::{Helper, Language, SHARED_PACKAGE};
+use wa_templates::{Helper, Language};
 use wa_test_harness::as_test::literal;
 
-use crate::authoring::add::{Plan, shared};
-use crate::authoring::pretty_json;
+use super::scaffold;
+use crate::authoring::add::Plan;
 use crate::discover::id_of;
 use crate::error::scratch_folder;
 use crate::test::{TestRequest, Tester};
@@ -27,15 +25,6 @@ pub(super) struct PatternPrinciple {
     /// The extension of the file in the tests.
     extension: &'static str,
     helper: Helper,
-}
-
-#[derive(Serialize)]
-struct Settings {
-    private: bool,
-    r#type: &'static str,
-    tags: [&'static str; 1],
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    dependencies: Map<String, Value>,
 }
 
 impl PatternPrinciple {
@@ -56,29 +45,20 @@ impl PatternPrinciple {
                 "keep the code that matters, and write $$$ for the rest",
             ));
         }
-        let helper = wa_templates::helper(HELPER).ok_or_else(|| {
-            OperationError::usage("this wa has no syntax helper", "install it again")
-        })?;
         Ok(Self {
             id: id_of(folder),
             pattern: without_margin(pattern),
             language,
             extension,
-            helper,
+            helper: scaffold::helper(HELPER)?,
         })
     }
 
     /// Plans the principle in `folder`, with its own copy of the helper or the shared one.
     pub fn plan(&self, plan: &mut Plan, folder: &Path, is_shared: bool) -> Result<()> {
         let example = self.matching_example(plan.cwd)?;
-        for (name, text) in self.files(&example, is_shared) {
-            plan.add_new(folder.join(name), &text);
-        }
-        if is_shared {
-            shared::provide(plan, &self.helper, folder)
-        } else {
-            plan.copy_helper(&self.helper, folder)
-        }
+        let files = self.files(&example, is_shared);
+        scaffold::plan(plan, folder, files, &self.helper, is_shared)
     }
 
     /// Code on which the detector fires, and with which all tests pass.
@@ -131,44 +111,23 @@ impl PatternPrinciple {
     }
 
     fn files(&self, example: &str, is_shared: bool) -> Vec<(String, String)> {
-        let mut import = format!("./{}", self.helper.entry.name);
-        let mut dependencies = Map::new();
-        if is_shared {
-            import = shared::import_of(&self.helper);
-            dependencies.insert(SHARED_PACKAGE.to_owned(), shared::SPEC.into());
-        }
         let mut comment = String::new();
         for line in example.lines() {
             comment += &format!("{} {line}\n", self.language.comment_start());
         }
         let mut files = wa_templates::pattern_principle(&[
-            ("TITLE", title_of(&self.id)),
+            ("TITLE", scaffold::title(&self.id)),
             ("LANGUAGE", self.language.title.to_owned()),
-            ("HELPER", import),
+            ("HELPER", scaffold::import(&self.helper, is_shared)),
             ("PATTERN", literal(&self.pattern)),
             ("GLOB", self.language.glob()),
             ("FILE", format!("src/example.{}", self.extension)),
             ("CODE", literal(&format!("{example}\n"))),
             ("COMMENT", literal(&comment)),
         ]);
-        let settings = Settings {
-            private: true,
-            r#type: "module",
-            tags: [self.language.name],
-            dependencies,
-        };
-        files.push(("package.json".to_owned(), pretty_json(&settings)));
+        files.push(scaffold::settings(self.language.name, is_shared));
         files
     }
-}
-
-/// "No json clone" for `no-json-clone`.
-fn title_of(id: &str) -> String {
-    let mut title = id.replace('-', " ");
-    if let Some(first_letter) = title.get_mut(..1) {
-        first_letter.make_ascii_uppercase();
-    }
-    title
 }
 
 /// A pasted pattern without its blank lines, its common indentation and any `\r`.

@@ -1,0 +1,74 @@
+//! What the principles that `wa new` builds around a helper have in common.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use wa_templates::{Helper, SHARED_PACKAGE};
+
+use crate::authoring::add::{Plan, shared};
+use crate::authoring::pretty_json;
+use crate::{OperationError, Result};
+
+#[derive(Serialize)]
+struct Settings<'a> {
+    private: bool,
+    r#type: &'a str,
+    tags: [&'a str; 1],
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    dependencies: Map<String, Value>,
+}
+
+pub(super) fn helper(name: &str) -> Result<Helper> {
+    wa_templates::helper(name).ok_or_else(|| {
+        OperationError::usage(format!("this wa has no {name} helper"), "install it again")
+    })
+}
+
+/// What the detector imports the helper from.
+pub(super) fn import(helper: &Helper, is_shared: bool) -> String {
+    if is_shared {
+        shared::import_of(helper)
+    } else {
+        format!("./{}", helper.entry.name)
+    }
+}
+
+/// The name and the text of the principle's `package.json`.
+pub(super) fn settings(tag: &str, is_shared: bool) -> (String, String) {
+    let shared = is_shared.then(|| (SHARED_PACKAGE.to_owned(), shared::SPEC.into()));
+    let settings = Settings {
+        private: true,
+        r#type: "module",
+        tags: [tag],
+        dependencies: Map::from_iter(shared),
+    };
+    ("package.json".to_owned(), pretty_json(&settings))
+}
+
+/// Plans `files` in `folder`, with its own copy of the helper or the shared one.
+pub(super) fn plan(
+    plan: &mut Plan,
+    folder: &Path,
+    files: Vec<(String, String)>,
+    helper: &Helper,
+    is_shared: bool,
+) -> Result<()> {
+    for (name, text) in files {
+        plan.add_new(folder.join(name), &text);
+    }
+    if is_shared {
+        shared::provide(plan, helper, folder)
+    } else {
+        plan.copy_helper(helper, folder)
+    }
+}
+
+/// "No json clone" for `no-json-clone`.
+pub(super) fn title(id: &str) -> String {
+    let mut title = id.replace('-', " ");
+    if let Some(first_letter) = title.get_mut(..1) {
+        first_letter.make_ascii_uppercase();
+    }
+    title
+}
