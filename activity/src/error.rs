@@ -58,7 +58,7 @@ impl ActivityError {
                  {\"event\": \"write\", \"path\": \"a.ts\", \"content\": \"…\"} or \
                  {\"event\": \"prompt\", \"text\": \"…\"}"
             }
-            Self::NoTranscript { .. } => crate::transcript::WHERE_TO_FIND,
+            Self::NoTranscript { .. } => crate::transcript::where_to_find(),
             Self::NoPlace(_) | Self::NothingAtPlace(_) | Self::NoEventAtPlace { .. } => {
                 "check the path, or take a place that `wa probe` printed in this folder, such as \
                  src/a.ts:3"

@@ -10,19 +10,15 @@ use wa_common::text;
 use wa_runtime::disk::{MAX_OUTPUT_LENGTH, NoEvent};
 use wa_runtime::{CommandStatus, Detail, Event, EventFile, Stop, change, isolate};
 
+use crate::git;
+
 /// The nearest folder from `start` upwards with `.wellactually.json`, else with `.git`. The home
 /// folder and `/` are never a project.
-fn project_root(start: &Path) -> Option<PathBuf> {
-    let nearest = |marker: &str| {
-        start
-            .ancestors()
-            .find(|folder| folder.join(marker).exists())
-    };
-    let root = nearest(".wellactually.json").or_else(|| nearest(".git"))?;
-    if root.parent().is_none() || std::env::home_dir().as_deref() == Some(root) {
-        return None;
-    }
-    Some(root.to_owned())
+pub(crate) fn project_root(start: &Path) -> Option<PathBuf> {
+    let is_marked = |folder: &&Path| folder.join(".wellactually.json").exists();
+    let marked = start.ancestors().find(is_marked);
+    let root = marked.or_else(|| git::repository_top(start))?;
+    (!git::is_home_or_root(root)).then(|| root.to_owned())
 }
 
 /// The lines that an agent's own tool marks as written, whether they changed or not.
@@ -36,8 +32,8 @@ pub struct EventMaker {
     cwd: PathBuf,
     /// The project root of each folder so far. Finding one looks into every folder above, twice.
     roots: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
-    /// The project root of an agent that worked elsewhere. The disk is then never asked.
-    absent_root: Option<PathBuf>,
+    /// The project roots of an agent that worked elsewhere. The disk is then never asked.
+    absent_roots: Option<Vec<PathBuf>>,
 }
 
 impl EventMaker {
@@ -46,16 +42,21 @@ impl EventMaker {
         Self {
             cwd: cwd.to_owned(),
             roots: Mutex::default(),
-            absent_root: None,
+            absent_roots: None,
         }
     }
 
-    /// For an agent whose folders are not at hand. `root` is taken to be its project.
-    pub(crate) fn without_disk(cwd: &Path, root: &Path) -> Self {
+    /// For an agent whose folders are not at hand. A folder's project is the first of `roots` that
+    /// holds it.
+    pub(crate) fn without_disk(cwd: &Path, roots: Vec<PathBuf>) -> Self {
         Self {
-            absent_root: Some(root.to_owned()),
+            absent_roots: Some(roots),
             ..Self::new(cwd)
         }
+    }
+
+    pub(crate) fn absolute(&self, path: &Path) -> PathBuf {
+        absolute(&self.cwd, path)
     }
 
     /// A write that changed the file from `before`. Without that text, every line is written.
@@ -135,9 +136,9 @@ impl EventMaker {
     }
 
     fn root_of(&self, folder: &Path) -> Option<PathBuf> {
-        if let Some(root) = &self.absent_root {
-            let is_inside = folder.starts_with(root) && root.parent().is_some();
-            return if is_inside { Some(root.clone()) } else { None };
+        if let Some(roots) = &self.absent_roots {
+            let holds_it = |root: &&PathBuf| folder.starts_with(root) && root.parent().is_some();
+            return roots.iter().find(holds_it).cloned();
         }
         let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
         let root = roots
@@ -148,7 +149,7 @@ impl EventMaker {
 
     /// An event about the file at `path`, which need not exist.
     fn on_file(&self, path: &Path, text: &str, detail: impl FnOnce(EventFile) -> Detail) -> Event {
-        let path = absolute(&self.cwd, path);
+        let path = self.absolute(path);
         let root = path.parent().and_then(|folder| self.root_of(folder));
         let name = Path::new(path.file_name().unwrap_or_default());
         let start = root.as_ref().unwrap_or(&self.cwd);

@@ -137,7 +137,7 @@ impl Input {
 }
 
 /// Leaves `content` at its start.
-pub(crate) fn first_two_bytes(content: &mut dyn Rewindable) -> io::Result<Vec<u8>> {
+fn first_two_bytes(content: &mut dyn Rewindable) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     content.rewind()?;
     Read::take(&mut *content, 2).read_to_end(&mut bytes)?;

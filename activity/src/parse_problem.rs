@@ -3,11 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
-use wa_common::text::quoted;
+use wa_common::text::{counted, quoted};
 use wa_runtime::Stop;
 
 use crate::json::MAX_VALUES;
 use crate::lines::MAX_LINE_LENGTH;
+use crate::transcript::MAX_DOCUMENT_BYTES;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ParseProblem {
@@ -19,6 +20,13 @@ pub enum ParseProblem {
     },
     #[error("{file} has no event: {why}")]
     File { file: Arc<str>, why: Eventless },
+    /// The calls of one tool in a transcript, whose events are not known.
+    #[error("{file} has {} of {name} that wa cannot read", counted(*count, "call"))]
+    UnreadCalls {
+        file: Arc<str>,
+        name: String,
+        count: usize,
+    },
     #[error(
         "{file}, line {line}: {} {}, and is ignored",
         quoted(key),
@@ -65,12 +73,29 @@ pub enum BadLine {
 /// Why no event was found in a whole file.
 #[derive(Debug, thiserror::Error)]
 pub enum Eventless {
-    #[error("none of its first lines is a JSON record of Claude Code, Codex, pi or --events")]
+    #[error("it is empty")]
+    Empty,
+    #[error("none of its first lines is a JSON record of an agent that wa knows, or of --events")]
     UnknownFormat,
-    #[error("it records no prompt and no tool call")]
+    #[error("none of its records is a prompt, a command, an MCP call or a file's read or change")]
     NoAction,
+    #[error("wa cannot read its calls of {}", .0.join(", "))]
+    OnlyUnreadCalls(Vec<String>),
+    #[error("all its work was copied from another transcript, and counts there")]
+    OnlyCopies,
+    #[error("{} of it cannot be read, and the others hold no action", counted(*.0, "line"))]
+    BadLines(usize),
+    #[error("it starts as one JSON document, but {0}")]
+    BadDocument(BadLine),
+    #[error("it is one JSON document of more than {} MiB", MAX_DOCUMENT_BYTES >> 20)]
+    DocumentTooLarge,
     #[error("it is UTF-16, and must be UTF-8")]
     Utf16,
+    /// With the name of the program that unpacks it.
+    #[error("it is compressed, so unpack it with `{0} -d`")]
+    Compressed(&'static str),
+    #[error("it is a database, which wa never reads, so let the agent export the conversation")]
+    Database,
     #[error("it cannot be read: {0}")]
     Unreadable(#[from] io::Error),
 }

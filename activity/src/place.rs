@@ -5,6 +5,7 @@
 //! src/a.ts@1a2b3c4d:3         a line of what a commit did to that file
 //! src/a.ts@1a2b3c4d:-3        only the removed line of that number, and with + only the other
 //! talk.jsonl:12               the events that line 12 of a transcript records
+//! talk.jsonl:12#2             only those of the second action there, such as a parallel call
 //! talk.jsonl:12:3             a line of the output among them
 //! talk.jsonl:12:src/a.ts:3    a line of a file among them
 //! ```
@@ -16,8 +17,8 @@ use wa_common::files::{absolute, shown, slashed};
 use wa_common::text::{first_units, trim};
 use wa_runtime::{Event, Finding, disk};
 
-use crate::transcript::{self, Head};
-use crate::{Activity, ActivityError, EventMaker, Occurrence, Result, Step, git};
+use crate::transcript::{self, FileHeader};
+use crate::{Activity, ActivityError, EventMaker, Occurrence, Origin, Result, Step, git};
 
 const SHORT_COMMIT_ID: usize = 8;
 
@@ -30,7 +31,10 @@ impl Occurrence {
     /// The event's place, as a user in `cwd` would type it.
     pub fn place(&self, cwd: &Path) -> String {
         if let Some(origin) = &self.origin {
-            let record = format!("{}:{}", origin.transcript, origin.line);
+            let mut record = format!("{}:{}", origin.transcript, origin.line);
+            if let Some(ordinal) = origin.ordinal {
+                record += &format!("#{ordinal}");
+            }
             return match self.event.path() {
                 Some(path) => format!("{record}:{path}"),
                 None => record,
@@ -50,7 +54,7 @@ impl Occurrence {
     pub fn path_in_repository(&self) -> Option<String> {
         let file = self.event.file()?;
         let path = Path::new(&file.path);
-        let top = path.ancestors().find(|above| above.join(".git").exists());
+        let top = git::repository_top(path);
         match top.and_then(|top| path.strip_prefix(top).ok()) {
             Some(inside) if self.event.project.is_some() => Some(slashed(inside)),
             _ => Some(file.relative_path.clone()),
@@ -86,6 +90,7 @@ enum PlaceSource {
     Record {
         transcript: PathBuf,
         line: usize,
+        ordinal: Option<usize>,
         /// The path of the event's file, from its project's root.
         path: Option<String>,
     },
@@ -139,10 +144,17 @@ impl NamedPlace {
             PlaceSource::Record {
                 transcript,
                 line,
+                ordinal,
                 path,
             } => {
-                let recorded = transcript::open(cwd, std::slice::from_ref(transcript), dir)?;
-                self.of_record(recorded.activity, *line, path.as_deref())
+                let recorded = transcript::open_with_relatives(cwd, transcript, dir)?;
+                let name = shown(cwd, transcript);
+                let is_there = |origin: &Origin| {
+                    *origin.transcript == name
+                        && origin.line == *line
+                        && (ordinal.is_none() || origin.ordinal == *ordinal)
+                };
+                self.of_record(recorded.activity, is_there, path.as_deref())
             }
         };
         if found.is_empty() {
@@ -167,7 +179,12 @@ impl NamedPlace {
         ActivityError::NoEventAtPlace { place, why }
     }
 
-    fn of_record(&self, activity: Activity, line: usize, path: Option<&str>) -> Vec<Occurrence> {
+    fn of_record(
+        &self,
+        activity: Activity,
+        is_there: impl Fn(&Origin) -> bool,
+        path: Option<&str>,
+    ) -> Vec<Occurrence> {
         let mut found = Vec::new();
         for pending in activity {
             let Some(Step::Event(occurrence)) = pending.load() else {
@@ -180,7 +197,7 @@ impl NamedPlace {
                 (None, None) => true,
             };
             let origin = occurrence.origin.as_ref();
-            if is_meant && origin.is_some_and(|origin| origin.line == line && !origin.is_unseen) {
+            if is_meant && origin.is_some_and(|origin| is_there(origin) && !origin.is_unseen) {
                 found.push(occurrence);
             }
         }
@@ -202,10 +219,14 @@ fn in_file(text: &str, starts: &[&Path]) -> Option<(PlaceSource, Option<usize>)>
             return Some((PlaceSource::File(path), None));
         };
         let (first, more) = rest.split_once(':').unwrap_or((rest, ""));
-        let line = line_number(first)?;
+        let (line, ordinal) = match first.split_once('#') {
+            Some((line, ordinal)) => (line_number(line)?, Some(line_number(ordinal)?)),
+            None => (line_number(first)?, None),
+        };
         if !is_transcript(&path) {
             // Linters and editors add a column, which is not needed.
-            let is_understood = more.is_empty() || line_number(more).is_some();
+            let is_understood =
+                ordinal.is_none() && (more.is_empty() || line_number(more).is_some());
             return is_understood.then_some((PlaceSource::File(path), Some(line)));
         }
         let (inner_path, inner_line) = match line_number(more) {
@@ -215,6 +236,7 @@ fn in_file(text: &str, starts: &[&Path]) -> Option<(PlaceSource, Option<usize>)>
         let source = PlaceSource::Record {
             transcript: path,
             line,
+            ordinal,
             path: (!inner_path.is_empty()).then(|| inner_path.to_owned()),
         };
         return Some((source, inner_line));
@@ -263,5 +285,5 @@ fn line_number(text: &str) -> Option<usize> {
 }
 
 fn is_transcript(path: &Path) -> bool {
-    File::open(path).is_ok_and(|mut file| Head::of(&mut file).is_ok())
+    File::open(path).is_ok_and(|mut file| FileHeader::of(&mut file).is_ok())
 }

@@ -1,5 +1,6 @@
 //! The stream that every source of events gives.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use wa_runtime::disk::NoEvent;
@@ -28,7 +29,9 @@ pub struct Origin {
     pub transcript: Arc<str>,
     /// The line of the record. For what follows a tool call, that is the call's result.
     pub line: usize,
-    /// The main transcript of the conversation, which a subagent's transcript is a part of.
+    /// The number of the action in its record, where others there would have the same place.
+    pub ordinal: Option<usize>,
+    /// The name of the conversation: its main transcript, and for a log of several also its id.
     pub conversation: Arc<str>,
     /// The events of one action have the same number, which is unique in their conversation.
     pub action: usize,
@@ -79,6 +82,21 @@ pub struct Skipped {
     /// What was skipped, in words for people.
     pub what: String,
     pub why: NoEvent,
+    /// The absolute path of the file, if an agent's tool has changed it.
+    pub path: Option<PathBuf>,
+    /// Set for what was skipped in a transcript.
+    pub origin: Option<Origin>,
+}
+
+impl Skipped {
+    pub fn new(what: String, why: NoEvent) -> Self {
+        Self {
+            what,
+            why,
+            path: None,
+            origin: None,
+        }
+    }
 }
 
 pub enum Step {
@@ -96,8 +114,17 @@ impl Step {
     pub fn of(what: impl FnOnce() -> String, made: Result<Occurrence, NoEvent>) -> Self {
         match made {
             Ok(occurrence) => Self::Event(occurrence),
-            Err(why) => Self::Skipped(Skipped { what: what(), why }),
+            Err(why) => Self::Skipped(Skipped::new(what(), why)),
         }
+    }
+
+    pub(crate) fn with_origin(mut self, origin: Origin) -> Self {
+        match &mut self {
+            Self::Event(occurrence) => occurrence.origin = Some(origin),
+            Self::Skipped(skipped) => skipped.origin = Some(origin),
+            Self::Compact { .. } | Self::ParseProblem(_) => {}
+        }
+        self
     }
 }
 

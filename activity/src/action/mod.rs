@@ -1,9 +1,8 @@
-//! The one mapping from what an agent does to the events that the plugin makes of it. The live
-//! hook and the replay of transcripts both go through it.
+//! The one mapping from what an agent does to events. The live hook and the replay of transcripts
+//! both go through it.
 //!
-//! 1. Name the [`Action`]. A prompt is `Action::Prompt`. A tool call of Claude Code, Codex or pi
-//!    gives at most one action before it runs, [`Action::before_tool`], and one after it succeeded,
-//!    [`Action::after_tool`]. A call that failed has no action after it.
+//! 1. Name the [`Action`]. A prompt is `Action::Prompt`. A tool call gives at most one action
+//!    before it runs and one after it: see [`crate::agents::Tool`].
 //! 2. Call [`Action::steps`]. An action holds no file's text, so it asks the source for the
 //!    [`FileTexts`] of each [`FileOperation`]: the hook has the disk and its payload, and a
 //!    transcript has its earlier records.
@@ -12,17 +11,19 @@
 //! their events before the `output`.
 
 mod events;
+pub(crate) mod hunks;
 mod locate;
 mod patch;
-mod tools;
+pub(crate) mod replace;
 
 use std::path::PathBuf;
 
 use serde_json::{Map, Value};
+use wa_runtime::CommandStatus;
 
 pub use events::{FileTexts, printed};
-pub use locate::locate;
-pub(crate) use patch::{added_runs, parse as parse_patch};
+pub use hunks::{Hunk, Sign};
+pub use patch::parse_patch;
 
 /// Something that an agent does, whichever agent it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +39,17 @@ pub enum Action {
         input: Map<String, Value>,
     },
     /// A shell command has ended.
-    Output { command: String, printed: String },
+    Output {
+        command: String,
+        printed: String,
+        status: CommandStatus,
+        /// The plugin makes no `output` event of it, as of a failed command in some agents.
+        is_output_hidden: bool,
+    },
     /// A tool has read or changed files. Only a patch has more than one.
     Files(Vec<FileOperation>),
+    /// The main agent is about to end its turn, with this last message.
+    Stop { text: String },
 }
 
 /// What a tool did with one file.
@@ -60,13 +69,18 @@ pub enum FileEffect {
     Edit {
         replacements: Vec<Replacement>,
     },
-    /// A patch added or updated the file.
+    /// A patch added the file. It counts as new, also where it replaced one.
+    Add {
+        content: String,
+    },
+    /// A patch updated the file.
     Patch {
-        /// Each run of `+` lines, without the signs and without a final newline.
-        pieces: Vec<String>,
+        hunks: Vec<Hunk>,
         /// Where the file was before, if the patch moved it.
         moved_from: Option<PathBuf>,
     },
+    /// The tool's input does not tell which lines changed, as in the edit of a notebook's cell.
+    Changed,
     Delete,
 }
 
@@ -89,5 +103,11 @@ impl FileOperation {
             } => from,
             _ => &self.path,
         }
+    }
+
+    /// Whether a patch moves the file and changes none of its lines.
+    fn is_plain_move(&self) -> bool {
+        matches!(&self.effect, FileEffect::Patch { hunks, moved_from: Some(_) }
+            if !hunks.iter().any(Hunk::has_change))
     }
 }

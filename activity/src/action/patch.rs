@@ -1,59 +1,88 @@
-//! Reads the patches of Codex's `apply_patch`.
+//! Reads the patches of `apply_patch`, which Codex introduced and other agents have taken over.
 
-use std::mem;
+use super::{FileEffect, FileOperation, Hunk, Sign};
 
-use super::{FileEffect, FileOperation};
-
-const ADD: &str = "*** Add File: ";
-const UPDATE: &str = "*** Update File: ";
-const DELETE: &str = "*** Delete File: ";
-const MOVE: &str = "*** Move to: ";
-
-/// One operation for each file that `patch` names, in its order. Codex has applied the patch
-/// already, so nothing is checked.
-pub(crate) fn parse(patch: &str) -> Vec<FileOperation> {
-    let lines: Vec<&str> = patch.lines().collect();
-    let mut operations = Vec::new();
-    for section in lines.chunk_by(|_, next| !starts_a_file(next)) {
-        let Some((header, body)) = section.split_first() else {
-            continue;
-        };
-        if let Some(path) = header.strip_prefix(DELETE) {
-            operations.push(FileOperation {
-                path: path.trim().into(),
-                effect: FileEffect::Delete,
-            });
-        } else if let Some(path) = header.strip_prefix(ADD).or(header.strip_prefix(UPDATE)) {
-            let destination = body.first().and_then(|line| line.strip_prefix(MOVE));
-            operations.push(FileOperation {
-                path: destination.unwrap_or(path).trim().into(),
-                effect: FileEffect::Patch {
-                    pieces: added_runs(body.iter().copied()),
-                    moved_from: destination.map(|_| path.trim().into()),
-                },
-            });
+/// One operation for each file that `patch` names, in its order. The agent checks the patch, so
+/// nothing is refused here.
+pub fn parse_patch(patch: &str) -> Vec<FileOperation> {
+    let mut operations: Vec<FileOperation> = Vec::new();
+    for line in patch.lines() {
+        // In an update, a space starts an unchanged line, which may well look like a header.
+        let is_unchanged_line = line.starts_with(' ')
+            && matches!(
+                operations.last(),
+                Some(FileOperation {
+                    effect: FileEffect::Patch { .. },
+                    ..
+                })
+            );
+        let marker = if is_unchanged_line { line } else { line.trim() };
+        if marker == "*** End Patch" {
+            break;
+        } else if let Some(operation) = header(marker) {
+            operations.push(operation);
+        } else if let Some(operation) = operations.last_mut() {
+            add_line(operation, line);
         }
     }
     operations
 }
 
-fn starts_a_file(line: &str) -> bool {
-    line.starts_with(ADD) || line.starts_with(UPDATE) || line.starts_with(DELETE)
+fn header(line: &str) -> Option<FileOperation> {
+    let (verb, path) = line.strip_prefix("*** ")?.split_once(" File:")?;
+    let effect = match verb {
+        "Add" => FileEffect::Add {
+            content: String::new(),
+        },
+        "Update" => FileEffect::Patch {
+            hunks: Vec::new(),
+            moved_from: None,
+        },
+        "Delete" => FileEffect::Delete,
+        _ => return None,
+    };
+    let path = path.trim().into();
+    Some(FileOperation { path, effect })
 }
 
-/// Each run of `+` lines in the lines of a diff, without the signs.
-pub(crate) fn added_runs<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut runs = Vec::new();
-    let mut run = Vec::new();
-    for line in lines {
-        if let Some(added) = line.strip_prefix('+') {
-            run.push(added);
-        } else if !run.is_empty() {
-            runs.push(mem::take(&mut run).join("\n"));
+fn add_line(FileOperation { path, effect }: &mut FileOperation, line: &str) {
+    match effect {
+        FileEffect::Add { content } => {
+            if let Some(added) = line.strip_prefix('+') {
+                content.extend([added, "\n"]);
+            }
+        }
+        FileEffect::Patch { hunks, moved_from } => match line.strip_prefix("*** Move to:") {
+            Some(destination) => {
+                *moved_from = Some(std::mem::replace(path, destination.trim().into()));
+            }
+            None => add_to_hunks(hunks, line),
+        },
+        _ => {}
+    }
+}
+
+fn add_to_hunks(hunks: &mut Vec<Hunk>, line: &str) {
+    if let Some(heading) = line.strip_prefix("@@") {
+        let heading = heading.strip_prefix(' ').unwrap_or(heading);
+        hunks.push(Hunk {
+            heading: (!heading.trim().is_empty()).then(|| heading.to_owned()),
+            ..Hunk::default()
+        });
+    } else if line.trim_end() == "*** End of File" {
+        if let Some(hunk) = hunks.last_mut() {
+            hunk.is_at_end = true;
+        }
+    } else if let Some((sign, text)) = Sign::split(line) {
+        match hunks.last_mut() {
+            Some(hunk) if hunk.is_at_end && line.is_empty() => {}
+            Some(hunk) => hunk.lines.push((sign, text.to_owned())),
+            None if line.is_empty() => {}
+            // The first hunk needs no `@@`.
+            None => hunks.push(Hunk {
+                lines: vec![(sign, text.to_owned())],
+                ..Hunk::default()
+            }),
         }
     }
-    if !run.is_empty() {
-        runs.push(run.join("\n"));
-    }
-    runs
 }

@@ -14,9 +14,10 @@ mod tool;
 
 use serde_json::Value;
 
+use crate::transcript::TranscriptFormat;
 pub use payload::{Answer, Moment, Payload, PayloadError, parse_payload};
 pub use settings::{EventHook, Registration, Settings};
-pub use tool::{Status, Tool, ToolCall, ToolResult};
+pub use tool::{Tool, ToolCall, ToolResult};
 
 /// A payload belongs to the last of these that recognises it. Claude Code stands first, since the
 /// others imitate its payloads.
@@ -40,6 +41,9 @@ pub trait Agent: Sync {
 
     /// What a call of the tool `name` does. The live hook and replays both ask here.
     fn tool(&self, name: &str, input: &Value) -> Tool;
+
+    /// How its conversations are recorded.
+    fn transcripts(&self) -> &'static TranscriptFormat;
 
     /// The payload, if this agent has sent it.
     fn payload(&self, json: &Value) -> Option<Payload>;

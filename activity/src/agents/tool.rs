@@ -1,6 +1,7 @@
 //! A tool call and its result, whichever agent made it.
 
 use serde_json::{Map, Value};
+use wa_runtime::CommandStatus;
 
 use crate::action::{Action, FileEffect, FileOperation, Replacement};
 use crate::hook::EarlierFile;
@@ -40,17 +41,9 @@ pub struct ToolCall {
     pub tool: Tool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Status {
-    Succeeded,
-    Failed,
-    #[default]
-    Unknown,
-}
-
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct ToolResult {
-    pub status: Status,
+    pub status: CommandStatus,
     /// What a shell command printed, without the words that the agent adds.
     pub printed: String,
     /// The plugin makes no `output` event of this result: a failed command in Claude Code or pi.
@@ -59,13 +52,22 @@ pub struct ToolResult {
     pub earlier_file: Option<EarlierFile>,
 }
 
-impl Status {
-    pub(super) fn of_exit_code(code: Option<i64>) -> Self {
-        match code {
-            Some(0) => Self::Succeeded,
-            Some(_) => Self::Failed,
-            None => Self::Unknown,
+impl Default for ToolResult {
+    fn default() -> Self {
+        Self {
+            status: CommandStatus::Unknown,
+            printed: String::new(),
+            hides_output: false,
+            earlier_file: None,
         }
+    }
+}
+
+pub(super) fn status_of_exit_code(code: Option<i64>) -> CommandStatus {
+    match code {
+        Some(0) => CommandStatus::Succeeded,
+        Some(_) => CommandStatus::Failed,
+        None => CommandStatus::Unknown,
     }
 }
 
@@ -91,11 +93,13 @@ impl Tool {
     /// The action when the tool has ended with `result`.
     pub fn action_after(&self, result: &ToolResult) -> Option<Action> {
         match self {
-            Self::Shell { command } if !result.hides_output => Some(Action::Output {
+            Self::Shell { command } => Some(Action::Output {
                 command: command.clone(),
                 printed: result.printed.clone(),
+                status: result.status,
+                is_output_hidden: result.hides_output,
             }),
-            Self::Files(operations) if result.status != Status::Failed => {
+            Self::Files(operations) if result.status != CommandStatus::Failed => {
                 Some(Action::Files(operations.clone()))
             }
             _ => None,

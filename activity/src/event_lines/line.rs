@@ -1,6 +1,7 @@
 //! One line of a file of events, and the step that it stands for.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 use std::path::PathBuf;
 
 use serde::de::IgnoredAny;
@@ -20,7 +21,30 @@ pub(crate) struct EventLine {
     pub(super) agent: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cwd: Option<String>,
+    /// The root of the event's project, for a replay without the disk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) project: Option<String>,
+    /// Lines with the same value are one conversation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) conversation: Option<Value>,
+    /// For people, and for other programs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) time: Option<Value>,
+    /// The event belongs to the action of the line before, so they share one message.
+    #[serde(default, rename = "sameAction", skip_serializing_if = "Not::not")]
+    pub(crate) is_same_action: bool,
 }
+
+/// The keys that a line may have, whatever its event.
+const COMMON_KEYS: [&str; 7] = [
+    "event",
+    "agent",
+    "cwd",
+    "project",
+    "conversation",
+    "time",
+    "sameAction",
+];
 
 #[derive(Deserialize, Serialize)]
 #[serde(
@@ -94,6 +118,10 @@ pub(super) struct LineObject {
 }
 
 impl EventLine {
+    pub(crate) fn is_compaction(&self) -> bool {
+        matches!(self.event, GivenEvent::Compact {})
+    }
+
     /// The keys of `json`, which this line was read from, that mean nothing for its event.
     pub(super) fn unknown_keys(&self, json: &str) -> Vec<String> {
         let own_keys: &[&str] = match self.event {
@@ -110,8 +138,7 @@ impl EventLine {
             GivenEvent::Stop { .. } => &["text"],
             GivenEvent::Compact {} => &[],
         };
-        let is_known =
-            |key: &str| ["event", "agent", "cwd"].contains(&key) || own_keys.contains(&key);
+        let is_known = |key: &str| COMMON_KEYS.contains(&key) || own_keys.contains(&key);
         let keys: BTreeMap<String, IgnoredAny> = json::parse(json).unwrap_or_default();
         keys.into_keys().filter(|key| !is_known(key)).collect()
     }

@@ -1,5 +1,6 @@
 //! A conversation that is written as one JSON event a line.
 
+mod conversations;
 mod line;
 mod write;
 
@@ -15,11 +16,12 @@ use wa_common::text;
 use crate::input::Rewindable;
 use crate::lines::Lines;
 use crate::{
-    Activity, ActivityError, BadLine, EventMaker, Input, ParseProblem, PendingStep, Result, Step,
-    json, transcript,
+    Activity, ActivityError, BadLine, EventMaker, Input, Origin, ParseProblem, PendingStep, Result,
+    Step, json, transcript,
 };
+pub(crate) use conversations::ConversationLines;
 pub(crate) use line::EventLine;
-pub use write::{compact_line, line_of};
+pub use write::{action_lines, compact_line};
 
 const MAX_CONVERSATION_BYTES: usize = 64 << 20;
 const MAX_BAD_LINES: usize = 10;
@@ -30,11 +32,10 @@ const MAX_REASON_LENGTH: usize = 300;
 pub fn open(cwd: &Path, input: &Input) -> Result<Activity> {
     let name = input.name();
     let mut content = input.rewindable(MAX_CONVERSATION_BYTES)?;
-    let head = transcript::Head::of(&mut content);
-    if let Ok(head) = head
-        && head.is_of_an_agent()
+    if let Ok(header) = transcript::FileHeader::of(&mut content)
+        && header.is_of_an_agent()
     {
-        return Ok(transcript::single(cwd, &name, head, content));
+        return Ok(transcript::single(cwd, &name, header, content));
     }
     input.check_text(&mut content, MAX_CONVERSATION_BYTES)?;
     checked(cwd, &name, content)
@@ -48,14 +49,19 @@ pub fn parse(cwd: &Path, name: &str, text: String) -> Result<Activity> {
 /// No event is played unless every line is good, so the content is read twice: to check it, and
 /// then a line at a time as the steps are needed.
 fn checked(cwd: &Path, name: &str, mut content: Box<dyn Rewindable>) -> Result<Activity> {
-    let warnings = EventLines::new(cwd, name, &mut content).check()?;
-    content
-        .rewind()
-        .map_err(|cause| ActivityError::Unreadable {
-            name: name.to_owned(),
-            cause,
-        })?;
-    let mut lines = EventLines::new(cwd, name, content);
+    let unreadable = |cause| ActivityError::Unreadable {
+        name: name.to_owned(),
+        cause,
+    };
+    let (warnings, is_log) = EventLines::new(cwd, name, Lines::new(&mut content)).check()?;
+    let mut ranges = None;
+    if is_log {
+        let conversations = ConversationLines::all_in(&mut content).map_err(unreadable)?;
+        ranges = Some(conversations.into_iter().flat_map(|it| it.ranges).collect());
+    }
+    content.rewind().map_err(unreadable)?;
+    let mut lines = EventLines::new(cwd, name, Lines::new(content).only(ranges));
+    lines.actions = is_log.then_some(0);
     let steps = iter::from_fn(move || lines.next_step(|_, _, _| {}));
     let all = warnings.into_iter().map(Step::ParseProblem).chain(steps);
     Ok(Activity::new(all.map(PendingStep::ready)))
@@ -69,25 +75,32 @@ struct EventLines<R> {
     lines: Option<Lines<R>>,
     /// The number of the line that was read last.
     number: usize,
+    /// How many actions a log has had so far. None for a file without conversations and actions,
+    /// whose events have no [`Origin`].
+    actions: Option<usize>,
 }
 
-impl<R: Read> EventLines<R> {
-    fn new(cwd: &Path, name: &str, content: R) -> Self {
+impl<R: Read + Seek> EventLines<R> {
+    fn new(cwd: &Path, name: &str, lines: Lines<R>) -> Self {
         Self {
             cwd: cwd.to_owned(),
             maker: EventMaker::new(cwd),
             name: name.into(),
-            lines: Some(Lines::new(content)),
+            lines: Some(lines),
             number: 0,
+            actions: None,
         }
     }
 
-    /// Refuses a file with a bad line, and returns a warning for each key that means nothing.
-    fn check(mut self) -> Result<Vec<ParseProblem>> {
+    /// Refuses a file with a bad line. Returns a warning for each key that means nothing, and
+    /// whether the file groups its lines as a log does.
+    fn check(mut self) -> Result<(Vec<ParseProblem>, bool)> {
+        let mut is_log = false;
         let name = self.name.clone();
         let mut warnings = Vec::new();
         let mut unknown_keys = BTreeSet::new();
         let mut warn = |line: usize, parsed: &EventLine, json: &str| {
+            is_log |= parsed.conversation.is_some() || parsed.is_same_action;
             for key in parsed.unknown_keys(json) {
                 let key = text::shorten(&key, MAX_REASON_LENGTH);
                 if warnings.len() < MAX_UNKNOWN_KEYS && unknown_keys.insert(key.clone()) {
@@ -118,7 +131,7 @@ impl<R: Read> EventLines<R> {
         if !bad_lines.is_empty() {
             return Err(ActivityError::BadLines(bad_lines));
         }
-        Ok(warnings)
+        Ok((warnings, is_log))
     }
 
     /// `inspect` is shown the line's number, what was read from it, and its text.
@@ -154,7 +167,7 @@ impl<R: Read> EventLines<R> {
         Some(parsed.map_err(BadLine::from))
     }
 
-    fn step(&self, line: EventLine) -> std::result::Result<Step, BadLine> {
+    fn step(&mut self, line: EventLine) -> std::result::Result<Step, BadLine> {
         let folder = line
             .cwd
             .as_ref()
@@ -162,6 +175,19 @@ impl<R: Read> EventLines<R> {
         let elsewhere = folder.map(|folder| EventMaker::new(&folder));
         let maker = elsewhere.as_ref().unwrap_or(&self.maker);
         let what = || format!("{}, line {}", self.name, self.number);
-        line.into_step(maker, |path| path.into(), what)
+        let origin = self.actions.as_mut().map(|actions| {
+            *actions += usize::from(!line.is_same_action);
+            Origin {
+                transcript: self.name.clone(),
+                line: self.number,
+                ordinal: None,
+                conversation: conversations::name(&self.name, line.conversation.as_ref()),
+                action: *actions,
+                is_unseen: false,
+                has_project_files: true,
+            }
+        });
+        let step = line.into_step(maker, |path| path.into(), what)?;
+        Ok(origin.into_iter().fold(step, Step::with_origin))
     }
 }

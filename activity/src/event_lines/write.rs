@@ -2,18 +2,58 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use wa_common::files::slashed;
 use wa_runtime::Detail;
 
 use super::line::{EventLine, GivenEvent, GivenLines};
-use crate::{Occurrence, json};
+use crate::{Occurrence, Step, json};
 
-/// The line, with its newline, from which [`super::parse`] makes `occurrence` again. `cwd` is
-/// the folder that the agent worked in.
-pub fn line_of(occurrence: &Occurrence, cwd: &Path) -> String {
+/// The lines that replay the events among the `steps` of one action. `conversation` is the
+/// agent's id for it, and `cwd` the folder that it worked in. They have to be appended at once.
+pub fn action_lines(steps: &[Step], conversation: Option<&str>, cwd: &Path) -> String {
+    let line = |(index, occurrence): (usize, &Occurrence)| {
+        serialized(&EventLine {
+            agent: occurrence.agent.clone(),
+            cwd: Some(slashed(cwd)),
+            project: occurrence.event.project.clone(),
+            is_same_action: index > 0,
+            ..line_of(given_event(occurrence), conversation)
+        })
+    };
+    let occurrences = steps.iter().filter_map(|step| match step {
+        Step::Event(occurrence) => Some(occurrence),
+        _ => None,
+    });
+    occurrences.enumerate().map(line).collect()
+}
+
+/// The line, with its newline, that stands for a compaction.
+pub fn compact_line(conversation: Option<&str>) -> String {
+    serialized(&line_of(GivenEvent::Compact {}, conversation))
+}
+
+fn line_of(event: GivenEvent, conversation: Option<&str>) -> EventLine {
+    EventLine {
+        event,
+        agent: None,
+        cwd: None,
+        project: None,
+        conversation: conversation.map(Into::into),
+        time: Some(format!("{:.3}", Timestamp::now()).into()),
+        is_same_action: false,
+    }
+}
+
+fn serialized(line: &EventLine) -> String {
+    // Strings, numbers and JSON values always serialise.
+    serde_json::to_string(line).unwrap_or_default() + "\n"
+}
+
+fn given_event(occurrence: &Occurrence) -> GivenEvent {
     let event = &occurrence.event;
     let text = event.text.to_string();
-    let given = match event.detail.clone() {
+    match event.detail.clone() {
         Detail::Write { file, written, .. } => {
             let before = occurrence.before.clone();
             // Beside an earlier text, a line without `written` stands for the changed lines.
@@ -50,24 +90,5 @@ pub fn line_of(occurrence: &Occurrence, cwd: &Path) -> String {
             tool,
             input: json::parse(&text).ok(),
         },
-    };
-    serialized(&EventLine {
-        event: given,
-        agent: occurrence.agent.clone(),
-        cwd: Some(slashed(cwd)),
-    })
-}
-
-/// The line, with its newline, that stands for a compaction.
-pub fn compact_line(agent: Option<&str>) -> String {
-    serialized(&EventLine {
-        event: GivenEvent::Compact {},
-        agent: agent.map(str::to_owned),
-        cwd: None,
-    })
-}
-
-fn serialized(line: &EventLine) -> String {
-    // Strings, numbers and JSON values always serialise.
-    serde_json::to_string(line).unwrap_or_default() + "\n"
+    }
 }

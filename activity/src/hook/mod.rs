@@ -23,6 +23,7 @@ impl Payload {
             Moment::Prompt(text) => Some(Action::Prompt { text: text.clone() }),
             Moment::BeforeTool(call) => call.tool.action_before(),
             Moment::AfterTool(call, result) => call.tool.action_after(result),
+            Moment::Stop { text, .. } => Some(Action::Stop { text: text.clone() }),
             _ => None,
         }
     }

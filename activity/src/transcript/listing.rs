@@ -2,47 +2,87 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ignore::WalkBuilder;
 use wa_common::files::{absolute, real_or_given, shown};
 
-use super::Head;
+use super::FileHeader;
+use crate::event_lines::ConversationLines;
 use crate::input::Rewindable;
 use crate::{ActivityError, Eventless, Input, ParseProblem, Result};
 
 /// A pipe has to be copied, since its start is read twice.
 const MAX_PIPE_BYTES: usize = 1 << 30;
 
+#[derive(Clone)]
 pub(super) enum Content {
     /// A file stays closed until its turn, since there may be thousands.
     Closed(PathBuf),
-    Open(Box<dyn Rewindable>),
+    Open(SharedContent),
 }
 
 impl Content {
-    pub(super) fn open(self) -> io::Result<Box<dyn Rewindable>> {
-        match self {
-            Self::Closed(path) => Ok(Box::new(File::open(path)?)),
-            Self::Open(content) => Ok(content),
-        }
+    pub(super) fn open_already(content: Box<dyn Rewindable>) -> Self {
+        Self::Open(SharedContent(Arc::new(Mutex::new(content))))
     }
 
-    fn head(&mut self) -> std::result::Result<Head, Eventless> {
+    pub(super) fn open(&self) -> io::Result<Box<dyn Rewindable>> {
         match self {
-            Self::Closed(path) => Head::of(&mut File::open(path)?),
-            Self::Open(content) => Head::of(content),
+            Self::Closed(path) => Ok(Box::new(File::open(path)?)),
+            Self::Open(content) => {
+                content.lock().rewind()?;
+                Ok(Box::new(content.clone()))
+            }
         }
+    }
+}
+
+/// The conversations of one log take turns in reading it.
+#[derive(Clone)]
+pub(super) struct SharedContent(Arc<Mutex<Box<dyn Rewindable>>>);
+
+impl SharedContent {
+    fn lock(&self) -> MutexGuard<'_, Box<dyn Rewindable>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Read for SharedContent {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.lock().read(buffer)
+    }
+}
+
+impl Seek for SharedContent {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.lock().seek(position)
     }
 }
 
 pub(super) struct Transcript {
     /// The path as the user would type it.
     pub(super) name: Arc<str>,
-    pub(super) head: Head,
+    pub(super) header: FileHeader,
     pub(super) content: Content,
+    /// Set for a file of events, which may hold other conversations too.
+    pub(super) part: Option<ConversationLines>,
+}
+
+impl Transcript {
+    pub(super) fn started(&self) -> &str {
+        &self.header.conversation.started
+    }
+
+    /// The name of the conversation whose main transcript this is.
+    pub(super) fn conversation_name(&self) -> Arc<str> {
+        match &self.part {
+            Some(part) => part.name(&self.name),
+            None => self.name.clone(),
+        }
+    }
 }
 
 pub(super) struct Listing {
@@ -68,7 +108,7 @@ impl Listing {
                 finder.add_file(path);
             } else if path.exists() {
                 let pipe = Input::File(path.clone()).rewindable(MAX_PIPE_BYTES)?;
-                finder.add(&path, Content::Open(pipe));
+                finder.add(&path, &Content::open_already(pipe));
             } else {
                 let name = given.display().to_string();
                 return Err(ActivityError::NoTranscript { name });
@@ -77,6 +117,39 @@ impl Listing {
         Ok(Self {
             conversations: group(finder.transcripts),
             parse_problems: finder.parse_problems,
+        })
+    }
+
+    /// The conversations of the file at `given`. Subagents have their files beside the main one, or
+    /// in a folder that has its name.
+    pub(super) fn around(cwd: &Path, given: &Path) -> Result<Self> {
+        let path = absolute(cwd, given);
+        let alone = Self::of(cwd, std::slice::from_ref(&path))?;
+        let mut transcripts = alone.conversations.iter().flatten();
+        if transcripts.all(|it| it.header.conversation.session.is_none()) {
+            return Ok(alone);
+        }
+        let mut paths = vec![path.clone()];
+        let extension = path.extension().unwrap_or_default();
+        for folder in path.with_extension("").ancestors() {
+            let main = folder.with_added_extension(extension);
+            if folder.is_dir() && main.is_file() {
+                paths.extend([main, folder.to_owned()]);
+            }
+        }
+        let beside = path.parent().and_then(|folder| folder.read_dir().ok());
+        let beside = beside
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        paths.extend(beside.filter(|it| it.extension() == path.extension() && it.is_file()));
+        let name = shown(cwd, &path);
+        let mut conversations = Self::of(cwd, &paths)?.conversations;
+        conversations.retain(|all| all.iter().any(|it| *it.name == name));
+        Ok(Self {
+            conversations,
+            ..alone
         })
     }
 }
@@ -114,40 +187,54 @@ impl Finder<'_> {
     fn add_file(&mut self, path: PathBuf) {
         let real_path = real_or_given(&path);
         if self.seen.insert(real_path) {
-            self.add(&path, Content::Closed(path.clone()));
+            self.add(&path, &Content::Closed(path.clone()));
         }
     }
 
-    fn add(&mut self, path: &Path, mut content: Content) {
-        let name = shown(self.cwd, path).into();
-        match content.head() {
-            Ok(head) => self.transcripts.push(Transcript {
-                name,
-                head,
-                content,
-            }),
-            Err(why) => self
-                .parse_problems
-                .push(ParseProblem::File { file: name, why }),
+    fn add(&mut self, path: &Path, content: &Content) {
+        let file = shown(self.cwd, path).into();
+        match transcripts_in(&file, content) {
+            Ok(transcripts) => self.transcripts.extend(transcripts),
+            Err(why) => self.parse_problems.push(ParseProblem::File { file, why }),
         }
     }
 }
 
+fn transcripts_in(
+    name: &Arc<str>,
+    content: &Content,
+) -> std::result::Result<Vec<Transcript>, Eventless> {
+    let mut opened = content.open()?;
+    let header = FileHeader::of(&mut opened)?;
+    let transcript = |part| Transcript {
+        name: name.clone(),
+        header: header.clone(),
+        content: content.clone(),
+        part,
+    };
+    if header.is_of_an_agent() {
+        return Ok(vec![transcript(None)]);
+    }
+    let parts = ConversationLines::all_in(&mut opened)?;
+    Ok(parts.into_iter().map(Some).map(transcript).collect())
+}
+
 /// A subagent joins the main transcript of its session. Among copies of that, it joins the one with
-/// the most similar path. Without one, it is a conversation of its own.
+/// the most similar path. Without one, it is a conversation of its own. The oldest conversation
+/// comes first, so that copied work counts where it was done.
 fn group(mut transcripts: Vec<Transcript>) -> Vec<Vec<Transcript>> {
-    transcripts.sort_by_key(|transcript| transcript.head.is_subagent);
+    transcripts.sort_by_key(|transcript| transcript.header.conversation.is_subagent);
     let mut conversations: Vec<Vec<Transcript>> = Vec::new();
     let mut by_session: HashMap<String, Vec<usize>> = HashMap::new();
     for transcript in transcripts {
-        let Some(session) = transcript.head.session.clone() else {
+        let Some(session) = transcript.header.conversation.session.clone() else {
             conversations.push(vec![transcript]);
             continue;
         };
         let indexes = by_session.entry(session).or_default();
         let likeness =
             |index: &&usize| shared_start(&conversations[**index][0].name, &transcript.name);
-        if transcript.head.is_subagent
+        if transcript.header.conversation.is_subagent
             && let Some(&index) = indexes.iter().max_by_key(likeness)
         {
             conversations[index].push(transcript);
@@ -156,6 +243,7 @@ fn group(mut transcripts: Vec<Transcript>) -> Vec<Vec<Transcript>> {
             conversations.push(vec![transcript]);
         }
     }
+    conversations.sort_by(|left, right| left[0].started().cmp(right[0].started()));
     conversations
 }
 

@@ -1,40 +1,65 @@
-//! Recorded work as events: the transcripts of Claude Code, Codex and pi, and files of events.
-//! Everything is read as a stream, and nothing in it is ever run.
+//! Recorded work as events: the agents' transcripts, and files of events. Nothing in them is ever
+//! run.
 //!
-//! `listing` finds the files and puts subagents with their conversation. A reader for each agent
-//! turns a record into entries, which no longer depend on the agent. `replay` takes those in the
-//! order of their time, gets each file's text from `texts`, and hands the actions to
-//! [`crate::action`].
+//! `listing` finds the files and puts subagents with their conversation. Each agent's
+//! [`TranscriptFormat`] turns its records into entries, which no longer depend on the agent.
+//! `replay` takes those in the order of their time, gets each file's text from `texts`, and hands
+//! the actions to [`crate::action`].
 
-mod calls;
-mod claude;
-mod codex;
-mod diff;
-mod entry;
-mod folders;
-mod head;
+pub(crate) mod calls;
+mod copies;
+pub(crate) mod diff;
+pub(crate) mod entry;
+pub(crate) mod folders;
+mod header;
 mod history;
 mod listing;
-mod pi;
 mod reader;
-mod record;
-mod replace;
+pub(crate) mod record;
 mod replay;
 mod texts;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use crate::agents::{AGENTS, Agent};
 use crate::input::Rewindable;
 use crate::{Activity, PendingStep, Result, Step};
+use entry::Entries;
 use folders::Folders;
-pub(crate) use head::Head;
+pub(crate) use header::{FileHeader, Header, MAX_DOCUMENT_BYTES};
 use history::History;
 use listing::{Content, Listing, Transcript};
+use record::Record;
 use replay::Replay;
 
-pub const WHERE_TO_FIND: &str = "Claude Code keeps its transcripts in ~/.claude/projects, Codex in \
-                                 ~/.codex/sessions, and pi in ~/.pi/agent/sessions";
+/// How one agent records its conversations.
+pub struct TranscriptFormat {
+    /// Where users find them.
+    pub(crate) location: &'static str,
+    /// The header, if a record near the start of a file shows that it has this format.
+    pub(crate) recognize: fn(&Record<'_>) -> Option<Header>,
+    pub(crate) reader: fn() -> Box<dyn RecordReader>,
+}
+
+/// Turns the records of one transcript into entries. A record of an unknown kind gives none.
+pub(crate) trait RecordReader: Send {
+    fn read(&mut self, record: &Record<'_>, entries: &mut Entries);
+
+    /// Adds what was held back until a later record would tell its meaning.
+    fn finish(&mut self, _entries: &mut Entries) {}
+}
+
+/// A help text that says where each agent keeps its transcripts.
+pub fn where_to_find() -> &'static str {
+    static TEXT: LazyLock<String> = LazyLock::new(|| {
+        let place =
+            |agent: &&dyn Agent| format!("{}: {}", agent.title(), agent.transcripts().location);
+        let places: Vec<String> = AGENTS.iter().map(place).collect();
+        format!("name an agent's transcripts ({})", places.join("; "))
+    });
+    &TEXT
+}
 
 /// The steps of several conversations, one conversation after the other.
 pub struct Conversations {
@@ -45,31 +70,60 @@ pub struct Conversations {
 /// The conversations in `paths`, which are files or folders from `cwd`. The absolute `stand_in`
 /// takes the place of each one's working folder. Without it, nothing but `paths` is read.
 pub fn open(cwd: &Path, paths: &[PathBuf], stand_in: Option<&Path>) -> Result<Conversations> {
+    Ok(replay_all(cwd, Listing::of(cwd, paths)?, stand_in))
+}
+
+/// Like [`open`] for one transcript, but with those of the same conversation that lie near it. A
+/// subagent shares its files and its memory with the main agent.
+pub fn open_with_relatives(
+    cwd: &Path,
+    transcript: &Path,
+    stand_in: Option<&Path>,
+) -> Result<Conversations> {
+    Ok(replay_all(cwd, Listing::around(cwd, transcript)?, stand_in))
+}
+
+fn replay_all(cwd: &Path, listing: Listing, stand_in: Option<&Path>) -> Conversations {
     let Listing {
         conversations,
         parse_problems,
-    } = Listing::of(cwd, paths)?;
+    } = listing;
     let count = conversations.len();
     let folders = Folders::new(cwd, stand_in);
     let history = stand_in.map(|folder| Arc::new(History::of(folder)));
-    let replay = move |transcripts| Replay::new(transcripts, folders.clone(), history.clone());
+    let played = Arc::default();
+    let replay = move |transcripts| {
+        Replay::new(
+            transcripts,
+            folders.clone(),
+            history.clone(),
+            Arc::clone(&played),
+        )
+    };
     let parse_problems = parse_problems
         .into_iter()
         .map(Step::ParseProblem)
         .map(PendingStep::ready);
     let steps = conversations.into_iter().flat_map(replay);
-    Ok(Conversations {
+    Conversations {
         count,
         activity: Activity::new(parse_problems.chain(steps)),
-    })
+    }
 }
 
 /// The conversation of one transcript that is open already.
-pub(crate) fn single(cwd: &Path, name: &str, head: Head, content: Box<dyn Rewindable>) -> Activity {
+pub(crate) fn single(
+    cwd: &Path,
+    name: &str,
+    header: FileHeader,
+    content: Box<dyn Rewindable>,
+) -> Activity {
     let transcript = Transcript {
         name: name.into(),
-        head,
-        content: Content::Open(content),
+        header,
+        content: Content::open_already(content),
+        part: None,
     };
-    Activity::new(Replay::new(vec![transcript], Folders::new(cwd, None), None))
+    let folders = Folders::new(cwd, None);
+    Activity::new(Replay::new(vec![transcript], folders, None, Arc::default()))
 }

@@ -6,17 +6,19 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use wa_common::text::trim;
+use wa_runtime::EventKind;
 use wa_runtime::disk::NoEvent;
 
-use super::entry::{Actor, Entry, RecordedFile};
+use super::copies::{Copies, Novelty, Played};
+use super::entry::{Context, Entry, RecordedFile};
 use super::folders::Folders;
 use super::history::History;
 use super::listing::Transcript;
 use super::reader::TranscriptReader;
 use super::texts::KnownTexts;
 use crate::action::{Action, FileEffect, FileTexts};
-use crate::{BadLine, EventMaker, Eventless, Origin, ParseProblem, PendingStep, Step};
+use crate::event_lines::EventLine;
+use crate::{BadLine, EventMaker, Origin, ParseProblem, PendingStep, Step};
 
 /// With this many transcripts open, the next waits for one to end, even if its time has come.
 const MAX_OPEN: usize = 32;
@@ -25,10 +27,11 @@ pub(super) struct Replay {
     name: Arc<str>,
     /// The transcripts that have not begun, the earliest first.
     waiting: VecDeque<Transcript>,
-    /// Each has entries that have not been played.
+    /// Each has an entry that has not been played.
     open: Vec<TranscriptReader>,
     folders: Folders,
     texts: KnownTexts,
+    copies: Copies,
     actions: usize,
     steps: VecDeque<PendingStep>,
 }
@@ -38,18 +41,17 @@ impl Iterator for Replay {
 
     fn next(&mut self) -> Option<PendingStep> {
         while self.steps.is_empty() {
-            let earliest = (0..self.open.len()).min_by_key(|index| &self.open[*index].time);
-            let is_due = |next: &mut Transcript| match earliest {
-                Some(index) => {
-                    self.open.len() < MAX_OPEN && next.head.started < self.open[index].time
-                }
-                None => true,
+            let earliest = (0..self.open.len()).min_by_key(|index| self.open[*index].time());
+            let is_due = |next: &mut Transcript| {
+                earliest.is_none_or(|index| {
+                    self.open.len() < MAX_OPEN && next.started() < self.open[index].time()
+                })
             };
             if let Some(transcript) = self.waiting.pop_front_if(is_due) {
                 self.begin(transcript);
             } else {
                 let mut reader = self.open.remove(earliest?);
-                self.play_record(&mut reader);
+                self.play_next(&mut reader);
                 self.read_on(reader);
             }
         }
@@ -63,177 +65,206 @@ impl Replay {
         mut transcripts: Vec<Transcript>,
         folders: Folders,
         history: Option<Arc<History>>,
+        played: Played,
     ) -> Self {
-        let name = transcripts[0].name.clone();
-        transcripts[1..].sort_by(|left, right| left.head.started.cmp(&right.head.started));
+        transcripts[1..].sort_by(|left, right| left.started().cmp(right.started()));
         Self {
-            name,
+            name: transcripts[0].conversation_name(),
             waiting: transcripts.into(),
             open: Vec::new(),
             folders,
             texts: KnownTexts::new(history),
+            copies: Copies::new(played),
             actions: 0,
             steps: VecDeque::new(),
         }
     }
 
-    fn begin(
-        &mut self,
-        Transcript {
-            name,
-            head,
-            content,
-        }: Transcript,
-    ) {
-        match content.open() {
-            Ok(content) => self.read_on(TranscriptReader::new(name, head.format, content)),
-            Err(cause) => self.add_parse_problem(ParseProblem::File {
-                file: name,
-                why: cause.into(),
-            }),
+    fn begin(&mut self, transcript: Transcript) {
+        let file = transcript.name.clone();
+        match TranscriptReader::open(transcript) {
+            Ok(reader) => self.read_on(reader),
+            Err(why) => self.add(Step::ParseProblem(ParseProblem::File { file, why })),
         }
     }
 
     fn read_on(&mut self, mut reader: TranscriptReader) {
         if reader.advance() {
             self.open.push(reader);
-        } else if !reader.has_action {
-            self.add_parse_problem(ParseProblem::File {
-                file: reader.name,
-                why: Eventless::NoAction,
-            });
+            return;
+        }
+        for problem in reader.tally.into_problems(reader.name) {
+            self.add(Step::ParseProblem(problem));
         }
     }
 
-    fn add_parse_problem(&mut self, parse_problem: ParseProblem) {
-        self.steps
-            .push_back(PendingStep::ready(Step::ParseProblem(parse_problem)));
+    fn add(&mut self, step: Step) {
+        self.steps.push_back(PendingStep::ready(step));
     }
 
-    fn play_record(&mut self, reader: &mut TranscriptReader) {
-        for entry in mem::take(&mut reader.entries) {
+    fn play_next(&mut self, reader: &mut TranscriptReader) {
+        let Some((context, entry, ordinal)) = reader.pop() else {
+            return;
+        };
+        let is_action = match &entry {
+            Entry::Action(_) | Entry::Files(_) => true,
+            Entry::EventLine(line) => !line.is_compaction(),
+            _ => false,
+        };
+        let (cwd, call_folder) = (context.cwd.as_deref(), context.call_folder.as_deref());
+        self.folders.enter(cwd, call_folder);
+        let novelty = self.copies.check(&context, &entry);
+        if novelty != Novelty::New {
+            reader.tally.copied_actions += usize::from(is_action);
+            if let (Entry::Files(files), Novelty::FromEarlierConversation) = (entry, novelty) {
+                for mut file in files {
+                    self.rebuild(&mut file).ok();
+                }
+            }
+            return;
+        }
+        if let Entry::UnreadCall(name) = &entry {
+            reader.tally.add_unread_call(name);
+        }
+        if !matches!(&entry, Entry::EventLine(line) if line.is_same_action) {
             self.actions += 1;
-            let origin = Origin {
-                transcript: reader.name.clone(),
-                line: reader.line,
-                conversation: self.name.clone(),
-                action: self.actions,
-                is_unseen: matches!(entry, Entry::UnseenOutput(_)),
-                has_project_files: self.folders.has_stand_in(),
-            };
-            let is_action = !matches!(entry, Entry::Compact | Entry::Uncertain(_));
-            match self.play(entry, &reader.actor, origin) {
-                Ok(()) => reader.has_action |= is_action,
-                Err(why) => self.add_parse_problem(ParseProblem::Line {
-                    file: reader.name.clone(),
-                    line: reader.line,
-                    why,
-                }),
+        }
+        let origin = Origin {
+            transcript: reader.name.clone(),
+            line: context.line,
+            ordinal,
+            conversation: self.name.clone(),
+            action: self.actions,
+            is_unseen: false,
+            has_project_files: self.folders.has_stand_in(),
+        };
+        let line = context.line;
+        match self.play(entry, context, origin) {
+            Ok(()) => reader.tally.actions += usize::from(is_action),
+            Err(why) => {
+                reader.tally.bad_lines += 1;
+                let file = reader.name.clone();
+                self.add(Step::ParseProblem(ParseProblem::Line { file, line, why }));
             }
         }
     }
 
-    fn play(&mut self, entry: Entry, actor: &Actor, origin: Origin) -> Result<(), BadLine> {
-        let maker = self.folders.enter(actor.cwd.as_deref());
-        let agent = actor.agent.clone();
-        let mut scene = Scene {
-            maker,
-            agent,
+    fn play(&mut self, entry: Entry, context: Context, origin: Origin) -> Result<(), BadLine> {
+        let steps = StepMaker {
+            maker: self.folders.maker(),
+            subagent: context.subagent,
             origin,
         };
         match entry {
-            Entry::Action(action) | Entry::UnseenOutput(action) => self.add_action(scene, action),
-            Entry::Elsewhere { cwd, action } => {
-                scene.maker = self.folders.enter(Some(&cwd));
-                self.add_action(scene, action);
+            Entry::Action(action @ Action::Output { .. }) => {
+                let ready = steps.of_output(action).into_iter().map(PendingStep::ready);
+                self.steps.extend(ready);
             }
+            Entry::Action(action) => self.steps.push_back(steps.pending(action, None)),
             Entry::Files(files) => {
-                for file in files {
-                    self.add_file(scene.clone(), file);
+                for mut file in files {
+                    let texts = self.rebuild(&mut file);
+                    file.operation.path = self.folders.local(&file.operation.path);
+                    let action = Action::Files(vec![file.operation]);
+                    let pending = steps.clone().pending(action, Some(texts));
+                    self.steps.push_back(pending);
                 }
             }
             Entry::Uncertain(paths) => {
                 for mut path in paths {
-                    self.place(&mut path);
+                    self.resolve(&mut path);
                     self.texts.forget(&path);
                 }
             }
-            Entry::Compact => {
-                let step = Step::Compact { agent: scene.agent };
-                self.steps.push_back(PendingStep::ready(step));
-            }
+            Entry::AllUncertain => self.texts.forget_all(),
+            Entry::Project(root) => self.folders.add_project(&root, false),
+            Entry::Worktree(root) => self.folders.add_project(&root, true),
+            Entry::Compact => self.add(Step::Compact {
+                agent: steps.subagent,
+            }),
+            Entry::UnreadCall(_) => {}
             Entry::EventLine(line) => {
-                let maker = self.folders.enter(line.cwd.as_deref());
-                let what = || "the event".to_owned();
-                let step = line.into_step(&maker, |path| self.folders.place(path), what)?;
-                self.steps.push_back(PendingStep::ready(scene.mark(step)));
+                let step = self.step_of_line(*line)?;
+                self.add(steps.with_origin(step));
             }
             Entry::BadLine(why) => return Err(why),
         }
         Ok(())
     }
 
-    fn add_action(&mut self, scene: Scene, action: Action) {
-        // So many commands print nothing that counting them would only be noise.
-        if let Action::Output { printed, .. } = &action
-            && trim(printed).is_empty()
-        {
-            return;
+    fn step_of_line(&mut self, line: EventLine) -> Result<Step, BadLine> {
+        self.folders.enter(line.cwd.as_deref(), None);
+        if let Some(root) = &line.project {
+            self.folders.add_project(root, false);
         }
-        self.steps.push_back(scene.pending(action, None));
+        let maker = self.folders.maker();
+        let local = |path: &str| self.folders.local(&self.folders.resolve(path));
+        line.into_step(&maker, local, || "the event".to_owned())
     }
 
-    fn add_file(&mut self, scene: Scene, mut file: RecordedFile) {
-        self.place(&mut file.operation.path);
+    /// Makes the file's paths absolute, and works out its texts.
+    fn rebuild(&mut self, file: &mut RecordedFile) -> Result<FileTexts, NoEvent> {
+        self.resolve(&mut file.operation.path);
         if let FileEffect::Patch {
             moved_from: Some(path),
             ..
         } = &mut file.operation.effect
         {
-            self.place(path);
+            self.resolve(path);
         }
-        let texts = self.texts.after(&file);
-        let action = Action::Files(vec![file.operation]);
-        self.steps.push_back(scene.pending(action, Some(texts)));
+        let local_path = self.folders.local(file.operation.earlier_path());
+        self.texts.after(file, &local_path)
     }
 
-    fn place(&self, path: &mut PathBuf) {
-        *path = self.folders.place(&path.to_string_lossy());
+    fn resolve(&self, path: &mut PathBuf) {
+        *path = self.folders.resolve(&path.to_string_lossy());
     }
 }
 
-/// All that an action needs to become a step, on any thread.
+/// Makes the steps of one entry, on any thread.
 #[derive(Clone)]
-struct Scene {
+struct StepMaker {
     maker: Arc<EventMaker>,
-    agent: Option<String>,
+    subagent: Option<String>,
     origin: Origin,
 }
 
-impl Scene {
-    /// `action` has at most one file, and these are its `texts`.
+impl StepMaker {
+    /// `action` gives at most one step. If it has a file, these are its `texts`.
     fn pending(self, action: Action, mut texts: Option<Result<FileTexts, NoEvent>>) -> PendingStep {
         PendingStep::new(move || {
             let texts_of = |_: &_| texts.take().unwrap_or(Err(NoEvent::NotRebuilt));
-            let step = action
-                .steps(&self.maker, self.agent.as_deref(), texts_of)
-                .pop()?;
-            Some(self.mark(step))
+            let mut steps = action.steps(&self.maker, self.subagent.as_deref(), texts_of);
+            Some(self.with_origin(steps.pop()?))
         })
     }
 
-    /// Adds to `step` where it came from.
-    fn mark(self, mut step: Step) -> Step {
-        match &mut step {
-            Step::Event(occurrence) => occurrence.origin = Some(self.origin),
-            Step::Skipped(skipped) => {
-                let Origin {
-                    transcript, line, ..
-                } = &self.origin;
-                skipped.what = format!("{} ({transcript}:{line})", skipped.what);
+    /// A hidden output is kept, and marked, so that a probe can say what a principle misses.
+    fn of_output(&self, mut action: Action) -> Vec<Step> {
+        let is_hidden = match &mut action {
+            Action::Output {
+                is_output_hidden, ..
+            } => mem::take(is_output_hidden),
+            _ => false,
+        };
+        let no_file = |_: &_| Err(NoEvent::NotRebuilt);
+        let mut steps = action.steps(&self.maker, self.subagent.as_deref(), no_file);
+        for step in &mut steps {
+            if let Step::Event(occurrence) = step {
+                occurrence.origin = Some(Origin {
+                    is_unseen: is_hidden && occurrence.event.kind() == EventKind::Output,
+                    ..self.origin.clone()
+                });
             }
-            Step::Compact { .. } | Step::ParseProblem(_) => {}
         }
-        step
+        steps
+    }
+
+    fn with_origin(self, mut step: Step) -> Step {
+        if let Step::Skipped(skipped) = &mut step {
+            let origin = &self.origin;
+            skipped.what = format!("{} ({}:{})", skipped.what, origin.transcript, origin.line);
+        }
+        step.with_origin(self.origin)
     }
 }

@@ -160,17 +160,21 @@ fn each_action_gives_its_events() {
     for silent in [
         before("Read", file),
         after("Agent", task, json!({})),
-        after_command(" \n"),
         prompt("<task-notification>done</task-notification>"),
+    ] {
+        assert_eq!(kinds(silent), json!([]));
+    }
+    for without_output in [
+        after_command(" \n"),
         json!({ "hook_event_name": "PostToolUseFailure", "tool_name": "Bash",
                 "tool_input": { "command": "make" }, "error": "bad" }),
     ] {
-        assert_eq!(kinds(silent), json!([]));
+        assert_eq!(kinds(without_output), json!(["result"]));
     }
 
     let streams = json!({ "stdout": "out", "stderr": "err" });
     let output = talk.events(after("Bash", json!({ "command": "make" }), streams));
-    assert_eq!(each(&output, "text"), json!(["out\nerr"]));
+    assert_eq!(each(&output, "text"), json!(["out\nerr", "out\nerr"]));
 
     let input = json!({ "file_path": "a.ts", "old_string": "one\n2", "new_string": "one\ntwo" });
     let original = json!({ "originalFile": "one\n2\nthree\n" });
@@ -221,9 +225,15 @@ fn a_command_answers_for_its_own_changes_only() {
     sandbox.write("made.ts", "bad\n");
     std::fs::remove_file(sandbox.path("gone.ts")).unwrap();
     let events = talk.events(after_command("done"));
-    assert_eq!(each(&events, "event"), json!(["write", "delete", "output"]));
+    assert_eq!(
+        each(&events, "event"),
+        json!(["write", "delete", "output", "result"])
+    );
     assert_eq!(events[0]["path"], slashed(&sandbox.path("made.ts")));
-    assert_eq!(talk.events(after_command("")), json!([]));
+    assert_eq!(
+        each(&talk.events(after_command("")), "event"),
+        json!(["result"])
+    );
     assert_eq!(sandbox.tree(".git"), repository);
 }
 
@@ -366,7 +376,7 @@ fn the_log_replays_and_nothing_is_stored_without_it() {
     let flags = ["--log", "logs/events.jsonl"];
     let messages = payloads.map(|payload| context(&talk.call(&flags, payload)));
     let replay = talk.sandbox.wa(&["try", "--events", flags[1], "--json"]);
-    let expected = json!([messages[0], messages[1], messages[3]]);
+    let expected = json!([messages[0], messages[1], messages[3], null]);
     assert_eq!(each(&replay.json()["events"], "message"), expected);
 }
 

@@ -13,23 +13,29 @@ const CALC: &str = "def add(a, b):\n    return a - b\n\n\ndef one():\n    return
 const ON_EVERY_EVENT: &str = "const detect = () => [{}];
 onPrompt({ detect }); onCommand({ detect }); onOutput({ detect }); onTool({ detect });
 onWrite({ detect }); onRead({ detect }); onDelete({ detect });";
-const LOGS_EVERY_EVENT: &str = "const detect = (event) => {
+const LOGS_EVERY_EVENT: &str = "import { onResult, onStop } from 'wa:conversation';
+const detect = (event) => {
   const numbers = (lines) => (lines ?? []).map(({ line }) => line).join();
+  const { file, cwd, server, tool, status } = event;
   const change = event.event !== 'write' ? '' :
-    ` +${numbers(event.written)} -${numbers(event.removed)}${event.file.isNew ? ' new' : ''}`;
-  console.log(`${event.file?.relativePath ?? ''}${change} ${JSON.stringify(event.text)}`);
+    `+${numbers(event.written)} -${numbers(event.removed)}${file.isNew ? ' new' : ''}`;
+  const folder = cwd?.endsWith('/src') && 'in src';
+  const facts = [file?.relativePath, change, folder, server && `${server}/${tool}`, status];
+  const text = JSON.stringify(event.text.length > 150 ? `${event.text.slice(0, 50)}…` : event.text);
+  console.log([...facts.filter(Boolean), text].join(' '));
 };
 onPrompt({ detect }); onCommand({ detect }); onOutput({ detect }); onTool({ detect });
-onWrite({ detect }); onRead({ detect }); onDelete({ detect });";
+onWrite({ detect }); onRead({ detect }); onDelete({ detect });
+onResult({ detect }); onStop({ detect });";
 
-fn fixture(name: &str) -> String {
+pub fn fixture(name: &str) -> String {
     fs::read_to_string(in_repository(&format!(
         "cli/tests/fixtures/transcripts/{name}.jsonl"
     )))
     .unwrap()
 }
 
-fn with_transcripts(handlers: &str, names: &[&str]) -> Sandbox {
+pub fn with_transcripts(handlers: &str, names: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.detector("rule", handlers);
     for name in names {
@@ -38,14 +44,14 @@ fn with_transcripts(handlers: &str, names: &[&str]) -> Sandbox {
     sandbox
 }
 
-fn probe(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+pub fn probe(sandbox: &Sandbox, arguments: &[&str]) -> Value {
     sandbox
         .wa(&[&["probe", "--json"], arguments, &["--transcripts", "work"]].concat())
         .json()
 }
 
 /// What a detector is handed for each event of `transcript`, and then what was skipped.
-fn replayed(transcript: &str) -> Vec<String> {
+pub fn replayed(transcript: &str) -> Vec<String> {
     let sandbox = with_transcripts(LOGS_EVERY_EVENT, &[]);
     sandbox.write("t", transcript);
     let report = sandbox
@@ -69,12 +75,12 @@ fn replayed(transcript: &str) -> Vec<String> {
     lines
 }
 
-fn lines_of(records: &[Value]) -> String {
+pub fn lines_of(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
 }
 
 /// A call of Claude Code and its result. `details` is the record's `toolUseResult`.
-fn claude_call(name: &str, input: Value, text: &str, details: Value) -> String {
+pub fn claude_call(name: &str, input: Value, text: &str, details: Value) -> String {
     let call = json!({ "type": "tool_use", "id": "1", "name": name, "input": input });
     let result = json!({ "type": "tool_result", "tool_use_id": "1", "content": text });
     lines_of(&[
@@ -84,7 +90,7 @@ fn claude_call(name: &str, input: Value, text: &str, details: Value) -> String {
     ])
 }
 
-fn pi_call(name: &str, arguments: Value, text: &str) -> String {
+pub fn pi_call(name: &str, arguments: Value, text: &str) -> String {
     let call = json!({ "type": "toolCall", "id": "1", "name": name, "arguments": arguments });
     let content = json!([{ "type": "text", "text": text }]);
     lines_of(&[
@@ -94,7 +100,7 @@ fn pi_call(name: &str, arguments: Value, text: &str) -> String {
     ])
 }
 
-fn codex_item(item: Value) -> String {
+pub fn codex_item(item: Value) -> String {
     lines_of(&[
         json!({ "type": "event_msg", "payload": { "type": "item_completed", "item": item } }),
     ])
@@ -131,10 +137,10 @@ fn the_report_has_rates_context_and_what_failed_commands_hide() {
     assert_eq!(report["conversations"], 3);
     assert_eq!(
         report["kinds"],
-        json!({ "prompt": 7, "command": 10, "output": 5, "write": 11,
+        json!({ "prompt": 8, "command": 10, "output": 5, "write": 11,
                 "read": 3, "delete": 1, "tool": 2 })
     );
-    assert_eq!(report["events"], 39);
+    assert_eq!(report["events"], 40);
     let principle = &report["principles"][0];
     assert_eq!(principle["firedOnFailedCommands"], 2);
     assert_eq!(
@@ -185,7 +191,7 @@ fn a_subagent_acts_between_the_records_of_its_parent() {
         "onWrite({ globs: ['sub.txt'], detect: () => [{}] }); onPrompt({ detect: () => [{}] });";
     for (names, expected) in [
         (["claude", "claude-subagent"], json!([3, 32, 5, 43])),
-        (["codex", "codex-subagent"], json!([6, 8, 52])),
+        (["codex", "codex-subagent"], json!([6, 35, 8, 52])),
     ] {
         let report = probe(&with_transcripts(handlers, &names), &[]);
         assert_eq!(each(&report["principles"][0]["samples"], "line"), expected);

@@ -58,7 +58,8 @@ impl HookCall<'_> {
         if let Some(state) = self.open_state() {
             self.check_state(respond::compact(&state));
         }
-        self.append_to_log(|| event_lines::compact_line(None));
+        let conversation = self.payload.conversation.as_deref();
+        self.append_to_log(|| event_lines::compact_line(conversation));
     }
 
     fn act(&mut self) -> HookReport {
@@ -89,19 +90,11 @@ impl HookCall<'_> {
         if steps.is_empty() && changes.notice.is_none() {
             return HookReport::default();
         }
-        self.append_to_log(|| {
-            let line_of = |step: &Step| match step {
-                Step::Event(occurrence) => event_lines::line_of(occurrence, &cwd),
-                _ => String::new(),
-            };
-            steps.iter().map(line_of).collect()
-        });
+        let conversation = payload.conversation.as_deref();
+        self.append_to_log(|| event_lines::action_lines(&steps, conversation, &cwd));
 
         let loaded = loaded.unwrap_or_else(|| self.load());
-        let conversation = payload
-            .conversation
-            .as_deref()
-            .filter(|_| self.keeps_journal);
+        let conversation = conversation.filter(|_| self.keeps_journal);
         let mut journal = conversation.map(|id| JournalWriter::new(payload.agent.name(), &cwd, id));
         let responder = Responder {
             payload,

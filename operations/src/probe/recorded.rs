@@ -1,13 +1,14 @@
 //! What a probe of transcripts counts beyond a probe of files: the kinds of events, what the
 //! principles would have put into the context, and what could not be read.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use wa_activity::ParseProblem;
-use wa_common::text::shorten;
+use wa_common::text::{counted, shorten};
 use wa_runtime::{EventKind, Verdict};
 
 use wa_runtime::disk::NoEvent;
@@ -72,6 +73,8 @@ pub struct RecordedWork {
     /// The first lines that were passed over.
     pub bad_lines: Vec<UnreadLine>,
     pub without_events: Vec<UnreadFile>,
+    /// How many calls of each tool `wa` cannot read, by the tool's name.
+    pub unread_calls: BTreeMap<String, usize>,
 }
 
 impl RecordedWork {
@@ -91,6 +94,9 @@ impl RecordedWork {
                 transcript: file.clone(),
                 reason: why.to_string(),
             }),
+            ParseProblem::UnreadCalls { name, count, .. } => {
+                *self.unread_calls.entry(name.clone()).or_default() += count;
+            }
             // Only `wa try` looks for these.
             ParseProblem::UnknownKey { .. } => {}
         }
@@ -115,6 +121,18 @@ impl RecordedWork {
         if self.bad_line_count > MAX_NAMED {
             let count = self.bad_line_count;
             lines.push(format!("… {count} lines were passed over in all"));
+        }
+        if !self.unread_calls.is_empty() {
+            let mut calls = Vec::from_iter(&self.unread_calls);
+            calls.sort_by_key(|(_, count)| Reverse(**count));
+            let named = calls.iter().take(MAX_NAMED);
+            let named = Vec::from_iter(named.map(|(name, count)| format!("{count} of {name}")));
+            let total = counted(self.unread_calls.values().sum(), "call");
+            let more = if calls.len() > MAX_NAMED { ", …" } else { "" };
+            lines.push(format!(
+                "wa cannot read {total}: {}{more}",
+                named.join(", ")
+            ));
         }
         lines
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::transcript::WHERE_TO_FIND;
+use wa_activity::transcript::where_to_find;
 use wa_runtime::EventKind;
 
 use super::{Comparison, NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
@@ -50,7 +50,7 @@ impl ProbeReport {
         for SkippedFiles { first, reason, .. } in &self.skipped {
             lines.push(format!("{first} gives no event: {reason}"));
         }
-        Err(OperationError::usage(lines.join("\n"), WHERE_TO_FIND))
+        Err(OperationError::usage(lines.join("\n"), where_to_find()))
     }
 }
 

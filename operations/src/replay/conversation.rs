@@ -146,6 +146,15 @@ impl<'a> Replay<'a> {
                 self.results.push(Replayed::Nothing);
             }
             JudgedStep::Skipped(skipped) => {
+                if skipped.origin.is_some() {
+                    self.enter(skipped.origin.as_ref());
+                }
+                if let Some(path) = &skipped.path {
+                    let mut records = Vec::new();
+                    let followed = &mut self.state.followed;
+                    followed.lose(path, self.runner.principles, &mut records);
+                    self.add_records(records);
+                }
                 self.results.push(Replayed::Skipped(skipped));
             }
             JudgedStep::ParseProblem(problem) => self.results.push(Replayed::ParseProblem(problem)),

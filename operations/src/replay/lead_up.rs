@@ -1,7 +1,7 @@
 //! What came before an event in a transcript. Without it, a finding on a commit cannot be judged.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -92,8 +92,8 @@ pub(super) fn before(
     let Some(origin) = &place.occurrence.origin else {
         return Ok((lead_up, memories));
     };
-    let paths = [PathBuf::from(&*origin.transcript)];
-    let recorded = transcript::open(cwd, &paths, place.dir.as_deref())?;
+    let path = Path::new(&*origin.transcript);
+    let recorded = transcript::open_with_relatives(cwd, path, place.dir.as_deref())?;
     let mut with_memory = principles.to_vec();
     with_memory.retain(|loaded| loaded.uses_memory());
     let runner = Runner::new(&with_memory);

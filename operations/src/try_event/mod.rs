@@ -7,8 +7,9 @@ mod request;
 use std::path::Path;
 
 use wa_activity::ParseProblem;
-use wa_activity::transcript::WHERE_TO_FIND;
+use wa_activity::transcript::where_to_find;
 use wa_common::Diagnostic;
+use wa_common::text::counted;
 use wa_runtime::Verdict;
 
 use crate::allow::Allowance;
@@ -86,12 +87,18 @@ fn as_skipped(
             path: format!("{file}, line {line}"),
             reason: why.to_string(),
         })),
+        ParseProblem::UnreadCalls { file, name, count } => Ok(Some(SkippedEvent {
+            path: format!("{} of {name} ({file})", counted(count, "call")),
+            reason: "wa cannot read such a call".to_owned(),
+        })),
         ParseProblem::UnknownKey { .. } => {
             let warning = Diagnostic::new(codes::UNKNOWN_EVENT_KEY, problem.to_string())
                 .help("correct its spelling, or remove it");
             observer.progress(Progress::Notice(&warning));
             Ok(None)
         }
-        ParseProblem::File { .. } => Err(OperationError::usage(problem.to_string(), WHERE_TO_FIND)),
+        ParseProblem::File { .. } => {
+            Err(OperationError::usage(problem.to_string(), where_to_find()))
+        }
     }
 }

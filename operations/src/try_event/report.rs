@@ -52,7 +52,7 @@ pub struct SkippedEvent {
 }
 
 impl From<Skipped> for SkippedEvent {
-    fn from(Skipped { what, why }: Skipped) -> Self {
+    fn from(Skipped { what, why, .. }: Skipped) -> Self {
         Self {
             path: what,
             reason: why.to_string(),

@@ -1,11 +1,12 @@
 //! The payloads of Claude Code's hooks.
 
 use serde_json::Value;
+use wa_runtime::CommandStatus;
 use wa_runtime::disk;
 
 use super::Claude;
 use crate::action::printed;
-use crate::agents::{Moment, Payload, Status, ToolResult, protocol};
+use crate::agents::{Moment, Payload, ToolResult, protocol};
 use crate::hook::EarlierFile;
 
 pub(super) fn read(json: &Value) -> Option<Payload> {
@@ -39,15 +40,15 @@ fn is_from_an_editor(json: &Value) -> bool {
 }
 
 /// The result of a tool that Claude Code counts as a success.
-fn result(response: &Value) -> ToolResult {
+pub(super) fn result(response: &Value) -> ToolResult {
     let has = |key: &str| !response[key].is_null();
     // An exit code that Claude Code explains, such as 1 from grep, is still not 0.
     let status = if response["interrupted"] == true || has("returnCodeInterpretation") {
-        Status::Failed
+        CommandStatus::Failed
     } else if has("backgroundTaskId") || has("taskId") {
-        Status::Unknown
+        CommandStatus::Unknown
     } else {
-        Status::Succeeded
+        CommandStatus::Succeeded
     };
     let stream = |name: &str| response[name].as_str().unwrap_or_default();
     ToolResult {
@@ -58,13 +59,13 @@ fn result(response: &Value) -> ToolResult {
     }
 }
 
-fn failure(error: &str) -> ToolResult {
+pub(super) fn failure(error: &str) -> ToolResult {
     let printed = match error.strip_prefix("Exit code ") {
         Some(rest) => rest.split_once('\n').map_or("", |(_, printed)| printed),
         None => error,
     };
     ToolResult {
-        status: Status::Failed,
+        status: CommandStatus::Failed,
         printed: printed.to_owned(),
         hides_output: true,
         earlier_file: None,

@@ -54,7 +54,8 @@ pub(super) fn tool(name: &str, input: &Value) -> Option<Tool> {
         "Read" => Tool::file(path, FileEffect::Read),
         "Write" => Tool::write(path, &input["content"]),
         "Edit" | "MultiEdit" => Tool::edit(path, input, &EDIT_KEYS),
-        "NotebookEdit" | "EnterWorktree" | "ExitWorktree" => Some(Tool::Other),
+        "NotebookEdit" => Tool::file(&input["notebook_path"], FileEffect::Changed),
+        "EnterWorktree" | "ExitWorktree" => Some(Tool::Other),
         _ if READ_ONLY.contains(&name) => Some(Tool::ReadOnly),
         _ => Tool::prefixed_mcp(name, input),
     }

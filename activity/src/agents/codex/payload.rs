@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Codex;
-use crate::agents::{Moment, Payload, Status, Tool, ToolCall, ToolResult, protocol, tail};
+use crate::agents::tool::status_of_exit_code;
+use crate::agents::{Moment, Payload, Tool, ToolCall, ToolResult, protocol, tail};
 
 pub(super) fn read(json: &Value) -> Option<Payload> {
     let rollout = json["transcript_path"].as_str().map(Path::new);
@@ -19,7 +20,7 @@ pub(super) fn read(json: &Value) -> Option<Payload> {
     }
     let mut payload = protocol::payload(&Codex, json, |call| match call.tool {
         Tool::Shell { .. } => ToolResult {
-            status: Status::of_exit_code(rollout.and_then(|path| exit_code(path, call))),
+            status: status_of_exit_code(rollout.and_then(|path| exit_code(path, call))),
             printed: json["tool_response"]
                 .as_str()
                 .unwrap_or_default()

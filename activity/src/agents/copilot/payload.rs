@@ -5,10 +5,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
+use wa_runtime::CommandStatus;
 
 use super::{Copilot, SETTINGS};
-use crate::agents::tool::string;
-use crate::agents::{Moment, Payload, Status, Tool, ToolCall, ToolResult, protocol, tail};
+use crate::agents::tool::{status_of_exit_code, string};
+use crate::agents::{Moment, Payload, Tool, ToolCall, ToolResult, protocol, tail};
 
 /// Copilot saves its transcript in batches, about ten times a second.
 const MAX_WAIT: Duration = Duration::from_secs(2);
@@ -104,7 +105,7 @@ fn result(call: &ToolCall, json: &Value) -> ToolResult {
         || field("result_type", "resultType").is_some_and(|kind| kind != "success");
     match call.tool {
         _ if has_failed => ToolResult {
-            status: Status::Failed,
+            status: CommandStatus::Failed,
             printed: text.to_owned(),
             hides_output: true,
             earlier_file: None,
@@ -123,7 +124,7 @@ pub(super) fn shell_result(text: &str) -> ToolResult {
     let code = footer.and_then(|it| it.rsplit_once("exit code ")?.1.parse().ok());
     let has_footer = code.is_some() || footer.is_some_and(|it| it.contains("shellId"));
     ToolResult {
-        status: Status::of_exit_code(code),
+        status: status_of_exit_code(code),
         printed: if has_footer { before } else { text }.to_owned(),
         ..ToolResult::default()
     }

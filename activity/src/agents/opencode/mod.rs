@@ -2,10 +2,12 @@
 
 mod payload;
 mod tools;
+mod transcript;
 
 use serde_json::Value;
 
 use super::{Agent, Answer, Payload, Registration, Settings, Tool, protocol};
+use crate::transcript::TranscriptFormat;
 
 pub(super) struct OpenCode;
 
@@ -36,6 +38,10 @@ impl Agent for OpenCode {
 
     fn tool(&self, name: &str, input: &Value) -> Tool {
         tools::tool(name, input).unwrap_or(Tool::Unknown)
+    }
+
+    fn transcripts(&self) -> &'static TranscriptFormat {
+        &transcript::FORMAT
     }
 
     fn payload(&self, json: &Value) -> Option<Payload> {

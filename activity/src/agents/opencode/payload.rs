@@ -1,9 +1,11 @@
 //! The payloads that OpenCode's plugin writes.
 
 use serde_json::Value;
+use wa_runtime::CommandStatus;
 
 use super::OpenCode;
-use crate::agents::{Payload, Status, ToolResult, protocol};
+use crate::agents::tool::status_of_exit_code;
+use crate::agents::{Payload, ToolResult, protocol};
 
 pub(super) fn read(json: &Value) -> Option<Payload> {
     if json["agent"] != "opencode" {
@@ -12,7 +14,7 @@ pub(super) fn read(json: &Value) -> Option<Payload> {
     protocol::payload(&OpenCode, json, |_| {
         if protocol::is_failure(json) {
             return ToolResult {
-                status: Status::Failed,
+                status: CommandStatus::Failed,
                 hides_output: true,
                 ..ToolResult::default()
             };
@@ -27,7 +29,7 @@ pub(super) fn shell_result(metadata: &Value) -> ToolResult {
         .as_str()
         .filter(|it| *it != "(no output)");
     ToolResult {
-        status: Status::of_exit_code(metadata["exit"].as_i64()),
+        status: status_of_exit_code(metadata["exit"].as_i64()),
         printed: printed.unwrap_or_default().to_owned(),
         ..ToolResult::default()
     }

@@ -1,9 +1,10 @@
 //! The payloads that pi's extension writes.
 
 use serde_json::Value;
+use wa_runtime::CommandStatus;
 
 use super::Pi;
-use crate::agents::{Moment, Payload, Status, Tool, ToolResult, protocol};
+use crate::agents::{Moment, Payload, Tool, ToolResult, protocol};
 
 pub(super) fn read(json: &Value) -> Option<Payload> {
     // The extension of wa 0.1.0 does not name its agent, and passes on advice in a script's calls,
@@ -48,9 +49,9 @@ pub(super) fn result(text: &str, is_error: bool) -> ToolResult {
     };
     ToolResult {
         status: if is_error {
-            Status::Failed
+            CommandStatus::Failed
         } else {
-            Status::Succeeded
+            CommandStatus::Succeeded
         },
         printed: printed.to_owned(),
         hides_output: is_error,

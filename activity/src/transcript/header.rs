@@ -1,0 +1,129 @@
+//! Tells from its first records what a file is.
+
+use std::io::Read;
+
+use super::TranscriptFormat;
+use super::record::Record;
+use crate::Eventless;
+use crate::agents::AGENTS;
+use crate::input::{Rewindable, is_utf16};
+use crate::lines::{Lines, MAX_LINE_LENGTH};
+
+/// A transcript shows what it is within a few lines. These limits end the look at any other file.
+const MAX_LINES: usize = 1000;
+const MAX_BYTES: u64 = 2 * MAX_LINE_LENGTH as u64;
+/// A transcript that is one JSON document has to be in memory as a whole.
+pub(crate) const MAX_DOCUMENT_BYTES: usize = 128 << 20;
+
+/// What the start of a transcript says about its conversation.
+#[derive(Clone, Default)]
+pub(crate) struct Header {
+    /// The id that a conversation shares with its subagents.
+    pub(crate) session: Option<String>,
+    pub(crate) is_subagent: bool,
+    /// A time that sorts as text. By default, the first `timestamp` in the file.
+    pub(crate) started: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct FileHeader {
+    /// None for a file of events.
+    pub(super) format: Option<&'static TranscriptFormat>,
+    /// The file is one record over many lines, and not a record a line.
+    pub(super) is_document: bool,
+    pub(super) conversation: Header,
+}
+
+impl FileHeader {
+    /// Leaves `content` at its start.
+    pub(crate) fn of(content: &mut dyn Rewindable) -> Result<Self, Eventless> {
+        let header = check_signature(content).and_then(|()| Self::search(content));
+        content.rewind()?;
+        header
+    }
+
+    pub(crate) fn is_of_an_agent(&self) -> bool {
+        self.format.is_some()
+    }
+
+    fn search(content: &mut dyn Rewindable) -> Result<Self, Eventless> {
+        let mut lines = Lines::new(Read::take(&mut *content, MAX_BYTES));
+        let mut started = String::new();
+        let mut why = Eventless::Empty;
+        let mut may_be_document = false;
+        while let Some(line) = lines.next_line()?
+            && line.number <= MAX_LINES
+        {
+            if matches!(why, Eventless::Empty) {
+                // A document on one line may pass the limits of a line.
+                may_be_document = line.text.as_deref().map_or(true, |text| text.trim() == "{");
+            }
+            why = Eventless::UnknownFormat;
+            let record = line.text.as_deref().ok().map(Record::parse);
+            let Some(Ok(record)) = record else {
+                continue;
+            };
+            if started.is_empty() {
+                record.tag("timestamp").clone_into(&mut started);
+            }
+            if let Some(mut header) = Self::of_record(&record) {
+                if header.conversation.started.is_empty() {
+                    header.conversation.started = started;
+                }
+                return Ok(header);
+            }
+        }
+        if !may_be_document {
+            return Err(why);
+        }
+        content.rewind()?;
+        let text = read_document(content)?;
+        let header = Self::of_record(&Record::parse(&text).map_err(Eventless::BadDocument)?);
+        Ok(Self {
+            is_document: true,
+            ..header.filter(Self::is_of_an_agent).ok_or(why)?
+        })
+    }
+
+    fn of_record(record: &Record<'_>) -> Option<Self> {
+        let mut formats = AGENTS.iter().map(|agent| agent.transcripts());
+        let (format, conversation) = if record.tag("event").is_empty() {
+            formats.find_map(|format| Some((Some(format), (format.recognize)(record)?)))?
+        } else {
+            (None, Header::default())
+        };
+        Some(Self {
+            format,
+            is_document: false,
+            conversation,
+        })
+    }
+}
+
+/// Refuses a file whose first bytes show that it is no text in UTF-8. A database may hold
+/// credentials, so nothing more of it is read.
+fn check_signature(content: &mut dyn Rewindable) -> Result<(), Eventless> {
+    let mut start = Vec::new();
+    content.rewind()?;
+    Read::take(&mut *content, 16).read_to_end(&mut start)?;
+    content.rewind()?;
+    match start[..] {
+        _ if is_utf16(&start) => Err(Eventless::Utf16),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(Eventless::Compressed("zstd")),
+        [0x1f, 0x8b, ..] => Err(Eventless::Compressed("gzip")),
+        // The second is the write-ahead log of such a database.
+        [b'S', b'Q', b'L', b'i', b't', b'e', ..] | [0x37, 0x7f, 0x06, ..] => {
+            Err(Eventless::Database)
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn read_document(content: &mut dyn Rewindable) -> Result<String, Eventless> {
+    let mut bytes = Vec::new();
+    Read::take(content, MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_DOCUMENT_BYTES {
+        return Err(Eventless::DocumentTooLarge);
+    }
+    Ok(wa_common::text::without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
+}
