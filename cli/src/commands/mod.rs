@@ -1,6 +1,7 @@
 //! The command line. Each command turns its arguments into a request, and chooses its reporters.
 
 mod authoring;
+mod help;
 mod hook;
 mod measure;
 mod probe;
@@ -19,11 +20,11 @@ use wa_operations::Result;
 use crate::exit::Exit;
 use crate::ui::Ui;
 
-/// Write, test and publish principles for Well Actually.
+/// Write rules for coding agents, test them, enforce them, and see whether they helped.
 #[derive(Parser)]
 #[command(
     name = "wa",
-    after_help = "Example:\n  wa new use-clock && wa test use-clock"
+    after_help = "Start with:\n  wa new no-add-all --command 'git add -A' && wa test"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -93,7 +94,7 @@ struct AllowArgs {
 
 fn definition() -> clap::Command {
     let version = env!("CARGO_PKG_VERSION");
-    Cli::command().version(format!("{version} (engine: {})", wa_runtime::ENGINE))
+    help::grouped(Cli::command().version(format!("{version} (engine: {})", wa_runtime::ENGINE)))
 }
 
 pub fn run(ui: &Ui) -> Result<Exit> {
