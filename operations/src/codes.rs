@@ -26,6 +26,9 @@ wa_common::codes! {
     STRESS_PROBLEM = Warning "stress-problem":
         "Stands for every problem of `wa stress`, so allowing it waives them all.";
     NO_COVERAGE = Note "no-coverage": "Coverage could not be measured.";
+    TOO_BROAD = Warning "too-broad":
+        "`wa probe` saw a principle fire on more than half of what it selects. Allow it for a \
+         deliberate reminder.";
     NEW_PRINCIPLE = Note "new-principle":
         "The principle did not exist at the `--against` revision.";
     UNKNOWN_EVENT_KEY = Warning "unknown-event-key":

@@ -20,7 +20,7 @@ const EXAMPLES: &str = "Examples:
   wa probe ../app --commits 200 --against HEAD --html probe.html
   wa probe --transcripts ~/.claude/projects ~/.codex/sessions";
 
-/// Measure how often and where principles fire in a real repository, or in an agent's transcripts
+/// Count where principles fire in a repository, or in transcripts
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct ProbeArgs {
@@ -67,7 +67,7 @@ pub(super) struct SourceArgs {
     /// Use its last N commits as edits, in place of whole files
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     pub(super) commits: Option<NonZeroUsize>,
-    /// Replay transcripts of Claude Code, Codex or pi, files of events, or folders of them
+    /// Replay an agent's transcripts, files of events, or folders of them
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "commits")]
     pub(super) transcripts: Vec<PathBuf>,
 }

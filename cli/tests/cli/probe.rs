@@ -51,8 +51,43 @@ fn it_fails_on_an_unknown_and_on_more_than_half_of_ten_files() {
     sandbox
         .wa(&["probe", "app"])
         .exits(1)
-        .says("3 selected, 0 fired (0.0%), 1 unknown")
+        .says("✗ first             3      0  0.0%         0        1")
         .says("unknown on 0.ts: the detector threw");
+}
+
+#[test]
+fn a_deliberate_reminder_may_be_broad() {
+    let sandbox = with_files(10, 0);
+    sandbox.wa(&["probe", "app"]).exits(1).says("too-broad");
+    sandbox
+        .wa(&["probe", "app", "--allow", "too-broad"])
+        .exits(0);
+    sandbox.write(
+        "first/package.json",
+        r#"{ "wa": { "allow": ["too-broad"] } }"#,
+    );
+    sandbox.wa(&["probe", "app"]).exits(0).never_says("broad");
+}
+
+#[test]
+fn the_files_of_principles_are_left_out_and_generated_ones_are_pointed_out() {
+    let sandbox = with_files(1, 9);
+    sandbox.write("first/fixtures/app/a.ts", "bad");
+    sandbox.write("packages/wa-helpers/code.ts", "bad");
+    sandbox.commit();
+    let findings = |arguments: &[&str]| {
+        let ran = sandbox.wa(&[&["probe", "--json"], arguments].concat());
+        ran.json()["principles"][0]["findings"].clone()
+    };
+    assert_eq!(findings(&["."]), 1);
+    assert_eq!(findings(&[".", "--commits", "1"]), 1);
+    assert_eq!(findings(&["first/fixtures/app"]), 1);
+
+    sandbox.wa(&["probe", "."]).never_says("generated");
+    sandbox.write("app/dist/a.ts", "bad");
+    sandbox.write("app/api.ts", "// Code generated. DO NOT EDIT.\nbad");
+    let ran = sandbox.wa(&["probe", "."]);
+    ran.says("2 of its 3 findings lie in generated files");
 }
 
 #[test]

@@ -246,7 +246,7 @@ fn without_the_folder_nothing_of_the_disk_is_seen() {
     sandbox
         .wa(&["probe", "--transcripts", "work"])
         .exits(0)
-        .says("0 fired")
+        .says("(0 of 2)")
         .says("It asked for project files");
     sandbox
         .wa(&["probe", "app", "--transcripts", "work"])
@@ -480,6 +480,6 @@ fn a_rule_that_files_cannot_reach_names_the_flag_and_has_no_rate() {
     sandbox.detector("rule", "// Nothing is removed.\nonWrite({ detect() {} });");
     sandbox
         .wa(&["probe", "app"])
-        .says("(0.0%)")
+        .says(" 0.0% ")
         .never_says("did not run");
 }

@@ -4,6 +4,7 @@
 mod earlier;
 mod expect;
 mod expected_places;
+mod generated;
 mod recorded;
 mod report;
 mod sample;
@@ -44,7 +45,7 @@ pub use untried::{NeededFlag, Untried};
 pub struct ProbeRequest {
     /// The repository. Beside transcripts it is optional, and stands for their working folder.
     pub dir: Option<PathBuf>,
-    /// Transcripts of Claude Code, Codex or pi, files of events, or folders of them.
+    /// An agent's transcripts, files of events, or folders of them.
     #[serde(default, deserialize_with = "one_or_many")]
     pub transcripts: Vec<PathBuf>,
     /// Principles' ids or folders, or folders above many. The default is the working folder.

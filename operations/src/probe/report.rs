@@ -70,11 +70,13 @@ pub struct ProbedPrinciple {
     pub unknown: usize,
     /// How many findings there are in all.
     pub findings: usize,
+    /// How many of them are in files that look generated.
+    pub generated_findings: usize,
     /// The findings of some events, spread over all that fired.
     pub samples: Vec<Sample>,
     #[serde(flatten)]
     pub comparison: Option<Comparison>,
-    /// It fires on so many events that it is probably too broad.
+    /// It fires on so many events that it is probably too broad, and too-broad is not allowed.
     pub too_broad: bool,
     pub slowest: Option<SlowestRun>,
     /// The first runs whose verdict was unknown.

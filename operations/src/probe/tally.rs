@@ -10,6 +10,7 @@ use wa_activity::{Occurrence, Skipped};
 use wa_runtime::{Finding, Judgement, Verdict};
 
 use super::expect::Comparer;
+use super::generated::is_generated;
 use super::recorded::RecordedTally;
 use super::untried::untried;
 use super::{
@@ -18,7 +19,7 @@ use super::{
 };
 use crate::allow::Allowance;
 use crate::replay::{JudgedEvent, Replayed, Run, Source};
-use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Result, RunNotes};
+use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Result, RunNotes, codes};
 
 const MAX_SAMPLES: usize = 10;
 const MAX_CHANGES: usize = 500;
@@ -91,6 +92,7 @@ impl Tally {
             untried: untried(loaded, source),
             notes: RunNotes::default(),
             findings: 0,
+            generated_findings: 0,
             dropped: None,
             principle: loaded.info.clone(),
         };
@@ -216,6 +218,9 @@ impl Tally {
         probed.selected += 1;
         probed.fired += usize::from(judgement.verdict == Verdict::Fired);
         probed.findings += judgement.findings.len();
+        if !judgement.findings.is_empty() && is_generated(&occurrence.event) {
+            probed.generated_findings += judgement.findings.len();
+        }
         let ms = judgement.ms();
         if probed.slowest.as_ref().is_none_or(|run| ms > run.ms) {
             probed.slowest = Some(SlowestRun { path: path(), ms });
@@ -281,8 +286,11 @@ impl Tally {
 
     pub(super) fn finish(mut self, broken: Vec<BrokenPrinciple>) -> Result<ProbeReport> {
         for (probed, samples) in self.principles.iter_mut().zip(self.samples) {
-            probed.too_broad =
-                probed.selected >= ENOUGH_EVENTS && probed.fired * 2 > probed.selected;
+            probed.too_broad = probed.selected >= ENOUGH_EVENTS
+                && probed.fired * 2 > probed.selected
+                && !self
+                    .allowance
+                    .allows_in(&probed.principle.folder, codes::TOO_BROAD);
             probed.samples = samples.found.finish();
             if let Some(changes) = &mut probed.changes {
                 changes.gained = samples.gained.finish();

@@ -12,6 +12,7 @@ mod conversation;
 mod enforce;
 mod lead_up;
 mod outcomes;
+mod own_files;
 mod places;
 mod principles;
 mod record;

@@ -11,8 +11,8 @@ use wa_activity::{
 use wa_common::files::absolute;
 use wa_runtime::Event;
 
-use super::Replayed;
 use super::places::{self, RecordedPlace};
+use super::{Replayed, own_files};
 use crate::{OperationError, Progress, Result};
 
 /// The most bytes of a prompt, a command or a tool's input.
@@ -192,10 +192,15 @@ impl Source {
             (Activity::single(step), Grouping::OneAction)
         };
         let (activity, grouping) = match self {
-            Self::Folder(dir) => (files::below(&checked(dir)?)?, Grouping::Unrelated),
+            Self::Folder(dir) => {
+                let dir = checked(dir)?;
+                let files = own_files::left_out_of(files::below(&dir)?, &dir);
+                (files, Grouping::Unrelated)
+            }
             Self::Commits { dir, count } => {
-                let commits = git::last_commits(&checked(dir)?, count.get())?;
-                (commits, Grouping::Unrelated)
+                let dir = checked(dir)?;
+                let commits = git::last_commits(&dir, count.get())?;
+                (own_files::left_out_of(commits, &dir), Grouping::Unrelated)
             }
             Self::Transcripts { paths, dir } => {
                 let dir = dir.as_ref().map(checked).transpose()?;

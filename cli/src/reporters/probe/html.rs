@@ -15,7 +15,7 @@ use wa_operations::replay::LeadUp;
 use wa_operations::{Result, write_file};
 use wa_runtime::{ExcerptLine, Finding};
 
-use super::remarks::{agreement, effects, footnotes, label, remarks};
+use super::remarks::{agreement, effects, footnotes, label, remarks, why_not_run};
 use crate::reporters::{Reporter, render_page};
 use crate::ui::{Ui, safe, safe_line};
 
@@ -145,6 +145,7 @@ impl<'a> PageRow<'a> {
             .map(agreement)
             .unwrap_or_default();
         facts.extend(effects(probed, report));
+        facts.extend(why_not_run(probed).iter().map(|why| format!("It {why}.")));
         if let Some(run) = &probed.slowest {
             facts.push(format!("slowest: {:.1} ms, on {}", run.ms, run.path));
         }

@@ -21,23 +21,18 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
     if probed.too_broad {
         remarks.push(format!(
             "It fires on more than half of the {noun} that it selects, so it is probably too \
-             broad: narrow it."
+             broad: narrow it, or allow too-broad for a deliberate reminder."
         ));
     }
-    if probed.principle.events.is_empty() {
-        remarks.push("It is advice only, without a detector.".to_owned());
-    } else if probed.selected == 0 && probed.effect.is_some() {
-        remarks.push("It did not run: it selects none of these events.".to_owned());
-    } else if probed.selected == 0 && probed.takes_files() {
-        remarks.push("Its globs select none of these files.".to_owned());
-    } else if probed.selected == 0 && probed.untried.is_empty() {
-        remarks.push("It did not run: these commits delete no file that it selects.".to_owned());
+    if probed.generated_findings * 2 > probed.findings {
+        remarks.push(format!(
+            "{} of its {} lie in generated files: leave those out with a glob such as \"!dist/**\".",
+            probed.generated_findings,
+            counted(probed.findings, "finding")
+        ));
     }
     for note in &probed.notes.diagnostics {
         remarks.push(format!("note: {} [{}]", note.message, note.code.name));
-    }
-    for untried in &probed.untried {
-        remarks.push(format!("It {untried}."));
     }
     if probed
         .effect
@@ -57,6 +52,34 @@ pub(super) fn remarks(probed: &ProbedPrinciple) -> Vec<String> {
         remarks.push(format!("left out on {path}: {error}"));
     }
     remarks
+}
+
+/// Why the principle, or a part of it, did not run. Each reason follows its id in a sentence.
+pub(super) fn why_not_run(probed: &ProbedPrinciple) -> Vec<String> {
+    let whole = if probed.selected > 0 {
+        None
+    } else if probed.principle.events.is_empty() {
+        Some("did not run: advice only, without a detector")
+    } else if probed.effect.is_some() {
+        Some("did not run: no handler selects these events")
+    } else if probed.takes_files() {
+        Some("did not run: the globs select none of these files")
+    } else {
+        let reason = "did not run: these commits delete no file that the globs select";
+        probed.untried.is_empty().then_some(reason)
+    };
+    let parts = probed.untried.iter().map(ToString::to_string);
+    whole.map(str::to_owned).into_iter().chain(parts).collect()
+}
+
+/// The end of a transcript's file name, which tells it from the others. Its folders say little.
+fn briefly(transcript: &str) -> String {
+    const MAX_NAME_LENGTH: usize = 24;
+    let name = transcript.rsplit(['/', '\\']).next().unwrap_or(transcript);
+    match name.char_indices().nth_back(MAX_NAME_LENGTH) {
+        Some((start, _)) => format!("…{}", &name[start..]),
+        None => name.to_owned(),
+    }
 }
 
 pub(super) fn label(kind: BatchKind) -> &'static str {
@@ -158,7 +181,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
             "context: {} in all, and {} in the worst conversation, {}",
             size(effect.context_bytes),
             size(worst.context_bytes),
-            worst.transcript
+            briefly(&worst.transcript)
         ));
     }
     if recorded.failed_commands > 0 && probed.principle.handles(EventKind::Output) {

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use wa_common::text::counted;
+use wa_common::text::{counted, size};
 use wa_operations::Result;
 use wa_operations::probe::{
-    BatchKind, FindingBatch, ProbeReport, ProbeRequest, ProbedPrinciple, Sample, SlowestRun,
-    Spread, evenly,
+    BatchKind, FindingBatch, ProbeReport, ProbeRequest, ProbedPrinciple, Sample, Spread, evenly,
 };
-use wa_runtime::Limits;
 
-use super::remarks::{agreement, effects, footnotes, label, remarks};
+use super::remarks::{agreement, effects, footnotes, label, remarks, why_not_run};
 use crate::reporters::{Reporter, finding_line};
-use crate::ui::{Ui, indented, safe_line};
+use crate::ui::{Ui, aligned, indented, safe_line};
 
 const MAX_PLACES: usize = 5;
 const MAX_CHANGED_PLACES: usize = 20;
@@ -73,31 +71,24 @@ impl Reporter<ProbeRequest> for ProbeText {
         if self.lists_all && findings > 0 {
             ui.say("");
         }
+        say_table(ui, report);
+        for probed in report.principles.iter().filter(|one| has_details(one)) {
+            say_heading(ui, probed, report);
+            if probed.comparison.is_some() {
+                self.say_comparison(ui, probed);
+            } else if !self.lists_all {
+                say_samples(ui, probed);
+            }
+            self.say_changes(ui, probed, report);
+        }
+        ui.say("");
         // Principles that could not run for the same reason share a line.
         let mut not_run: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for probed in &report.principles {
-            let lost = probed
-                .changes
-                .as_ref()
-                .map_or(0, |changes| changes.lost_count);
-            if probed.selected + lost > 0 || probed.takes_files() || probed.untried.is_empty() {
-                say_counts(ui, probed, report);
-                if probed.comparison.is_some() {
-                    self.say_comparison(ui, probed);
-                } else if !self.lists_all {
-                    say_samples(ui, probed);
-                }
-                self.say_changes(ui, probed, report);
-                continue;
-            }
-            for untried in &probed.untried {
-                not_run
-                    .entry(untried.to_string())
-                    .or_default()
-                    .push(&probed.id);
+            for reason in why_not_run(probed) {
+                not_run.entry(reason).or_default().push(&probed.id);
             }
         }
-        ui.say("");
         for (reason, ids) in not_run {
             ui.say(safe_line(&format!("{} {reason}", ids.join(", "))));
         }
@@ -172,32 +163,61 @@ impl ProbeText {
     }
 }
 
-fn say_counts(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
-    let ProbedPrinciple {
-        selected,
-        fired,
-        unknown,
-        ..
-    } = probed;
-    let share = probed
-        .percent()
-        .map_or(String::new(), |percent| format!(" ({percent:.1}%)"));
-    let findings = counted(probed.findings, "finding");
-    let counts =
-        format!("{selected} selected, {fired} fired{share}, {unknown} unknown, {findings}");
-    ui.say(ui.out.status(probed.is_ok(), &probed.id, &counts));
+fn say_table(ui: &Ui, report: &ProbeReport) {
+    let heading = [
+        "  Principle",
+        "Selected",
+        "Fired",
+        "Rate",
+        "Findings",
+        "Unknown",
+    ];
+    let mut rows = vec![Vec::from(heading.map(str::to_owned))];
+    rows[0].extend(report.recorded.is_some().then(|| "Context".to_owned()));
+    for probed in &report.principles {
+        let mark = if probed.is_ok() { '✓' } else { '✗' };
+        let rate = probed.percent().map(|percent| format!("{percent:.1}%"));
+        let mut row = vec![
+            format!("{mark} {}", probed.id),
+            probed.selected.to_string(),
+            probed.fired.to_string(),
+            rate.unwrap_or("-".to_owned()),
+            probed.findings.to_string(),
+            probed.unknown.to_string(),
+        ];
+        row.extend(probed.effect.iter().map(|one| size(one.context_bytes)));
+        rows.push(row);
+    }
+    let lines = aligned(&rows);
+    ui.say(ui.out.strong(&lines[0]));
+    for (line, probed) in lines[1..].iter().zip(&report.principles) {
+        match probed.is_ok() {
+            true => ui.say(line),
+            false => ui.say(ui.out.bad(line)),
+        }
+    }
+}
+
+/// Whether the principle found something, or needs attention. For the others, the table says all.
+fn has_details(probed: &ProbedPrinciple) -> bool {
+    let effect = probed.effect.as_ref();
+    probed.findings > 0
+        || !remarks(probed).is_empty()
+        || probed.comparison.is_some()
+        || probed
+            .changes
+            .as_ref()
+            .is_some_and(|one| one.lost_count > 0)
+        || effect.is_some_and(|one| one.fired_on_failed_commands + one.missed_edits > 0)
+}
+
+fn say_heading(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
+    ui.say(format!("\n{}", ui.out.strong(&probed.id)));
     for remark in remarks(probed) {
         ui.say(format!("  {}", ui.out.wary(&safe_line(&remark))));
     }
     for effect in effects(probed, report) {
         ui.say(format!("  {}", safe_line(&effect)));
-    }
-    if let Some(SlowestRun { path, ms }) = &probed.slowest {
-        let limit = Limits::EVENT.time.as_millis();
-        ui.say(format!(
-            "  slowest: {ms:.1} ms of {limit} ms, on {}",
-            safe_line(path)
-        ));
     }
 }
 
