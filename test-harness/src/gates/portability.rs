@@ -57,8 +57,12 @@ pub(super) fn mark_as_wa_only(diagnostics: &mut Vec<Diagnostic>, import: &Place)
     diagnostics.retain(|diagnostic| {
         diagnostic.severity != Severity::Unportable || diagnostic.code == codes::USES_CONSOLE
     });
-    let message = "the principle runs only in wa: the plugin and the public registry lack \
-                   wa:conversation";
+    let message = if wa_bundler::is_test(&import.source.name) {
+        "runs only in wa, since its tests import wa:conversation/test. With detect() alone, the \
+         public registry would take it"
+    } else {
+        "runs only in wa, since the plugin and the public registry lack wa:conversation"
+    };
     diagnostics.push(Diagnostic::new(codes::WA_ONLY, message).at(import.clone()));
 }
 
