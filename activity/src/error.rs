@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use wa_runtime::disk::NoEvent;
 
+use crate::git::snapshot::MAX_UNCOMMITTED_FILES;
+
 pub type Result<T> = std::result::Result<T, ActivityError>;
 
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +43,8 @@ pub enum ActivityError {
     GitFailed(String),
     #[error("reading {} took longer than {} s", folder.display(), limit.as_secs_f32())]
     TimedOut { folder: PathBuf, limit: Duration },
+    #[error("more than {MAX_UNCOMMITTED_FILES} files are uncommitted and not ignored")]
+    TooManyFiles,
     #[error("this clone lacks the content of {} at {revision}", path.display())]
     NotInClone { path: PathBuf, revision: String },
     #[error("{} cannot be written: {cause}", path.display())]
@@ -76,6 +80,7 @@ impl ActivityError {
                  .gitignore blocks it. If it is only slow, set WELLACTUALLY_GIT_TIMEOUT to more \
                  seconds"
             }
+            Self::TooManyFiles => "have git ignore the generated ones",
             Self::NotInClone { .. } => "wa never fetches, so clone without `--filter`",
             Self::Unwritable { .. } => "check the path, its permissions and the free space",
         }
@@ -88,6 +93,7 @@ impl ActivityError {
             Self::GitMissing(_)
                 | Self::GitFailed(_)
                 | Self::TimedOut { .. }
+                | Self::TooManyFiles
                 | Self::NotInClone { .. }
                 | Self::Unwritable { .. }
         )

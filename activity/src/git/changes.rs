@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use wa_runtime::disk::MAX_FILE_BYTES;
 
 use super::blobs::Blobs;
@@ -16,13 +17,13 @@ use crate::Result;
 pub(super) const RAW_FORMAT: [&str; 4] = ["--raw", "-z", "--no-renames", "--no-abbrev"];
 
 /// What stands at a path before or after a change.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) enum Side {
     Absent,
     Blob(String),
     WorkTree,
-    /// A text that was in the work tree earlier.
-    Text(String),
+    /// A snapshot's copy of a text that was in the work tree earlier.
+    Copy(PathBuf),
     /// A link that git has stored, with its id.
     Link(String),
     SubmoduleOrLink,

@@ -2,9 +2,10 @@
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
 use wa_runtime::disk::NoEvent;
 
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub(super) enum Gap {
     #[error("this shallow clone lacks the commit before; `git fetch --unshallow` gets it")]
     Shallow,

@@ -22,6 +22,16 @@ pub fn is_home_or_root(folder: &Path) -> bool {
     is_home || folder.parent().is_none()
 }
 
+/// Where git keeps the index and `HEAD` of the work tree that starts at `top`.
+pub(super) fn git_folder(top: &Path) -> PathBuf {
+    let marker = top.join(".git");
+    let text = disk::read_text(&marker).unwrap_or_default();
+    match text.trim_end().strip_prefix("gitdir: ") {
+        Some(named) => top.join(named),
+        None => marker,
+    }
+}
+
 /// Where git keeps what all worktrees share, for the one whose `HEAD` is in `git_folder`.
 pub(super) fn common_folder(git_folder: &Path) -> PathBuf {
     match disk::read_text(&git_folder.join("commondir")) {

@@ -8,6 +8,7 @@ use super::blobs::Blobs;
 use super::changes::{Change, Side};
 use super::gap::Gap;
 use super::repository::Repository;
+use super::snapshot::read_copy;
 use crate::{EventMaker, Occurrence};
 
 pub(super) struct ChangeReader {
@@ -55,11 +56,11 @@ impl ChangeReader {
         }))
     }
 
-    fn text(&self, path: &Path, side: &Side) -> Result<String, NoEvent> {
+    pub(super) fn text(&self, path: &Path, side: &Side) -> Result<String, NoEvent> {
         match side {
             Side::Blob(id) => self.blobs.text(id),
             Side::WorkTree => disk::read_text(path),
-            Side::Text(text) => Ok(text.clone()),
+            Side::Copy(copy) => read_copy(copy).ok_or_else(|| Gap::NoEarlierText.into()),
             Side::Unknown(gap) => Err((*gap).into()),
             Side::Absent | Side::Link(_) | Side::SubmoduleOrLink => Err(NoEvent::SubmoduleOrLink),
         }

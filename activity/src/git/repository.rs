@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
-use wa_common::files::{absolute, real_path};
+use wa_common::files::{absolute, real_or_given, real_path};
 
 use super::command::{git, path_of, records, run, timeout};
 use super::places::{self, repository_top};
@@ -20,8 +21,8 @@ pub struct Repository {
     pub inside: PathBuf,
     /// Where git keeps this work tree's index and `HEAD`.
     pub(super) git_folder: PathBuf,
-    /// It is false in a bare repository, and inside `.git`.
-    pub(super) has_work_tree: bool,
+    /// When every call of git has to have ended. Without it, each call has its own timeout.
+    pub(super) deadline: Option<Instant>,
     /// Whether only the environment ties the work tree to the git folder.
     is_named: bool,
 }
@@ -46,8 +47,7 @@ impl Repository {
         // Only in a work tree is there a line with the way up.
         let mut lines = printed.trim_ascii_end().splitn(3, |byte| *byte == b'\n');
         let mut way_up = PathBuf::new();
-        let has_work_tree = lines.next() == Some(b"true");
-        if has_work_tree {
+        if lines.next() == Some(b"true") {
             way_up = path_of(lines.next().unwrap_or_default());
         }
         let real_root = absolute(&real, &way_up);
@@ -60,7 +60,25 @@ impl Repository {
             root,
             inside,
             git_folder: path_of(lines.last().unwrap_or_default()),
-            has_work_tree,
+            deadline: None,
+            is_named: false,
+        })
+    }
+
+    /// The same for the hook, which must not wait for one more process. It finds only work trees.
+    pub(super) fn without_asking_git(folder: &Path) -> Option<Self> {
+        let real = real_path(folder).ok()?;
+        if let Some(named) = Self::named_by_environment(&real) {
+            return Some(named);
+        }
+        let real_root = repository_top(&real)?;
+        let root = repository_top(folder).filter(|top| real_or_given(top) == real_root);
+        let git_folder = places::git_folder(real_root);
+        git_folder.join("HEAD").is_file().then_some(Self {
+            root: root.unwrap_or(real_root).to_owned(),
+            inside: real.strip_prefix(real_root).ok()?.to_owned(),
+            git_folder,
+            deadline: None,
             is_named: false,
         })
     }
@@ -79,7 +97,7 @@ impl Repository {
             root,
             inside,
             git_folder,
-            has_work_tree: true,
+            deadline: None,
             is_named: true,
         })
     }
@@ -101,7 +119,8 @@ impl Repository {
 
     /// What a `command` from [`Self::git`] prints when it is given `input`.
     pub(super) fn run(&self, command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
-        run(command, input, timeout())
+        let left = (self.deadline).map(|end| end.saturating_duration_since(Instant::now()));
+        run(command, input, left.unwrap_or_else(timeout))
     }
 
     pub(super) fn output(&self, arguments: &[&str]) -> Result<Vec<u8>> {

@@ -18,6 +18,8 @@ mod hook;
 mod hook_agents;
 #[cfg(unix)]
 mod hook_bad_input;
+#[cfg(unix)]
+mod hook_changes;
 mod hook_install;
 mod hook_private;
 #[cfg(unix)]

@@ -205,7 +205,7 @@ pub(super) fn wait_for_lock(file: &File) -> io::Result<()> {
     }
 }
 
-fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let bytes = read_capped(path, MAX_FILE_BYTES).ok()?;
     let stored: Versioned<T> = serde_json::from_slice(&bytes).ok()?;
     if stored.version != VERSION {
@@ -214,7 +214,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     Some(stored.content)
 }
 
-fn write_json(path: &Path, content: &impl Serialize) -> io::Result<()> {
+pub(super) fn write_json(path: &Path, content: &impl Serialize) -> io::Result<()> {
     let stored = Versioned {
         version: VERSION,
         content,

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use wa_activity::Step;
-use wa_activity::git::{Repository, look, remember};
+use wa_activity::git::Repository;
+use wa_activity::git::snapshot::{EndedTool, Interval, Snapshots};
 use wa_runtime::Detail;
 
 const NOTHING: [&str; 0] = [];
@@ -18,7 +19,7 @@ struct Project {
 }
 
 impl Project {
-    /// A repository in which `script` has run, after its first look.
+    /// A repository in which `script` has run, after its first snapshot.
     fn after(script: &str) -> Self {
         let outer = tempfile::tempdir().unwrap();
         let project = Self {
@@ -46,12 +47,30 @@ impl Project {
         String::from_utf8_lossy(&done.stdout).into_owned()
     }
 
+    /// The changes of the tool that `ended`.
+    fn snapshot(&self, ended: Option<&str>) -> Vec<Step> {
+        let ended = ended.map(|id| EndedTool {
+            id,
+            started: None,
+            revisions: &[],
+        });
+        let interval = Interval {
+            cwd: &self.root,
+            running: &[],
+            ended,
+            reported: &[],
+            excluded: &self.store,
+        };
+        let mut snapshots = Snapshots::around(&self.root, &self.store).unwrap();
+        snapshots.take(&interval).unwrap().steps
+    }
+
     #[track_caller]
     fn changes_of(&self, script: &str) -> Vec<String> {
         self.shell(script);
         let listing = "find .git -type f -exec cksum {} + | sort";
         let before = self.shell(listing);
-        let steps = look(&self.root, &self.store).unwrap();
+        let steps = self.snapshot(Some("tool"));
         assert_eq!(self.shell(listing), before);
         steps.iter().map(describe).collect()
     }
@@ -76,7 +95,7 @@ fn describe(step: &Step) -> String {
 }
 
 #[test]
-fn each_look_gives_what_changed_since_the_one_before() {
+fn each_snapshot_gives_what_changed_since_the_one_before() {
     let project = Project::after("echo a >a; echo z >z; echo out >.gitignore; ci; echo old >old");
     assert_eq!(
         project.changes_of("rm a; echo 2 >>z; echo n >new; : >empty; echo x >out; touch old"),
@@ -97,7 +116,7 @@ fn each_look_gives_what_changed_since_the_one_before() {
     );
     assert_eq!(project.changes_of("ci"), NOTHING);
     project.shell("echo by hand >>z; echo log >log");
-    remember(&project.root, &project.store).unwrap();
+    project.snapshot(None);
     assert_eq!(
         project.changes_of("echo log >>.git/info/exclude; echo 2 >>log"),
         NOTHING
@@ -148,9 +167,9 @@ fn a_damaged_store_recovers_and_no_hook_runs() {
     let project = Project::after("echo a >a; ci");
     project.shell("cd ../store/*; echo junk >index; : >index.lock");
     assert_eq!(project.changes_of("echo 2 >>a"), ["write a [2] from a\n"]);
-    project.shell("for copy in ../store/*/texts/*; do echo xyz >$copy; done");
+    project.shell("for copy in ../store/*/copies/*; do echo xyz >$copy; done");
     assert_eq!(project.changes_of("echo 3 >>a"), ["skip a"]);
-    project.shell("cd ../store/*; echo { >look.json; rm -r texts; : >texts");
+    project.shell("cd ../store/*; echo { >snapshot.json; rm -r copies; : >copies");
     assert_eq!(project.changes_of("echo 4 >>a"), NOTHING);
     project.shell(
         r"hook=.git/hooks/post-index-change; mkdir -p .git/hooks; echo b >b; ci
@@ -161,20 +180,115 @@ fn a_damaged_store_recovers_and_no_hook_runs() {
         ["write b [1] from nothing"]
     );
     assert!(!project.outer.path().join("ran").exists());
-    assert!(
-        look(project.outer.path(), &project.store)
-            .unwrap()
-            .is_empty()
+    assert!(Snapshots::around(project.outer.path(), &project.store).is_none());
+}
+
+/// Both branches change line 1 of `both`, and their own ends of `apart`. Only `side` has `theirs`.
+const DIVERGED: &str = "seq 9 >apart; echo 0 >both; echo k >kept; ci; git checkout -qb side
+    echo s >both; echo s >>apart; echo t >theirs; ci; git checkout -q main
+    echo m >both; (echo m; seq 9) >apart; ci";
+
+#[test]
+fn what_git_brings_is_left_out_finished_or_not() {
+    for steps in [
+        &["git merge side", "git merge --abort"][..],
+        &[
+            "git merge side",
+            "git checkout --theirs both",
+            "git commit -qam c",
+        ],
+        &["git merge -X ours --no-commit side", "git commit -qm c"],
+        &["git merge -s resolve side", "git reset --hard"],
+        &["git merge -X ours --squash side", "git commit -qm c"],
+        &["git pull --no-rebase . side"],
+        &["git rebase side", "git rebase --abort"],
+        &["git rebase --apply side", "git rebase --skip"],
+        &["git cherry-pick side", "git cherry-pick --abort"],
+        &["git cherry-pick -n -X theirs side"],
+        &["git revert -n HEAD", "git restore -SW ."],
+        &["git checkout side -- theirs both", "git commit -qm c"],
+        &["git checkout side -- theirs; git commit -qm c"],
+        &["git reset HEAD~1", "git checkout ."],
+        &["git reset --soft HEAD~1"],
+    ] {
+        let project = Project::after(DIVERGED);
+        for step in steps {
+            let changes = project.changes_of(&format!("{step} || true"));
+            assert_eq!(changes, NOTHING, "{step} of {steps:?}");
+        }
+    }
+}
+
+#[test]
+fn a_stash_is_nobodys_work_unless_the_command_wrote_it() {
+    let project = Project::after(&format!("{DIVERGED}; echo u >>kept; echo u >untracked"));
+    for step in [
+        "git stash -u",
+        "git stash apply",
+        "git stash -u",
+        "git stash pop",
+        "git stash; git merge -X ours side -m c; git stash pop",
+        "git stash; git stash pop",
+    ] {
+        assert_eq!(project.changes_of(step), NOTHING, "{step}");
+    }
+    assert_eq!(
+        project.changes_of("echo 3 >>kept; git stash; git stash pop"),
+        ["write kept [3] from k\nu\n"]
+    );
+    let project = Project::after(&format!("{DIVERGED}; sed -i.old s/5/u/ apart; rm *.old"));
+    let pull = "git pull --no-rebase --autostash --no-edit -X ours . side";
+    assert_eq!(project.changes_of(pull), NOTHING);
+}
+
+#[test]
+fn an_edit_beside_a_merge_counts_without_the_merged_lines() {
+    let project = Project::after(DIVERGED);
+    assert_eq!(
+        project.changes_of("git merge side || echo 2 >>theirs; echo n >new; git add new"),
+        ["write new [1] from nothing", "write theirs [2] from t\n"]
+    );
+    let resolved = project.changes_of("echo r >both; ci");
+    assert_eq!(resolved.len(), 1);
+    assert!(resolved[0].starts_with("write both [1] from <<<<<<<"));
+    assert_eq!(
+        project.changes_of("git checkout -q side; echo 2 >>both"),
+        ["write both [2] from s\n"]
+    );
+    let project = Project::after(DIVERGED);
+    let by_way_of_branch = "git checkout -qb x; echo x >x; ci; git checkout -q main; git merge x";
+    assert_eq!(
+        project.changes_of(by_way_of_branch),
+        ["write x [1] from nothing"]
+    );
+    assert_eq!(
+        project.changes_of("git reset HEAD~1; echo 2 >>x"),
+        ["write x [2] from x\n"]
     );
 }
 
 #[test]
-fn a_look_of_version_1_opens() {
-    let project = Project::after("echo a >a");
-    let stored = r#"{"version":1,"head":null,"files":{"a":
-        {"content":"Absent","is_new":true,"stamp":"","is_settled":false}}}"#;
-    let script = format!("cd ../store/*; echo '{stored}' >look.json");
-    assert_eq!(project.changes_of(&script), ["write a [1] from nothing"]);
+fn a_file_that_only_stopped_being_ignored_is_not_new() {
+    let start = r"echo a >a; ci; git branch old; printf '.env\nout/\n' >.gitignore; ci
+        echo key >.env; mkdir out; echo o >out/o; git init -q inner; echo i >inner/i";
+    for script in [
+        "git checkout -q old",
+        "git add -f .env out; git commit -qm c",
+        "rm -rf inner/.git",
+    ] {
+        assert_eq!(
+            Project::after(start).changes_of(script),
+            NOTHING,
+            "{script}"
+        );
+    }
+    let project = Project::after(start);
+    assert_eq!(project.shell("grep -rl key ../store/*/copies || true"), "");
+    assert_eq!(project.changes_of("rm .gitignore").len(), 1);
+    assert_eq!(
+        project.changes_of("echo 2 >>.env"),
+        ["write .env [2] from key\n"]
+    );
 }
 
 #[test]
