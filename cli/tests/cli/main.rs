@@ -9,6 +9,7 @@ mod choosing;
 mod conversation;
 mod detector_api;
 mod diagnostics;
+mod enforce;
 mod event_lines;
 #[cfg(target_os = "linux")]
 mod git_edges;
@@ -30,6 +31,8 @@ mod local_tests;
 mod mutate;
 mod new_pattern;
 mod new_shared;
+mod one_path;
+mod outcomes;
 mod places;
 mod probe;
 mod probe_expect;

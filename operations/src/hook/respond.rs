@@ -17,7 +17,7 @@ use super::state::{DamagedMemory, StateFolder, hashed};
 use crate::journal::JournalWriter;
 use crate::replay::{
     ConversationState, Deadline, JudgedEvent, JudgedStep, Live, LoadedPrinciples, Replay, Replayed,
-    Runner,
+    Run, Runner,
 };
 
 /// All detectors of one call start within this time, however many files a command has changed.
@@ -139,10 +139,11 @@ impl<'a> Responder<'a> {
         }
         self.journal_principles(progress);
         let untold = progress.remarks.iter_mut().find(|(_, is_told)| !**is_told);
+        let counted = progress.recent.handled(payload, self.setting);
         let live = Live {
             conversation: payload.conversation.as_deref(),
             can_hear: payload.can_hear(),
-            handled: progress.recent.handled(payload, self.setting),
+            handled: self.not_to_run_again(&counted),
             not_run,
             remark: untold.as_ref().map(|(remark, _)| remark.to_string()),
         };
@@ -159,12 +160,14 @@ impl<'a> Responder<'a> {
         for replayed in Vec::from_iter(replay.take_results()) {
             match replayed {
                 Replayed::Event(judged) => {
-                    handled.extend(self.not_to_run_twice(&judged));
+                    handled.extend(self.with_effect(&judged));
                     self.add_remarks(&judged, &mut response.remarks);
                 }
                 Replayed::Record(record) => {
-                    if let Some(journal) = &mut self.journal {
-                        let loaded = &self.loaded.principles[record.principle];
+                    let loaded = &self.loaded.principles[record.principle];
+                    if let Some(journal) = &mut self.journal
+                        && !counted.contains(loaded.id())
+                    {
                         journal.add(loaded, replay.is_withheld(record.principle), record.fact);
                     }
                 }
@@ -187,19 +190,25 @@ impl<'a> Responder<'a> {
         response
     }
 
-    /// The principles that another setting must leave out for this event. One that stops the
-    /// action is not among them: taking a repeated command for a duplicate would let it through.
-    fn not_to_run_twice(&self, judged: &JudgedEvent) -> Vec<String> {
-        let mut ids = Vec::new();
-        for run in &judged.runs {
-            let has_effect =
-                run.judgement.verdict != Verdict::Quiet || run.judgement.memory.is_some();
-            let loaded = &self.loaded.principles[run.principle];
-            if has_effect && !run.purpose.stops_action() {
-                ids.push(loaded.id().to_owned());
+    /// Of the principles that another setting has run on this action, those to leave out. One that
+    /// can stop the action runs again: taking a repeated command for a duplicate would let it through.
+    fn not_to_run_again(&self, counted: &BTreeSet<String>) -> BTreeSet<String> {
+        let mut ids = counted.clone();
+        if matches!(self.payload.moment, Moment::BeforeTool(_)) {
+            let enforced = self.loaded.principles.iter();
+            for loaded in enforced.filter(|one| one.info.policy.enforce.is_some()) {
+                ids.remove(loaded.id());
             }
         }
         ids
+    }
+
+    /// The principles whose run on this event another setting must not count again.
+    fn with_effect(&self, judged: &JudgedEvent) -> Vec<String> {
+        let has_effect =
+            |run: &&Run| run.judgement.verdict != Verdict::Quiet || run.judgement.memory.is_some();
+        let id = |run: &Run| self.loaded.principles[run.principle].id().to_owned();
+        judged.runs.iter().filter(has_effect).map(id).collect()
     }
 
     /// Adds what detectors logged or threw, from the first such run of each.

@@ -1,19 +1,19 @@
-//! From judged events to actions, and from actions to the messages that the agent gets.
+//! From judged events to the actions of a conversation, with its memory and its outcomes.
+
+mod messages;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use wa_activity::{Occurrence, Origin, ParseProblem, Skipped};
-use wa_runtime::message::{
-    self, EventResults, MessageDraft, NotRun, PrincipleResult, Purpose, WhyNotRun,
-};
+use wa_runtime::message::{self, NotRun, Purpose};
 use wa_runtime::{EventKind, Verdict};
 
-use super::enforce::is_withheld;
 use super::outcomes::{Checker, FollowedFiles, Unfixed};
 use super::run::{JudgedStep, Memories};
 use super::{Fact, Grouping, JudgedEvent, LeadUp, Record, Runner};
+use messages::OpenAction;
 
 /// All that one action of a conversation leaves for the next.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -70,18 +70,6 @@ pub(crate) enum Replayed {
         text: String,
         purpose: Purpose,
     },
-}
-
-/// The action whose events are coming in.
-struct OpenAction {
-    /// Its number in a transcript.
-    number: Option<usize>,
-    /// The subagent that acts.
-    agent: Option<String>,
-    draft: MessageDraft,
-    purpose: Purpose,
-    is_end_of_turn: bool,
-    fired: BTreeSet<usize>,
 }
 
 pub(crate) struct Replay<'a> {
@@ -146,9 +134,7 @@ impl<'a> Replay<'a> {
                 self.results.push(Replayed::Nothing);
             }
             JudgedStep::Skipped(skipped) => {
-                if skipped.origin.is_some() {
-                    self.enter(skipped.origin.as_ref());
-                }
+                self.enter(skipped.origin.as_ref());
                 if let Some(path) = &skipped.path {
                     let mut records = Vec::new();
                     let followed = &mut self.state.followed;
@@ -272,149 +258,6 @@ impl<'a> Replay<'a> {
         let records = checker.records;
         self.add_records(records);
         unfixed
-    }
-
-    /// Adds the event to its action's message, and returns the message that it would get alone.
-    fn tell(&mut self, judged: &mut JudgedEvent, unfixed: &[Unfixed]) -> Option<String> {
-        let principles = self.runner.principles;
-        let occurrence = &judged.occurrence;
-        let is_end_of_turn = occurrence.event.kind() == EventKind::Stop;
-        if is_end_of_turn && self.state.was_sent_back {
-            for run in &mut judged.runs {
-                run.purpose = Purpose::Advise;
-            }
-            return None;
-        }
-        let mut fired = BTreeSet::new();
-        let mut by_purpose: BTreeMap<Purpose, Vec<PrincipleResult<'_>>> = BTreeMap::new();
-        let mut records = Vec::new();
-        for run in &judged.runs {
-            let loaded = &principles[run.principle];
-            if run.judgement.verdict == Verdict::Quiet || loaded.is_for_comparison {
-                continue;
-            }
-            if run.judgement.verdict == Verdict::Fired {
-                fired.insert(run.principle);
-            }
-            if self.is_withheld(run.principle) {
-                continue;
-            }
-            let results = by_purpose.entry(run.purpose).or_default();
-            results.push(loaded.result(&run.judgement));
-            match run.purpose {
-                Purpose::Advise => {}
-                Purpose::SendBack => records.push((run.principle, Fact::SentBack)),
-                Purpose::Ask | Purpose::Block => {
-                    records.push((run.principle, Fact::Blocked(occurrence.event.kind())));
-                }
-            }
-        }
-        // A blocked action does not happen, so there is nothing else to say about it.
-        if by_purpose.contains_key(&Purpose::Block) {
-            by_purpose.retain(|purpose, _| *purpose == Purpose::Block);
-            let is_blocking = |index: &usize| {
-                let mut runs = judged.runs.iter();
-                runs.any(|run| run.principle == *index && run.purpose == Purpose::Block)
-            };
-            fired.retain(is_blocking);
-            records.retain(|(index, _)| is_blocking(index));
-        }
-        let mut parts = Vec::new();
-        for (purpose, results) in by_purpose.into_iter().rev() {
-            parts.push(EventResults {
-                event: &occurrence.event,
-                purpose,
-                results,
-            });
-        }
-        let mut sent_back_by = BTreeSet::new();
-        for file in unfixed {
-            parts.push(EventResults {
-                event: &file.event,
-                purpose: Purpose::SendBack,
-                results: vec![principles[file.principle].result(&file.judgement)],
-            });
-            sent_back_by.insert(file.principle);
-        }
-        records.extend(
-            sent_back_by
-                .into_iter()
-                .map(|index| (index, Fact::SentBack)),
-        );
-        let record = |(principle, fact)| Record { principle, fact };
-        self.add_records(records.into_iter().map(record).collect());
-        // Most events of a transcript end here, without the cost of a draft.
-        if parts.is_empty() && fired.is_empty() && self.live.is_none() {
-            return None;
-        }
-
-        let action = self.action.get_or_insert_with(|| OpenAction {
-            number: occurrence.origin.as_ref().map(|origin| origin.action),
-            agent: occurrence.agent.clone(),
-            draft: self.state.shown.draft(occurrence.agent.as_deref()),
-            purpose: Purpose::Advise,
-            is_end_of_turn,
-            fired: BTreeSet::new(),
-        });
-        action.fired.append(&mut fired);
-        let strictest = parts.iter().map(|part| part.purpose).max();
-        action.purpose = action.purpose.max(strictest.unwrap_or_default());
-        for index in &judged.not_reached {
-            action.draft.add_not_run(&NotRun {
-                id: principles[*index].id(),
-                why: WhyNotRun::NotReached,
-            });
-        }
-        let message = action.draft.add(&parts);
-        message.filter(|_| !is_end_of_turn || action.purpose == Purpose::SendBack)
-    }
-
-    /// Gives the message for the events since the last one, if there is anything to say.
-    pub(crate) fn end_action(&mut self) {
-        let Some(mut action) = self.action.take() else {
-            return;
-        };
-        let principles = self.runner.principles;
-        let can_hear = self.live.as_ref().is_none_or(|live| live.can_hear);
-        // At the end of a turn, the agent reads nothing unless it is sent back.
-        let is_heard = action.purpose != Purpose::Advise || (can_hear && !action.is_end_of_turn);
-        if !is_heard {
-            return;
-        }
-        if let Some(live) = &mut self.live {
-            for loaded in principles {
-                action.draft.mark_built(loaded.id());
-            }
-            for not_run in &live.not_run {
-                action.draft.add_not_run(not_run);
-            }
-            if let Some(remark) = live.remark.take() {
-                action.draft.add_remark(remark);
-            }
-        }
-        let message = self.state.shown.finish(action.draft);
-        self.state.was_sent_back |= action.purpose == Purpose::SendBack;
-        let context = action.agent.unwrap_or_default();
-        for loaded in action.fired.iter().map(|index| &principles[*index]) {
-            let advised = self.state.advised.entry(context.clone()).or_default();
-            advised.insert(loaded.id().to_owned(), loaded.hash().to_owned());
-        }
-        for (id, bytes) in message.bytes {
-            if let Some(principle) = principles.iter().position(|loaded| loaded.id() == id) {
-                let fact = Fact::Shown(bytes);
-                self.add_records(vec![Record { principle, fact }]);
-            }
-        }
-        if let Some(text) = message.text {
-            let purpose = action.purpose;
-            self.results.push(Replayed::Message { text, purpose });
-        }
-    }
-
-    pub(crate) fn is_withheld(&self, principle: usize) -> bool {
-        let info = &self.runner.principles[principle].info;
-        let conversation = self.live.as_ref().and_then(|live| live.conversation);
-        conversation.is_some_and(|id| is_withheld(&info.policy, &info.id, id))
     }
 
     fn add_records(&mut self, records: Vec<Record>) {
