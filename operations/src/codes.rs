@@ -51,6 +51,9 @@ wa_common::codes! {
     ANSWER_DAMAGED = Problem "answer-damaged":
         "A file in `.triage/` cannot be read, as after a merge conflict.";
     ANSWER_TOO_NEW = Problem "answer-too-new": "A file in `.triage/` was written by a later `wa`.";
+    ANSWER_NEEDS_PRIVATE_TEXT = Problem "answer-needs-private-text":
+        "An answer is not saved, because it needs an ignored file, a file outside the project, or \
+         lines that were not shown.";
     ANSWER_NOT_REPLAYABLE = Problem "answer-not-replayable":
         "An answer is not saved, because the detector's findings on its event vary.";
     ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";

@@ -3,6 +3,7 @@
 //! An answer is about one place in one event. A right or missed place must fire, and a wrong one
 //! must not. An accepted answer counts toward precision and recall, but never fails.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use wa_bundler::Built;
 use wa_common::text::shorten;
 use wa_common::{Diagnostic, parallel};
-use wa_runtime::{Event, Finding, Judgement, Playback, Project, SeenPaths, TEST_ROOT};
+use wa_runtime::{Event, Finding, Judgement, Memory, Playback, Project, SeenPaths, TEST_ROOT};
 
 use crate::{Call, TestFailure, TestResult, TestRun, TestStatus, codes, outcome};
 
@@ -107,7 +108,7 @@ pub struct Answer {
     /// Its place in words for people.
     pub place: String,
     pub spot: Spot,
-    pub opinion: Label,
+    pub label: Label,
     pub is_accepted: bool,
 }
 
@@ -117,21 +118,27 @@ pub struct KeptEvent {
     pub event: Arc<Event>,
     /// What the run saw of the disk. None when there were no project files to see.
     pub seen: Option<Arc<SeenPaths>>,
+    /// The private paths among those, which stand there as empty or as missing.
+    pub withheld: BTreeSet<String>,
+    /// What the principle remembered before the event.
+    pub memory: Memory,
 }
 
 impl KeptEvent {
     /// Also returns the first path that the run asked about and that was not kept.
     pub fn judge(&self, built: &Built) -> (Judgement, Option<String>) {
+        let detector = &built.detector;
+        let judge = |project| detector.judge_with_memory(&self.event, &project, &self.memory);
         let Some(seen) = &self.seen else {
-            return (built.detector.judge(&self.event, &Project::Empty), None);
+            return (judge(Project::Empty), None);
         };
         let playback = Arc::new(Playback::new(seen));
-        let project = Project::Playback(playback.clone());
-        let judgement = built.detector.judge(&self.event, &project);
+        let judgement = judge(Project::Playback(playback.clone()));
         let inside = format!("{TEST_ROOT}/");
-        let unkept = playback.unrecorded();
-        let unkept = unkept.map(|path| path.strip_prefix(&inside).unwrap_or(path).to_owned());
-        (judgement, unkept)
+        let missing_file = playback.unrecorded();
+        let missing_file =
+            missing_file.map(|path| path.strip_prefix(&inside).unwrap_or(path).to_owned());
+        (judgement, missing_file)
     }
 }
 
@@ -144,7 +151,7 @@ pub struct AnsweredEvent {
 impl AnsweredEvent {
     fn fires_at(&self, answer: &Answer, findings: &[Finding]) -> bool {
         let event = &self.kept.event;
-        if answer.opinion.wants_finding() {
+        if answer.label.wants_finding() {
             // A detector that learns to name a line still fires on the event.
             let is_whole = answer.spot == Spot::WholeEvent;
             let mut findings = findings.iter();
@@ -153,7 +160,7 @@ impl AnsweredEvent {
         // A right finding may reach over a wrong line, and is no wrong finding for that.
         let is_wanted = |finding: &Finding| {
             let mut answers = self.answers.iter();
-            answers.any(|other| other.opinion.wants_finding() && other.spot == Spot::of(finding))
+            answers.any(|other| other.label.wants_finding() && other.spot == Spot::of(finding))
         };
         let mut findings = findings.iter();
         findings.any(|finding| answer.spot.is_held_by(finding, event) && !is_wanted(finding))
@@ -162,7 +169,7 @@ impl AnsweredEvent {
     /// A run that did not finish shows nothing, so it agrees with no answer.
     fn agrees(&self, answer: &Answer, judgement: &Judgement) -> bool {
         let fires = self.fires_at(answer, &judgement.findings);
-        judgement.stop.is_none() && fires == answer.opinion.wants_finding()
+        judgement.stop.is_none() && fires == answer.label.wants_finding()
     }
 }
 
@@ -193,8 +200,8 @@ impl AnswerScore {
         self.recall = share(self.found, self.not_found);
     }
 
-    fn count(&mut self, opinion: Label, fires: bool) {
-        let is_wanted = opinion.wants_finding();
+    fn count(&mut self, label: Label, fires: bool) {
+        let is_wanted = label.wants_finding();
         self.add(&Self {
             answers: 1,
             found: usize::from(is_wanted && fires),
@@ -215,35 +222,38 @@ pub fn share(good: usize, bad: usize) -> Option<f64> {
 pub fn replay(built: &Built, events: &[AnsweredEvent], run: &mut TestRun) -> AnswerScore {
     let judged = parallel::map(events, |answered| answered.kept.judge(built));
     let mut score = AnswerScore::default();
-    let mut first_unkept = None;
-    for (answered, (judgement, unkept)) in events.iter().zip(&judged) {
+    let mut first_missing_file = None;
+    for (answered, (judgement, missing_file)) in events.iter().zip(&judged) {
         for answer in &answered.answers {
-            score.count(
-                answer.opinion,
-                answered.fires_at(answer, &judgement.findings),
-            );
+            score.count(answer.label, answered.fires_at(answer, &judgement.findings));
             let agrees = answered.agrees(answer, judgement);
             if agrees && answer.is_accepted {
                 run.diagnostics.push(fixed_note(answer));
             }
             let event = &answered.kept.event;
-            let is_quiet_there = agrees && !answer.opinion.wants_finding();
+            let is_quiet_there = agrees && !answer.label.wants_finding();
             if is_quiet_there && judgement.cap_may_hide(event, answer.spot.line_in(event)) {
                 run.diagnostics.push(behind_cap_note(answer));
             }
             let mut test = passed_test(answer, event, judgement);
             if !agrees && !answer.is_accepted {
                 test.status = TestStatus::Failed;
-                test.failure = Some(failure(built, answer, event, judgement, unkept.as_deref()));
+                test.failure = Some(failure(
+                    built,
+                    answer,
+                    &answered.kept,
+                    judgement,
+                    missing_file.as_deref(),
+                ));
             }
             run.tests.push(test);
         }
-        first_unkept = first_unkept.or(unkept.as_deref());
+        first_missing_file = first_missing_file.or(missing_file.as_deref());
     }
-    if let Some(path) = first_unkept {
+    if let Some(path) = first_missing_file {
         let message = format!(
             "the detector now asks for {path}, which the answers do not hold: run `wa triage` on \
-             the same folder again, and they take it"
+             the same folder again to add it"
         );
         let note = Diagnostic::new(codes::ANSWER_LACKS_FILE, message);
         run.diagnostics.push(note);
@@ -254,7 +264,7 @@ pub fn replay(built: &Built, events: &[AnsweredEvent], run: &mut TestRun) -> Ans
 fn fixed_note(answer: &Answer) -> Diagnostic {
     let message = format!(
         "the accepted {} place {} is fixed: set \"accepted\" to false in {} to keep it so",
-        answer.opinion.name(),
+        answer.label.name(),
         answer.place,
         answer.file
     );
@@ -272,7 +282,7 @@ fn behind_cap_note(answer: &Answer) -> Diagnostic {
 
 fn passed_test(answer: &Answer, event: &Event, judgement: &Judgement) -> TestResult {
     let accepted = if answer.is_accepted { ", accepted" } else { "" };
-    let name = format!("{}{accepted}: {}", answer.opinion.name(), answer.place);
+    let name = format!("{}{accepted}: {}", answer.label.name(), answer.place);
     TestResult {
         file: answer.file.clone(),
         registry_name: name.clone(),
@@ -296,11 +306,12 @@ fn passed_test(answer: &Answer, event: &Event, judgement: &Judgement) -> TestRes
 fn failure(
     built: &Built,
     answer: &Answer,
-    event: &Event,
+    kept: &KeptEvent,
     judgement: &Judgement,
-    unkept: Option<&str>,
+    missing_file: Option<&str>,
 ) -> TestFailure {
-    let what = match answer.opinion {
+    let event = &kept.event;
+    let what = match answer.label {
         _ if judgement.stop.is_some() => "did not finish on the event of",
         Label::Wrong => "still fires at",
         Label::Right => "no longer fires at",
@@ -309,17 +320,17 @@ fn failure(
     let mut message = format!(
         "the detector {what} {}, which is answered as {}",
         shorten(&answer.place, 200),
-        answer.opinion.name()
+        answer.label.name()
     );
-    if answer.opinion.wants_finding() && judgement.is_at_cap() {
+    if answer.label.wants_finding() && judgement.is_at_cap() {
         message += ", and it has reached the cap of 20 findings there";
     }
-    let help = match unkept {
+    let mut help = match missing_file {
         Some(path) => format!(
             "the answer does not hold {path}, which the detector now asks for: run `wa triage` on \
              the same folder again"
         ),
-        None if answer.opinion == Label::Right => {
+        None if answer.label == Label::Right => {
             format!("fix the detector, or correct the answer in {}", answer.file)
         }
         None => format!(
@@ -327,6 +338,13 @@ fn failure(
             answer.file
         ),
     };
+    if let Some(path) = kept.withheld.first() {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        help += &format!(
+            ". The answer lacks the private file {name}: if the result depends on it, run \
+             `wa triage` with --include and its path"
+        );
+    }
     let stop = judgement.stop.as_ref();
     TestFailure {
         diagnostic: Diagnostic::new(codes::ANSWER_FAILED, message).help(help),

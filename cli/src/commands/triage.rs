@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use wa_operations::triage::TriageRequest;
+use wa_operations::triage::{InteractiveTriage, Prompt, TriageRequest};
 use wa_operations::{OperationError, Result};
 
 use super::ChosenByFlag;
@@ -22,7 +22,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub struct TriageArgs {
     /// The repository, as for `wa probe`
-    #[arg(required_unless_present_any = ["transcripts", "right", "wrong", "missed"])]
+    #[arg(required_unless_present_any = ["transcripts", "right", "wrong", "missed", "redact"])]
     dir: Option<PathBuf>,
     #[command(flatten)]
     chosen: ChosenByFlag,
@@ -40,6 +40,15 @@ pub struct TriageArgs {
     /// The wrong and missed places are known faults, which fail no test
     #[arg(long)]
     accepted: bool,
+    /// Let answers copy this file, which git ignores or which lies outside the project. Repeatable
+    #[arg(long, value_name = "FILE")]
+    include: Vec<PathBuf>,
+    /// Show and copy all of a prompt, a command or an output, and not only the finding's lines
+    #[arg(long)]
+    whole: bool,
+    /// Replace this text, such as a token, wherever the answers hold it. Repeatable
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    redact: Vec<String>,
     /// Print what was saved as JSON, or without answers the findings that have none
     #[arg(long)]
     json: bool,
@@ -56,13 +65,18 @@ impl TriageArgs {
             wrong: self.wrong,
             missed: self.missed,
             accepted: self.accepted,
+            include: self.include,
+            whole: self.whole,
+            redact: self.redact,
         };
         if self.json {
             perform(ui, &request, Json)
-        } else if request.gives_answers() {
+        } else if !request.lists_findings() {
             perform(ui, &request, ForPeople)
         } else if ui.is_interactive() {
-            perform(ui, &request, TriageScreen::default())
+            let screen = TriageScreen::new(ui);
+            let ask = &|prompt: &Prompt<'_>| screen.ask(prompt);
+            perform(ui, &InteractiveTriage { request, ask }, ForPeople)
         } else {
             Err(OperationError::usage(
                 "there is no terminal to ask on",

@@ -57,6 +57,8 @@ mod terminal;
 mod test_changed;
 mod transcripts;
 mod triage;
+mod triage_memory;
+mod triage_privacy;
 #[cfg(target_os = "linux")]
 mod triage_screen;
 mod try_as_test;

@@ -79,10 +79,10 @@ fn only_the_first_save_says_what_it_copies_and_a_text_is_stored_once() {
     let sandbox = app();
     triage(&sandbox, &["--right", "app/a.ts:1"])
         .exits(0)
-        .says("check it for secrets");
+        .says("Each copies its file");
     triage(&sandbox, &["app", "--wrong", "a.ts:3"])
         .exits(0)
-        .never_says("secrets")
+        .never_says("copies")
         .says("2 answers, precision 50.0%, recall 100.0%");
     let all = Vec::from_iter(sandbox.tree("rule/.triage").into_values()).concat();
     let all = String::from_utf8(all).unwrap();
@@ -142,6 +142,19 @@ fn json_lists_the_findings_that_have_no_answer() {
     triage(&sandbox, &["app", "--right", "app/a.ts:1"]).exits(0);
     assert_eq!(each(&open(), "place"), json!(["app/a.ts:3"]));
     assert_eq!(open()[0]["source"][2], ">3 // bad");
+}
+
+#[test]
+fn the_first_questions_are_spread_over_the_files() {
+    let sandbox = Sandbox::with(&["rule"]);
+    for number in 10..29 {
+        sandbox.write(&format!("app/{number}.ts"), "bad\nbad\n");
+    }
+    let open = &triage(&sandbox, &["app", "--json"]).json()["unanswered"];
+    let places = each(open, "place");
+    let first = Vec::from_iter((10..29).step_by(2).map(|it| format!("app/{it}.ts:1")));
+    assert_eq!(json!(places.as_array().unwrap()[..10]), json!(first));
+    assert_eq!(places.as_array().unwrap().len(), 38);
 }
 
 #[test]
@@ -316,8 +329,8 @@ fn a_file_that_cannot_be_used_is_named_and_the_other_answers_still_count() {
             "has a merge conflict",
         ),
         (
-            |text| text.replace("\"format\": 1", "\"format\": 2, \"new\": 1"),
-            "has the newer format 2",
+            |text| text.replace("\"format\": 1", "\"format\": 3, \"new\": 1"),
+            "has the newer format 3",
         ),
         (
             |text| text.replace("\"line\": 1", "\"line\": 99"),
@@ -351,21 +364,21 @@ fn a_new_answer_replaces_a_damaged_one_but_not_one_of_a_later_release() {
     let sandbox = with_three_answers();
     let whole = sandbox.tree("rule/.triage");
     let text = whole.keys().find(|name| name.starts_with("texts")).unwrap();
-    sandbox.replace(&format!("rule/.triage/{text}"), "unique", "other");
+    sandbox.replace(&format!("rule/.triage/{text}"), "lines", "other");
     sandbox
         .wa(&["test"])
         .exits(1)
-        .says("is damaged: its text was changed");
+        .says("is damaged: unknown field");
     let file = &answer_files(&sandbox)[0];
     sandbox.write(file, "{");
     triage(&sandbox, &["--right", "app/a.ts:1"]).exits(0);
     assert_eq!(sandbox.tree("rule/.triage"), whole);
 
-    sandbox.write(file, r#"{ "format": 2 }"#);
+    sandbox.write(file, r#"{ "format": 3 }"#);
     triage(&sandbox, &["--right", "app/a.ts:1"])
         .exits(1)
         .says("update wa");
-    assert_eq!(sandbox.read(file), r#"{ "format": 2 }"#);
+    assert_eq!(sandbox.read(file), r#"{ "format": 3 }"#);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn each_key_is_saved_at_once_and_can_be_undone() {
     ] {
         assert!(first.contains(part), "{first}");
     }
-    press(&mut terminal, "w", "check it for secrets");
+    press(&mut terminal, "w", "Each copies its file");
     assert_eq!(answer_files(&sandbox).len(), 1);
     press(&mut terminal, "u", "1 of 4");
     assert!(!sandbox.path("rule/.triage").exists());
@@ -63,5 +63,28 @@ fn a_later_run_asks_only_what_has_no_answer() {
     let (mut terminal, mut child) = start(&sandbox);
     assert!(terminal.read_until("q quit").contains("app/a.ts:3"));
     press(&mut terminal, "q", "2 findings, 1 without an answer");
+    assert_eq!(child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn a_finding_in_a_transcript_is_shown_with_what_led_to_it_and_can_be_expanded() {
+    let sandbox = crate::triage_memory::unchecked_commits();
+    let arguments = ["triage", "--transcripts", "talk.jsonl"];
+    let (mut terminal, mut child) = Terminal::spawn(sandbox.command(&arguments));
+    let first = terminal.read_until("q quit");
+    for part in ["Fix the bug", "write a.ts", r#"{"unchecked":["a.ts"]}"#] {
+        assert!(first.contains(part), "{first}");
+    }
+    press(&mut terminal, "q", "without an answer");
+    assert_eq!(child.wait().unwrap().code(), Some(0));
+
+    let sandbox = crate::triage_privacy::long_prompt();
+    let (mut terminal, mut child) = Terminal::spawn(sandbox.command(&arguments));
+    assert!(!terminal.read_until("q quit").contains("urgent"));
+    press(&mut terminal, "r", "depends on lines that were not shown");
+    assert!(!sandbox.path("rule/.triage").exists());
+    press(&mut terminal, "e", "urgent");
+    press(&mut terminal, "r", "That was the last one");
+    press(&mut terminal, "q", "1 answer, precision 100.0%");
     assert_eq!(child.wait().unwrap().code(), Some(0));
 }

@@ -31,8 +31,16 @@ pub struct LeadUp {
 }
 
 impl LeadUp {
-    /// The whole of it for people, as labels and texts.
+    /// It as labels and texts for people, with a long memory cut.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
+        let cut = |(label, text): (_, String)| (label, shorten(&text, MAX_PROMPT_LENGTH));
+        self.lines_with_whole_memory()
+            .into_iter()
+            .map(cut)
+            .collect()
+    }
+
+    pub fn lines_with_whole_memory(&self) -> Vec<(&'static str, String)> {
         let mut lines = Vec::from_iter(self.prompt.clone().map(|prompt| ("prompt", prompt)));
         lines.extend(self.actions.iter().map(|action| ("then", action.clone())));
         if let Some(memory) = &self.memory {
@@ -40,7 +48,7 @@ impl LeadUp {
             if !memory.is_empty() {
                 text = serde_json::to_string(memory).unwrap_or_default();
             }
-            lines.push(("memory", shorten(&text, MAX_PROMPT_LENGTH)));
+            lines.push(("memory", text));
         }
         lines
     }

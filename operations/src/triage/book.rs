@@ -1,8 +1,7 @@
-//! The answers of one principle while they are added to: it finds, saves and takes back.
+//! The answers of one principle while they are added to: it looks them up, drafts and saves them.
 
-use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -10,15 +9,19 @@ use serde::Serialize;
 use wa_activity::Occurrence;
 use wa_bundler::Built;
 use wa_common::Diagnostic;
-use wa_common::files::{NewFile, WriteOptions, shown, write_all_atomically};
-use wa_runtime::{Event, Finding};
+use wa_common::files::shown;
+use wa_runtime::{Finding, Judgement, Memory};
 use wa_test_harness::TestRun;
 use wa_test_harness::answers::{self, AnswerScore, Label, Spot};
 
-use super::format::{AnswerFile, FOLDER, FORMAT, StoredEvent, TextFile, text_file, to_json};
-use super::keep::{Texts, keep};
-use super::read::{StoredAnswers, parse, read_text};
-use crate::{LoadedPrinciple, OperationError, Result, codes, write_file};
+use super::format::{AnswerFile, FOLDER, FORMAT, StoredEvent, answer_name};
+use super::keep::{RecordedRun, moved_memory};
+use super::privacy::{Access, Privacy};
+use super::read::{StoredAnswers, parse};
+use super::shown::{command_of, shown_lines, shown_part, whole_text};
+use super::store::LockedStore;
+use super::texts::Texts;
+use crate::{LoadedPrinciple, OperationError, Result, codes};
 
 #[derive(Serialize, JsonSchema)]
 pub struct SavedAnswer {
@@ -28,283 +31,335 @@ pub struct SavedAnswer {
     pub accepted: bool,
     /// The answer's file, from the working folder.
     pub file: String,
+    /// All that was copied out of a conversation: the lines, their command and the memory.
+    pub copied: Vec<String>,
+    /// The private files that the detector read. Their text is not stored.
+    pub withheld: Vec<String>,
     /// What the user has to know about the first answer of a principle.
     pub notice: Option<String>,
-    /// What the save made, in that order.
-    #[serde(skip)]
-    made: Vec<PathBuf>,
 }
 
-impl SavedAnswer {
-    /// Takes back the first answer on a place. Answers that were saved later must be taken back
-    /// before it, since they may share its texts.
-    pub fn undo(&self) -> Result<()> {
-        for path in self.made.iter().rev() {
-            if path.is_dir() {
-                // A folder stays if something else has been put into it.
-                let _ = fs::remove_dir(path);
-            } else if path.exists() {
-                fs::remove_file(path).map_err(|cause| OperationError::cannot_write(path, cause))?;
-            }
-        }
-        Ok(())
-    }
+/// An event as one principle got it.
+pub(super) struct Case {
+    pub(super) occurrence: Occurrence,
+    /// What the principle remembered before it.
+    pub(super) memory: Memory,
+}
+
+/// What the author says about a finding, and what they let the answer copy.
+#[derive(Clone, Copy)]
+pub(super) struct Decision {
+    pub(super) label: Label,
+    pub(super) accepted: bool,
+    /// All of a prompt, a command or an output may be stored.
+    pub(super) is_whole: bool,
+    /// The author typed the name of the event's file.
+    pub(super) names_file: bool,
 }
 
 /// An answer that is ready to be written.
 pub(super) struct Draft {
-    name: String,
+    /// Its file, from the principle's folder.
+    pub(super) name: String,
     file: AnswerFile,
     texts: Texts,
-    place: String,
+    pub(super) saved: SavedAnswer,
 }
 
-/// Refuses two different answers on one place.
-pub(super) fn check_agreement(drafts: &[Draft]) -> Result<()> {
-    let mut opinions = HashMap::new();
-    for draft in drafts {
-        if *opinions.entry(&draft.name).or_insert(draft.file.answer) != draft.file.answer {
-            return Err(OperationError::usage(
-                format!("{} is given two different answers", draft.place),
-                "give each place once",
-            ));
-        }
-    }
-    Ok(())
+pub(super) struct AnswerBook<'a> {
+    pub(super) loaded: Arc<LoadedPrinciple>,
+    cwd: &'a Path,
+    privacy: &'a Privacy,
+    /// The answers that were there at the start, by their files.
+    answers: BTreeMap<String, AnswerFile>,
+    /// The file of each of them, by the name that `wa` gives it. A user may have renamed it.
+    files: HashMap<String, String>,
 }
 
-pub struct AnswerBook {
-    pub loaded: Arc<LoadedPrinciple>,
-    cwd: PathBuf,
-    /// The answers that were there at the start, with their files.
-    by_event: HashMap<StoredEvent, Vec<(String, AnswerFile)>>,
-    /// The answers that cannot be used.
-    pub(super) problems: Vec<Diagnostic>,
-}
-
-impl AnswerBook {
-    pub(super) fn open(loaded: &Arc<LoadedPrinciple>, cwd: &Path) -> Self {
+impl<'a> AnswerBook<'a> {
+    pub(super) fn open(loaded: &Arc<LoadedPrinciple>, cwd: &'a Path, privacy: &'a Privacy) -> Self {
         let stored = StoredAnswers::read(&loaded.info.folder);
-        let mut by_event: HashMap<_, Vec<_>> = HashMap::new();
-        for (name, file) in stored.files {
-            let of_event = by_event.entry(file.event.clone()).or_default();
-            of_event.push((name, file));
+        let mut files = HashMap::new();
+        for (name, file) in &stored.files {
+            // Redacting changes the content that a name was made from, so both count.
+            let from_content = answer_name(&file.event, &file.memory, &file.spot());
+            files.extend([from_content, name.clone()].map(|key| (key, name.clone())));
         }
         Self {
             loaded: loaded.clone(),
-            cwd: cwd.to_owned(),
-            by_event,
-            problems: stored.problems,
+            cwd,
+            privacy,
+            answers: stored.files,
+            files,
         }
     }
 
-    pub fn id(&self) -> &str {
+    pub(super) fn id(&self) -> &str {
         self.loaded.id()
     }
 
+    pub(super) fn lock(&self) -> LockedStore<'_> {
+        LockedStore::lock(&self.loaded.info.folder)
+    }
+
     pub(super) fn built(&self) -> Result<&Built> {
-        self.loaded
-            .principle()
-            .and_then(|principle| principle.built.as_ref())
-            .ok_or_else(|| {
-                OperationError::usage(
-                    format!("{} is advice only, so it has no findings", self.id()),
-                    "choose a principle with a detector: -p PATH",
-                )
-            })
+        let built = self.loaded.principle().and_then(|all| all.built.as_ref());
+        built.ok_or_else(|| {
+            OperationError::usage(
+                format!("{} is advice only, so it has no findings", self.id()),
+                "choose a principle with a detector: -p PATH",
+            )
+        })
     }
 
-    /// How the detector does on the answers that are on the disk now.
-    pub fn score(&self) -> AnswerScore {
-        let Ok(built) = self.built() else {
-            return AnswerScore::default();
-        };
-        let events = StoredAnswers::read(&self.loaded.info.folder).events;
-        answers::replay(built, &events, &mut TestRun::default())
+    /// How the detector does on the answers that are on the disk now, and which are unusable.
+    pub(super) fn score(&self) -> (AnswerScore, Vec<Diagnostic>) {
+        let store = self.lock();
+        let stored = StoredAnswers::read(&self.loaded.info.folder);
+        drop(store);
+        let replay = |built| answers::replay(built, &stored.events, &mut TestRun::default());
+        let score = self.built().map(replay).unwrap_or_default();
+        (score, stored.problems)
     }
 
-    fn answers_on(&self, event: &Event) -> &[(String, AnswerFile)] {
-        if self.by_event.is_empty() {
-            return &[];
-        }
-        let stored = Texts::default().event(event);
-        self.by_event.get(&stored).map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn answered_spots(&self, event: &Event) -> Vec<Spot> {
-        let answers = self.answers_on(event).iter();
-        answers.map(|(_, file)| file.spot()).collect()
-    }
-
-    /// `occurrence` must be as the principle gets it in a probe.
-    pub(super) fn draft(
+    /// The file of the answer on `finding`, whether that holds the `whole` event or a part.
+    pub(super) fn answer_on(
         &self,
-        occurrence: &Occurrence,
+        case: &Case,
+        whole: &StoredEvent,
         finding: &Finding,
-        opinion: Label,
-        accepted: bool,
-    ) -> Result<Draft> {
-        let place = occurrence.place_of(finding, &self.cwd);
-        let Some(kept) = keep(self.built()?, occurrence) else {
-            return Err(OperationError::failed(
-                codes::ANSWER_NOT_REPLAYABLE,
-                format!("the detector gives other findings each time that it runs on {place}"),
-                "see whether it comes near the time limit there, with `wa try`",
-            ));
+    ) -> Option<&String> {
+        self.files.get(&case.name(whole, finding)).or_else(|| {
+            case.occurrence.origin.as_ref()?;
+            let part = Texts::default().event(&shown_part(&case.occurrence.event, finding));
+            self.files.get(&case.name(&part, finding))
+        })
+    }
+
+    /// The answers on this event, by their files.
+    pub(super) fn answers_on(&self, case: &Case) -> Vec<(&String, Spot)> {
+        if self.answers.is_empty() {
+            return Vec::new();
+        }
+        let whole = case.stored_event();
+        let mut found = Vec::new();
+        for (name, file) in &self.answers {
+            let spot = file.spot();
+            if file.event.subject() == whole.subject()
+                && self.answer_on(case, &whole, &spot.as_finding()) == Some(name)
+            {
+                found.push((name, spot));
+            }
+        }
+        found
+    }
+
+    pub(super) fn draft(&self, case: &Case, finding: &Finding, given: Decision) -> Result<Draft> {
+        let (built, occurrence) = (self.built()?, &case.occurrence);
+        let place = occurrence.place_of(finding, self.cwd);
+        let is_conversation = self.is_conversation_text(occurrence, given)?;
+        let mut run = RecordedRun::new(built, occurrence, &case.memory, self.privacy)?;
+        if is_conversation && !given.is_whole {
+            run.kept.event = Arc::new(shown_part(&occurrence.event, finding));
+        }
+        let is_part = run.kept.event != occurrence.event;
+        let withheld = run.kept.withheld.iter();
+        let withheld: Vec<_> = withheld
+            .map(|path| shown(self.cwd, path.as_ref()))
+            .collect();
+
+        let spot = Spot::of(finding);
+        let fires_there =
+            |judged: &Judgement| judged.findings.iter().any(|it| Spot::of(it) == spot);
+        let agrees = |replayed: &Judgement| {
+            replayed.findings == run.judgement.findings
+                || (is_part && fires_there(replayed) == fires_there(&run.judgement))
         };
-        let event = &occurrence.event;
+        let Some(kept) = run.replayable(built, agrees) else {
+            return Err(not_replayable(&place, is_part, &withheld));
+        };
+
         let mut texts = Texts::default();
-        let file = AnswerFile {
-            format: FORMAT,
-            answer: opinion,
-            accepted,
-            place: place_for_everyone(occurrence, finding),
-            quote: event.quote(finding),
-            line: finding.line,
-            removed: finding.removed,
-            matched: finding.matched.clone().filter(|_| finding.line.is_none()),
-            event: texts.event(event),
-            project: texts.project(&kept),
-        };
-        let mut earlier = self.answers_on(event).iter();
-        let name = match earlier.find(|(_, other)| other.spot() == file.spot()) {
-            Some((name, _)) => name.clone(),
-            None => file.file(),
-        };
+        let event = texts.event(&kept.event);
+        let earlier = self.answer_on(case, &case.stored_event(), finding);
+        let name = earlier.map_or_else(|| case.name(&event, finding), String::clone);
+        let folder = &self.loaded.info.folder;
         // A damaged answer is replaced, but one that a later wa wrote may be whole.
-        if let Err(problem) = parse::<AnswerFile>(&self.loaded.info.folder, &name)
+        if let Err(problem) = parse::<AnswerFile>(folder, &name)
             && problem.code == codes::ANSWER_TOO_NEW
         {
             return Err(problem.into());
         }
+        let mut copied = Vec::new();
+        if is_conversation && given.is_whole {
+            copied = whole_text(&occurrence.event);
+        } else if is_conversation {
+            copied.extend(command_of(&kept.event).map(|command| format!("$ {command}")));
+            copied.extend(shown_lines(&occurrence.event, finding));
+        }
+        if !kept.memory.is_empty() {
+            let memory = serde_json::to_string(&kept.memory).unwrap_or_default();
+            copied.push(format!("memory: {memory}"));
+        }
         Ok(Draft {
+            saved: SavedAnswer {
+                id: self.id().to_owned(),
+                place,
+                answer: given.label,
+                accepted: given.accepted,
+                file: shown(self.cwd, &folder.join(&name)),
+                copied,
+                withheld,
+                notice: None,
+            },
             name,
-            file,
+            file: AnswerFile {
+                format: FORMAT,
+                answer: given.label,
+                accepted: given.accepted,
+                place: portable_place(occurrence, finding),
+                quote: occurrence.event.quote(finding),
+                line: finding.line,
+                removed: finding.removed,
+                matched: finding.matched.clone().filter(|_| finding.line.is_none()),
+                event,
+                project: texts.project(&kept),
+                memory: kept.memory,
+            }
+            .with_lowest_format(),
             texts,
-            place,
         })
+    }
+
+    /// Whether only the shown lines of the event's text may be stored. A private file is refused.
+    fn is_conversation_text(&self, occurrence: &Occurrence, given: Decision) -> Result<bool> {
+        let Some(file) = occurrence.event.file() else {
+            return Ok(true);
+        };
+        let why = match self.privacy.access(occurrence, &file.path)? {
+            _ if given.names_file => return Ok(false),
+            Access::Allowed => return Ok(false),
+            Access::Unknown => return Ok(true),
+            Access::Ignored => "git ignores it",
+            Access::OutsideProject => "it lies outside the project",
+        };
+        let path = shown(self.cwd, file.path.as_ref());
+        Err(OperationError::failed(
+            codes::ANSWER_NEEDS_PRIVATE_TEXT,
+            format!("the answer is not saved, because it would copy {path}, and {why}"),
+            format!("if that text may go into git, add --include {path}"),
+        ))
     }
 
     pub(super) fn save(&self, draft: Draft) -> Result<SavedAnswer> {
+        let store = self.lock();
         let folder = self.loaded.info.folder.join(FOLDER);
         let notice = (!folder.exists()).then(|| {
             format!(
-                "An answer copies the file or the transcript's text that it is about, and the \
-                 project files that the detector read, into {}. That goes into git and into no \
-                 upload, so check it for secrets and for code that is not yours to share.",
-                shown(&self.cwd, &folder)
+                "Answers go into git with {}. Each copies its file or the shown lines of a \
+                 transcript, and the project files that the detector read.",
+                shown(self.cwd, &folder)
             )
         });
-        let mut made = vec![folder.clone(), folder.join("texts")];
-        made.retain(|folder| !folder.exists());
-        made.extend(self.write_texts(&draft.texts)?);
-        let path = self.loaded.info.folder.join(&draft.name);
-        write_file(&path, to_json(&draft.file))?;
-        made.push(path.clone());
+        let mut file = draft.file;
+        // The earlier answer on this very event may have been redacted, and must stay so.
+        if let Ok(earlier) = parse::<AnswerFile>(&self.loaded.info.folder, &draft.name)
+            && earlier.texts().first() == file.texts().first()
+            && earlier.project.path == file.project.path
+        {
+            file = AnswerFile {
+                answer: file.answer,
+                accepted: file.accepted,
+                project: file.project,
+                ..earlier
+            }
+            .with_lowest_format();
+        }
+        store.write(&draft.name, &file, &draft.texts)?;
         Ok(SavedAnswer {
-            id: self.id().to_owned(),
-            place: draft.place,
-            answer: draft.file.answer,
-            accepted: draft.file.accepted,
-            file: shown(&self.cwd, &path),
             notice,
-            made,
+            ..draft.saved
         })
-    }
-
-    /// Returns the files that are new. A damaged text is written anew.
-    fn write_texts(&self, texts: &Texts) -> Result<Vec<PathBuf>> {
-        let principle = &self.loaded.info.folder;
-        let mut contents = Vec::new();
-        for (hash, text) in &texts.0 {
-            let name = text_file(hash).unwrap_or_default();
-            match read_text(principle, &name, hash) {
-                Ok(_) => continue,
-                Err(problem) if problem.code == codes::ANSWER_TOO_NEW => return Err(problem.into()),
-                Err(_) => {}
-            }
-            let file = TextFile {
-                format: FORMAT,
-                lines: text.split('\n').collect(),
-            };
-            contents.push((principle.join(name), to_json(&file)));
-        }
-        let mut new_paths = Vec::new();
-        let mut files = Vec::new();
-        for (path, json) in &contents {
-            if !path.exists() {
-                new_paths.push(path.clone());
-            }
-            files.push(NewFile {
-                path: path.clone(),
-                contents: json.as_bytes(),
-            });
-        }
-        write_all_atomically(&files, WriteOptions::default())
-            .map_err(|error| OperationError::cannot_write(&error.path, error.cause))?;
-        Ok(new_paths)
-    }
-
-    /// Deletes the texts that no answer names, since they may hold secrets. An answer that cannot
-    /// be read may name any, so then all stay.
-    pub(super) fn delete_unused_texts(&self) -> Result<()> {
-        if !self.problems.is_empty() {
-            return Ok(());
-        }
-        let answers = self.by_event.values().flatten();
-        let used: HashSet<&str> = answers.flat_map(|(_, file)| file.texts()).collect();
-        let folder = self.loaded.info.folder.join(FOLDER).join("texts");
-        // A link may lead to the texts of other answers.
-        if folder.is_symlink() {
-            return Ok(());
-        }
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if let Some(hash) = name.strip_suffix(".json")
-                && text_file(hash).is_some()
-                && !used.contains(hash)
-            {
-                let path = entry.path();
-                fs::remove_file(&path)
-                    .map_err(|cause| OperationError::cannot_write(&path, cause))?;
-            }
-        }
-        Ok(())
     }
 
     /// Gives the answers on this event the project files that the detector reads today, if they
     /// lack some. Returns how many answers that changed.
-    pub(super) fn refresh(&self, occurrence: &Occurrence) -> Result<usize> {
-        let answers = self.answers_on(&occurrence.event);
+    pub(super) fn refresh(&self, case: &Case) -> Result<usize> {
+        let answers = self.answers_on(case);
         if answers.is_empty() {
             return Ok(0);
         }
-        let Some(kept) = keep(self.built()?, occurrence) else {
+        let built = self.built()?;
+        let run = RecordedRun::new(built, &case.occurrence, &case.memory, self.privacy)?;
+        let agrees = |replayed: &Judgement| replayed.findings == run.judgement.findings;
+        let Some(kept) = run.replayable(built, agrees) else {
             return Ok(0);
         };
         let mut texts = Texts::default();
         let project = texts.project(&kept);
+        let store = self.lock();
         let mut changed = 0;
-        for (name, file) in answers {
-            let mut completed = file.clone();
-            completed.project.complete_with(&project);
-            if completed.project == file.project {
+        for (name, _) in answers {
+            // Another call may have changed the answer since this one started.
+            let Ok(mut file) = parse::<AnswerFile>(&self.loaded.info.folder, name) else {
                 continue;
+            };
+            let before = file.project.clone();
+            file.project.complete_with(&project);
+            if file.project != before {
+                store.write(name, &file.with_lowest_format(), &texts)?;
+                changed += 1;
             }
-            let mut needed = Texts(texts.0.clone());
-            needed
-                .0
-                .retain(|hash, _| completed.texts().contains(&hash.as_str()));
-            self.write_texts(&needed)?;
-            write_file(&self.loaded.info.folder.join(name), to_json(&completed))?;
-            changed += 1;
         }
         Ok(changed)
     }
 }
 
+impl Case {
+    pub(super) fn stored_event(&self) -> StoredEvent {
+        Texts::default().event(&self.occurrence.event)
+    }
+
+    /// The name of an answer on `finding` that holds the event as `stored`. In a transcript, the
+    /// same command can be right with one memory and wrong with another.
+    pub(super) fn name(&self, stored: &StoredEvent, finding: &Finding) -> String {
+        let mut memory = Memory::default();
+        if self.occurrence.origin.is_some() && !self.memory.is_empty() {
+            memory = moved_memory(&self.memory, &self.occurrence.event);
+        }
+        answer_name(stored, &memory, &Spot::of(finding))
+    }
+}
+
+fn not_replayable(place: &str, is_part: bool, withheld: &[String]) -> OperationError {
+    let (mut needs, mut flags) = (Vec::new(), Vec::new());
+    if is_part {
+        needs.push("lines that were not shown".to_owned());
+        flags.push("--whole (the key e on the screen)".to_owned());
+    }
+    for path in withheld {
+        needs.push(format!("the private file {path}"));
+        flags.push(format!("--include {path}"));
+    }
+    if needs.is_empty() {
+        return OperationError::failed(
+            codes::ANSWER_NOT_REPLAYABLE,
+            format!("the detector gives other findings each time that it runs on {place}"),
+            "see whether it comes near the time limit there, with `wa try`",
+        );
+    }
+    OperationError::failed(
+        codes::ANSWER_NEEDS_PRIVATE_TEXT,
+        format!(
+            "the answer is not saved, because the result at {place} depends on {}",
+            needs.join(" or ")
+        ),
+        format!("if that text may go into git, add {}", flags.join(" or ")),
+    )
+}
+
 /// The place without the paths of this machine.
-fn place_for_everyone(occurrence: &Occurrence, finding: &Finding) -> String {
+fn portable_place(occurrence: &Occurrence, finding: &Finding) -> String {
     let event = &occurrence.event;
     let mut place = event.path().unwrap_or(event.kind().name()).to_owned();
     if let Some(commit) = occurrence.short_commit() {

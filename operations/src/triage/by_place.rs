@@ -2,27 +2,25 @@
 
 use std::path::Path;
 
-use wa_activity::{NamedPlace, Occurrence};
+use wa_activity::NamedPlace;
 use wa_runtime::{Finding, Judgement, Verdict};
 use wa_test_harness::answers::{Label, Spot};
 use wa_test_harness::outcome;
 
-use super::AnswerBook;
-use super::book::Draft;
+use super::book::{AnswerBook, Case, Decision, Draft};
 use crate::replay::events_at;
 use crate::{OperationError, Result};
 
 /// One place, and what is said about it.
 pub(super) struct GivenAnswer<'a> {
     pub(super) place: &'a str,
-    pub(super) opinion: Label,
-    pub(super) accepted: bool,
+    pub(super) decision: Decision,
     pub(super) is_about_commits: bool,
 }
 
 /// One of the events at a place, as the principle gets it.
 struct Candidate {
-    occurrence: Occurrence,
+    case: Case,
     judgement: Judgement,
 }
 
@@ -30,7 +28,7 @@ impl GivenAnswer<'_> {
     /// An answer for each finding at the place. Nothing is written yet.
     pub(super) fn drafts(
         &self,
-        book: &AnswerBook,
+        book: &AnswerBook<'_>,
         cwd: &Path,
         dir: Option<&Path>,
     ) -> Result<Vec<Draft>> {
@@ -44,28 +42,38 @@ impl GivenAnswer<'_> {
         let mut candidates = Vec::new();
         for mut judged in events_at(&place, std::slice::from_ref(&book.loaded), cwd, dir)? {
             let run = judged.runs.pop();
-            candidates.push(Candidate {
-                judgement: run.map_or_else(Judgement::unselected, |run| run.judgement),
+            let case = Case {
+                memory: run
+                    .as_ref()
+                    .and_then(|run| run.memory.clone())
+                    .unwrap_or_default(),
                 occurrence: judged.occurrence,
-            });
+            };
+            let judgement = run.map_or_else(Judgement::unselected, |run| run.judgement);
+            candidates.push(Candidate { case, judgement });
         }
+        let decision = Decision {
+            names_file: candidates
+                .iter()
+                .all(|one| one.case.occurrence.origin.is_none()),
+            ..self.decision
+        };
 
         let mut drafts = Vec::new();
         for candidate in &candidates {
             for finding in self.meant_findings(book, candidate, &place)? {
-                let occurrence = &candidate.occurrence;
-                drafts.push(book.draft(occurrence, &finding, self.opinion, self.accepted)?);
+                drafts.push(book.draft(&candidate.case, &finding, decision)?);
             }
         }
         if !drafts.is_empty() {
             return Ok(drafts);
         }
         let candidate = self.the_one_meant(book, &candidates)?;
-        if self.opinion != Label::Missed {
+        if self.decision.label != Label::Missed {
             return Err(self.does_not_fire(book, candidate)?);
         }
         let finding = missed_spot(candidate, &place).as_finding();
-        let draft = book.draft(&candidate.occurrence, &finding, self.opinion, self.accepted)?;
+        let draft = book.draft(&candidate.case, &finding, decision)?;
         Ok(vec![draft])
     }
 
@@ -73,22 +81,27 @@ impl GivenAnswer<'_> {
     /// answer can still be changed.
     fn meant_findings(
         &self,
-        book: &AnswerBook,
+        book: &AnswerBook<'_>,
         candidate: &Candidate,
         place: &NamedPlace,
     ) -> Result<Vec<Finding>> {
-        let event = &candidate.occurrence.event;
-        let answered = book.answered_spots(event);
+        let event = &candidate.case.occurrence.event;
+        let stored = candidate.case.stored_event();
         let mut findings = place.findings_among(&candidate.judgement.findings, event);
-        let is_answered = |finding: &Finding| answered.contains(&Spot::of(finding));
-        if self.opinion == Label::Missed && !findings.iter().all(is_answered) {
+        let is_answered =
+            |finding: &Finding| book.answer_on(&candidate.case, &stored, finding).is_some();
+        if self.decision.label == Label::Missed && !findings.iter().all(is_answered) {
             return Err(OperationError::usage(
                 format!("{} fires at {}, so it is not missed", book.id(), self.place),
                 "answer it with --right",
             ));
         }
         if findings.is_empty() {
-            let earlier: Vec<Finding> = answered.iter().map(Spot::as_finding).collect();
+            let earlier: Vec<Finding> = book
+                .answers_on(&candidate.case)
+                .iter()
+                .map(|(_, spot)| spot.as_finding())
+                .collect();
             findings = place.findings_among(&earlier, event);
         }
         let mut spots = Vec::new();
@@ -101,13 +114,17 @@ impl GivenAnswer<'_> {
     }
 
     /// Of the events that one line of a transcript records, the one that the principle selects.
-    fn the_one_meant<'c>(&self, book: &AnswerBook, all: &'c [Candidate]) -> Result<&'c Candidate> {
+    fn the_one_meant<'c>(
+        &self,
+        book: &AnswerBook<'_>,
+        all: &'c [Candidate],
+    ) -> Result<&'c Candidate> {
         let is_selected = |one: &&Candidate| one.judgement.verdict != Verdict::Unselected;
         let selected: Vec<&Candidate> = all.iter().filter(is_selected).collect();
         match (all, &selected[..]) {
             ([only], _) => Ok(only),
             (_, [only]) => Ok(only),
-            (_, [first, ..]) if self.opinion != Label::Missed => Ok(first),
+            (_, [first, ..]) if self.decision.label != Label::Missed => Ok(first),
             _ => Err(OperationError::usage(
                 format!(
                     "{} has {} events, and {} selects {} of them",
@@ -121,8 +138,12 @@ impl GivenAnswer<'_> {
         }
     }
 
-    fn does_not_fire(&self, book: &AnswerBook, candidate: &Candidate) -> Result<OperationError> {
-        let event = &candidate.occurrence.event;
+    fn does_not_fire(
+        &self,
+        book: &AnswerBook<'_>,
+        candidate: &Candidate,
+    ) -> Result<OperationError> {
+        let event = &candidate.case.occurrence.event;
         let mut lines = Vec::new();
         for finding in &candidate.judgement.findings {
             lines.push(event.lines_of(finding).start().to_string());
@@ -145,7 +166,7 @@ fn missed_spot(candidate: &Candidate, place: &NamedPlace) -> Spot {
     let Some(line) = place.line else {
         return Spot::WholeEvent;
     };
-    let is_in_text = candidate.occurrence.event.line(line, false).is_some();
+    let is_in_text = candidate.case.occurrence.event.line(line, false).is_some();
     if place.is_removed.unwrap_or(!is_in_text) {
         return Spot::RemovedLine(line);
     }

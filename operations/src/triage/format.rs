@@ -1,18 +1,19 @@
-//! The files of `.triage/`, format 1. `docs/reference/triage.md` describes them for users.
+//! The files of `.triage/`, formats 1 and 2. `docs/reference/triage.md` describes them for users.
 //!
 //! Each answer is a file of its own, so two branches conflict only when they answer one place
 //! differently. A text is a list of lines in JSON, so git's conversion of line ends cannot change
-//! it, and its name is its hash, so it is stored once.
+//! it, and its name is its hash when it was saved, so it is stored once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use wa_runtime::{CommandStatus, Finding};
+use wa_runtime::{CommandStatus, Finding, Memory};
 use wa_test_harness::answers::{Label, Spot};
 
 pub const FOLDER: &str = ".triage";
-pub(super) const FORMAT: u64 = 1;
+/// The newest format. It adds `memory`, `withheld`, and the events `result` and `stop`.
+pub(super) const FORMAT: u64 = 2;
 const HASH_DIGITS: usize = 16;
 const MAX_SLUG_LENGTH: usize = 32;
 
@@ -41,6 +42,9 @@ pub(super) struct AnswerFile {
     pub(super) matched: Option<String>,
     pub(super) event: StoredEvent,
     pub(super) project: StoredProject,
+    /// What the principle remembered before the event.
+    #[serde(default, skip_serializing_if = "Memory::is_empty")]
+    pub(super) memory: Memory,
 }
 
 /// An event without anything that depends on where its project lies. Each `text` is a hash.
@@ -105,6 +109,9 @@ pub(super) struct StoredProject {
     pub(super) path: String,
     /// What the run saw of the disk. None when there were no project files to see.
     pub(super) seen: Option<BTreeMap<String, StoredPath>>,
+    /// The private paths among them, which are stored as empty or as missing.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) withheld: BTreeSet<String>,
 }
 
 /// [`wa_runtime::SeenPath`], with a hash in place of a text.
@@ -145,11 +152,12 @@ impl StoredProject {
         }
         for (path, seen_today) in today.seen.iter().flatten() {
             let own = self.seen.get_or_insert_default();
-            if own
-                .get(path)
-                .is_none_or(|seen| seen.says_less_than(seen_today))
-            {
+            let is_withheld = today.withheld.contains(path);
+            let is_included_now = !is_withheld && self.withheld.remove(path);
+            let says_less = |seen: &StoredPath| seen.says_less_than(seen_today);
+            if is_included_now || own.get(path).is_none_or(says_less) {
                 own.insert(path.clone(), seen_today.clone());
+                self.withheld.extend(is_withheld.then(|| path.clone()));
             }
         }
     }
@@ -160,6 +168,14 @@ impl StoredProject {
 pub(super) struct TextFile<Line> {
     pub(super) format: u64,
     pub(super) lines: Vec<Line>,
+}
+
+impl<'a> TextFile<&'a str> {
+    /// A text's file is the same in both formats.
+    pub(super) fn of(text: &'a str) -> Self {
+        let lines = text.split('\n').collect();
+        Self { format: 1, lines }
+    }
 }
 
 pub(super) fn hash(text: &str) -> String {
@@ -215,33 +231,51 @@ impl AnswerFile {
         hashes
     }
 
-    /// Its file, from the principle's folder. Everyone who answers this place gets the same one.
-    pub(super) fn file(&self) -> String {
-        let subject = match &self.event {
-            StoredEvent::Write { path, .. }
-            | StoredEvent::Read { path, .. }
-            | StoredEvent::Delete { path, .. } => path.rsplit('/').next().unwrap_or_default(),
-            StoredEvent::Prompt { .. } => "prompt",
-            StoredEvent::Command { .. } => "command",
-            StoredEvent::Output { .. } => "output",
-            StoredEvent::Tool { .. } => "tool",
-            StoredEvent::Result { .. } => "result",
-            StoredEvent::Stop { .. } => "stop",
-        };
-        let mut words = Vec::new();
-        for word in subject.split(|letter: char| !letter.is_ascii_alphanumeric()) {
-            if !word.is_empty() {
-                words.push(word.to_ascii_lowercase());
-            }
-        }
-        let mut slug = words.join("-");
-        slug.truncate(MAX_SLUG_LENGTH);
-        let line = self.line.map(|line| line.to_string()).unwrap_or_default();
-        let identity = (&self.event, self.line, self.removed, &self.matched);
-        let mut parts = vec![slug, line, hash(&to_json(&identity))];
-        parts.retain(|part| !part.is_empty());
-        format!("{FOLDER}/{}.json", parts.join("-"))
+    /// An answer that needs nothing of format 2 stays readable for the whole team.
+    pub(super) fn with_lowest_format(mut self) -> Self {
+        let is_new_event = matches!(
+            self.event,
+            StoredEvent::Result { .. } | StoredEvent::Stop { .. }
+        );
+        let needs_more =
+            is_new_event || !self.memory.is_empty() || !self.project.withheld.is_empty();
+        self.format = if needs_more { FORMAT } else { 1 };
+        self
     }
+}
+
+impl StoredEvent {
+    /// The file's name, or else the kind of event.
+    pub(super) fn subject(&self) -> &str {
+        match self {
+            Self::Write { path, .. } | Self::Read { path, .. } | Self::Delete { path, .. } => {
+                path.rsplit('/').next().unwrap_or_default()
+            }
+            Self::Prompt { .. } => "prompt",
+            Self::Command { .. } => "command",
+            Self::Output { .. } => "output",
+            Self::Tool { .. } => "tool",
+            Self::Result { .. } => "result",
+            Self::Stop { .. } => "stop",
+        }
+    }
+}
+
+/// An answer's file, from the principle's folder. Everyone who answers a place gets the same one.
+pub(super) fn answer_name(event: &StoredEvent, memory: &Memory, spot: &Spot) -> String {
+    let subject = event.subject().to_ascii_lowercase();
+    let words = subject.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let mut slug = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+    slug.truncate(MAX_SLUG_LENGTH);
+    let finding = spot.as_finding();
+    let mut identity = to_json(&(event, finding.line, finding.removed, &finding.matched));
+    if !memory.is_empty() {
+        identity += &to_json(memory);
+    }
+    let line = finding.line.map(|line| line.to_string());
+    let mut parts = vec![slug, line.unwrap_or_default(), hash(&identity)];
+    parts.retain(|part| !part.is_empty());
+    format!("{FOLDER}/{}.json", parts.join("-"))
 }
 
 /// Sorted numbers as "1-3,7".

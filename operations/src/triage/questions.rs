@@ -2,28 +2,28 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::Occurrence;
 use wa_common::Diagnostic;
-use wa_runtime::{Excerpt, Finding, Verdict};
-use wa_test_harness::answers::{Label, Spot};
+use wa_runtime::{Finding, Verdict};
 
-use super::format::StoredEvent;
-use super::keep::Texts;
-use super::{AnswerBook, SavedAnswer, TriageReport};
-use crate::probe::RecordedWork;
-use crate::replay::{JudgedEvent, Replayed, Run, Source, replay};
+use super::TriageReport;
+use super::book::{AnswerBook, Case};
+use super::shown::{command_of, shown_command, shown_lines};
+use crate::probe::{RecordedWork, Spread, evenly};
+use crate::replay::{JudgedEvent, LeadUp, Replayed, Run, Source, replay};
 use crate::{Observer, Progress, Result, codes};
 
-/// Each question keeps its event in memory, so one run takes no more than this many.
+/// Each question keeps its event in memory, so one run takes only this many, spread over all.
 const MAX_QUESTIONS: usize = 1_000;
-const LINES_AROUND: usize = 3;
+/// So many questions come first, from all over the source, for an author who stops early.
+const FIRST_QUESTIONS: usize = 10;
 
 /// A finding that has no answer yet.
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Question {
     pub id: String,
     /// Give this to right or wrong.
@@ -31,64 +31,52 @@ pub struct Question {
     pub quote: String,
     /// The lines around the finding, each after its number. The finding's own start with `>`.
     pub source: Vec<String>,
+    /// The command that printed those lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// What led to the finding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead_up: Option<LeadUp>,
     pub finding: Finding,
-    #[serde(skip)]
-    pub book: Arc<AnswerBook>,
-    #[serde(skip)]
-    occurrence: Arc<Occurrence>,
 }
 
-impl Question {
-    fn new(
-        book: &Arc<AnswerBook>,
-        occurrence: &Arc<Occurrence>,
-        finding: Finding,
-        cwd: &Path,
-    ) -> Self {
-        let mut source = Vec::new();
-        for line in occurrence.event.excerpt(&finding, LINES_AROUND).lines {
-            let mark = if line.is_found { '>' } else { ' ' };
-            source.push(format!("{mark}{} {}", line.number, line.text));
-        }
-        Self {
-            id: book.id().to_owned(),
-            place: occurrence.place_of(&finding, cwd),
-            quote: occurrence.event.quote(&finding),
-            source,
-            finding,
-            book: book.clone(),
-            occurrence: occurrence.clone(),
-        }
-    }
-
-    /// "write src/a.ts", or "prompt".
-    pub fn event_title(&self) -> String {
-        self.occurrence.event.title()
-    }
-
-    pub fn excerpt(&self, lines_around: usize) -> Excerpt {
-        self.occurrence.event.excerpt(&self.finding, lines_around)
-    }
-
-    pub fn answer(&self, opinion: Label, accepted: bool) -> Result<SavedAnswer> {
-        let book = &self.book;
-        book.save(book.draft(&self.occurrence, &self.finding, opinion, accepted)?)
-    }
+/// A question, with what it takes to save its answer.
+pub(super) struct OpenQuestion {
+    pub(super) question: Question,
+    /// The principle's place among the books.
+    pub(super) principle: usize,
+    pub(super) case: Rc<Case>,
 }
 
-/// Runs the principles on every event of `source`, and adds what has no answer to `report`.
-pub(super) fn ask(
-    books: &[Arc<AnswerBook>],
+struct Gatherer<'a> {
+    books: &'a [AnswerBook<'a>],
+    cwd: &'a Path,
+    report: &'a mut TriageReport,
+    open: Spread<OpenQuestion>,
+    /// The principles and the names of their open answers. An agent often repeats a command, and
+    /// one question is enough for it.
+    asked: HashSet<(usize, String)>,
+}
+
+/// Runs the principles on every event of `source`, and adds their counts to `report`.
+pub(super) fn gather(
+    books: &[AnswerBook<'_>],
     source: &Source,
     cwd: &Path,
     report: &mut TriageReport,
     observer: &mut dyn Observer<()>,
-) -> Result<()> {
+) -> Result<Vec<OpenQuestion>> {
     let open_source = source.open(cwd)?;
     observer.progress(open_source.started());
     let principles: Vec<_> = books.iter().map(|book| book.loaded.clone()).collect();
-    let mut asked = HashSet::new();
     let mut recorded = RecordedWork::default();
+    let mut gatherer = Gatherer {
+        books,
+        cwd,
+        report,
+        open: Spread::new(MAX_QUESTIONS),
+        asked: HashSet::new(),
+    };
     replay(&principles, open_source, cwd, |replayed| {
         if let Some(progress) = source.progress_of(&replayed) {
             observer.progress(progress);
@@ -96,7 +84,7 @@ pub(super) fn ask(
         match replayed {
             Replayed::Event(judged) => {
                 for run in &judged.runs {
-                    add_run(&books[run.principle], &judged, run, &mut asked, cwd, report)?;
+                    gatherer.add(&judged, run)?;
                 }
             }
             Replayed::ParseProblem(problem) => recorded.add_parse_problem(&problem),
@@ -104,46 +92,73 @@ pub(super) fn ask(
         }
         Ok(())
     })?;
-    report.unread = recorded.unread();
-    for line in &report.unread {
+    gatherer.report.unread = recorded.unread();
+    for line in &gatherer.report.unread {
         observer.progress(Progress::Notice(&Diagnostic::new(codes::NO_EVENT, line)));
     }
-    Ok(())
+    Ok(spread_first(gatherer.open.finish()))
 }
 
-/// An agent often repeats a command, so `asked` keeps one place from being asked about twice.
-fn add_run(
-    book: &Arc<AnswerBook>,
-    judged: &JudgedEvent,
-    run: &Run,
-    asked: &mut HashSet<(usize, StoredEvent, Spot)>,
-    cwd: &Path,
-    report: &mut TriageReport,
-) -> Result<()> {
-    let occurrence = &judged.occurrence;
-    let counts = &mut report.principles[run.principle];
-    counts.selected += 1;
-    counts.unknown += usize::from(run.judgement.verdict == Verdict::Unknown);
-    if run.judgement.used_files {
-        counts.refreshed += book.refresh(occurrence)?;
+fn spread_first(open: Vec<OpenQuestion>) -> Vec<OpenQuestion> {
+    if open.len() <= FIRST_QUESTIONS {
+        return open;
     }
-    if run.judgement.findings.is_empty() {
-        return Ok(());
-    }
-    let answered = book.answered_spots(&occurrence.event);
-    let stored = Texts::default().event(&occurrence.event);
-    let occurrence = Arc::new(occurrence.with_event(occurrence.event.clone()));
-    for finding in &run.judgement.findings {
-        counts.findings += 1;
-        let spot = Spot::of(finding);
-        if answered.contains(&spot) || !asked.insert((run.principle, stored.clone(), spot)) {
-            continue;
+    let starts_event = |at: &usize| *at == 0 || !Rc::ptr_eq(&open[*at].case, &open[at - 1].case);
+    let first = evenly((0..open.len()).filter(starts_event), FIRST_QUESTIONS);
+    let mut numbered = Vec::from_iter(open.into_iter().enumerate());
+    numbered.sort_by_key(|(at, _)| !first.contains(at));
+    numbered.into_iter().map(|(_, open)| open).collect()
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, judged: &JudgedEvent, run: &Run) -> Result<()> {
+        let book = &self.books[run.principle];
+        let event = &judged.occurrence.event;
+        let case = Rc::new(Case {
+            // This drops the text before an edit, which a question does not need.
+            occurrence: judged.occurrence.with_event(event.clone()),
+            memory: run.memory.clone().unwrap_or_default(),
+        });
+        let counts = &mut self.report.principles[run.principle];
+        counts.selected += 1;
+        counts.unknown += usize::from(run.judgement.verdict == Verdict::Unknown);
+        if run.judgement.used_files {
+            counts.refreshed += book.refresh(&case)?;
         }
-        counts.unanswered += 1;
-        if report.unanswered.len() < MAX_QUESTIONS {
-            let question = Question::new(book, &occurrence, finding.clone(), cwd);
-            report.unanswered.push(question);
+        if run.judgement.findings.is_empty() {
+            return Ok(());
         }
+        let stored = case.stored_event();
+        for finding in &run.judgement.findings {
+            counts.findings += 1;
+            if book.answer_on(&case, &stored, finding).is_some()
+                || !self
+                    .asked
+                    .insert((run.principle, case.name(&stored, finding)))
+            {
+                continue;
+            }
+            counts.unanswered += 1;
+            let memory_alone = || LeadUp {
+                memory: run.memory.clone(),
+                ..LeadUp::default()
+            };
+            let lead_up = judged.lead_up_of(run);
+            let question = Question {
+                id: book.id().to_owned(),
+                place: case.occurrence.place_of(finding, self.cwd),
+                quote: event.quote(finding),
+                source: shown_lines(event, finding),
+                command: command_of(event).map(shown_command),
+                lead_up: lead_up.or_else(|| run.memory.is_some().then(memory_alone)),
+                finding: finding.clone(),
+            };
+            self.open.offer(1, || OpenQuestion {
+                question,
+                principle: run.principle,
+                case: case.clone(),
+            });
+        }
+        Ok(())
     }
-    Ok(())
 }

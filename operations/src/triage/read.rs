@@ -10,12 +10,12 @@ use wa_bundler::inputs::stamp_of;
 use wa_common::files::read_capped;
 use wa_common::text::without_bom;
 use wa_common::{Diagnostic, Source};
-use wa_runtime::{Detail, Event, EventFile, RemovedLine, SeenPath, SeenPaths};
+use wa_runtime::{Detail, Event, EventFile, Memory, RemovedLine, SeenPath, SeenPaths};
 use wa_test_harness::answers::{Answer, AnsweredEvent, KeptEvent};
 
 use super::format::{
     AnswerFile, FOLDER, FORMAT, FormatOnly, StoredEvent, StoredPath, StoredProject, StoredRemoval,
-    TextFile, hash, numbers, text_file,
+    TextFile, numbers, text_file,
 };
 use crate::codes;
 
@@ -59,10 +59,14 @@ impl StoredAnswers {
         &mut self,
         name: String,
         reader: &mut Reader<'_>,
-        indexes: &mut HashMap<(StoredEvent, StoredProject), usize>,
+        indexes: &mut HashMap<(StoredEvent, StoredProject, Memory), usize>,
     ) -> Read<()> {
         let file: AnswerFile = parse(reader.principle, &name)?;
-        let key = (file.event.clone(), file.project.clone());
+        let key = (
+            file.event.clone(),
+            file.project.clone(),
+            file.memory.clone(),
+        );
         let index = match indexes.get(&key) {
             Some(index) => *index,
             None => {
@@ -84,7 +88,7 @@ impl StoredAnswers {
             file: name.clone(),
             place: file.place.clone(),
             spot: file.spot(),
-            opinion: file.answer,
+            label: file.answer,
             is_accepted: file.accepted,
         });
         self.files.insert(name, file);
@@ -111,11 +115,10 @@ pub(crate) fn stamp(principle: &Path) -> u64 {
     stamp_of(&files)
 }
 
-fn answer_files(principle: &Path) -> Read<Vec<String>> {
+pub(super) fn answer_files(principle: &Path) -> Read<Vec<String>> {
     let entries = match principle.join(FOLDER).read_dir() {
         Ok(entries) => entries,
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        Err(_) if !principle.join(FOLDER).exists() => return Ok(Vec::new()),
         Err(cause) => return Err(damaged(FOLDER, &cause.to_string())),
     };
     let mut names = Vec::new();
@@ -156,20 +159,16 @@ pub(super) fn parse<T: DeserializeOwned>(principle: &Path, name: &str) -> Read<T
     let FormatOnly { format } = serde_json::from_str(text).map_err(unparsed)?;
     if format > FORMAT {
         let message =
-            format!("{name} has the newer format {format}, and this wa reads format {FORMAT}");
+            format!("{name} has the newer format {format}, and this wa reads up to {FORMAT}");
         return Err(Diagnostic::new(codes::ANSWER_TOO_NEW, message).help("update wa"));
     }
     serde_json::from_str(text).map_err(unparsed)
 }
 
-/// The text of this hash, if its file is there and whole.
-pub(super) fn read_text(principle: &Path, name: &str, wanted: &str) -> Read<Arc<str>> {
+/// The text need not have the hash in its name any more, since it may have been redacted.
+pub(super) fn read_text(principle: &Path, name: &str) -> Read<Arc<str>> {
     let file: TextFile<String> = parse(principle, name)?;
-    let text = file.lines.join("\n");
-    if hash(&text) != wanted {
-        return Err(damaged(name, "its text was changed"));
-    }
-    Ok(text.into())
+    Ok(file.lines.join("\n").into())
 }
 
 struct Reader<'a> {
@@ -187,13 +186,18 @@ impl Reader<'_> {
         if !self.principle.join(&name).exists() {
             return Err(damaged(answer, &format!("its text {name} is missing")));
         }
-        let text = read_text(self.principle, &name, wanted)?;
+        let text = read_text(self.principle, &name)?;
         self.texts.insert(wanted.to_owned(), text.clone());
         Ok(text)
     }
 
     fn event(&mut self, answer: &str, file: &AnswerFile) -> Read<KeptEvent> {
-        let StoredProject { root, path, seen } = file.project.clone();
+        let StoredProject {
+            root,
+            path,
+            seen,
+            withheld,
+        } = file.project.clone();
         let file_at = |relative_path, is_new| EventFile {
             path: path.clone(),
             relative_path,
@@ -243,6 +247,8 @@ impl Reader<'_> {
         Ok(KeptEvent {
             event: Arc::new(event),
             seen: seen.map(|seen| self.paths(answer, seen)).transpose()?,
+            withheld,
+            memory: file.memory.clone(),
         })
     }
 
