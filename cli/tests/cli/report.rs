@@ -186,14 +186,14 @@ fn an_edit_is_compared_with_the_version_before_and_the_page_keeps_text_as_text()
     let sandbox = &talk.sandbox;
     write(&talk, "one", &"bad\n".repeat(6));
     sandbox.replace("rules/no-bad/principle.md", "Say good", "Use good");
-    write(&talk, "two", "bad\n");
+    write(&talk, "two", &"bad\n".repeat(3));
     write(&talk, "two", "good\n");
     sandbox.detector("rules/<b>", "");
     talk.send(prompt("go"));
     let ran = sandbox.wa(&["report", "--html", "report.html"]).exits(0);
     let ran = ran
-        .says("is mostly left, 6 of 7")
-        .says("was edited: 1 of 1 fixed since");
+        .says("is mostly left, 6 of 9")
+        .says("was edited: 3 of 3 fixed since");
     ran.says("and 0 of 6 fixed before").says("<b> did not run");
     let page = sandbox.read("report.html");
     assert!(page.contains("&lt;b&gt;") && page.contains("Findings by day"));

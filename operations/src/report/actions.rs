@@ -9,6 +9,7 @@ use super::{Counts, OutcomeReport, PrincipleOutcomes};
 
 /// With fewer outcomes, a share says too little to act on.
 const MIN_OUTCOMES: usize = 5;
+const MIN_OUTCOMES_OF_A_VERSION: usize = 3;
 /// Advice costs much above this many bytes a conversation, which is about 500 tokens.
 const COSTLY_BYTES: usize = 2_000;
 /// Advice changes little if its effect is surely below this, or if less than twice this share of
@@ -152,6 +153,10 @@ fn edited(principle: &PrincipleOutcomes) -> Found {
     let [.., before, now] = &principle.versions[..] else {
         return None;
     };
+    let outcomes = |counts: &Counts| counts.fixed + counts.left + counts.other_firings;
+    if outcomes(&before.counts).min(outcomes(&now.counts)) < MIN_OUTCOMES_OF_A_VERSION {
+        return None;
+    }
     let message = format!(
         "was edited: {} since {}, and {} before",
         summary(&now.counts),
