@@ -13,11 +13,12 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use wa_activity::action::{FileEffect, FileOperation};
-use wa_activity::agents::{Moment, Payload, Status, Tool, ToolCall};
+use wa_activity::agents::{Moment, Payload, Tool, ToolCall};
 use wa_activity::git::snapshot::{EndedTool, FileStamp, Interval, Snapshots, ToolChanges};
 use wa_activity::{ActivityError, Step};
 use wa_common::Diagnostic;
 use wa_common::files::absolute;
+use wa_runtime::CommandStatus;
 
 use super::state;
 use crate::codes;
@@ -125,7 +126,7 @@ impl Call<'_> {
             Moment::Prompt(_) => self.take_snapshots(None),
             Moment::BeforeTool(call) => self.before(call, payload.subagent.is_some()),
             Moment::AfterTool(call, result) => match &call.tool {
-                Tool::Files(_) if result.status == Status::Failed => {}
+                Tool::Files(_) if result.status == CommandStatus::Failed => {}
                 Tool::Files(operations) => self.after_write(operations),
                 _ => self.after(call),
             },
