@@ -16,8 +16,8 @@ pub enum ActivityError {
     Unreadable { name: String, cause: io::Error },
     #[error("{name} is UTF-16")]
     Utf16 { name: String },
-    #[error("{name} is larger than {} MiB", most >> 20)]
-    TooLarge { name: String, most: usize },
+    #[error("{name} is larger than {} MiB", max >> 20)]
+    TooLarge { name: String, max: usize },
     #[error("{name} has no event")]
     NoEvents { name: String },
     #[error("{name} does not exist")]
@@ -87,7 +87,7 @@ impl ActivityError {
     }
 
     /// Whether the user named something wrong, as opposed to the system failing.
-    pub fn is_wrong_call(&self) -> bool {
+    pub fn is_usage_error(&self) -> bool {
         !matches!(
             self,
             Self::GitMissing(_)

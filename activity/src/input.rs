@@ -44,10 +44,10 @@ impl Input {
         }
     }
 
-    /// The text of the first `most` bytes.
-    pub fn start(&self, most: usize) -> Result<String> {
+    /// The text of the first `max` bytes.
+    pub fn start(&self, max: usize) -> Result<String> {
         let bytes = self
-            .first_bytes(most)
+            .first_bytes(max)
             .map_err(|cause| self.unreadable(cause))?;
         if is_utf16(&bytes) {
             return Err(ActivityError::Utf16 { name: self.name() });
@@ -63,44 +63,44 @@ impl Input {
         self.start(MAX_OUTPUT_LENGTH * 3 + 3)
     }
 
-    /// All of the text, which may have at most `most` bytes.
-    pub fn whole(&self, most: usize) -> Result<String> {
+    /// All of the text, which may have at most `max` bytes.
+    pub fn whole(&self, max: usize) -> Result<String> {
         if let Self::File(path) = self
             && path
                 .metadata()
-                .is_ok_and(|metadata| metadata.len() > most as u64)
+                .is_ok_and(|metadata| metadata.len() > max as u64)
         {
-            return Err(self.too_large(most));
+            return Err(self.too_large(max));
         }
-        let text = self.start(most + 1)?;
-        if text.len() > most {
-            return Err(self.too_large(most));
+        let text = self.start(max + 1)?;
+        if text.len() > max {
+            return Err(self.too_large(max));
         }
         Ok(text)
     }
 
-    /// A regular file as it is, whatever its size, or a copy of a pipe of at most `most` bytes.
-    pub(crate) fn rewindable(&self, most: usize) -> Result<Box<dyn Rewindable>> {
+    /// A regular file as it is, whatever its size, or a copy of a pipe of at most `max` bytes.
+    pub(crate) fn rewindable(&self, max: usize) -> Result<Box<dyn Rewindable>> {
         let unreadable = |cause| self.unreadable(cause);
         if let Self::File(path) = self
             && path.is_file()
         {
             return Ok(Box::new(File::open(path).map_err(unreadable)?));
         }
-        let mut limited = self.reader().map_err(unreadable)?.take(most as u64 + 1);
+        let mut limited = self.reader().map_err(unreadable)?.take(max as u64 + 1);
         let mut copy = tempfile::spooled_tempfile(MAX_IN_MEMORY);
-        if io::copy(&mut limited, &mut copy).map_err(unreadable)? > most as u64 {
-            return Err(self.too_large(most));
+        if io::copy(&mut limited, &mut copy).map_err(unreadable)? > max as u64 {
+            return Err(self.too_large(max));
         }
         copy.rewind().map_err(unreadable)?;
         Ok(Box::new(copy))
     }
 
-    /// Refuses `content` if it is UTF-16 or has more than `most` bytes, and rewinds it.
-    pub(crate) fn check_text(&self, content: &mut dyn Rewindable, most: usize) -> Result<()> {
+    /// Refuses `content` if it is UTF-16 or has more than `max` bytes, and rewinds it.
+    pub(crate) fn check_text(&self, content: &mut dyn Rewindable, max: usize) -> Result<()> {
         let unreadable = |cause| self.unreadable(cause);
-        if content.seek(SeekFrom::End(0)).map_err(unreadable)? > most as u64 {
-            return Err(self.too_large(most));
+        if content.seek(SeekFrom::End(0)).map_err(unreadable)? > max as u64 {
+            return Err(self.too_large(max));
         }
         if is_utf16(&first_two_bytes(content).map_err(unreadable)?) {
             return Err(ActivityError::Utf16 { name: self.name() });
@@ -115,10 +115,10 @@ impl Input {
         }
     }
 
-    fn too_large(&self, most: usize) -> ActivityError {
+    fn too_large(&self, max: usize) -> ActivityError {
         ActivityError::TooLarge {
             name: self.name(),
-            most,
+            max,
         }
     }
 
@@ -129,9 +129,9 @@ impl Input {
         })
     }
 
-    fn first_bytes(&self, most: usize) -> io::Result<Vec<u8>> {
+    fn first_bytes(&self, max: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.reader()?.take(most as u64).read_to_end(&mut bytes)?;
+        self.reader()?.take(max as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }

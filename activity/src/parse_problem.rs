@@ -47,7 +47,7 @@ fn why_ignored(key: &str) -> &'static str {
     }
 }
 
-/// Why a line was passed over.
+/// Why a line was skipped.
 #[derive(Debug, thiserror::Error)]
 pub enum BadLine {
     #[error("it is cut off")]

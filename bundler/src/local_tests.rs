@@ -79,7 +79,7 @@ fn import_of_test(source: &Source) -> Option<Place> {
 }
 
 impl Builder {
-    /// The test files that the registry passes over, in the `principle` that was built from `path`.
+    /// The test files that the registry skips, in the `principle` that was built from `path`.
     pub fn other_tests(&self, path: &Path, principle: &Principle) -> LocalTests {
         let mut tests = self.local_tests(path, principle, is_other_test);
         tests.warn_of_misnamed_files(principle);

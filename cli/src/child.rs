@@ -73,7 +73,7 @@ fn own_program() -> io::Result<PathBuf> {
 }
 
 /// The child runs for as long as the parent holds this.
-pub struct Lifeline {
+pub struct KeepAlive {
     _input: ChildStdin,
 }
 
@@ -81,7 +81,7 @@ pub struct Lifeline {
 pub struct RunningChild(Child);
 
 impl RunningChild {
-    pub fn start(request: &ChildRequest) -> io::Result<(Self, Lifeline)> {
+    pub fn start(request: &ChildRequest) -> io::Result<(Self, KeepAlive)> {
         let mut line = serde_json::to_vec(request)?;
         line.push(b'\n');
         let mut command = Command::new(own_program()?);
@@ -94,7 +94,7 @@ impl RunningChild {
         let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         // A child that died before it read the request gives no answer, which the caller reports.
         let _ = input.write_all(&line);
-        Ok((Self(child), Lifeline { _input: input }))
+        Ok((Self(child), KeepAlive { _input: input }))
     }
 
     /// Reads the answers until there are `expected` many, or the child has ended.

@@ -8,7 +8,7 @@ pub enum Exit {
     /// A test, gate, build or check failed, a verdict was unknown, or the registry refused or was
     /// not reached.
     Failed = 1,
-    /// The call was wrong, or it selected nothing.
+    /// A usage error, or the command selected nothing.
     Usage = 2,
     Interrupted = 130,
 }
@@ -33,7 +33,7 @@ impl Exit {
 
 impl From<&OperationError> for Exit {
     fn from(error: &OperationError) -> Self {
-        if error.is_wrong_call {
+        if error.is_usage_error {
             Self::Usage
         } else {
             Self::Failed

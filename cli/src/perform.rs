@@ -18,14 +18,14 @@ pub fn perform_with<O: Operation>(
     request: &O,
     mut reporters: Vec<Box<dyn Reporter<O> + '_>>,
 ) -> Result<Exit> {
-    let mut audience = Audience {
+    let mut observer = CliObserver {
         ui,
         reporters: &mut reporters,
         bar: None,
     };
-    let result = request.run(&ui.cwd, &mut audience);
+    let result = request.run(&ui.cwd, &mut observer);
     // The progress bar has to go before anything else is printed.
-    drop(audience);
+    drop(observer);
     let report = result?;
     for reporter in &mut reporters {
         reporter.finish(ui, &report)?;
@@ -37,13 +37,13 @@ pub fn perform_with<O: Operation>(
 }
 
 /// Shows what all operations tell alike, and passes their parts on to the reporters.
-struct Audience<'a, 'r, O> {
+struct CliObserver<'a, 'r, O> {
     ui: &'a Ui,
     reporters: &'a mut [Box<dyn Reporter<O> + 'r>],
     bar: Option<DelayedBar>,
 }
 
-impl<O: Operation> Observer<O::Part> for Audience<'_, '_, O> {
+impl<O: Operation> Observer<O::Part> for CliObserver<'_, '_, O> {
     fn progress(&mut self, progress: Progress<'_>) {
         let ui = self.ui;
         match progress {

@@ -14,25 +14,25 @@ use crate::{LoadedPrinciple, OperationError, Result, codes};
 
 /// What the `package.json` files above a principle allow.
 #[derive(Default)]
-struct RepositoryAllowance {
+struct RepositoryAllowList {
     names: Vec<String>,
     /// What is wrong under the key `wa` of those files.
     diagnostics: Vec<Diagnostic>,
     inputs: Inputs,
 }
 
-impl RepositoryAllowance {
+impl RepositoryAllowList {
     /// Reads a principle's parent `folder` and those above it, up to the top of its git repository.
     fn read(folder: &Path) -> Self {
-        let mut allowance = Self::default();
+        let mut allow_list = Self::default();
         for (steps_up, above) in folder.ancestors().enumerate() {
             let name = "../".repeat(steps_up + 1) + "package.json";
-            allowance.add(above.join("package.json"), &name);
+            allow_list.add(above.join("package.json"), &name);
             if above.join(".git").exists() {
                 break;
             }
         }
-        allowance
+        allow_list
     }
 
     /// `name` is the way to the file from the principle.
@@ -54,13 +54,13 @@ impl RepositoryAllowance {
 }
 
 /// The codes that one request allows, on the command line and in `package.json` files.
-pub(crate) struct Allowance {
+pub(crate) struct AllowList {
     requested: Vec<String>,
     /// Most principles share their parent folder, so each is read once.
-    by_parent: Mutex<HashMap<PathBuf, Arc<RepositoryAllowance>>>,
+    by_parent: Mutex<HashMap<PathBuf, Arc<RepositoryAllowList>>>,
 }
 
-impl Allowance {
+impl AllowList {
     pub(crate) fn new(requested: &[String]) -> Result<Self> {
         if let Some(unknown) = requested.iter().find(|name| codes::named(name).is_none()) {
             return Err(OperationError::usage(
@@ -123,14 +123,14 @@ impl Allowance {
         code.can_be_allowed() && names.any(|name| name == code.name)
     }
 
-    fn of_repository(&self, parent: &Path) -> Arc<RepositoryAllowance> {
+    fn of_repository(&self, parent: &Path) -> Arc<RepositoryAllowList> {
         let mut known = self
             .by_parent
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         let entry = known.entry(parent.to_owned());
         entry
-            .or_insert_with(|| Arc::new(RepositoryAllowance::read(parent)))
+            .or_insert_with(|| Arc::new(RepositoryAllowList::read(parent)))
             .clone()
     }
 }

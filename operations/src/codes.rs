@@ -3,7 +3,7 @@
 use wa_common::Code;
 
 wa_common::codes! {
-    WRONG_CALL = Problem "wrong-call": "The call was wrong, or it selected nothing.";
+    USAGE_ERROR = Problem "wrong-call": "A usage error, or the command selected nothing.";
     CANNOT_WRITE = Problem "cannot-write": "A file or the output cannot be written.";
     SYSTEM_FAILED = Problem "system-failed":
         "A program that `wa` needs, such as git or `tsc`, could not be run or failed.";
@@ -24,7 +24,7 @@ wa_common::codes! {
     TOKEN_OVERRIDDEN = Warning "token-overridden":
         "`WELLACTUALLY_TOKEN` is set, so the stored token is not used.";
     STRESS_PROBLEM = Warning "stress-problem":
-        "Stands for every problem of `wa stress`, so allowing it waives them all.";
+        "Stands for every problem of `wa stress`, so allowing it allows them all.";
     NO_COVERAGE = Note "no-coverage": "Coverage could not be measured.";
     TOO_BROAD = Warning "too-broad":
         "`wa probe` saw a principle fire on more than half of what it selects. Allow it for a \
@@ -45,7 +45,7 @@ wa_common::codes! {
     NO_EVENT = Note "no-event": "A file gives no event, as when it is binary or too large.";
     RETIRED = Note "retired": "A retired principle does not run on events.";
     JOURNAL_UNREAD = Warning "journal-unread":
-        "`wa report` passed over lines of a journal that are damaged, or from a later `wa`.";
+        "`wa report` skipped lines of a journal that are damaged, or from a later `wa`.";
     NOT_SEARCHED = Warning "not-searched":
         "A folder could not be searched, so principles in it may have been missed.";
     ANSWER_DAMAGED = Problem "answer-damaged":

@@ -26,7 +26,7 @@ fn has_detector(folder: &Path) -> bool {
     DETECTOR_FILES.iter().any(|name| folder.join(name).exists())
 }
 
-/// A detector without advice counts too, so that it fails and is not passed over.
+/// A detector without advice counts too, so that it fails and is not skipped.
 pub fn is_principle(folder: &Path) -> bool {
     has_advice(folder) || has_detector(folder)
 }

@@ -14,16 +14,16 @@ pub type Result<T> = std::result::Result<T, OperationError>;
 
 #[derive(Clone, Debug)]
 pub struct OperationError {
-    /// The request was wrong or selected nothing. Otherwise the system or a registry failed.
-    pub is_wrong_call: bool,
+    /// The request was invalid or selected nothing. Otherwise the system or a registry failed.
+    pub is_usage_error: bool,
     pub diagnostic: Diagnostic,
 }
 
 impl OperationError {
     pub fn usage(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
-            is_wrong_call: true,
-            diagnostic: Diagnostic::new(codes::WRONG_CALL, message).help(help),
+            is_usage_error: true,
+            diagnostic: Diagnostic::new(codes::USAGE_ERROR, message).help(help),
         }
     }
 
@@ -47,7 +47,7 @@ impl OperationError {
 impl From<Diagnostic> for OperationError {
     fn from(diagnostic: Diagnostic) -> Self {
         Self {
-            is_wrong_call: false,
+            is_usage_error: false,
             diagnostic,
         }
     }
@@ -56,7 +56,7 @@ impl From<Diagnostic> for OperationError {
 impl From<RegistryError> for OperationError {
     fn from(error: RegistryError) -> Self {
         Self {
-            is_wrong_call: error.is_wrong_call(),
+            is_usage_error: error.is_usage_error(),
             diagnostic: error.diagnostic(),
         }
     }
@@ -64,7 +64,7 @@ impl From<RegistryError> for OperationError {
 
 impl From<ActivityError> for OperationError {
     fn from(error: ActivityError) -> Self {
-        if error.is_wrong_call() {
+        if error.is_usage_error() {
             Self::usage(error.to_string(), error.help())
         } else {
             Self::failed(codes::SYSTEM_FAILED, error.to_string(), error.help())

@@ -6,7 +6,7 @@ use wa_common::Diagnostic;
 use wa_runtime::Judgement;
 
 use crate::LoadedPrinciple;
-use crate::allow::Allowance;
+use crate::allow::AllowList;
 use crate::replay::texts;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -22,11 +22,11 @@ impl RunNotes {
         loaded: &LoadedPrinciple,
         judgement: &Judgement,
         subject: &str,
-        allowance: &Allowance,
+        allow_list: &AllowList,
     ) -> Self {
         let mut diagnostics = Vec::new();
         if let Some(note) = wa_test_harness::slow_run_note(judgement, &format!("on {subject}"))
-            && !allowance.allows(loaded, &note)
+            && !allow_list.allows(loaded, &note)
         {
             diagnostics.push(note);
         }

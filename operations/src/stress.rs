@@ -129,7 +129,7 @@ impl StressRequest {
             // The tests' events can be large, and only a failure is shown.
             tested.run.tests.clear();
         }
-        let is_allowed = |code: &Code| tester.allowance.allows_in(folder, code);
+        let is_allowed = |code: &Code| tester.allow_list.allows_in(folder, code);
 
         let mut notes = Vec::new();
         let mut diagnostics = tested.run.diagnostics.clone();

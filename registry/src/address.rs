@@ -219,7 +219,7 @@ mod tests {
     }
 
     #[test]
-    fn a_bad_address_is_a_wrong_call_with_its_reason() {
+    fn a_bad_address_is_a_usage_error_with_its_reason() {
         for (given, reason) in [
             (" ", "names nothing"),
             ("localhost:8080", "must start with"),
@@ -241,7 +241,7 @@ mod tests {
             ("https://my registry", "no URL"),
         ] {
             let error = Address::parse(given).unwrap_err();
-            assert!(error.is_wrong_call(), "{error}");
+            assert!(error.is_usage_error(), "{error}");
             assert!(error.to_string().contains(reason), "{error}");
         }
     }

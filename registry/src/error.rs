@@ -93,7 +93,7 @@ impl RegistryError {
     }
 
     /// Whether the caller gave a wrong argument, as opposed to the work having failed.
-    pub fn is_wrong_call(&self) -> bool {
+    pub fn is_usage_error(&self) -> bool {
         matches!(self, Self::BadAddress(..) | Self::BadName(_))
     }
 

@@ -32,7 +32,7 @@ pub use error::RegistryError;
 pub use folder::FolderRegistry;
 pub use http::HttpRegistry;
 pub use name::{PrincipleName, Reference};
-pub use paths::{BadPath, PathFault};
+pub use paths::{BadPath, PathProblem};
 pub use pull_record::PullRecord;
 pub use settings::RegistrySettings;
 pub use token::Token;

@@ -8,14 +8,14 @@ use wa_bundler::{ORIGIN_FILE, is_own_name, package_of};
 use wa_common::text::{quoted, shorten};
 use wa_runtime::Files;
 
-use crate::windows_names::{self, WindowsFault};
+use crate::windows_names::{self, WindowsNameProblem};
 
 /// The most bytes that common file systems allow in a name, and in a path.
 const MAX_NAME_LENGTH: usize = 255;
 const MAX_PATH_LENGTH: usize = 1_024;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum PathFault {
+pub enum PathProblem {
     #[error("could lead outside the folder")]
     LeadsOutside,
     #[error("has a backslash, which separates folders on Windows")]
@@ -33,13 +33,13 @@ pub enum PathFault {
     #[error("macOS or Windows would merge with {0}, since only case or Unicode form differs")]
     MergesWith(String),
     #[error("Windows cannot write, since {0}")]
-    NotOnWindows(#[from] WindowsFault),
+    NotOnWindows(#[from] WindowsNameProblem),
     #[error("passes through a link that could lead outside the folder")]
     ThroughLink,
 }
 
-impl PathFault {
-    /// Whether the fault keeps `wa pull` from writing the path on this system.
+impl PathProblem {
+    /// Whether the problem keeps `wa pull` from writing the path on this system.
     pub(crate) fn applies_here(&self) -> bool {
         match self {
             Self::MergesWith(_) => matches!(OS, "macos" | "windows"),
@@ -51,17 +51,17 @@ impl PathFault {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the path {path}, which {fault}")]
+#[error("the path {path}, which {problem}")]
 pub struct BadPath {
     /// Quoted for a message.
     path: String,
-    pub fault: PathFault,
+    pub problem: PathProblem,
 }
 
 impl BadPath {
-    pub(crate) fn new(path: &str, fault: PathFault) -> Self {
+    pub(crate) fn new(path: &str, problem: PathProblem) -> Self {
         let path = quoted(&shorten(path, 200));
-        Self { path, fault }
+        Self { path, problem }
     }
 }
 
@@ -70,14 +70,14 @@ pub(crate) fn bad_paths(files: &Files) -> Vec<BadPath> {
     let mut bad = Vec::new();
     let mut sound = Vec::new();
     for path in files.keys() {
-        match fault_of(path, files) {
-            Some(fault) => bad.push(BadPath::new(path, fault)),
+        match problem_of(path, files) {
+            Some(problem) => bad.push(BadPath::new(path, problem)),
             None => sound.push(path.as_str()),
         }
     }
     for path in &sound {
-        if let Err(fault) = windows_names::check(path) {
-            bad.push(BadPath::new(path, fault.into()));
+        if let Err(problem) = windows_names::check(path) {
+            bad.push(BadPath::new(path, problem.into()));
         }
     }
     // In this order, names that would merge are next to each other.
@@ -85,7 +85,7 @@ pub(crate) fn bad_paths(files: &Files) -> Vec<BadPath> {
     for pair in sound.windows(2) {
         if would_merge(pair[0], pair[1]) {
             let other = quoted(&shorten(pair[0], 200));
-            bad.push(BadPath::new(pair[1], PathFault::MergesWith(other)));
+            bad.push(BadPath::new(pair[1], PathProblem::MergesWith(other)));
         }
     }
     bad
@@ -96,30 +96,30 @@ pub(crate) fn parents(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(at, _)| &path[..at])
 }
 
-fn fault_of(path: &str, files: &Files) -> Option<PathFault> {
+fn problem_of(path: &str, files: &Files) -> Option<PathProblem> {
     let has_drive = path.as_bytes().get(1) == Some(&b':');
     // An absolute path starts with an empty name.
     if has_drive || path.split('/').any(|name| name.is_empty() || name == "..") {
-        return Some(PathFault::LeadsOutside);
+        return Some(PathProblem::LeadsOutside);
     }
     if path.contains('\\') {
-        return Some(PathFault::Backslash);
+        return Some(PathProblem::Backslash);
     }
     if path.contains(char::is_control) {
-        return Some(PathFault::ControlCharacter);
+        return Some(PathProblem::ControlCharacter);
     }
     if path.len() > MAX_PATH_LENGTH || path.split('/').any(|name| name.len() > MAX_NAME_LENGTH) {
-        return Some(PathFault::TooLong);
+        return Some(PathProblem::TooLong);
     }
     if is_reserved(path) {
-        return Some(PathFault::Reserved);
+        return Some(PathProblem::Reserved);
     }
     if parents(path).any(|parent| files.contains_key(parent)) {
-        return Some(PathFault::FileAndFolder);
+        return Some(PathProblem::FileAndFolder);
     }
     // Reading the folder has put this character in place of the bytes that were not UTF-8.
     path.contains(char::REPLACEMENT_CHARACTER)
-        .then_some(PathFault::NotUtf8)
+        .then_some(PathProblem::NotUtf8)
 }
 
 /// Dot files are reserved, since they include git's hooks and npm's settings.
@@ -151,9 +151,12 @@ fn would_merge(one: &str, other: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn faults(paths: &[&str]) -> Vec<PathFault> {
+    fn problems(paths: &[&str]) -> Vec<PathProblem> {
         let files = paths.iter().map(|&path| (path.into(), "".into())).collect();
-        bad_paths(&files).into_iter().map(|bad| bad.fault).collect()
+        bad_paths(&files)
+            .into_iter()
+            .map(|bad| bad.problem)
+            .collect()
     }
 
     #[test]
@@ -165,30 +168,30 @@ mod tests {
             "node_modules/@scope/name/.wellactually-from",
             "node_modules/yaml/index.js",
         ];
-        assert_eq!(faults(&paths), []);
+        assert_eq!(problems(&paths), []);
     }
 
     #[test]
-    fn each_bad_path_has_its_fault() {
-        for (path, fault) in [
-            ("../a", PathFault::LeadsOutside),
-            ("/a", PathFault::LeadsOutside),
-            ("a//b", PathFault::LeadsOutside),
-            ("C:a", PathFault::LeadsOutside),
-            ("node_modules/yaml/../../../a", PathFault::LeadsOutside),
-            (r"a\b", PathFault::Backslash),
-            ("a\nb", PathFault::ControlCharacter),
-            (&"a".repeat(MAX_NAME_LENGTH + 1), PathFault::TooLong),
-            ("lib/aux.ts", WindowsFault::Device.into()),
-            (".git/config", PathFault::Reserved),
-            ("a/./b", PathFault::Reserved),
-            ("a/node_modules/b", PathFault::Reserved),
-            ("node_modules/.bin/tsc", PathFault::Reserved),
-            ("node_modules/yaml/.git/config", PathFault::Reserved),
+    fn each_bad_path_has_its_problem() {
+        for (path, problem) in [
+            ("../a", PathProblem::LeadsOutside),
+            ("/a", PathProblem::LeadsOutside),
+            ("a//b", PathProblem::LeadsOutside),
+            ("C:a", PathProblem::LeadsOutside),
+            ("node_modules/yaml/../../../a", PathProblem::LeadsOutside),
+            (r"a\b", PathProblem::Backslash),
+            ("a\nb", PathProblem::ControlCharacter),
+            (&"a".repeat(MAX_NAME_LENGTH + 1), PathProblem::TooLong),
+            ("lib/aux.ts", WindowsNameProblem::Device.into()),
+            (".git/config", PathProblem::Reserved),
+            ("a/./b", PathProblem::Reserved),
+            ("a/node_modules/b", PathProblem::Reserved),
+            ("node_modules/.bin/tsc", PathProblem::Reserved),
+            ("node_modules/yaml/.git/config", PathProblem::Reserved),
         ] {
-            assert_eq!(faults(&[path]), [fault], "{path}");
+            assert_eq!(problems(&[path]), [problem], "{path}");
         }
-        assert_eq!(faults(&["a", "a/b"]), [PathFault::FileAndFolder]);
+        assert_eq!(problems(&["a", "a/b"]), [PathProblem::FileAndFolder]);
     }
 
     #[test]
@@ -199,8 +202,11 @@ mod tests {
             &["Lib/a", "lib.ts", "lib/b"],
             &["LIB", "lib-a", "lib/b"],
         ] {
-            let found = faults(paths);
-            assert!(matches!(found[..], [PathFault::MergesWith(_)]), "{paths:?}");
+            let found = problems(paths);
+            assert!(
+                matches!(found[..], [PathProblem::MergesWith(_)]),
+                "{paths:?}"
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use wa_runtime::Files;
 use wa_test_harness::{TestOptions, TestRun, TestStatus};
 
 use crate::codes;
-use crate::paths::{PathFault, bad_paths};
+use crate::paths::{PathProblem, bad_paths};
 use crate::wire::{self, Draft};
 
 pub struct Review {
@@ -83,8 +83,8 @@ impl Review {
 pub fn check_paths(files: &Files) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     for bad in bad_paths(files) {
-        let code = match bad.fault {
-            PathFault::NotOnWindows(_) => codes::WINDOWS_NAME,
+        let code = match bad.problem {
+            PathProblem::NotOnWindows(_) => codes::WINDOWS_NAME,
             _ => codes::UNSAFE_PATH,
         };
         let diagnostic = Diagnostic::new(code, format!("the upload has {bad}"));

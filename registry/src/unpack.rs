@@ -7,7 +7,7 @@ use wa_bundler::{Folder, package_of};
 use wa_common::files::{NewFile, WriteOptions, read_capped, write_all_atomically};
 use wa_runtime::Files;
 
-use crate::paths::{BadPath, PathFault, bad_paths, parents};
+use crate::paths::{BadPath, PathProblem, bad_paths, parents};
 use crate::{PullRecord, RegistryError, Result, json_file};
 
 /// What was written.
@@ -24,7 +24,7 @@ pub struct Unpacked {
 /// Checks every path, and then writes all the files and the `record`, or nothing.
 pub fn unpack(files: &Files, record: Option<&PullRecord>, folder: &Path) -> Result<Unpacked> {
     for bad in bad_paths(files) {
-        if bad.fault.applies_here() {
+        if bad.problem.applies_here() {
             return Err(RegistryError::BadPath(bad));
         }
     }
@@ -100,14 +100,14 @@ fn passes_link(path: &str, folder: &Path) -> bool {
 
 /// Fails if something in `folder` is in the way of `path`.
 fn new_file<'a>(path: &str, text: &'a str, folder: &Path) -> Result<NewFile<'a>> {
-    let refused = |fault| Err(RegistryError::BadPath(BadPath::new(path, fault)));
+    let refused = |problem| Err(RegistryError::BadPath(BadPath::new(path, problem)));
     if passes_link(path, folder) {
-        return refused(PathFault::ThroughLink);
+        return refused(PathProblem::ThroughLink);
     }
     let target = folder.join(path);
     let is_below_file = parents(path).any(|parent| folder.join(parent).is_file());
     if is_below_file || (target.exists() && !target.is_file()) {
-        return refused(PathFault::FileAndFolder);
+        return refused(PathProblem::FileAndFolder);
     }
     Ok(NewFile {
         path: target,
@@ -134,14 +134,14 @@ mod tests {
         fs::write(folder.join("file"), "").unwrap();
         fs::create_dir(folder.join("folder")).unwrap();
         symlink("elsewhere", folder.join("link")).unwrap();
-        for (path, fault) in [
-            ("file/a", PathFault::FileAndFolder),
-            ("folder", PathFault::FileAndFolder),
-            ("link", PathFault::ThroughLink),
-            ("link/a", PathFault::ThroughLink),
+        for (path, problem) in [
+            ("file/a", PathProblem::FileAndFolder),
+            ("folder", PathProblem::FileAndFolder),
+            ("link", PathProblem::ThroughLink),
+            ("link/a", PathProblem::ThroughLink),
         ] {
             match unpack(&files(&["!first", path]), None, folder) {
-                Err(RegistryError::BadPath(bad)) => assert_eq!(bad.fault, fault, "{path}"),
+                Err(RegistryError::BadPath(bad)) => assert_eq!(bad.problem, problem, "{path}"),
                 other => panic!("{path} gave {other:?}"),
             }
             assert!(!folder.join("!first").exists());

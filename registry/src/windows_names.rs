@@ -8,7 +8,7 @@ const PORT_NUMBERS: &str = "123456789¹²³";
 const MAX_SHORT_NAME_LENGTH: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum WindowsFault {
+pub enum WindowsNameProblem {
     #[error("it has the character {0}")]
     Character(char),
     #[error("a name in it ends with a dot or a space")]
@@ -20,20 +20,20 @@ pub enum WindowsFault {
 }
 
 /// Checks each name of a path with slashes.
-pub(crate) fn check(path: &str) -> Result<(), WindowsFault> {
+pub(crate) fn check(path: &str) -> Result<(), WindowsNameProblem> {
     for name in path.split('/') {
         if let Some(character) = name.chars().find(|one| FORBIDDEN.contains(one)) {
-            return Err(WindowsFault::Character(character));
+            return Err(WindowsNameProblem::Character(character));
         }
         if name.ends_with(['.', ' ']) {
-            return Err(WindowsFault::Ending);
+            return Err(WindowsNameProblem::Ending);
         }
         let stem = name.split('.').next().unwrap_or_default().trim_end();
         if is_device(&stem.to_ascii_uppercase()) {
-            return Err(WindowsFault::Device);
+            return Err(WindowsNameProblem::Device);
         }
         if is_short_name(stem) {
-            return Err(WindowsFault::ShortName);
+            return Err(WindowsNameProblem::ShortName);
         }
     }
     Ok(())
@@ -76,20 +76,20 @@ mod tests {
     }
 
     #[test]
-    fn each_reserved_name_has_its_fault() {
-        for (path, fault) in [
-            ("nul", WindowsFault::Device),
-            ("lib/Aux.test.ts", WindowsFault::Device),
-            ("con .txt", WindowsFault::Device),
-            ("com1/a", WindowsFault::Device),
-            ("LPT²", WindowsFault::Device),
-            ("notes.txt:hidden", WindowsFault::Character(':')),
-            ("what?.md", WindowsFault::Character('?')),
-            ("detector.ts.", WindowsFault::Ending),
-            ("node_modules /a", WindowsFault::Ending),
-            ("GIT~1/hooks/pre-commit", WindowsFault::ShortName),
+    fn each_reserved_name_has_its_problem() {
+        for (path, problem) in [
+            ("nul", WindowsNameProblem::Device),
+            ("lib/Aux.test.ts", WindowsNameProblem::Device),
+            ("con .txt", WindowsNameProblem::Device),
+            ("com1/a", WindowsNameProblem::Device),
+            ("LPT²", WindowsNameProblem::Device),
+            ("notes.txt:hidden", WindowsNameProblem::Character(':')),
+            ("what?.md", WindowsNameProblem::Character('?')),
+            ("detector.ts.", WindowsNameProblem::Ending),
+            ("node_modules /a", WindowsNameProblem::Ending),
+            ("GIT~1/hooks/pre-commit", WindowsNameProblem::ShortName),
         ] {
-            assert_eq!(check(path), Err(fault), "{path}");
+            assert_eq!(check(path), Err(problem), "{path}");
         }
     }
 }

@@ -44,7 +44,7 @@ impl Label {
 
 /// A place in an event.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Spot {
+pub enum Position {
     /// The place of every finding that names neither a line nor a match.
     WholeEvent,
     /// The place of a finding that names only this match.
@@ -53,7 +53,7 @@ pub enum Spot {
     RemovedLine(usize),
 }
 
-impl Spot {
+impl Position {
     /// Where `finding` starts.
     pub fn of(finding: &Finding) -> Self {
         match (finding.line, &finding.matched) {
@@ -107,7 +107,7 @@ pub struct Answer {
     pub file: String,
     /// Its place in words for people.
     pub place: String,
-    pub spot: Spot,
+    pub position: Position,
     pub label: Label,
     pub is_accepted: bool,
 }
@@ -153,17 +153,18 @@ impl AnsweredEvent {
         let event = &self.kept.event;
         if answer.label.wants_finding() {
             // A detector that learns to name a line still fires on the event.
-            let is_whole = answer.spot == Spot::WholeEvent;
+            let is_whole = answer.position == Position::WholeEvent;
             let mut findings = findings.iter();
-            return findings.any(|finding| is_whole || answer.spot.is_held_by(finding, event));
+            return findings.any(|finding| is_whole || answer.position.is_held_by(finding, event));
         }
         // A right finding may reach over a wrong line, and is no wrong finding for that.
         let is_wanted = |finding: &Finding| {
             let mut answers = self.answers.iter();
-            answers.any(|other| other.label.wants_finding() && other.spot == Spot::of(finding))
+            answers
+                .any(|other| other.label.wants_finding() && other.position == Position::of(finding))
         };
         let mut findings = findings.iter();
-        findings.any(|finding| answer.spot.is_held_by(finding, event) && !is_wanted(finding))
+        findings.any(|finding| answer.position.is_held_by(finding, event) && !is_wanted(finding))
     }
 
     /// A run that did not finish shows nothing, so it agrees with no answer.
@@ -232,7 +233,7 @@ pub fn replay(built: &Built, events: &[AnsweredEvent], run: &mut TestRun) -> Ans
             }
             let event = &answered.kept.event;
             let is_quiet_there = agrees && !answer.label.wants_finding();
-            if is_quiet_there && judgement.cap_may_hide(event, answer.spot.line_in(event)) {
+            if is_quiet_there && judgement.cap_may_hide(event, answer.position.line_in(event)) {
                 run.diagnostics.push(behind_cap_note(answer));
             }
             let mut test = passed_test(answer, event, judgement);
@@ -356,6 +357,6 @@ fn failure(
         )),
         cause: stop.map(|stop| built.bundle.stopped("the detector", stop)),
         is_from_detect: false,
-        excerpt: Some(event.excerpt(&answer.spot.as_finding(), LINES_AROUND)),
+        excerpt: Some(event.excerpt(&answer.position.as_finding(), LINES_AROUND)),
     }
 }

@@ -1,4 +1,4 @@
-//! What `detect()` makes of a judgement. The plugin passes over a detector that stops and a detail
+//! What `detect()` makes of a judgement. The plugin ignores a detector that stops and a detail
 //! that is wrong, and a test must not.
 
 use wa_bundler::Built;

@@ -67,7 +67,7 @@ pub(crate) fn in_handler(mistake: &HandlerMistakeKind) -> Diagnostic {
 pub(crate) fn impossible(event: &Event) -> Option<Diagnostic> {
     let why = if event.file().is_some() {
         let reason = disk::text_of(event.text.as_bytes()).err()?;
-        format!("the plugin passes over this file, since {reason}")
+        format!("the plugin ignores this file, since {reason}")
     } else if event.kind() == EventKind::Output && text::units(&event.text) > MAX_OUTPUT_LENGTH {
         format!("the plugin cuts an output off after {MAX_OUTPUT_LENGTH} characters")
     } else {

@@ -62,7 +62,7 @@ impl Suite {
         &self.built
     }
 
-    /// The code with some modules exchanged. Those that the suite does not have are passed over.
+    /// The code with some modules exchanged. Those that the suite does not have are skipped.
     pub(crate) fn build_with(
         &self,
         modules: &[Arc<CompiledModule>],

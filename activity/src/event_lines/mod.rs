@@ -115,7 +115,7 @@ impl<R: Read + Seek> EventLines<R> {
             && let Some(step) = self.next_step(&mut warn)
         {
             has_line = true;
-            // Like a file that is too large, a line that passes a limit is only passed over.
+            // Like a file that is too large, a line that passes a limit is only skipped.
             if let Step::ParseProblem(ParseProblem::Line { file, line, why }) = step
                 && !matches!(why, BadLine::TooLong | BadLine::TooManyValues)
             {

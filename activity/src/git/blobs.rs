@@ -27,7 +27,7 @@ impl Blobs {
         disk::text_of(&self.bytes(id, MAX_FILE_BYTES)?)
     }
 
-    pub(super) fn bytes(&self, id: &str, most: usize) -> Result<Vec<u8>, NoEvent> {
+    pub(super) fn bytes(&self, id: &str, max: usize) -> Result<Vec<u8>, NoEvent> {
         let mut slot = self.process.lock().unwrap_or_else(PoisonError::into_inner);
         let mut process = match slot.take() {
             Some(process) => process,
@@ -35,7 +35,7 @@ impl Blobs {
         };
         // After a failure the next request gets a new process. Git ends at an object that it may
         // not fetch, and a new start is quicker than reading past a huge one.
-        let bytes = process.read(id, most)?;
+        let bytes = process.read(id, max)?;
         *slot = Some(process);
         Ok(bytes)
     }
@@ -59,7 +59,7 @@ impl CatFile {
         })
     }
 
-    fn read(&mut self, id: &str, most: usize) -> Result<Vec<u8>, NoEvent> {
+    fn read(&mut self, id: &str, max: usize) -> Result<Vec<u8>, NoEvent> {
         let requests = self.child.stdin.as_mut().ok_or(Gap::NotInClone)?;
         requests.write_all(format!("{id}\n").as_bytes())?;
 
@@ -68,7 +68,7 @@ impl CatFile {
         self.answers.read_line(&mut header)?;
         let last_word = header.trim_end().rsplit(' ').next().unwrap_or_default();
         let size: usize = last_word.parse().map_err(|_| Gap::NotInClone)?;
-        if size > most {
+        if size > max {
             return Err(NoEvent::TooLarge);
         }
         let mut bytes = vec![0; size + 1];

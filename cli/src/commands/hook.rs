@@ -1,6 +1,6 @@
 //! The arguments of `wa hook`, and of its `install`, `uninstall` and `status`.
 //!
-//! To an agent, exit code 2 means "block this action", so a wrong call ends with 1 here.
+//! To an agent, exit code 2 means "block this action", so a usage error ends with 1 here.
 
 use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;

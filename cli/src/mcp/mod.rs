@@ -84,7 +84,7 @@ impl ServerHandler for Server {
             name,
             arguments: request.arguments.unwrap_or_default(),
         };
-        // A cancelled call is dropped with its child's lifeline, which ends the child.
+        // A cancelled call is dropped with its child's keep-alive, which ends the child.
         let answer = match context.ct.run_until_cancelled(ask_child(call)).await {
             Some(Ok(answer)) => answer,
             Some(Err(cause)) => ToolAnswer::Error(format!("wa could not be run: {cause}")),
@@ -103,7 +103,7 @@ impl ServerHandler for Server {
 }
 
 async fn ask_child(call: ToolCall) -> std::io::Result<ToolAnswer> {
-    let (mut child, _lifeline) = RunningChild::start(&ChildRequest::Tool(call))?;
+    let (mut child, _keep_alive) = RunningChild::start(&ChildRequest::Tool(call))?;
     let wait_for_answer = move || {
         let answer = child.answers(1).pop();
         let status = child.wait()?;

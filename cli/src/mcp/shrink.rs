@@ -13,27 +13,27 @@ pub(super) fn fits(report: &Value) -> bool {
 
 /// Drops the ends of lists and long texts, and adds the key `truncated`.
 pub(super) fn cut_to_size(report: &mut Value) {
-    let mut most_entries = 512;
-    while !fits(report) && most_entries > 1 {
-        most_entries /= 2;
-        shrink(report, most_entries);
+    let mut max_entries = 512;
+    while !fits(report) && max_entries > 1 {
+        max_entries /= 2;
+        shrink(report, max_entries);
     }
     report["truncated"] = CUT.into();
 }
 
-/// Keeps at most `most` entries of each list, and cuts long texts.
-fn shrink(value: &mut Value, most: usize) {
+/// Keeps at most `max` entries of each list, and cuts long texts.
+fn shrink(value: &mut Value, max: usize) {
     match value {
-        Value::String(text) => *text = shorten(text, (most * 64).max(1_000)),
+        Value::String(text) => *text = shorten(text, (max * 64).max(1_000)),
         Value::Object(members) => {
             for member in members.values_mut() {
-                shrink(member, most);
+                shrink(member, max);
             }
         }
         Value::Array(entries) => {
-            entries.truncate(most);
+            entries.truncate(max);
             for entry in entries {
-                shrink(entry, most);
+                shrink(entry, max);
             }
         }
         Value::Null | Value::Bool(_) | Value::Number(_) => {}

@@ -133,7 +133,7 @@ pub struct ToolCall {
     pub(super) arguments: JsonObject,
 }
 
-/// A failed test is a report. Only a call that was wrong, or gave no report, is an error.
+/// A failed test is a report. Only a usage error, or a call that gave no report, is an error.
 #[derive(Serialize, Deserialize)]
 pub enum ToolAnswer {
     Report { json: Value, summary: String },

@@ -84,7 +84,7 @@ impl MutationText {
             let code = painter.faint(&safe_line(&line.code));
             lines.push(format!("  {}  {code}", safe_line(&place)));
             for hint in &line.hints {
-                lines.push(format!("    {}", painter.wary(&safe_line(hint))));
+                lines.push(format!("    {}", painter.warn(&safe_line(hint))));
             }
         }
 
@@ -117,7 +117,7 @@ impl MutationText {
     fn summary(&self, painter: &Painter, totals: &MutationTotals) -> String {
         let mut results = vec![format!("{} clean", totals.clean)];
         if totals.with_survivors > 0 {
-            results.push(painter.wary(&format!("{} with survivors", totals.with_survivors)));
+            results.push(painter.warn(&format!("{} with survivors", totals.with_survivors)));
         }
         if totals.failed > 0 {
             results.push(painter.bad(&format!("{} with failing tests", totals.failed)));
@@ -158,7 +158,7 @@ fn headline(painter: &Painter, name: &str, score: &MutationScore) -> String {
     if score.survived.is_empty() && score.killed > 0 {
         return painter.status(true, name, &detail);
     }
-    painter.signed(&painter.wary("!"), name, &detail)
+    painter.signed(&painter.warn("!"), name, &detail)
 }
 
 fn counts(killed: usize, survived: usize, ignored: usize, score: f64) -> String {

@@ -6,8 +6,8 @@ use std::path::Path;
 use wa_common::text::{counted, size};
 use wa_operations::Result;
 use wa_operations::publish::{
-    Comparison, Intent, Plan, Publication, PublishPart, PublishReport, PublishRequest,
-    PublishStatus, Withheld,
+    Comparison, NotSent, Plan, PlannedAction, Publication, PublishPart, PublishReport,
+    PublishRequest, PublishStatus,
 };
 use wa_runtime::Files;
 use wa_test_harness::TestStatus;
@@ -43,10 +43,10 @@ impl Reporter<PublishRequest> for PublishText {
     }
 
     fn finish(&mut self, ui: &Ui, report: &PublishReport) -> Result<()> {
-        if report.withheld == Some(Withheld::DryRun) {
-            let shipment = safe_line(&report.shipment);
+        if report.not_sent == Some(NotSent::DryRun) {
+            let what_to_send = safe_line(&report.what_to_send);
             self.show(ui, |_| {
-                format!("A dry run: nothing was sent. It would publish {shipment}.")
+                format!("A dry run: nothing was sent. It would publish {what_to_send}.")
             });
         }
         Ok(())
@@ -58,17 +58,23 @@ fn describe_plan(painter: &Painter, plan: &Plan) -> String {
         "unchanged since revision {}",
         plan.last_version().unwrap_or_default()
     );
-    let detail = match plan.intent {
-        Intent::Refuse => "refused, and not sent".to_owned(),
-        Intent::Nothing => unchanged,
-        Intent::SetVisibility(wanted) => format!("{unchanged}, and to become {}", wanted.name()),
-        Intent::Upload => {
+    let detail = match plan.action {
+        PlannedAction::Refuse => "refused, and not sent".to_owned(),
+        PlannedAction::Nothing => unchanged,
+        PlannedAction::SetVisibility(wanted) => {
+            format!("{unchanged}, and to become {}", wanted.name())
+        }
+        PlannedAction::Upload => {
             let tests = counted(plan.run.count(TestStatus::Passed), "test");
             format!("{tests} passed from the upload alone")
         }
     };
-    let mut lines = vec![painter.status(plan.intent != Intent::Refuse, &plan.draft.slug, &detail)];
-    if plan.intent == Intent::Upload {
+    let mut lines = vec![painter.status(
+        plan.action != PlannedAction::Refuse,
+        &plan.draft.slug,
+        &detail,
+    )];
+    if plan.action == PlannedAction::Upload {
         lines.extend(upload_table(plan));
     }
     lines.extend(explained(painter, &plan.run, &plan.folder, |_| true));

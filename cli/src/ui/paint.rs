@@ -45,7 +45,7 @@ impl Painter {
         self.paint(AnsiColor::Red.on_default(), text)
     }
 
-    pub fn wary(&self, text: &str) -> String {
+    pub fn warn(&self, text: &str) -> String {
         self.paint(AnsiColor::Yellow.on_default(), text)
     }
 
@@ -93,11 +93,11 @@ impl Painter {
     }
 
     /// The message has its code on its first line, for `--allow`, unless it is a problem that
-    /// nothing can waive.
+    /// nothing can allow.
     pub fn headline(&self, diagnostic: &Diagnostic) -> String {
         let sign = match diagnostic.severity {
             Severity::Problem => self.bad("error:"),
-            Severity::Unportable | Severity::Warning => self.wary("warning:"),
+            Severity::Unportable | Severity::Warning => self.warn("warning:"),
             Severity::Note => self.faint("note:"),
         };
         let mut message = indented(&safe(&diagnostic.message), 2)
@@ -177,7 +177,7 @@ impl Painter {
             let shown = if line.is_found {
                 let matched = self.paint(Style::new().bold().underline(), &matched);
                 let [before, after] = [before, after].map(|part| self.strong(&part));
-                format!("{} {number} {before}{matched}{after}", self.wary(">"))
+                format!("{} {number} {before}{matched}{after}", self.warn(">"))
             } else {
                 format!("  {number} {after}")
             };

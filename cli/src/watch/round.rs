@@ -54,9 +54,9 @@ impl Round {
     }
 
     fn ask_child(&self, results: &mut Vec<RoundResult>) -> io::Result<ExitStatus> {
-        let (mut child, lifeline) = RunningChild::start(&ChildRequest::Round(self.clone()))?;
+        let (mut child, keep_alive) = RunningChild::start(&ChildRequest::Round(self.clone()))?;
         *results = child.answers(self.folders.len() + self.packages.len());
-        drop(lifeline);
+        drop(keep_alive);
         child.wait()
     }
 
@@ -66,7 +66,7 @@ impl Round {
             cwd: cwd.to_owned(),
         };
         let mut text = String::new();
-        if !tested.is_passed_over() {
+        if !tested.is_skipped() {
             text = test::result(&painter, &tested);
             if let Some(warnings) = test::warnings(&painter, &tested) {
                 text += &format!("\n{warnings}");

@@ -85,7 +85,7 @@ impl WatchSession<'_> {
             }
         }
         if let Some(notice) = &self.notice {
-            lines.push(painter.wary(&safe_line(notice)));
+            lines.push(painter.warn(&safe_line(notice)));
         }
         lines.push(String::new());
         if self.keyboard.shows_help {

@@ -93,7 +93,7 @@ fn json_lists_every_skipped_line_whether_there_are_events_or_not() {
 }
 
 #[test]
-fn a_line_of_very_many_values_is_passed_over_and_a_text_of_commas_is_not() {
+fn a_line_of_very_many_values_is_skipped_and_a_text_of_commas_is_not() {
     let sandbox = Sandbox::with(&["first"]);
     let wide = json!({ "event": "prompt", "text": "go", "more": vec![0; 200_000] });
     let commas = json!({ "event": "prompt", "text": "\\\",".repeat(250_000) });

@@ -128,7 +128,7 @@ fn a_minimum_makes_it_a_gate() {
 }
 
 #[test]
-fn what_cannot_be_compared_is_a_wrong_call_that_names_the_file() {
+fn what_cannot_be_compared_is_a_usage_error_that_names_the_file() {
     let sandbox = app();
     for (content, message) in [
         (

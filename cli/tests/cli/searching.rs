@@ -1,4 +1,4 @@
-//! No principle is passed over in silence: below a link, an ignore rule or an unreadable folder.
+//! No principle is skipped in silence: below a link, an ignore rule or an unreadable folder.
 #![cfg(unix)]
 
 use std::os::unix::fs::symlink;

@@ -16,7 +16,7 @@ use crate::{OperationError, Result};
 /// Far longer than any entry. The rest of a longer line counts as further damaged lines.
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
-/// The lines that were passed over.
+/// The lines that were skipped.
 #[derive(Default)]
 pub(crate) struct UnreadLines {
     pub damaged: usize,

@@ -8,7 +8,7 @@ use wa_activity::{Input, Occurrence};
 use wa_common::files::{absolute, shown};
 use wa_common::text::counted;
 use wa_runtime::{Finding, Judgement};
-use wa_test_harness::answers::{Spot, share};
+use wa_test_harness::answers::{Position, share};
 
 use super::expected_places::{self, ExpectedPlaces, file_key};
 use super::{BatchKind, MissReason, ProbeRequest};
@@ -66,7 +66,7 @@ pub(super) struct Comparer {
     waiting: ExpectedPlaces,
     /// How many expected lines some finding holds.
     found_lines: usize,
-    most_listed: usize,
+    max_listed: usize,
     min_precision: Option<f64>,
     min_recall: Option<f64>,
     comparison: Comparison,
@@ -116,7 +116,7 @@ impl Comparer {
             file: file.clone(),
             waiting: expected_places::read(&input, file, cwd, &absolute(cwd, dir))?,
             found_lines: 0,
-            most_listed: if request.all { usize::MAX } else { MAX_LISTED },
+            max_listed: if request.all { usize::MAX } else { MAX_LISTED },
             min_precision: request.min_precision,
             min_recall: request.min_recall,
             comparison: Comparison::default(),
@@ -159,7 +159,7 @@ impl Comparer {
                 MissReason::Overlooked
             };
             if is_required {
-                differences.push((BatchKind::Missed(reason), Spot::Line(line).as_finding()));
+                differences.push((BatchKind::Missed(reason), Position::Line(line).as_finding()));
             }
         }
         for (kind, finding) in &differences {
@@ -182,7 +182,7 @@ impl Comparer {
             expected.extra += 1;
             (&mut disagreements.extra, None)
         };
-        if list.len() < self.most_listed {
+        if list.len() < self.max_listed {
             list.push(Disagreement {
                 place: occurrence.place_of(finding, cwd),
                 quote: occurrence.event.quote(finding),

@@ -204,7 +204,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Other lines, such as a linter's totals, are passed over.
+    /// Other lines, such as a linter's totals, are skipped.
     fn add_lines(&mut self, text: &str) -> std::result::Result<(), String> {
         for line in text.lines() {
             // Ruff and rustc put an arrow before a place.

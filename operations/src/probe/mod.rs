@@ -20,7 +20,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use wa_common::files::absolute;
 
-use crate::allow::Allowance;
+use crate::allow::AllowList;
 use crate::discover::id_of;
 use crate::operation::one_or_many;
 use crate::replay::{LoadedPrinciples, Source, replay};
@@ -80,7 +80,7 @@ impl Operation for ProbeRequest {
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<FindingBatch>) -> Result<ProbeReport> {
         let started = Instant::now();
-        let allowance = Allowance::new(&self.allow)?;
+        let allow_list = AllowList::new(&self.allow)?;
         let source = Source::of_probe(self.dir.as_deref(), self.commits, &self.transcripts)?;
         let open_source = source.open(cwd)?;
         let loaded = LoadedPrinciples::load(cwd, &self.principles, observer)?;
@@ -97,7 +97,7 @@ impl Operation for ProbeRequest {
                 all.extend(version);
             }
         }
-        let mut tally = Tally::new(self, cwd, &today, &source, comparer, allowance);
+        let mut tally = Tally::new(self, cwd, &today, &source, comparer, allow_list);
         tally.compare_with(earlier_indexes);
 
         observer.progress(open_source.started());

@@ -70,7 +70,7 @@ pub struct RecordedWork {
     /// How many commands failed and printed something that the agent hands to no detector.
     pub failed_commands: usize,
     pub bad_line_count: usize,
-    /// The first lines that were passed over.
+    /// The first lines that were skipped.
     pub bad_lines: Vec<UnreadLine>,
     pub without_events: Vec<UnreadFile>,
     /// How many calls of each tool `wa` cannot read, by the tool's name.
@@ -114,13 +114,13 @@ impl RecordedWork {
         }
         for bad in self.bad_lines.iter().take(MAX_NAMED) {
             lines.push(format!(
-                "{}:{} was passed over: {}",
+                "{}:{} was skipped: {}",
                 bad.transcript, bad.line, bad.reason
             ));
         }
         if self.bad_line_count > MAX_NAMED {
             let count = self.bad_line_count;
-            lines.push(format!("… {count} lines were passed over in all"));
+            lines.push(format!("… {count} lines were skipped in all"));
         }
         if !self.unread_calls.is_empty() {
             let mut calls = Vec::from_iter(&self.unread_calls);

@@ -1,8 +1,8 @@
 //! Keeps some items of a stream of unknown length, evenly spread over all of it.
 
-/// It holds items of at most twice the `most` weight, whatever the length of the stream.
+/// It holds items of at most twice the `max` weight, whatever the length of the stream.
 pub struct Spread<T> {
-    most: usize,
+    max: usize,
     /// Of so many items in a row, one is kept.
     step: usize,
     offered: usize,
@@ -16,10 +16,10 @@ struct Weighed<T> {
 }
 
 impl<T> Spread<T> {
-    /// The items that are left in the end weigh at most `most` together.
-    pub fn new(most: usize) -> Self {
+    /// The items that are left in the end weigh at most `max` together.
+    pub fn new(max: usize) -> Self {
         Self {
-            most,
+            max,
             step: 1,
             offered: 0,
             kept: Vec::new(),
@@ -35,7 +35,7 @@ impl<T> Spread<T> {
             self.kept_weight += weight;
         }
         self.offered += 1;
-        if self.kept_weight > self.most.saturating_mul(2) {
+        if self.kept_weight > self.max.saturating_mul(2) {
             self.step *= 2;
             self.kept = std::mem::take(&mut self.kept)
                 .into_iter()
@@ -47,10 +47,10 @@ impl<T> Spread<T> {
 
     pub fn finish(self) -> Vec<T> {
         let mut wanted = self.kept.len();
-        if self.kept_weight > self.most {
-            wanted = (wanted * self.most / self.kept_weight).max(1);
+        if self.kept_weight > self.max {
+            wanted = (wanted * self.max / self.kept_weight).max(1);
         }
-        let mut room = self.most;
+        let mut room = self.max;
         let mut items = Vec::new();
         for Weighed { item, weight } in evenly(self.kept, wanted) {
             if weight <= room {
@@ -62,16 +62,16 @@ impl<T> Spread<T> {
     }
 }
 
-/// At most `most` of the `items`, at equal distances from the first to the last.
-pub fn evenly<T>(items: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {
+/// At most `max` of the `items`, at equal distances from the first to the last.
+pub fn evenly<T>(items: impl IntoIterator<Item = T>, max: usize) -> Vec<T> {
     let items: Vec<T> = items.into_iter().collect();
-    if items.len() <= most {
+    if items.len() <= max {
         return items;
     }
     let last = items.len() - 1;
     let mut chosen = Vec::new();
     for (index, item) in items.into_iter().enumerate() {
-        if chosen.len() < most && index * (most - 1).max(1) >= chosen.len() * last {
+        if chosen.len() < max && index * (max - 1).max(1) >= chosen.len() * last {
             chosen.push(item);
         }
     }
@@ -82,8 +82,8 @@ pub fn evenly<T>(items: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {
 mod tests {
     use super::*;
 
-    fn kept_of(count: usize, weight: usize, most: usize) -> Vec<usize> {
-        let mut spread = Spread::new(most);
+    fn kept_of(count: usize, weight: usize, max: usize) -> Vec<usize> {
+        let mut spread = Spread::new(max);
         for number in 0..count {
             spread.offer(weight, || number);
         }

@@ -17,7 +17,7 @@ use super::{
     BatchKind, Changes, FindingBatch, Overlap, ProbeReport, ProbeRequest, ProbedPrinciple,
     RunError, Sample, SkippedFiles, SlowestRun, Spread,
 };
-use crate::allow::Allowance;
+use crate::allow::AllowList;
 use crate::replay::{JudgedEvent, Replayed, Run, Source};
 use crate::{BrokenPrinciple, LoadedPrinciple, Observer, Result, RunNotes, codes};
 
@@ -65,7 +65,7 @@ pub(super) struct Tally {
     shared_lines: BTreeMap<(usize, usize), usize>,
     /// Only for transcripts.
     recorded: Option<RecordedTally>,
-    allowance: Allowance,
+    allow_list: AllowList,
 }
 
 impl Tally {
@@ -75,7 +75,7 @@ impl Tally {
         principles: &[Arc<LoadedPrinciple>],
         source: &Source,
         comparer: Option<Comparer>,
-        allowance: Allowance,
+        allow_list: AllowList,
     ) -> Self {
         let unprobed = |loaded: &Arc<LoadedPrinciple>| ProbedPrinciple {
             id: loaded.id().to_owned(),
@@ -114,7 +114,7 @@ impl Tally {
             recorded: source
                 .is_transcripts()
                 .then(|| RecordedTally::new(principles)),
-            allowance,
+            allow_list,
         }
     }
 
@@ -227,7 +227,7 @@ impl Tally {
         }
         if judgement.stop.is_none() && judgement.time > self.slowest_finished[index] {
             self.slowest_finished[index] = judgement.time;
-            probed.notes = RunNotes::of(loaded, judgement, &path(), &self.allowance);
+            probed.notes = RunNotes::of(loaded, judgement, &path(), &self.allow_list);
         }
         if let Some(stop) = &judgement.stop {
             probed.unknown += 1;
@@ -289,7 +289,7 @@ impl Tally {
             probed.too_broad = probed.selected >= ENOUGH_EVENTS
                 && probed.fired * 2 > probed.selected
                 && !self
-                    .allowance
+                    .allow_list
                     .allows_in(&probed.principle.folder, codes::TOO_BROAD);
             probed.samples = samples.found.finish();
             if let Some(changes) = &mut probed.changes {

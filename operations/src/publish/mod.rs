@@ -1,4 +1,4 @@
-//! `wa publish`: proves each principle, shows what would go, asks, and uploads.
+//! `wa publish`: tests each principle, shows what would go, asks, and uploads.
 
 mod plan;
 mod result;
@@ -15,7 +15,7 @@ use wa_registry::{Address, Registry};
 use crate::account::RegistryChoice;
 use crate::test::{TestRequest, Tester};
 use crate::{Observer, Operation, OperationError, Report, Result, codes, discover};
-pub use plan::{Comparison, Intent, LastRevision, Plan};
+pub use plan::{Comparison, LastRevision, Plan, PlannedAction};
 pub use result::{Publication, PublishStatus};
 
 pub struct PublishRequest {
@@ -50,7 +50,7 @@ pub enum PublishPart {
 
 /// Why nothing was sent, although there was something to send.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Withheld {
+pub enum NotSent {
     DryRun,
     Declined,
     NobodyToAsk,
@@ -60,10 +60,10 @@ pub enum Withheld {
 pub struct PublishReport {
     pub principles: Vec<Publication>,
     #[serde(skip)]
-    pub withheld: Option<Withheld>,
+    pub not_sent: Option<NotSent>,
     /// What there was to send: "2 principles to ../registry".
     #[serde(skip)]
-    pub shipment: String,
+    pub what_to_send: String,
 }
 
 impl Report for PublishReport {
@@ -73,16 +73,16 @@ impl Report for PublishReport {
     }
 
     fn error(&self) -> Option<OperationError> {
-        match self.withheld? {
-            Withheld::DryRun => None,
-            Withheld::Declined => Some(OperationError::failed(
+        match self.not_sent? {
+            NotSent::DryRun => None,
+            NotSent::Declined => Some(OperationError::failed(
                 codes::NOT_CONFIRMED,
                 "nothing was sent",
                 "answer y to publish",
             )),
-            Withheld::NobodyToAsk => Some(OperationError::usage(
+            NotSent::NobodyToAsk => Some(OperationError::usage(
                 "nothing was sent, since there is no terminal to ask on",
-                format!("add --yes to publish {}", self.shipment),
+                format!("add --yes to publish {}", self.what_to_send),
             )),
         }
     }
@@ -104,7 +104,7 @@ impl Operation for PublishRequest {
         let tester = Tester::new(&test_request, cwd)?;
         let mut plans = Vec::new();
         for mut plan in parallel::map(&folders, |folder| {
-            Plan::prove(folder, &tester, self, &address)
+            Plan::check(folder, &tester, self, &address)
         }) {
             if let Some(registry) = &registry {
                 plan.compare(&**registry, &address);
@@ -114,19 +114,20 @@ impl Operation for PublishRequest {
             plans.push(plan);
         }
 
-        let to_send = plans.iter().filter(|plan| plan.intent.sends()).count();
-        let shipment = format!("{} to {address}", counted(to_send, "principle"));
-        let withheld = if to_send == 0 {
+        let to_send = plans.iter().filter(|plan| plan.action.sends()).count();
+        let what_to_send = format!("{} to {address}", counted(to_send, "principle"));
+        let not_sent = if to_send == 0 {
             None
         } else {
-            let question = format!("Publish {shipment}? An accepted upload is released at once.");
+            let question =
+                format!("Publish {what_to_send}? An accepted upload is released at once.");
             self.ask(&question, observer)
         };
 
         let mut principles = Vec::new();
         for plan in &plans {
             match &registry {
-                Some(registry) if withheld.is_none() && plan.intent.sends() => {
+                Some(registry) if not_sent.is_none() && plan.action.sends() => {
                     let publication = Publication::send(plan, &**registry);
                     observer.part(&PublishPart::Sent(Box::new(publication.clone())));
                     principles.push(publication);
@@ -142,8 +143,8 @@ impl Operation for PublishRequest {
         }
         Ok(PublishReport {
             principles,
-            withheld,
-            shipment,
+            not_sent,
+            what_to_send,
         })
     }
 }
@@ -163,15 +164,15 @@ impl PublishRequest {
     }
 
     /// None when the upload may go ahead.
-    fn ask(&self, question: &str, observer: &mut dyn Observer<PublishPart>) -> Option<Withheld> {
+    fn ask(&self, question: &str, observer: &mut dyn Observer<PublishPart>) -> Option<NotSent> {
         if self.dry_run {
-            return Some(Withheld::DryRun);
+            return Some(NotSent::DryRun);
         }
         match self.consent {
             Consent::Given => None,
             Consent::Ask if observer.confirm(question) => None,
-            Consent::Ask => Some(Withheld::Declined),
-            Consent::Impossible => Some(Withheld::NobodyToAsk),
+            Consent::Ask => Some(NotSent::Declined),
+            Consent::Impossible => Some(NotSent::NobodyToAsk),
         }
     }
 }

@@ -24,7 +24,7 @@ const NOTES_TO_SHOW: [&Code; 3] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Intent {
+pub enum PlannedAction {
     Refuse,
     Upload,
     /// The files are unchanged, and only the visibility is to change.
@@ -32,7 +32,7 @@ pub enum Intent {
     Nothing,
 }
 
-impl Intent {
+impl PlannedAction {
     pub fn sends(self) -> bool {
         matches!(self, Self::Upload | Self::SetVisibility(_))
     }
@@ -55,7 +55,7 @@ pub struct LastRevision {
 pub struct Plan {
     pub folder: PathBuf,
     pub draft: Draft,
-    pub intent: Intent,
+    pub action: PlannedAction,
     /// The tests of the upload, with all that is wrong with it.
     pub run: TestRun,
     /// None for a principle without a detector.
@@ -75,7 +75,7 @@ pub struct Plan {
 
 impl Plan {
     /// Gathers the upload, and builds and tests it from that alone.
-    pub(super) fn prove(
+    pub(super) fn check(
         folder: &Path,
         tester: &Tester,
         request: &PublishRequest,
@@ -104,7 +104,7 @@ impl Plan {
             draft.files = principle.upload();
             let run = Review::of(&draft, &tester.builder).report;
             known_warnings = run.texts(Diagnostic::is_warning);
-            allowed = tester.allowance.names(folder, &principle.settings.allow);
+            allowed = tester.allow_list.names(folder, &principle.settings.allow);
             run
         });
 
@@ -140,10 +140,10 @@ impl Plan {
         Self {
             folder: folder.to_owned(),
             draft,
-            intent: if run.passes(false) {
-                Intent::Upload
+            action: if run.passes(false) {
+                PlannedAction::Upload
             } else {
-                Intent::Refuse
+                PlannedAction::Refuse
             },
             run,
             api: principle.and_then(|principle| principle.api()),
@@ -159,12 +159,12 @@ impl Plan {
     /// Asks the registry for the last revision. If the registry cannot tell, nothing is sent, since
     /// the upload might be there already.
     pub(super) fn compare(&mut self, registry: &dyn Registry, address: &Address) {
-        if self.intent != Intent::Upload {
+        if self.action != PlannedAction::Upload {
             return;
         }
         if let Err(error) = self.compare_with_last(registry, address) {
             self.run.diagnostics.push(error.diagnostic());
-            self.intent = Intent::Refuse;
+            self.action = PlannedAction::Refuse;
         }
     }
 
@@ -192,7 +192,7 @@ impl Plan {
             record.check_current(newest.version)?;
         }
         if changes.is_empty() && newest.status == RevisionStatus::Released {
-            self.intent = self.intent_when_unchanged(revisions.visibility.as_deref());
+            self.action = self.action_when_unchanged(revisions.visibility.as_deref());
         }
         self.comparison = Comparison::Follows(LastRevision {
             version: newest.version,
@@ -214,14 +214,14 @@ impl Plan {
         }
     }
 
-    fn intent_when_unchanged(&self, current_visibility: Option<&str>) -> Intent {
+    fn action_when_unchanged(&self, current_visibility: Option<&str>) -> PlannedAction {
         if let Some(wanted) = self.draft.visibility
             && self.fixed_visibility.is_none()
             && current_visibility != Some(wanted.name())
         {
-            return Intent::SetVisibility(wanted);
+            return PlannedAction::SetVisibility(wanted);
         }
-        Intent::Nothing
+        PlannedAction::Nothing
     }
 
     pub fn last_version(&self) -> Option<u64> {

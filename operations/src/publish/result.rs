@@ -9,7 +9,7 @@ use wa_registry::review::needs_approval;
 use wa_registry::wire::Uploaded;
 use wa_registry::{PrincipleName, Registry};
 
-use super::plan::{Intent, Plan};
+use super::plan::{Plan, PlannedAction};
 use crate::allow::is_silenced;
 use crate::codes;
 use crate::replay::texts;
@@ -88,10 +88,12 @@ impl Publication {
     }
 
     pub(super) fn unsent(plan: &Plan) -> Self {
-        let (status, version) = match plan.intent {
-            Intent::Refuse => (PublishStatus::Refused, None),
-            Intent::Nothing => (PublishStatus::Unchanged, plan.last_version()),
-            Intent::Upload | Intent::SetVisibility(_) => (PublishStatus::DryRun, None),
+        let (status, version) = match plan.action {
+            PlannedAction::Refuse => (PublishStatus::Refused, None),
+            PlannedAction::Nothing => (PublishStatus::Unchanged, plan.last_version()),
+            PlannedAction::Upload | PlannedAction::SetVisibility(_) => {
+                (PublishStatus::DryRun, None)
+            }
         };
         Self {
             version,
@@ -101,10 +103,10 @@ impl Publication {
 
     /// Carries the plan out.
     pub(super) fn send(plan: &Plan, registry: &dyn Registry) -> Self {
-        let sent = match plan.intent {
-            Intent::Upload => Self::upload(plan, registry),
-            Intent::SetVisibility(wanted) => Self::set_visibility(plan, registry, wanted),
-            Intent::Refuse | Intent::Nothing => Ok(Self::unsent(plan)),
+        let sent = match plan.action {
+            PlannedAction::Upload => Self::upload(plan, registry),
+            PlannedAction::SetVisibility(wanted) => Self::set_visibility(plan, registry, wanted),
+            PlannedAction::Refuse | PlannedAction::Nothing => Ok(Self::unsent(plan)),
         };
         let mut publication = sent.unwrap_or_else(|error| {
             Self::answered(plan, PublishStatus::Refused, vec![error.diagnostic()])

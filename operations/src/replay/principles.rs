@@ -219,7 +219,7 @@ pub(crate) fn texts(diagnostics: &[Diagnostic], wanted: fn(&Diagnostic) -> bool)
 pub(crate) struct LoadedPrinciples {
     pub(crate) principles: Vec<Arc<LoadedPrinciple>>,
     pub(crate) broken: Vec<BrokenPrinciple>,
-    /// The ids of those that the hook passed over, though they may build.
+    /// The ids of those that the hook skipped, though they may build.
     passed_over: Vec<(String, WhyNotRun)>,
     /// What the hook has to tell the user about its search.
     pub(crate) remark: Option<&'static str>,

@@ -238,7 +238,7 @@ fn warnings(unread: &UnreadLines, cwd: &Path) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     if let Some((path, line)) = &unread.first_damaged {
         let message = format!(
-            "passed over {} that cannot be read as an entry, the first at {}:{line}",
+            "skipped {} that cannot be read as an entry, the first at {}:{line}",
             counted(unread.damaged, "line"),
             shown(cwd, path)
         );
@@ -247,7 +247,7 @@ fn warnings(unread: &UnreadLines, cwd: &Path) -> Vec<Diagnostic> {
     }
     if unread.too_new > 0 {
         let lines = counted(unread.too_new, "line");
-        let message = format!("passed over {lines} in a later format");
+        let message = format!("skipped {lines} in a later format");
         warnings.push(Diagnostic::new(codes::JOURNAL_UNREAD, message).help("update wa"));
     }
     warnings

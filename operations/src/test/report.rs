@@ -144,7 +144,7 @@ impl TestedPrinciple {
 
     /// Whether there is nothing to report: a name filter chose none of its tests, or it is an
     /// unsearched folder whose warning is allowed.
-    pub fn is_passed_over(&self) -> bool {
+    pub fn is_skipped(&self) -> bool {
         if self.is_unsearched {
             return self.run.diagnostics.is_empty();
         }

@@ -11,7 +11,7 @@ use wa_test_harness::{NameFilter, TestOptions, TestRun, coverage};
 
 use super::local;
 use super::{Stamp, TestRequest, TestedPrinciple};
-use crate::allow::Allowance;
+use crate::allow::AllowList;
 use crate::discover::{ChosenPackage, id_of, not_searched};
 use crate::triage::StoredAnswers;
 use crate::{OperationError, Result, codes};
@@ -19,7 +19,7 @@ use crate::{OperationError, Result, codes};
 pub(crate) struct Tester {
     pub(crate) builder: Builder,
     pub(crate) options: TestOptions,
-    pub(crate) allowance: Allowance,
+    pub(crate) allow_list: AllowList,
     pub(super) cwd: PathBuf,
     strict: bool,
     coverage: bool,
@@ -40,7 +40,7 @@ impl Tester {
         Ok(Self {
             builder: Builder::default(),
             options,
-            allowance: Allowance::new(&request.allow)?,
+            allow_list: AllowList::new(&request.allow)?,
             cwd: cwd.to_owned(),
             strict: request.strict,
             coverage: request.coverage,
@@ -63,7 +63,7 @@ impl Tester {
         })
     }
 
-    /// Like `test`, and also runs the test files that the registry passes over.
+    /// Like `test`, and also runs the test files that the registry skips.
     pub(super) fn test_all_files(&self, folder: &Path) -> TestedPrinciple {
         if let Some(warning) = not_searched(&self.cwd, folder) {
             return self.unsearched(folder, warning);
@@ -112,7 +112,7 @@ impl Tester {
     fn unsearched(&self, folder: &Path, warning: Diagnostic) -> TestedPrinciple {
         let mut tested = TestedPrinciple::lost(&self.cwd, folder, warning);
         let mut build = Build::default();
-        self.allowance
+        self.allow_list
             .silence(folder, &mut build, &mut tested.run.diagnostics);
         TestedPrinciple {
             ok: tested.run.passes(self.strict),
@@ -130,7 +130,7 @@ impl Tester {
         package.warn_only_if_unrelated(&mut run);
         // From inside the folder, the package's own package.json counts as one above.
         let inside = folder.join("package.json");
-        self.allowance
+        self.allow_list
             .silence(&inside, &mut Build::default(), &mut run.diagnostics);
         TestedPrinciple {
             id: id_of(folder),
@@ -189,7 +189,8 @@ impl Tester {
                 diagnostics.push(diagnostic);
             }
         }
-        self.allowance.silence(folder, &mut build, &mut diagnostics);
+        self.allow_list
+            .silence(folder, &mut build, &mut diagnostics);
         run.diagnostics = diagnostics;
 
         let tested = TestedPrinciple {

@@ -36,7 +36,7 @@ impl Totals {
         let TestedPrinciple { id, run, ok, .. } = tested;
         let is_principle = !tested.is_package && !tested.is_unsearched;
         let mut totals = Self {
-            principles_passed: usize::from(*ok && !tested.is_passed_over() && is_principle),
+            principles_passed: usize::from(*ok && !tested.is_skipped() && is_principle),
             principles_failed: usize::from(!ok),
             passed: run.count(TestStatus::Passed),
             failed: run.count(TestStatus::Failed),

@@ -12,7 +12,7 @@ use wa_common::Diagnostic;
 use wa_common::files::shown;
 use wa_runtime::{Finding, Judgement, Memory};
 use wa_test_harness::TestRun;
-use wa_test_harness::answers::{self, AnswerScore, Label, Spot};
+use wa_test_harness::answers::{self, AnswerScore, Label, Position};
 
 use super::format::{AnswerFile, FOLDER, FORMAT, StoredEvent, answer_name};
 use super::keep::{RecordedRun, moved_memory};
@@ -82,7 +82,7 @@ impl<'a> AnswerBook<'a> {
         let mut files = HashMap::new();
         for (name, file) in &stored.files {
             // Redacting changes the content that a name was made from, so both count.
-            let from_content = answer_name(&file.event, &file.memory, &file.spot());
+            let from_content = answer_name(&file.event, &file.memory, &file.position());
             files.extend([from_content, name.clone()].map(|key| (key, name.clone())));
         }
         Self {
@@ -137,18 +137,18 @@ impl<'a> AnswerBook<'a> {
     }
 
     /// The answers on this event, by their files.
-    pub(super) fn answers_on(&self, case: &Case) -> Vec<(&String, Spot)> {
+    pub(super) fn answers_on(&self, case: &Case) -> Vec<(&String, Position)> {
         if self.answers.is_empty() {
             return Vec::new();
         }
         let whole = case.stored_event();
         let mut found = Vec::new();
         for (name, file) in &self.answers {
-            let spot = file.spot();
+            let position = file.position();
             if file.event.subject() == whole.subject()
-                && self.answer_on(case, &whole, &spot.as_finding()) == Some(name)
+                && self.answer_on(case, &whole, &position.as_finding()) == Some(name)
             {
-                found.push((name, spot));
+                found.push((name, position));
             }
         }
         found
@@ -168,9 +168,13 @@ impl<'a> AnswerBook<'a> {
             .map(|path| shown(self.cwd, path.as_ref()))
             .collect();
 
-        let spot = Spot::of(finding);
-        let fires_there =
-            |judged: &Judgement| judged.findings.iter().any(|it| Spot::of(it) == spot);
+        let position = Position::of(finding);
+        let fires_there = |judged: &Judgement| {
+            judged
+                .findings
+                .iter()
+                .any(|it| Position::of(it) == position)
+        };
         let agrees = |replayed: &Judgement| {
             replayed.findings == run.judgement.findings
                 || (is_part && fires_there(replayed) == fires_there(&run.judgement))
@@ -327,7 +331,7 @@ impl Case {
         if self.occurrence.origin.is_some() && !self.memory.is_empty() {
             memory = moved_memory(&self.memory, &self.occurrence.event);
         }
-        answer_name(stored, &memory, &Spot::of(finding))
+        answer_name(stored, &memory, &Position::of(finding))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use wa_activity::NamedPlace;
 use wa_runtime::{Finding, Judgement, Verdict};
-use wa_test_harness::answers::{Label, Spot};
+use wa_test_harness::answers::{Label, Position};
 use wa_test_harness::outcome;
 
 use super::book::{AnswerBook, Case, Decision, Draft};
@@ -72,13 +72,13 @@ impl GivenAnswer<'_> {
         if self.decision.label != Label::Missed {
             return Err(self.does_not_fire(book, candidate)?);
         }
-        let finding = missed_spot(candidate, &place).as_finding();
+        let finding = missed_position(candidate, &place).as_finding();
         let draft = book.draft(&candidate.case, &finding, decision)?;
         Ok(vec![draft])
     }
 
-    /// The findings at `place`, one for each spot. Where the detector no longer fires, an earlier
-    /// answer can still be changed.
+    /// The findings at `place`, one for each position. Where the detector no longer fires, an
+    /// earlier answer can still be changed.
     fn meant_findings(
         &self,
         book: &AnswerBook<'_>,
@@ -100,14 +100,14 @@ impl GivenAnswer<'_> {
             let earlier: Vec<Finding> = book
                 .answers_on(&candidate.case)
                 .iter()
-                .map(|(_, spot)| spot.as_finding())
+                .map(|(_, position)| position.as_finding())
                 .collect();
             findings = place.findings_among(&earlier, event);
         }
-        let mut spots = Vec::new();
+        let mut positions = Vec::new();
         findings.retain(|finding| {
-            let is_new = !spots.contains(&Spot::of(finding));
-            spots.push(Spot::of(finding));
+            let is_new = !positions.contains(&Position::of(finding));
+            positions.push(Position::of(finding));
             is_new
         });
         Ok(findings)
@@ -162,13 +162,13 @@ impl GivenAnswer<'_> {
     }
 }
 
-fn missed_spot(candidate: &Candidate, place: &NamedPlace) -> Spot {
+fn missed_position(candidate: &Candidate, place: &NamedPlace) -> Position {
     let Some(line) = place.line else {
-        return Spot::WholeEvent;
+        return Position::WholeEvent;
     };
     let is_in_text = candidate.case.occurrence.event.line(line, false).is_some();
     if place.is_removed.unwrap_or(!is_in_text) {
-        return Spot::RemovedLine(line);
+        return Position::RemovedLine(line);
     }
-    Spot::Line(line)
+    Position::Line(line)
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wa_runtime::{CommandStatus, Finding, Memory};
-use wa_test_harness::answers::{Label, Spot};
+use wa_test_harness::answers::{Label, Position};
 
 pub const FOLDER: &str = ".triage";
 /// The newest format. It adds `memory`, `withheld`, and the events `result` and `stop`.
@@ -196,8 +196,8 @@ pub(super) fn to_json(value: &impl Serialize) -> String {
 }
 
 impl AnswerFile {
-    pub(super) fn spot(&self) -> Spot {
-        Spot::of(&Finding {
+    pub(super) fn position(&self) -> Position {
+        Position::of(&Finding {
             line: self.line,
             removed: self.removed,
             matched: self.matched.clone(),
@@ -262,12 +262,12 @@ impl StoredEvent {
 }
 
 /// An answer's file, from the principle's folder. Everyone who answers a place gets the same one.
-pub(super) fn answer_name(event: &StoredEvent, memory: &Memory, spot: &Spot) -> String {
+pub(super) fn answer_name(event: &StoredEvent, memory: &Memory, position: &Position) -> String {
     let subject = event.subject().to_ascii_lowercase();
     let words = subject.split(|letter: char| !letter.is_ascii_alphanumeric());
     let mut slug = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
     slug.truncate(MAX_SLUG_LENGTH);
-    let finding = spot.as_finding();
+    let finding = position.as_finding();
     let mut identity = to_json(&(event, finding.line, finding.removed, &finding.matched));
     if !memory.is_empty() {
         identity += &to_json(memory);
@@ -291,8 +291,8 @@ pub(super) fn ranges(numbers: &[usize]) -> String {
     parts.join(",")
 }
 
-/// The numbers that [`ranges`] wrote. None unless they rise from 1 and there are at most `most`.
-pub(super) fn numbers(ranges: &str, most: usize) -> Option<Vec<usize>> {
+/// The numbers that [`ranges`] wrote. None unless they rise from 1 and there are at most `max`.
+pub(super) fn numbers(ranges: &str, max: usize) -> Option<Vec<usize>> {
     let mut numbers: Vec<usize> = Vec::new();
     for part in ranges.split_terminator(',') {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
@@ -300,7 +300,7 @@ pub(super) fn numbers(ranges: &str, most: usize) -> Option<Vec<usize>> {
         let last: u32 = last.parse().ok()?;
         let (first, last) = (first as usize, last as usize);
         let rises = first > numbers.last().copied().unwrap_or(0) && first <= last;
-        if !rises || numbers.len() + (last - first) >= most {
+        if !rises || numbers.len() + (last - first) >= max {
             return None;
         }
         numbers.extend(first..=last);

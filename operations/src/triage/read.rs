@@ -87,7 +87,7 @@ impl StoredAnswers {
         answered.answers.push(Answer {
             file: name.clone(),
             place: file.place.clone(),
-            spot: file.spot(),
+            position: file.position(),
             label: file.answer,
             is_accepted: file.accepted,
         });

@@ -12,7 +12,7 @@ use wa_common::Diagnostic;
 use wa_common::text::counted;
 use wa_runtime::Verdict;
 
-use crate::allow::Allowance;
+use crate::allow::AllowList;
 use crate::replay::{LoadedPrinciples, Replayed, Run, replay};
 use crate::{Observer, Operation, OperationError, Progress, Result, codes};
 use as_test::TestWriter;
@@ -25,7 +25,7 @@ impl Operation for TryRequest {
     type Report = TryReport;
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<TryPart>) -> Result<TryReport> {
-        let allowance = Allowance::new(&self.allow)?;
+        let allow_list = AllowList::new(&self.allow)?;
         let source = self.source.open(cwd)?;
         let loaded = LoadedPrinciples::load(cwd, &self.principles, observer)?;
         let principles = &loaded.principles;
@@ -44,7 +44,7 @@ impl Operation for TryRequest {
                     if self.as_test {
                         test_writer.add(&judged, principles, self.whole);
                     }
-                    TryPart::Event(Box::new(TriedEvent::of(*judged, principles, &allowance)))
+                    TryPart::Event(Box::new(TriedEvent::of(*judged, principles, &allow_list)))
                 }
                 Replayed::HiddenOutput(judged) => TryPart::Skipped(SkippedEvent {
                     path: format!("the output ({})", judged.occurrence.place(cwd)),

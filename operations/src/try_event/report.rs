@@ -10,7 +10,7 @@ use wa_runtime::message::Purpose;
 use wa_runtime::{Detector, EventKind, Finding, Judgement, Verdict};
 
 use super::WrittenTests;
-use crate::allow::Allowance;
+use crate::allow::AllowList;
 use crate::replay::{JudgedEvent, LeadUp, PrincipleInfo, Run};
 use crate::{BrokenPrinciple, LoadedPrinciple, Report, RunNotes};
 
@@ -78,14 +78,14 @@ impl TriedEvent {
     pub(super) fn of(
         judged: JudgedEvent,
         principles: &[Arc<LoadedPrinciple>],
-        allowance: &Allowance,
+        allow_list: &AllowList,
     ) -> Self {
         let mut results = Vec::new();
         for (index, loaded) in principles.iter().enumerate() {
             let run = judged.runs.iter().find(|run| run.principle == index);
             // The write before has told why the other principles did not run.
             if run.is_some() || !judged.is_second_view {
-                results.push(TriedPrinciple::of(loaded, &judged, run, allowance));
+                results.push(TriedPrinciple::of(loaded, &judged, run, allow_list));
             }
         }
         let event = &judged.occurrence.event;
@@ -151,7 +151,7 @@ impl TriedPrinciple {
         loaded: &LoadedPrinciple,
         judged: &JudgedEvent,
         run: Option<&Run>,
-        allowance: &Allowance,
+        allow_list: &AllowList,
     ) -> Self {
         let occurrence = &judged.occurrence;
         let unselected = Judgement::unselected();
@@ -179,7 +179,7 @@ impl TriedPrinciple {
                 .and_then(|(run, detector)| line_ends_warning(detector, occurrence, run)),
             blocked: purpose.stops_action(),
             lead_up: run.and_then(|run| judged.lead_up_of(run)),
-            notes: RunNotes::of(loaded, judgement, "this event", allowance),
+            notes: RunNotes::of(loaded, judgement, "this event", allow_list),
             purpose,
             failure: built
                 .zip(stop)

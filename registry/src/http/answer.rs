@@ -95,7 +95,7 @@ mod tests {
             };
             let error = without_json.parse::<serde_json::Value>().unwrap_err();
             assert_eq!(error.diagnostic().code, code, "{status}");
-            assert!(!error.is_wrong_call());
+            assert!(!error.is_usage_error());
         }
     }
 }

@@ -114,13 +114,13 @@ fn agent(url: &Url, timeout: Duration) -> Result<Agent> {
 
 /// None when the body is larger than [`MAX_JSON_BYTES`].
 fn read_capped(body: &mut Body) -> Result<Option<Vec<u8>>, ureq::Error> {
-    let most = MAX_JSON_BYTES as u64;
-    if body.content_length().is_some_and(|length| length > most) {
+    let max = MAX_JSON_BYTES as u64;
+    if body.content_length().is_some_and(|length| length > max) {
         return Ok(None);
     }
     // Room that is never written to costs no memory, and growing would leave copies behind.
     let mut bytes = Vec::with_capacity(MAX_JSON_BYTES + 1);
-    body.as_reader().take(most + 1).read_to_end(&mut bytes)?;
+    body.as_reader().take(max + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_JSON_BYTES {
         return Ok(None);
     }

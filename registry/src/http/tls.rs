@@ -21,7 +21,7 @@ pub(super) fn config() -> Result<TlsConfig> {
     for root in webpki_root_certs::TLS_SERVER_ROOT_CERTS {
         roots.push(Certificate::from_der(root));
     }
-    // The system's store is no choice of the user's, so one that cannot be read is passed over.
+    // The system's store is no choice of the user's, so one that cannot be read is skipped.
     if let Some(store) = openssl_probe::probe().cert_file {
         roots.extend(certificates_in(&store).unwrap_or_default());
     }

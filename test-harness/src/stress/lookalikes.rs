@@ -20,7 +20,7 @@ const HARMLESS: &str = "nothing";
 #[derive(Clone, Debug)]
 pub struct Lookalike {
     pub diagnostic: Diagnostic,
-    /// A test that fails until the detector passes over such text.
+    /// A test that fails until the detector ignores such text.
     pub test: String,
 }
 

@@ -60,7 +60,7 @@ impl Reporter<ProbeRequest> for ProbeText {
             spread.offer(1, || {
                 let place = safe_line(&occurrence.place_of(finding, &ui.cwd));
                 let source = occurrence.event.excerpt(finding, LINES_AROUND);
-                let label = ui.out.wary(label(*kind));
+                let label = ui.out.warn(label(*kind));
                 format!("{label} {place}\n{}", ui.out.excerpt(&source))
             });
         }
@@ -119,7 +119,7 @@ impl ProbeText {
             for place in lists.extra.iter().chain(&lists.missed) {
                 let kind = place.reason.map_or(BatchKind::Extra, BatchKind::Missed);
                 let text = safe_line(&format!("{}: {}", place.place, place.quote));
-                ui.say(format!("  {} {text}", ui.out.wary(label(kind))));
+                ui.say(format!("  {} {text}", ui.out.warn(label(kind))));
             }
             return;
         }
@@ -214,7 +214,7 @@ fn has_details(probed: &ProbedPrinciple) -> bool {
 fn say_heading(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
     ui.say(format!("\n{}", ui.out.strong(&probed.id)));
     for remark in remarks(probed) {
-        ui.say(format!("  {}", ui.out.wary(&safe_line(&remark))));
+        ui.say(format!("  {}", ui.out.warn(&safe_line(&remark))));
     }
     for effect in effects(probed, report) {
         ui.say(format!("  {}", safe_line(&effect)));

@@ -24,7 +24,7 @@ pub(super) fn describe(painter: &Painter, file: &FileCoverage, folder: &Path) ->
         if ratio.covered == ratio.total {
             painter.good(&text)
         } else {
-            painter.wary(&text)
+            painter.warn(&text)
         }
     };
     let headline = format!(

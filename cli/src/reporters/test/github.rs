@@ -15,7 +15,7 @@ pub struct GitHub;
 
 impl Reporter<TestRequest> for GitHub {
     fn part(&mut self, ui: &Ui, tested: &TestedPrinciple) {
-        if tested.is_passed_over() {
+        if tested.is_skipped() {
             return;
         }
         ui.say(defused(&pretty::result(&ui.out, tested)));

@@ -17,7 +17,7 @@ const MAX_EXPLAINED: usize = 10;
 
 impl Reporter<TestRequest> for ForPeople {
     fn part(&mut self, ui: &Ui, tested: &TestedPrinciple) {
-        if tested.is_passed_over() {
+        if tested.is_skipped() {
             return;
         }
         ui.say(result(&ui.out, tested));

@@ -61,7 +61,7 @@ pub fn summary(painter: &Painter, totals: &Totals, time: Duration) -> String {
         row("Triage", describe_score(&totals.triage));
     }
     if totals.warnings > 0 {
-        row("Warnings", painter.wary(&totals.warnings.to_string()));
+        row("Warnings", painter.warn(&totals.warnings.to_string()));
     }
     if let Some(slowest) = &totals.slowest {
         let limit = Limits::EVENT.time.as_millis();

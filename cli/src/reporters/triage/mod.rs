@@ -61,7 +61,7 @@ fn describe_answer(saved: &SavedAnswer) -> String {
 }
 
 fn tell_notes_and_problems(ui: &Ui, report: &TriageReport) {
-    let note = |text: &str| ui.tell(format!("{} {}", ui.err.wary("note:"), safe_line(text)));
+    let note = |text: &str| ui.tell(format!("{} {}", ui.err.warn("note:"), safe_line(text)));
     let mut withheld = Vec::new();
     for saved in &report.saved {
         saved.notice.iter().for_each(|notice| note(notice));

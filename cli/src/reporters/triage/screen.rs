@@ -83,7 +83,7 @@ impl<'a> TriageScreen<'a> {
             let place = safe_line(&saved.place);
             below.push(painter.faint(&format!("Saved as {}: {place}", describe_answer(saved))));
             let notice = saved.notice.iter();
-            below.extend(notice.map(|text| painter.wary(&safe_line(text))));
+            below.extend(notice.map(|text| painter.warn(&safe_line(text))));
         }
         let Some(current) = &prompt.current else {
             below.push("That was the last one. u undoes it, and any other key ends.".to_owned());

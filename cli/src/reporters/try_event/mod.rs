@@ -13,5 +13,5 @@ pub use text::TryText;
 
 fn skipped_line(painter: &Painter, skipped: &SkippedEvent) -> String {
     let text = format!("{} gives no event: {}", skipped.path, skipped.reason);
-    format!("{} {}", painter.wary("skipped:"), safe_line(&text))
+    format!("{} {}", painter.warn("skipped:"), safe_line(&text))
 }

@@ -48,8 +48,8 @@ pub(super) fn describe(
     match result.purpose {
         Purpose::Advise => {}
         Purpose::Block => add(painter.bad("blocked: the action would not run")),
-        Purpose::Ask => add(painter.wary("blocked: the user would be asked")),
-        Purpose::SendBack => add(painter.wary("the agent would get one more turn")),
+        Purpose::Ask => add(painter.warn("blocked: the user would be asked")),
+        Purpose::SendBack => add(painter.warn("the agent would get one more turn")),
     }
     if let Some(lead_up) = result.lead_up.as_ref().filter(|_| with_source) {
         for (label, text) in lead_up.lines() {
@@ -69,7 +69,7 @@ pub(super) fn describe(
     for dropped in &result.dropped {
         add(format!(
             "{} {}",
-            painter.wary("left out:"),
+            painter.warn("left out:"),
             safe_line(dropped)
         ));
     }
@@ -80,7 +80,7 @@ pub(super) fn describe(
             safe(logged)
         ));
     }
-    let warning = painter.wary("warning:");
+    let warning = painter.warn("warning:");
     if result.console_calls > 0 {
         let calls = counted(result.console_calls, "call");
         add(format!(

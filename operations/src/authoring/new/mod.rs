@@ -165,7 +165,7 @@ fn check_place(folder: &Path, path: &str) -> Result<()> {
     let id = id_of(folder);
     if let Err(diagnostic) = check_id(&id) {
         return Err(OperationError {
-            is_wrong_call: true,
+            is_usage_error: true,
             diagnostic,
         });
     }
