@@ -46,7 +46,8 @@ impl Versions<'_> {
     fn confirmed(&self, change: impl Fn(&str) -> Option<Changed>) -> Option<Vec<usize>> {
         let Changed { text, mut written } = change(self.before?)?;
         // Agents differ in what they do with line ends, and with the space in unchanged lines.
-        let is_same = (text.lines().map(trim)).eq(self.after.lines().map(trim));
+        let is_same =
+            text == self.after || (text.lines().map(trim)).eq(self.after.lines().map(trim));
         let last = self.after.matches('\n').count() + 1;
         written.retain(|number| *number <= last);
         is_same.then_some(written)

@@ -102,7 +102,7 @@ impl TranscriptReader {
         context.line = line.number;
         context.id = None;
         let text = line.text?;
-        let record = Record::parse(&text)?;
+        let record = Record::parse_line(&text)?;
         if record.has("timestamp") {
             record.tag("timestamp").clone_into(&mut context.time);
         }

@@ -4,46 +4,86 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
+use serde::de::{DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::{BadLine, json};
 
+/// The keys under which agents wrap all that a line says, the outer ones first.
+const ENVELOPES: [&[&str]; 2] = [&["message", "payload", "data"], &["item"]];
+
 /// A JSON object whose values are still text.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Record<'a> {
-    fields: Vec<(Key<'a>, &'a RawValue)>,
-    /// Its own JSON. Empty for an item of [`Record::list`].
+    fields: Vec<(Key<'a>, Field<'a>)>,
+    /// Its own JSON, if it was parsed from that alone.
     source: &'a str,
 }
 
 /// Copied only if it has an escape.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'de> Deserialize<'de> for Record<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Record::default())
+#[derive(Clone)]
+enum Field<'a> {
+    Json(&'a RawValue),
+    Envelope(Record<'a>),
+}
+
+/// Parses an object, and in the same pass the objects under these keys, level by level.
+struct Parser(&'static [&'static [&'static str]]);
+
+impl<'de> DeserializeSeed<'de> for Parser {
+    type Value = Record<'de>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Record<'de>, D::Error> {
+        deserializer.deserialize_map(self)
     }
 }
 
-impl<'de> Visitor<'de> for Record<'de> {
-    type Value = Self;
+impl<'de> Visitor<'de> for Parser {
+    type Value = Record<'de>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(field) = map.next_entry()? {
-            self.fields.push(field);
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record<'de>, A::Error> {
+        let mut record = Record::default();
+        while let Some(key) = map.next_key::<Key<'de>>()? {
+            let field = match self.0 {
+                [keys, deeper @ ..] if keys.contains(&&*key.0) => {
+                    Field::Envelope(map.next_value_seed(Self(deeper))?)
+                }
+                _ => Field::Json(map.next_value()?),
+            };
+            record.fields.push((key, field));
         }
-        Ok(self)
+        Ok(record)
+    }
+}
+
+impl<'de> Deserialize<'de> for Record<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Parser(&[]).deserialize(deserializer)
     }
 }
 
 impl<'a> Record<'a> {
+    /// [`Self::parse`] for a line of a transcript. Its envelopes hold nearly all its bytes, which
+    /// this reads once and not once for each level.
+    pub(super) fn parse_line(source: &'a str) -> Result<Self, BadLine> {
+        let mut deserializer = serde_json::Deserializer::from_str(source);
+        match (
+            Parser(&ENVELOPES).deserialize(&mut deserializer),
+            deserializer.end(),
+        ) {
+            (Ok(record), Ok(())) => Ok(Self { source, ..record }),
+            _ => Self::parse(source),
+        }
+    }
+
     /// JSON that is no object is a record without keys.
     pub(crate) fn parse(source: &'a str) -> Result<Self, BadLine> {
         if let Ok(Self { fields, .. }) = serde_json::from_str(source) {
@@ -64,7 +104,12 @@ impl<'a> Record<'a> {
     /// Each key, with its value as an object.
     pub(crate) fn objects(&self) -> impl Iterator<Item = (&str, Self)> {
         let fields = self.fields.iter();
-        fields.map(|(Key(key), value)| (&**key, Self::parse(value.get()).unwrap_or_default()))
+        fields.map(|(Key(key), field)| (&**key, field.object()))
+    }
+
+    fn field(&self, key: &str) -> Option<&Field<'a>> {
+        let (_, field) = self.fields.iter().rfind(|(Key(name), _)| name == key)?;
+        Some(field)
     }
 
     /// Whether the key is there, and not null.
@@ -72,10 +117,13 @@ impl<'a> Record<'a> {
         self.json(key) != "null"
     }
 
-    /// The value's JSON. A key that is missing is null.
+    /// The value's JSON. A key that is missing is null, and an envelope is an empty object.
     pub(crate) fn json(&self, key: &str) -> &'a str {
-        let field = self.fields.iter().rfind(|(Key(name), _)| name == key);
-        field.map_or("null", |(_, value)| value.get())
+        match self.field(key) {
+            Some(Field::Json(value)) => value.get(),
+            Some(Field::Envelope(_)) => "{}",
+            None => "null",
+        }
     }
 
     /// None when the value is missing, has another shape, or is too large to parse.
@@ -119,10 +167,7 @@ impl<'a> Record<'a> {
 
     /// Without keys when the value is no object.
     pub(crate) fn object(&self, key: &str) -> Self {
-        match self.json(key) {
-            json if json.starts_with('{') => Self::parse(json).unwrap_or_default(),
-            _ => Self::default(),
-        }
+        self.field(key).map(Field::object).unwrap_or_default()
     }
 
     /// Empty when the value is no list of objects.
@@ -157,5 +202,17 @@ impl<'a> Record<'a> {
         blocks
             .iter()
             .any(|block| matches!(block.tag("type"), "image" | "document"))
+    }
+}
+
+impl<'a> Field<'a> {
+    fn object(&self) -> Record<'a> {
+        match self {
+            Self::Envelope(record) => record.clone(),
+            Self::Json(json) if json.get().starts_with('{') => {
+                Record::parse(json.get()).unwrap_or_default()
+            }
+            Self::Json(_) => Record::default(),
+        }
     }
 }
