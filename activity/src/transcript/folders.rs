@@ -102,7 +102,7 @@ impl Folders {
     pub(super) fn resolve(&self, recorded: &str) -> PathBuf {
         let path = portable(recorded);
         match path.strip_prefix("~") {
-            Ok(inside) => absolute(&self.home(), inside),
+            Ok(inside) => absolute(&self.home(inside), inside),
             Err(_) => absolute(&self.current, &path),
         }
     }
@@ -119,9 +119,10 @@ impl Folders {
             .unwrap_or_else(|| path.to_owned())
     }
 
-    /// No transcript names the home folder, but the working folder usually lies in it. Where that
-    /// cannot be told, `~` is a folder outside every project.
-    fn home(&self) -> PathBuf {
+    /// No transcript names the home folder, but the working folder usually lies in it. A home at
+    /// an unusual place shows when the path `inside` it leads back into the working folder.
+    /// Otherwise `~` is a folder outside every project.
+    fn home(&self, inside: &Path) -> PathBuf {
         let own_home = std::env::home_dir();
         let is_home = |folder: &&Path| {
             let is_in_homes = |parent: &Path| parent.ends_with("home") || parent.ends_with("Users");
@@ -130,8 +131,10 @@ impl Folders {
                 || *folder == Path::new("/root")
                 || (folder.parent().is_some() && own_home.as_deref() == Some(folder))
         };
-        let homes = self.first.ancestors().filter(is_home);
-        homes.last().unwrap_or(Path::new("/~")).to_owned()
+        let leads_back = |folder: &&Path| folder.join(inside).starts_with(&self.first);
+        let usual = self.first.ancestors().filter(is_home).last();
+        let home = usual.or_else(|| self.first.ancestors().skip(1).find(leads_back));
+        home.unwrap_or(Path::new("/~")).to_owned()
     }
 }
 

@@ -4,14 +4,16 @@ use std::io::Read;
 
 use super::TranscriptFormat;
 use super::record::Record;
-use crate::Eventless;
 use crate::agents::AGENTS;
 use crate::input::{Rewindable, is_utf16};
 use crate::lines::{Lines, MAX_LINE_LENGTH};
+use crate::{BadLine, Eventless};
 
 /// A transcript shows what it is within a few lines. These limits end the look at any other file.
 const MAX_LINES: usize = 1000;
 const MAX_BYTES: u64 = 2 * MAX_LINE_LENGTH as u64;
+/// The last line on which a document may start. An exporter may print a line of its own first.
+const MAX_DOCUMENT_START: usize = 3;
 /// A transcript that is one JSON document has to be in memory as a whole.
 pub(crate) const MAX_DOCUMENT_BYTES: usize = 128 << 20;
 
@@ -54,10 +56,10 @@ impl FileHeader {
         while let Some(line) = lines.next_line()?
             && line.number <= MAX_LINES
         {
-            if matches!(why, Eventless::Empty) {
-                // A document on one line may pass the limits of a line.
-                may_be_document = line.text.as_deref().map_or(true, |text| text.trim() == "{");
-            }
+            // A document on one line may pass the limits of a line.
+            let text = line.text.as_deref();
+            may_be_document |=
+                line.number <= MAX_DOCUMENT_START && text.map_or(true, |it| it.ends_with('{'));
             why = Eventless::UnknownFormat;
             let record = line.text.as_deref().ok().map(Record::parse);
             let Some(Ok(record)) = record else {
@@ -78,7 +80,13 @@ impl FileHeader {
         }
         content.rewind()?;
         let text = read_document(content)?;
-        let header = Self::of_record(&Record::parse(&text).map_err(Eventless::BadDocument)?);
+        let header = match Record::parse(&text) {
+            Ok(record) => Self::of_record(&record),
+            Err(BadLine::CutOff) if !text.is_empty() => {
+                return Err(Eventless::BadDocument(BadLine::CutOff));
+            }
+            Err(_) => None,
+        };
         Ok(Self {
             is_document: true,
             ..header.filter(Self::is_of_an_agent).ok_or(why)?
@@ -119,11 +127,16 @@ fn check_signature(content: &mut dyn Rewindable) -> Result<(), Eventless> {
     }
 }
 
+/// The text from the first brace on, with its lines at their numbers.
 pub(super) fn read_document(content: &mut dyn Rewindable) -> Result<String, Eventless> {
     let mut bytes = Vec::new();
     Read::take(content, MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_DOCUMENT_BYTES {
         return Err(Eventless::DocumentTooLarge);
     }
-    Ok(wa_common::text::without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
+    let text = String::from_utf8_lossy(&bytes);
+    let Some(start) = text.find('{') else {
+        return Ok(String::new());
+    };
+    Ok("\n".repeat(text[..start].matches('\n').count()) + &text[start..])
 }

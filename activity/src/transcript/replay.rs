@@ -107,7 +107,8 @@ impl Replay {
             return;
         };
         let is_action = match &entry {
-            Entry::Action(_) | Entry::Files(_) => true,
+            Entry::Action(_) => true,
+            Entry::Files(files) => !files.is_empty(),
             Entry::EventLine(line) => !line.is_compaction(),
             _ => false,
         };

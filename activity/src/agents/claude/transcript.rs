@@ -176,7 +176,9 @@ impl Reader {
         let is_typed = !record.is_true("isCompactSummary") && !record.has("sourceToolUseID");
         // A copy of an expansion may lack its `isMeta`.
         let is_command = text.starts_with(COMMAND);
-        let is_expansion = mem::replace(&mut self.is_after_command, is_command) && !is_command;
+        let is_expansion = mem::replace(&mut self.is_after_command, is_command)
+            && !is_command
+            && message.json("content").starts_with('[');
         if is_typed && !is_expansion && !record.is_true("isMeta") {
             entries.prompt(typed_prompt(text).unwrap_or_default());
         }

@@ -58,7 +58,7 @@ impl RecordReader for Reader {
             line: entries.context.line,
         };
         let mut is_users_command = false;
-        for message in &messages {
+        for (index, message) in messages.iter().enumerate() {
             let info = message.object("info");
             let parts = message.list_with_sources("parts");
             let lines: Vec<usize> = parts.iter().map(|part| cursor.line_of(part)).collect();
@@ -69,11 +69,22 @@ impl RecordReader for Reader {
                     is_users_command = message.parts.iter().any(is_notice);
                     message.read_user(entries);
                 }
-                "assistant" if !is_users_command => message.read_assistant(entries),
+                "assistant" if !is_users_command => {
+                    message.read_assistant(entries);
+                    if !messages.get(index + 1).is_some_and(is_automatic_compaction) {
+                        message.read_stop(entries);
+                    }
+                }
                 _ => {}
             }
         }
     }
+}
+
+/// After such a message, OpenCode goes on with the same turn.
+fn is_automatic_compaction(message: &Record<'_>) -> bool {
+    let is_it = |part: &Record<'_>| part.tag("type") == "compaction" && part.is_true("auto");
+    message.object("info").tag("role") == "user" && message.list("parts").iter().any(is_it)
 }
 
 /// Counts the lines of a document from its start to its end.
@@ -142,13 +153,10 @@ impl Message<'_> {
     }
 
     fn read_assistant(&self, entries: &mut Entries) {
-        let mut ends_in_call = false;
         let mut may_have_changed_files = false;
         for (index, part) in self.parts.iter().enumerate() {
             match part.tag("type") {
-                "text" => ends_in_call = false,
                 "tool" => {
-                    ends_in_call = true;
                     self.enter(index, entries);
                     may_have_changed_files |= read_call(part, entries);
                 }
@@ -159,6 +167,11 @@ impl Message<'_> {
                 _ => {}
             }
         }
+    }
+
+    fn read_stop(&self, entries: &mut Entries) {
+        let mut kinds = self.parts.iter().map(|part| part.tag("type"));
+        let ends_in_call = kinds.rfind(|kind| matches!(*kind, "text" | "tool")) == Some("tool");
         let has_ended = match self.info.tag("finish") {
             "" => self.info.object("time").has("completed"),
             finish => !matches!(finish, "tool-calls" | "unknown" | "error"),
@@ -180,6 +193,11 @@ fn read_call(part: &Record<'_>, entries: &mut Entries) -> bool {
     let state = part.object("state");
     if state.tag("status") == "pending" {
         return false;
+    }
+    // These are the calls that a script has made.
+    for _ in state.object("metadata").list("toolCalls") {
+        let name = format!("a tool in {}", part.tag("tool"));
+        entries.push(Entry::UnreadCall(name));
     }
     let input: Value = state.get("input").unwrap_or_default();
     let tool = OpenCode.tool(part.tag("tool"), &input);

@@ -50,6 +50,8 @@ pub(super) struct Calls {
     direct: HashSet<u64>,
     /// Those of the events that had no call before them.
     without_call: HashSet<u64>,
+    /// The hashed lines of the commands that outlived their script. Their event comes later.
+    still_running: HashSet<u64>,
 }
 
 impl Calls {
@@ -62,7 +64,7 @@ impl Calls {
             "web_search_call" | "tool_search_call" | "image_generation_call" => return,
             other => (other, Value::Null),
         };
-        let bytes = call.source().len();
+        let bytes = call.json("arguments").len() + call.json("input").len();
         if let ("exec", Some(code)) = (name, input.as_str()) {
             let script = self.begin_script(code, entries);
             return self.open.insert(id, bytes, Call::Script(script));
@@ -97,14 +99,52 @@ impl Calls {
     }
 
     fn begin_script(&self, code: &str, entries: &mut Entries) -> Script {
-        let script = Script::read(code, !self.has_command_events);
-        for command in &script.commands {
-            command.add_start(entries);
-        }
-        for _ in 0..script.unread_commands {
-            entries.push(Entry::UnreadCall("exec_command in a script".to_owned()));
+        let mut script = Script::read(code);
+        script.commands.retain(|command| {
+            // Codex applies a patch that stands alone without running a shell.
+            let is_patch = ShellPatch::find(command).is_some_and(|patch| patch.is_alone);
+            if is_patch || !self.has_command_events {
+                command.add_start(entries);
+            }
+            !is_patch
+        });
+        if !self.has_command_events {
+            (0..script.unread_commands).for_each(|_| add_unread_command(entries));
         }
         script
+    }
+
+    /// Adds what the script's calls lack that have had no event.
+    fn end_script(&mut self, script: &Script, result: &[String], entries: &mut Entries) {
+        let has_failed = result
+            .first()
+            .is_some_and(|it| it.starts_with("Script failed"));
+        let error = result
+            .last()
+            .filter(|_| has_failed)
+            .map_or("", String::as_str);
+        if error.contains("Tool call blocked by PreToolUse hook")
+            && let Some((_, name)) = error.rsplit_once(". Tool: ")
+        {
+            let tool = script.mcp_input(name).map(|input| Codex.tool(name, input));
+            if name.starts_with("mcp__") {
+                entries.begin_call(name, &tool.unwrap_or(Tool::Unknown));
+            }
+        } else if error.contains("Command blocked by PreToolUse hook") && self.has_command_events {
+            match script.commands.first() {
+                Some(command) => command.add_start(entries),
+                None => add_unread_command(entries),
+            }
+        }
+        // Of a script that failed, it is not known how far it came.
+        for command in script.commands.iter().filter(|_| !has_failed) {
+            if self.has_command_events {
+                command.add_start(entries);
+                self.still_running.insert(hash_of(&command.line));
+            } else {
+                command.add_end(script.output(result), entries);
+            }
+        }
     }
 
     /// Takes the output that the model got for a call.
@@ -129,23 +169,23 @@ impl Calls {
                 let output = ShellOutput::parse(&text);
                 let status = output.as_ref().map(|output| output.status);
                 entries.push(patch::of_call(operations, &text, status));
-                // Codex applies a patch that stands alone without running a shell.
                 if let (Some((command, is_alone)), Some(output)) = (command, output)
                     && (!is_alone || output.status == CommandStatus::Failed)
                 {
                     self.go_on(id, command, output, entries);
                 }
             }
-            Call::Script(script) => {
-                for (command, output) in script.results(result) {
-                    command.add_end(output, entries);
-                }
-            }
+            // Most results are not needed, and they are large.
+            Call::Script(script) if script.is_settled() => {}
+            Call::Script(script) => self.end_script(&script, &result.texts("output"), entries),
         }
     }
 
     fn end_poll(&mut self, process: &str, result: &Record<'_>, entries: &mut Entries) {
-        let is_polled = |_: &str, call: &Call| matches!(call, Call::Shell { running: Some((id, _)), .. } if id == process);
+        let is_polled = |_: &str, call: &Call| match call {
+            Call::Shell { running, .. } => running.as_ref().is_some_and(|(id, _)| id == process),
+            _ => false,
+        };
         if let Some(mut output) = ShellOutput::parse(&output::text_of(result))
             && let Some((id, Call::Shell { command, running })) = self.open.take_last(is_polled)
         {
@@ -198,10 +238,12 @@ impl Calls {
             };
             let folder = event.text("cwd").map(path_of_url);
             let command = Command { line, folder };
-            if !self
-                .script()
-                .is_some_and(|script| script.take_command(&command.line))
-            {
+            let script = self.script();
+            let has_started = match script.is_some_and(|it| it.take_command(&command.line)) {
+                true => !self.has_command_events,
+                false => self.still_running.remove(&hash_of(&command.line)),
+            };
+            if !has_started {
                 command.add_start(entries);
             }
             command
@@ -271,6 +313,10 @@ impl Command {
         entries.action(action);
         entries.context.call_folder = None;
     }
+}
+
+fn add_unread_command(entries: &mut Entries) {
+    entries.push(Entry::UnreadCall("exec_command in a script".to_owned()));
 }
 
 /// A function's arguments are JSON inside a string.

@@ -88,19 +88,15 @@ struct Reader {
 impl RecordReader for Reader {
     fn read(&mut self, record: &Record<'_>, entries: &mut Entries) {
         let kind = record.tag("type");
+        let payload = record.object("payload");
         let inner_kind = match kind {
-            "response_item" | "event_msg" => record.type_of("payload"),
+            "response_item" | "event_msg" => payload.tag("type"),
             "session_meta" | "turn_context" | "compacted" => kind,
             _ if !self.has_begun && !record.has("payload") => {
                 return self.read_model_item(record, entries);
             }
             _ => return,
         };
-        // These are most of a rollout.
-        if matches!(inner_kind, "reasoning" | "token_count" | "agent_reasoning") {
-            return;
-        }
-        let payload = record.object("payload");
         match inner_kind {
             "session_meta" => return self.read_meta(&payload, entries),
             "task_started" | "turn_started" => self.begin_turn(payload.tag("turn_id"), entries),
@@ -152,7 +148,7 @@ impl Reader {
 
     fn begin_turn(&mut self, id: &str, entries: &mut Entries) {
         self.release(entries);
-        self.has_turn_events = true;
+        (self.has_turn_events, self.has_prompt_events) = (true, true);
         self.last_prompt = None;
         let Some(turn_time) = time_of(id) else {
             return;

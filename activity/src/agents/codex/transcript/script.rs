@@ -1,19 +1,19 @@
 //! Reads the JavaScript in which some models call their tools, without running it. A legacy rollout
-//! has no other record of the commands in it. Only a call that is certain to be made, and whose
-//! command is spelled out, is taken.
+//! has no other record of the commands in it, and no rollout has one of a call that a hook blocked.
+//! A command is taken only if it is certain to be called, and spelled out.
 
 use std::collections::VecDeque;
 
+use serde_json::Value;
 use wa_runtime::CommandStatus;
 
 use super::calls::Command;
 use super::output::ShellOutput;
-use super::patch::{BEGIN, ShellPatch};
+use super::patch::BEGIN;
 use crate::json;
-use crate::transcript::record::Record;
 
 /// A longer script is not taken apart.
-const MAX_TOKENS: usize = 20_000;
+const MAX_TOKENS: usize = 5_000;
 const SHELL_TOOLS: [&str; 2] = ["exec_command", "shell_command"];
 /// After one of these, a call may be made several times or never. A slash may start a regular
 /// expression, in which a quote starts no string.
@@ -24,8 +24,11 @@ const BRANCHES: [&str; 14] = [
 
 #[derive(Default)]
 pub(super) struct Script {
+    /// Those that have had no event yet.
     pub(super) commands: Vec<Command>,
     pub(super) unread_commands: usize,
+    /// The name of each MCP tool that it calls, with the input if that is spelled out.
+    mcp_calls: Vec<(String, Option<Value>)>,
     /// The patches that stand in it as strings, in their order.
     pub(super) patches: VecDeque<String>,
     /// It calls one tool, once.
@@ -41,9 +44,9 @@ enum Token<'a> {
 }
 
 impl Script {
-    pub(super) fn read(code: &str, with_commands: bool) -> Self {
+    pub(super) fn read(code: &str) -> Self {
         let mut script = Self::default();
-        if !with_commands && !code.contains(BEGIN) {
+        if !code.contains("tools.") {
             return script;
         }
         let tokens = tokens(code);
@@ -57,8 +60,13 @@ impl Script {
                 (Token::Word(word), _) if BRANCHES.contains(word) => is_certain = false,
                 (Token::Word("tools"), [Token::Word("."), Token::Word(tool), rest @ ..]) => {
                     calls += 1;
-                    if with_commands && SHELL_TOOLS.contains(tool) {
-                        match command_in(rest).filter(|_| is_certain) {
+                    let end = rest.iter().position(|token| *token == Token::Word(")"));
+                    let arguments = &rest[..end.unwrap_or(0)];
+                    if tool.starts_with("mcp__") {
+                        let input = json_in(arguments);
+                        script.mcp_calls.push(((*tool).to_owned(), input));
+                    } else if SHELL_TOOLS.contains(tool) {
+                        match command_in(arguments).filter(|_| is_certain) {
                             Some(command) => script.commands.push(command),
                             None => script.unread_commands += 1,
                         }
@@ -67,32 +75,52 @@ impl Script {
                 _ => {}
             }
         }
-        script.has_one_call = calls == 1 && script.unread_commands == 0;
+        script.has_one_call = calls == 1;
         script
     }
 
-    /// Whether the script has this command, which then needs no result from it.
+    /// Whether the script has this command, which is then no longer among its `commands`.
     pub(super) fn take_command(&mut self, line: &str) -> bool {
         let index = self.commands.iter().position(|it| it.line == line);
         index.map(|index| self.commands.remove(index)).is_some()
     }
 
-    /// The end of each command. The script's `result` holds whatever the model chose to print, so
-    /// it counts only where that is the whole result of the only call.
-    pub(super) fn results(mut self, result: &Record<'_>) -> Vec<(Command, ShellOutput)> {
-        self.commands
-            .retain(|it| !ShellPatch::find(it).is_some_and(|patch| patch.is_alone));
-        let end = |command| {
-            let texts = self.has_one_call.then(|| result.texts("output"));
-            let whole = texts.and_then(|texts| ShellOutput::parse(texts.last()?));
-            let unknown = ShellOutput::ended(String::new(), CommandStatus::Unknown);
-            (command, whole.unwrap_or(unknown))
-        };
-        self.commands.into_iter().map(end).collect()
+    /// Whether each of its calls has had its event.
+    pub(super) fn is_settled(&self) -> bool {
+        self.commands.is_empty() && self.unread_commands == 0 && self.mcp_calls.is_empty()
+    }
+
+    /// The input of the script's only call of the MCP tool `name`.
+    pub(super) fn mcp_input(&self, name: &str) -> Option<&Value> {
+        let mut calls = self.mcp_calls.iter().filter(|(tool, _)| tool == name);
+        let (_, input) = calls.next()?;
+        input.as_ref().filter(|_| calls.next().is_none())
+    }
+
+    /// How a command ended. The script's `result` holds whatever the model chose to print, so it
+    /// counts only where that is the whole result of the only call.
+    pub(super) fn output(&self, result: &[String]) -> ShellOutput {
+        let last = result.last().filter(|_| self.has_one_call);
+        let whole = last.and_then(|text| ShellOutput::parse(text));
+        whole.unwrap_or(ShellOutput::ended(String::new(), CommandStatus::Unknown))
     }
 }
 
-/// The command in arguments such as `({ cmd: "ls", workdir: "src" })`.
+/// The value of arguments such as `({ text: 'a', count: 2 }`, if they are nothing but data.
+fn json_in(arguments: &[Token<'_>]) -> Option<Value> {
+    let mut text = String::new();
+    for (index, token) in arguments.iter().enumerate().skip(1) {
+        match (token, arguments.get(index + 1)) {
+            (Token::Text(value), _) => text += &Value::from(value.as_deref()?).to_string(),
+            (Token::Word(key), Some(Token::Word(":"))) => text += &format!("\"{key}\""),
+            (Token::Word(","), None | Some(Token::Word("}" | "]"))) => {}
+            (Token::Word(word), _) => text += word,
+        }
+    }
+    json::parse(&text).ok()
+}
+
+/// The command in arguments such as `({ cmd: "ls", workdir: "src" }`.
 fn command_in(tokens: &[Token<'_>]) -> Option<Command> {
     let [Token::Word("("), Token::Word("{"), rest @ ..] = tokens else {
         return None;
