@@ -37,8 +37,10 @@ fn detail_after(tool: &Tool, text: &str, before: Option<&str>) -> Value {
 }
 
 fn edit(pairs: &[(&str, &str)], is_everywhere: bool) -> Tool {
-    let edit = |(old, new): &(&str, &str)| json!({ "old_string": old, "new_string": new, "replace_all": is_everywhere });
-    let edits: Vec<Value> = pairs.iter().map(edit).collect();
+    let mut edits = Vec::new();
+    for (old, new) in pairs {
+        edits.push(json!({ "old_string": old, "new_string": new, "replace_all": is_everywhere }));
+    }
     tool(
         "claude",
         "MultiEdit",

@@ -55,6 +55,7 @@ mod systems;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod test_changed;
+mod transcript_formats;
 mod transcripts;
 mod triage;
 mod triage_memory;

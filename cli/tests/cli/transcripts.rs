@@ -21,8 +21,8 @@ const detect = (event) => {
     `+${numbers(event.written)} -${numbers(event.removed)}${file.isNew ? ' new' : ''}`;
   const folder = cwd?.endsWith('/src') && 'in src';
   const facts = [file?.relativePath, change, folder, server && `${server}/${tool}`, status];
-  const text = JSON.stringify(event.text.length > 150 ? `${event.text.slice(0, 50)}…` : event.text);
-  console.log([...facts.filter(Boolean), text].join(' '));
+  const text = event.text.length > 150 ? `${event.text.slice(0, 50)}…` : event.text;
+  console.log([...facts.filter(Boolean), JSON.stringify(text)].join(' '));
 };
 onPrompt({ detect }); onCommand({ detect }); onOutput({ detect }); onTool({ detect });
 onWrite({ detect }); onRead({ detect }); onDelete({ detect });
@@ -100,7 +100,7 @@ pub fn pi_call(name: &str, arguments: Value, text: &str) -> String {
     ])
 }
 
-pub fn codex_item(item: Value) -> String {
+fn codex_item(item: Value) -> String {
     lines_of(&[
         json!({ "type": "event_msg", "payload": { "type": "item_completed", "item": item } }),
     ])
@@ -251,7 +251,7 @@ fn without_the_folder_nothing_of_the_disk_is_seen() {
     sandbox
         .wa(&["probe", "app", "--transcripts", "work"])
         .exits(0)
-        .says("2 fired")
+        .says("(2 of 2)")
         .never_says("It asked");
 }
 
