@@ -35,7 +35,7 @@ test.each([
   { code: "#[cfg(all(test, unix))] fn a() { b.unwrap() }" },
   { code: "#[tokio::test] async fn a() { b.unwrap() }" },
   { code: "#[cfg(all(unix, test))] impl A { fn b() { c.unwrap() } }" },
-  { code: "fn a() { debug_assert!(b.unwrap()) }" },
+  { code: "fn check(port: Port) { debug_assert!(port.unwrap() > 0) }" },
   { code: "fn a() { b.unwrap_or(0) }" },
 ])("stays quiet on $code", ({ code }) => {
   expect(detect(write("src/lib.rs", code))).toEqual([]);

@@ -23,6 +23,9 @@ fn every_language_gets_a_principle_that_fires_on_code_and_not_on_a_comment() {
     let sandbox = Sandbox::new();
     sandbox.wa(&["init"]).exits(0);
     for language in wa_templates::Language::with_helper() {
+        if ["shell", "yaml"].contains(&language.name) {
+            continue;
+        }
         let id = format!("in-{}", language.name);
         new_pattern(&sandbox, &id, "wrap(wrap($X), $$$)", language.name).exits(0);
         let settings: Value =
@@ -40,7 +43,7 @@ fn every_language_gets_a_principle_that_fires_on_code_and_not_on_a_comment() {
             "{id}"
         );
     }
-    sandbox.wa(&["test", "--strict"]).exits(0).says("39 passed");
+    sandbox.wa(&["test", "--strict"]).exits(0).says("33 passed");
 }
 
 #[test]
@@ -90,6 +93,9 @@ fn a_pattern_may_hold_quotes_backticks_and_several_lines() {
         ),
         ("golang", "panic($X)", "panic(err)"),
         ("c++", "-$A * $B", "-a * b"),
+        ("tsx", "<div $$$>$$$</div>", "a = <div id=\"b\">c</div>"),
+        ("dart", "Gap($SIZE)", "final a = const Gap(8);"),
+        ("yaml", "runs-on: $RUNNER", "runs-on: [a, b]"),
     ];
     for (index, (language, pattern, code)) in cases.into_iter().enumerate() {
         let id = format!("case-{index}");
@@ -114,6 +120,8 @@ fn a_pattern_that_cannot_work_is_refused_and_leaves_nothing() {
         ("", "ts", "cannot be read"),
         ("$X", "ts", "cannot be read"),
         ("# only a comment", "python", "Nothing was written"),
+        ("rm -rf $X", "sh", "--command"),
+        ("uses: a/b@$VERSION", "yaml", "is one `key: value`"),
         ("f($X)", "cobol", "javascript, typescript"),
         (&"a + ".repeat(1000), "ts", "longer than"),
     ] {

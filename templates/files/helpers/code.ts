@@ -4,6 +4,8 @@
 export interface CodeOptions {
   /** Also blanks the text between JSX tags. Without this, that text loses only its brackets. */
   blankJsxText?: boolean;
+  /** Writes `[` and `]` for the `<` and `>` at the two ends of each JSX element, to pair them. */
+  bracketJsx?: boolean;
 }
 
 /**
@@ -451,8 +453,8 @@ const TYPESCRIPT: Language = {
       return end + 1;
     }
     if (char === "`") return readString(scan, at + 1, TEMPLATE);
-    if (char === "<") return startsElement(scan, at) ? readJsx(scan, at + 1, ["tag"]) : at + 1;
-    return readPlain(scan, at, char);
+    if (char !== "<") return readPlain(scan, at, char);
+    return startsElement(scan, at) ? readJsx(scan, markJsx(scan, at, "["), ["tag"]) : at + 1;
   },
 };
 
@@ -555,6 +557,16 @@ function readJsx(scan: Scan, from: number, open: JsxPart[]): number {
   return at;
 }
 
+/** Passes the first or the last character of an element, which is at `at`. */
+function markJsx(scan: Scan, at: number, bracket: string): number {
+  if (at < 0) return scan.text.length;
+  if (scan.options?.bracketJsx) {
+    scan.parts.push(scan.text.slice(scan.copied, at), bracket);
+    scan.copied = at + 1;
+  }
+  return at + 1;
+}
+
 function openHoleInJsx(scan: Scan, at: number, open: JsxPart[]): number {
   return openHole(scan, at, "}", (after) => readJsx(scan, after, open));
 }
@@ -565,9 +577,10 @@ function readInText(scan: Scan, at: number, char: string, open: JsxPart[]): numb
     blank(scan, at, at + 1);
   } else if (scan.text[at + 1] === "/") {
     open.pop();
-    return scan.text.indexOf(">", at) + 1 || scan.text.length;
+    return markJsx(scan, scan.text.indexOf(">", at), "]");
   } else {
     open.push("tag");
+    markJsx(scan, at, "[");
   }
   return at + 1;
 }
@@ -582,11 +595,12 @@ function readInTag(scan: Scan, at: number, char: string, open: JsxPart[]): numbe
   if (char === "/") {
     if (text[at + 1] === "/" || text[at + 1] === "*") return readSlash(scan, at, false);
     open.pop();
-    return text.indexOf(">", at) + 1 || text.length;
+    return markJsx(scan, text.indexOf(">", at), "]");
   }
   if (char === "<") {
-    open.push(text[codeEnd(scan, at) - 1] === "=" ? "tag" : "types");
-    return at + 1;
+    const isValue = text[codeEnd(scan, at) - 1] === "=";
+    open.push(isValue ? "tag" : "types");
+    return isValue ? markJsx(scan, at, "[") : at + 1;
   }
   // An attribute's string has no escapes, and may span lines.
   return readRaw(scan, at + 1, char);

@@ -1,347 +1,357 @@
-// A part of syntax.ts: tries a pattern at one place, from its anchor outwards.
-import { endOfIndentedBlock } from "./syntax-layout.ts";
-import type { Layout } from "./syntax-layout.ts";
-import { isLiteral, powerOf } from "./syntax-pattern.ts";
-import type { Condition, Group, Hole, Literal, Part, Run, Template } from "./syntax-pattern.ts";
-import { areJoined, beforeGap, expressionEnds, hasLineEndBetween } from "./syntax-tokens.ts";
-import { isAt, isMember, isSuffix, MEMBER, pastGap, pastWord } from "./syntax-tokens.ts";
-import { squeezed, tokenAt } from "./syntax-tokens.ts";
-import type { Direction, Source, Span, Token } from "./syntax-tokens.ts";
+// A part of syntax.ts: the matcher. It compares a pattern's parts with tokens, from left to right.
+import { endOfIndentedBlock, indentAt, tokenIn } from "./syntax-layout.ts";
+import { HOLDS_STATEMENTS } from "./syntax-parser.ts";
+import { isLiteral, partsOfString } from "./syntax-pattern.ts";
+import type { Part, Template } from "./syntax-pattern.ts";
+import { bracketAround, captureAt, partnerOf, pastGap } from "./syntax-source.ts";
+import type { Source, Span } from "./syntax-source.ts";
+import { parsedAfter } from "./syntax-statement.ts";
+import { isUnclosed, levelIn, nextToken, readToken, squeezed } from "./syntax-tokens.ts";
+import type { Level, Token } from "./syntax-tokens.ts";
 
 export interface Capture extends Span {
-  name: string;
+  readonly name: string;
 }
 
 export interface Found extends Span {
-  captures: Capture[];
+  readonly captures: Capture[];
+  readonly last: Token;
 }
 
-interface Attempt {
-  source: Layout;
-  conditions: Condition[];
-  captures: Capture[];
+export interface Attempt {
+  readonly source: Source;
+  readonly template: Template;
+  /** The holes that have been filled so far. */
+  readonly captures: Capture[];
+  /** Whether the conditions on its hole allow a capture. */
+  allows(capture: Capture): boolean;
+  /** For a run before a comma: what the item that ends it must have, if that is known. */
+  soughtAfter(run: Part, parts: Part[]): RegExp | undefined;
+  /** Hears of each mismatch, for an explanation. */
+  onMiss?: (reason: Miss, part: Part, token: Token) => void;
 }
 
-/** Parts that are matched one after the other: those of a group, or one side of the anchor. */
+/**
+ * The token is not the part, is `extra` in the part's brackets, `differs` from what the same hole
+ * was before, or ends code that fits all parts and is `noWhole`.
+ */
+export type Miss = "other" | "extra" | "differs" | "noWhole";
+
+/** Parts that are matched one after the other: those of a group, or of the whole pattern. */
 interface Row {
-  attempt: Attempt;
-  parts: Part[];
-  direction: Direction;
-  limit: number;
-  /** The opening bracket of the group, or nothing at the top of the pattern. */
-  bracket: string;
-  /** Matches whatever is left of the pattern, once the row has ended at an offset. */
-  finish(at: number): boolean;
+  readonly attempt: Attempt;
+  readonly parts: Part[];
+  /** The token at which the match starts. The row of a group has none. */
+  readonly first?: Token;
+  /** The token that the part at `anchorIndex` must be. That is -1 if any will do. */
+  readonly anchor?: Token | undefined;
+  readonly anchorIndex: number;
+  /** Matches whatever is left, once the parts are used up. `next` is the token after them. */
+  finish(next: Token): boolean;
 }
 
-/** The first `most` ways in which the pattern matches with its anchor here. */
-export function matchesAt(source: Layout, template: Template, at: number, most: number): Found[] {
-  const { parts, anchor, conditions } = template;
-  const attempt: Attempt = { source, conditions, captures: [] };
-  const ways: Found[] = [];
-  let end = at;
-  const finish = (start: number): boolean => {
-    const found = { start: pastGap(source.code, start), end, captures: attempt.captures.slice() };
-    if (!standsAlone(source, parts, found)) return false;
-    ways.push(found);
-    return ways.length >= most;
-  };
-  const before: Row = { attempt, parts, direction: "backwards", limit: 0, bracket: "", finish };
-  const after: Row = {
-    attempt,
-    parts,
-    direction: "forwards",
-    limit: source.code.length,
-    bracket: "",
-    finish(rowEnd) {
-      end = rowEnd;
-      return matchRow(before, anchor - 1, at);
-    },
-  };
-  if (!isInsideToken(source, template.mark, at)) matchRow(after, anchor, at);
-  return ways;
-}
-
-/** Whether the anchor is only the end of a longer token, as `=` is of `<=`. */
-function isInsideToken(source: Source, mark: string, at: number): boolean {
-  const isWord = /^[\w$]/.test(mark);
-  if (isWord) return isAt(/(?<=[\u00aa-\u1fff\u2070-\ufefe#])/y, source.code, at);
-  if (!isAt(/(?<=[-=!<>+*/%&|^:?.])[-=<>+*/&|:?.]/y, source.code, at)) return false;
-  return tokenAt(source, at + mark.length, "backwards")?.start !== at;
-}
-
-function matchRow(row: Row, index: number, at: number): boolean {
-  const part = row.parts[index];
-  if (!part) return row.finish(at);
-  if (part.kind === "hole") return matchHole(row, index, at, part);
-  if (part.kind === "run") return matchRun(row, index, at, part);
-
-  const forwards = row.direction === "forwards";
-  const next = forwards ? index + 1 : index - 1;
-  if (forwards && part.kind === "literal" && part.token.kind === "word") {
-    const end = pastWord(row.attempt.source.code, at, part.token.text);
-    return end >= 0 && matchRow(row, next, end);
+/** Calls `accept` for each way in which the pattern matches with this anchor, until it agrees. */
+export function matchAt(attempt: Attempt, anchor: Token, accept: (found: Found) => boolean): void {
+  const { template } = attempt;
+  for (const first of startsBefore(template, template.anchor, anchor)) {
+    if (matchFrom(attempt, first, anchor, accept)) return;
   }
-  const token = tokenIn(row, at);
-  if (!token) {
-    // `f(a, $$$)` matches `f(a)`.
-    const isBeforeRun = isLiteral(part, ",") && row.parts[next]?.kind === "run";
-    return isBeforeRun && matchRow(row, next, at);
-  }
-  const past = forwards ? token.end : token.start;
-  if (part.kind === "string") {
-    const contents = { name: part.name, start: token.start + 1, end: token.end - 1 };
-    return token.kind === "string" && token.text[0] !== "/" && matchWith(contents, row, next, past);
-  }
-  if (token.text !== part.token.text || token.kind !== part.token.kind) return false;
-  if (part.kind === "literal") return matchRow(row, next, past);
-  return matchGroup(row.attempt, part, token, () => matchRow(row, next, past));
 }
 
-function tokenIn(row: Row, at: number): Token | undefined {
-  const token = tokenAt(row.attempt.source, at, row.direction);
-  return row.direction === "forwards" && token && token.end > row.limit ? undefined : token;
+/** The tokens at which the parts before `index` may start, the farthest first. */
+function startsBefore(template: Template, index: number, token: Token): Token[] {
+  if (index === 0) return [token];
+  const { previous, statement } = token;
+  const { kind } = template.parts[index - 1]!;
+  if (kind === "run") return [statement!.first];
+  if (!previous || previous.statement !== statement) return [];
+  const firsts: Token[] = [];
+  for (let node = kind === "hole" ? previous.ends : undefined; node; node = node.sameEnd) {
+    if (node.kind !== "item" && node.first !== firsts.at(-1)) firsts.push(node.first);
+  }
+  if (firsts.at(-1) !== previous) firsts.push(previous);
+  return index === 1 ? firsts : firsts.flatMap((first) => startsBefore(template, index - 1, first));
 }
 
-function matchGroup(attempt: Attempt, group: Group, token: Token, goOn: () => boolean): boolean {
-  const limit = token.end - 1;
-  const finish = (at: number): boolean => {
-    if (at === limit) return goOn();
-    const ending = /\s*(?:[,;]\s*)?/y;
-    return isAt(ending, attempt.source.code, at) && ending.lastIndex >= limit && goOn();
+/** As `matchAt`, for a match that starts at `first`. Returns whether `accept` agreed. */
+export function matchFrom(
+  attempt: Attempt,
+  first: Token,
+  anchor: Token | undefined,
+  accept: (found: Found) => boolean,
+): boolean {
+  const { parts, wholeKinds } = attempt.template;
+  const opener = parts[0]!;
+  // `a.f(x)` is no `f($X)`, and a method that is called `catch` is no `catch`.
+  const isKeyword = opener.token.role === "keyword" && parts.length > 1;
+  const isOtherWord = first.role === "member" || (first.role === "declared" && isKeyword);
+  const isWrong = opener.kind === "literal" && isOtherWord && first.text === opener.token.text;
+
+  const finish = (next: Token): boolean => {
+    const last = next.previous!;
+    const end = last.text === ";" && last !== first ? last.previous! : last;
+    if (isWrong || (wholeKinds && !isNode(first, end, wholeKinds))) {
+      attempt.onMiss?.("noWhole", parts.at(-1)!, last);
+      return false;
+    }
+    return accept({ start: first.start, end: last.end, last, captures: attempt.captures.slice() });
   };
-  const { parts } = group;
-  const inner: Row = { attempt, parts, direction: "forwards", limit, bracket: token.text, finish };
-  return matchRow(inner, 0, token.start + 1);
+  const anchorIndex = anchor ? attempt.template.anchor : -1;
+  return matchRow({ attempt, parts, first, anchor, anchorIndex, finish }, 0, first);
 }
 
-function matchHole(row: Row, index: number, at: number, { name, power }: Hole): boolean {
-  const { attempt, direction, limit, bracket } = row;
-  const next = direction === "forwards" ? index + 1 : index - 1;
-  const spansLines = bracket !== "" && bracket !== "{";
-  const ends = expressionEnds(attempt.source, at, { direction, limit, spansLines, power });
-  // A hole at the edge of the pattern or before a comma takes all that it can.
-  const following = row.parts[next];
-  const takesAll = !following || isLiteral(following, ",");
-  const wanted = !takesAll && next > index && "token" in following ? following.token.text : "";
-  const { source } = attempt;
-  for (const end of takesAll ? ends.slice(-1) : ends) {
-    if (wanted && !source.text.startsWith(wanted, pastGap(source.code, end))) continue;
-    if (matchWith(captureOf(source, name, at, end), row, next, end)) return true;
+function isNode(first: Token, last: Token, kinds: string[]): boolean {
+  for (let node = last.ends; node; node = node.sameEnd) {
+    if (node.first === first && kinds.includes(node.kind)) return true;
   }
   return false;
 }
 
-function matchRun(row: Row, index: number, at: number, { name, sought }: Run): boolean {
-  const { attempt, parts, direction, bracket } = row;
-  const { source } = attempt;
-  const forwards = direction === "forwards";
-  const step = forwards ? 1 : -1;
-  const following = parts[index + step];
-  const endAt = (end: number, next = index + step): boolean => {
-    return matchWith(captureOf(source, name, at, end), row, next, end);
-  };
-  if (!following && bracket) return endAt(row.limit);
-  if (!bracket && forwards && source.language.name === "py" && isLiteral(parts[index - 1], ":")) {
-    return endAt(endOfIndentedBlock(source, at));
+function matchRow(row: Row, index: number, token: Token): boolean {
+  const { attempt, parts } = row;
+  const part = parts[index];
+  if (!part) return row.finish(token);
+  if (!token.statement && token.kind !== "end") parsedAfter(token.previous!);
+  if (index === row.anchorIndex && token !== row.anchor) return false;
+  if (part.kind === "run") return matchRun(row, index, token);
+  if (token.text === ";" && skipsSemicolon(part, token, index)) {
+    return matchRow(row, index, nextToken(token));
   }
-  if (bracket && sought) return matchItems(row, index, at, sought, endAt);
-  // `f($$$, a)` matches `f(a)`.
-  if (isLiteral(following, ",") && endAt(at, index + 2 * step)) return true;
+  if (token.statement?.first === token && index > 0 && !mayGoOnTo(row, part, token)) return false;
+  if (part.kind === "hole") return matchHole(row, index, token);
 
-  const wanted = following && "token" in following ? following.token.text : undefined;
-  let end = at;
-  let last: Token | undefined;
-  for (let token = tokenIn(row, at); token; token = tokenIn(row, end)) {
-    // A run does not end in the middle of `a.b`.
-    const mayEnd = following && !(last?.role === "infix" && last.power === MEMBER);
-    if (mayEnd && (wanted === undefined || wanted === token.text) && endAt(end)) return true;
-    if (!bracket && (token.text === ";" || (last && startsStatement(source, last, token)))) break;
-    end = forwards ? token.end : token.start;
-    last = token;
-  }
-  return endAt(end);
-}
-
-/** Ends the run at `index` before each item of a list that may have what it seeks. */
-function matchItems(
-  row: Row,
-  index: number,
-  from: number,
-  sought: RegExp,
-  endAt: (end: number, next?: number) => boolean,
-): boolean {
-  const { text, code } = row.attempt.source;
-  let itemStart = from;
-  for (let searchFrom = from; ; ) {
-    const distance = text.slice(searchFrom, row.limit + 1).search(sought);
-    if (distance < 0) return false;
-    const soughtAt = searchFrom + distance;
-    itemStart += lengthOfPlainItems(code.slice(itemStart, soughtAt));
-    if (isFalseLead(row, index + 2, itemStart, soughtAt)) {
-      searchFrom = soughtAt + 1;
-      continue;
+  if (part.kind === "string") {
+    const { prefix, start, contents } = partsOfString(token.text);
+    if (token.kind === "string" && prefix === partsOfString(part.token.text).prefix) {
+      const from = token.start + start;
+      return matchWith(row, index, from, from + contents.length, token);
     }
-    do {
-      // `f($$$, a)` matches `f(a)`.
-      if (itemStart === from ? endAt(from, index + 2) : endAt(itemStart - 1)) return true;
-      let token = tokenIn(row, itemStart);
-      while (token && token.text !== ",") token = tokenIn(row, token.end);
-      if (!token) return false;
-      itemStart = token.end;
-    } while (itemStart <= soughtAt);
-    searchFrom = itemStart;
+  } else if (token.text === part.token.text && token.kind === part.token.kind) {
+    if (token.kind !== "group") return matchRow(row, index + 1, nextToken(token));
+    return matchGroup(attempt, part, token, () => matchRow(row, index + 1, nextToken(token)));
+  } else if (token.kind === "end" && isLiteral(part, ",") && parts[index + 1]?.kind === "run") {
+    // `f(a, $$$)` matches `f(a)`.
+    return matchRow(row, index + 1, token);
+  }
+  attempt.onMiss?.("other", part, token);
+  return false;
+}
+
+/** A match goes on into the next statement only where the pattern does, and as far indented. */
+function mayGoOnTo({ attempt, parts, first }: Row, { token: own }: Part, token: Token): boolean {
+  if (!first || token.previous?.text === ",") return true;
+  if (own.previous?.statement === own.statement && !opensIndentedBlock(own)) return false;
+  if (!attempt.source.language.has.indentation || !own.isOnNewLine) return true;
+  const step = (from: Token, to: Token): number => Math.sign(indentOf(to) - indentOf(from));
+  return step(first, token) === step(parts[0]!.token, own);
+}
+
+function indentOf({ level, start }: Token): number {
+  return indentAt(level.source.code, start);
+}
+
+/** A pattern may leave out the semicolon between two statements, and before an `else`. */
+function skipsSemicolon({ token: own }: Part, token: Token, index: number): boolean {
+  if (index === 0 || own.text === ";" || token.level.contents === "loopHead") return false;
+  return own.isOnNewLine || own.text === "else";
+}
+
+function matchGroup(attempt: Attempt, group: Part, token: Token, goOn: () => boolean): boolean {
+  if (isUnclosed(token)) return false;
+  const { parts } = group;
+  const level = levelIn(token);
+  const finish = (next: Token): boolean => {
+    // A comma or a semicolon before the closing bracket is optional.
+    const isSeparator = next.kind === "operator" && (next.text === "," || next.text === ";");
+    if ((isSeparator ? nextToken(next) : next).kind === "end") return goOn();
+    attempt.onMiss?.("extra", group, next);
+    return false;
+  };
+  const row: Row = { attempt, parts, anchorIndex: -1, finish };
+  // Much is often in brackets that the pattern asks nothing of, and it need not be read.
+  if (parts.length === 1 && parts[0]!.kind === "run") return matchRest(row, 0, level, goOn);
+  const start = pastGap(attempt.source.code, level.start);
+  const isList = !HOLDS_STATEMENTS[level.contents] && parts[0]?.kind === "run";
+  const sought = isList && isLiteral(parts[1], ",") && attempt.soughtAfter(parts[0]!, parts);
+  if (sought) return matchItems(row, 0, level, start, sought);
+  return matchRow(row, 0, tokenIn(level, start, true) ?? readToken(level, level.end));
+}
+
+/** Gives the run at `index` all of a span. */
+function matchRest(row: Row, index: number, { start, end }: Span, goOn: () => boolean): boolean {
+  const { name } = row.parts[index]!;
+  if (name === "") return goOn();
+  const { code } = row.attempt.source;
+  const first = Math.min(pastGap(code, start), end);
+  const last = first + code.slice(first, end).trimEnd().length;
+  return withCapture(row.attempt, { name, start: first, end: last }, goOn);
+}
+
+function matchHole(row: Row, index: number, token: Token): boolean {
+  const { attempt, parts } = row;
+  const isInGroup = row.first === undefined;
+  const following = parts[index + 1];
+  if (!following && opensIndentedBlock(token)) return matchRun(row, index, token);
+  // Only the code after which the pattern can go on is tried. An explanation wants each miss.
+  const wanted = following?.kind === "literal" && !attempt.onMiss ? following.token.text : "";
+  const lasts: Token[] = [];
+  let last: Token | undefined;
+  for (let node = token.starts; node; node = node.sameStart) {
+    if (node.last !== last && mayFollow((last = node.last), wanted)) lasts.push(last);
+  }
+  if (last !== token && isValue(token) && mayFollow(token, wanted)) lasts.push(token);
+  if (lasts.length === 0) attempt.onMiss?.("other", parts[index]!, token);
+  // A hole takes as little as it can, but at the end of the pattern as much as it can.
+  if (!following && !isInGroup) lasts.splice(attempt.template.wholeKinds ? lasts.length : 1);
+  else if (lasts.length > 1) lasts.reverse();
+  return lasts.some(({ end }, at) => matchWith(row, index, token.start, end, lasts[at]!));
+}
+
+function mayFollow(last: Token, wanted: string): boolean {
+  const { text } = last.next ?? nextToken(last);
+  return text === wanted || wanted === "" || text === "" || text === ";";
+}
+
+function isValue({ kind, role }: Token): boolean {
+  return kind !== "operator" && kind !== "end" && role !== "keyword" && role !== "suffix";
+}
+
+/** Whether a token is the first of the block after a colon, as in Python. */
+function opensIndentedBlock({ previous }: Token): boolean {
+  return previous?.text === ":" && previous.statement!.block?.start === previous.end;
+}
+
+/** How many tokens a run outside brackets may take. */
+const MAX_RUN = 2000;
+
+function matchRun(row: Row, index: number, first: Token): boolean {
+  const { attempt, parts } = row;
+  const isInGroup = row.first === undefined;
+  const { level, previous } = first;
+  const run = parts[index]!;
+  const following = parts[index + 1];
+  if (!following && isInGroup) {
+    const end = readToken(level, level.end);
+    return matchRest(row, index, { start: first.start, end: level.end }, () => row.finish(end));
+  }
+  const isBeforeComma = isLiteral(following, ",");
+  const isInList = isBeforeComma && !HOLDS_STATEMENTS[level.contents];
+  const sought = isInList && isInGroup ? attempt.soughtAfter(run, parts) : undefined;
+  if (sought) return matchItems(row, index, level, first.start, sought);
+
+  let limit = level.end;
+  if (opensIndentedBlock(first)) {
+    limit = endOfIndentedBlock(attempt.source, previous!.statement!);
+    const isClause = following && /^(?:else|elif|except|finally)$/.test(following.token.text);
+    const last =
+      following && !isClause ? undefined : tokenIn(level, startOfLast(attempt.source, limit), true);
+    if (last) return matchWith(row, index, first.start, last.end, last);
+  } else if (!isInGroup && previous?.statement === first.statement) {
+    limit = first.statement?.end ?? limit;
+  } else if (!isInGroup && !following) {
+    limit = index === 0 || previous?.text === ";" ? first.statement!.end : first.start;
+  }
+  const endBefore = (token: Token, next: number): boolean => {
+    const end = token === first ? first.start : (token.previous?.end ?? token.start);
+    const capture = { name: run.name, start: first.start, end };
+    return withCapture(attempt, capture, () => matchRow(row, next, token));
+  };
+  // `f($$$, a)` matches `f(a)`.
+  if (isBeforeComma && endBefore(first, index + 2)) return true;
+
+  const wanted = following?.kind === "literal" ? following.token.text : undefined;
+  const isOneStatement = !isInGroup && limit === first.statement?.end;
+  let token = first;
+  for (let count = 0; token.kind !== "end" && token.end <= limit; token = parsedAfter(token)) {
+    const mayEnd = following && token.role !== "member" && (wanted ?? token.text) === token.text;
+    if (mayEnd && endBefore(token, index + 1)) return true;
+    const isSeparator = token.end === limit && /^[;,]$/.test(token.text);
+    if ((isOneStatement && isSeparator) || (!isInGroup && count++ === MAX_RUN)) break;
+  }
+  return endBefore(token, index + 1);
+}
+
+/** An offset in the token that ends at `end`, and in none of its brackets. */
+function startOfLast(source: Source, end: number): number {
+  const open = ")]}".includes(source.code[end - 1]!) ? partnerOf(source, end - 1) : -1;
+  return open < 0 ? end - 1 : open;
+}
+
+/** Ends the run at `index` before each item of a list that has what it seeks. */
+function matchItems(row: Row, index: number, level: Level, start: number, sought: RegExp): boolean {
+  const { attempt, parts } = row;
+  const { text, code } = attempt.source;
+  for (let from = start; ;) {
+    const distance = text.slice(from, level.end + 1).search(sought);
+    if (distance < 0) return false;
+    const at = from + distance;
+    const isLead = code[at] === text[at] && !isFalseLead(row, index + 2, at);
+    const isOwn = isLead && bracketAround(attempt.source, at) < level.start;
+    const token = isOwn ? tokenIn(level, at, true) : undefined;
+    const item = token?.start === at ? token.statement : undefined;
+    from = Math.max(at + 1, (item ?? token)?.end ?? 0);
+    if (!item || item.start < start) continue;
+    const end = Math.max(start, code.lastIndexOf(",", item.start));
+    const capture = { name: parts[index]!.name, start, end };
+    if (withCapture(attempt, capture, () => matchRow(row, index + 2, item.first))) return true;
   }
 }
 
-const LONGEST_PLAIN_ITEM = 200;
-/** An item of a list, unless it may hold a comma, as `A<B, C>` and a lambda do. */
-const PLAIN_ITEM =
-  String.raw`(?:(?!lambda)[^,()[\]{}<|]|\([^()]*\)|\[[^[\]]*\]|\{[^{}]*\})` +
-  `{0,${LONGEST_PLAIN_ITEM}}`;
-const PLAIN_ITEMS = new RegExp(`(?:${PLAIN_ITEM},){0,50}`, "y");
-const REST_OF_PLAIN_ITEM = new RegExp(String.raw`${PLAIN_ITEM}(?=[,)\]}])`, "y");
-const AFTER_OPEN_BRACKET = /(?<=\([^()]*|\[[^[\]]*|\{[^{}]*)/y;
-const INNER_BRACKETS = /\([^()]*\)|\[[^[\]]*\]/g;
+const SIMPLE_GROUP = String.raw`\([^()]*\)|\[(?:[^[\]]|\[[^[\]]*\])*\]|\{[^{}]*\}`;
+/** A piece of an item that surely is one. A comma could also be that of `A<B, C>` or a lambda. */
+const PLAIN = String.raw`(?:[^,()[\]{}<>|]|${SIMPLE_GROUP}){1,80}`;
+const PLAIN_BEFORE = new RegExp(`(?<=[,([{](${PLAIN}))`, "y");
+const PLAIN_AFTER = new RegExp(`(${PLAIN})[,)\\]}]`, "y");
 
 /**
- * Whether what was found plainly starts no match: it lies in inner brackets, or a hole beside it
- * may not stand for what is there. `index` is that of the item's first part.
+ * Whether the item with the operator at `at` fails the conditions on `$KEY = $VALUE`, whose first
+ * part is at `index`. Most items do, and this tells so without reading them.
  */
-function isFalseLead(row: Row, index: number, itemStart: number, soughtAt: number): boolean {
-  const { attempt, parts } = row;
-  const { source } = attempt;
-  if (soughtAt - itemStart > LONGEST_PLAIN_ITEM) return false;
-  const before = source.code.slice(itemStart, soughtAt);
-  if (isAt(AFTER_OPEN_BRACKET, before, before.length)) return true;
-  if (before.includes(",") && before.replace(INNER_BRACKETS, "").includes(",")) return false;
-
+function isFalseLead({ attempt, parts }: Row, index: number, at: number): boolean {
   const key = parts[index]!;
   if (key.kind !== "hole") return false;
-  if (!meetsConditions(attempt, captureOf(source, key.name, itemStart, soughtAt))) return true;
-
+  const code = attempt.source.code;
+  const fails = (name: string, start: number, piece: string | undefined): boolean => {
+    if (piece === undefined || piece.includes("lambda")) return false;
+    const end = start + piece.trimEnd().length;
+    return !attempt.allows({ name, start: end - piece.trim().length, end });
+  };
+  const before = captureAt(PLAIN_BEFORE, code, at);
+  if (before && fails(key.name, at - before.length, before)) return true;
   const value = parts[index + 2];
   if (value?.kind !== "hole" || !isLiteral(parts[index + 3], ",")) return false;
-  const valueStart = soughtAt + (parts[index + 1] as Literal).token.text.length;
-  if (!isAt(REST_OF_PLAIN_ITEM, source.code, valueStart)) return false;
-  const valueEnd = REST_OF_PLAIN_ITEM.lastIndex;
-  return !meetsConditions(attempt, captureOf(source, value.name, valueStart, valueEnd));
+  const start = at + parts[index + 1]!.token.text.length;
+  return fails(value.name, start, captureAt(PLAIN_AFTER, code, start));
 }
 
-function lengthOfPlainItems(code: string): number {
-  if (!code.includes(",")) return 0;
-  let length = 0;
-  while (isAt(PLAIN_ITEMS, code, length) && PLAIN_ITEMS.lastIndex > length) {
-    length = PLAIN_ITEMS.lastIndex;
-  }
-  return length;
+/** Gives the hole at `index` a span, and matches the rest of the row after the token `last`. */
+function matchWith(row: Row, index: number, start: number, end: number, last: Token): boolean {
+  const { attempt, parts } = row;
+  const part = parts[index]!;
+  const capture = { name: part.name, start, end };
+  if (attempt.onMiss && !repeats(attempt, capture)) attempt.onMiss("differs", part, last);
+  return withCapture(attempt, capture, () => matchRow(row, index + 1, nextToken(last)));
 }
 
-function startsStatement(source: Source, one: Token, other: Token): boolean {
-  const left = one.start < other.start ? one : other;
-  const right = left === one ? other : one;
-  const goesOn = left.text === "," || areJoined(source, left, right);
-  return !goesOn && hasLineEndBetween(source, left, right);
-}
-
-/** What lies between two offsets, without the layout and the comments at its ends. */
-function captureOf({ code }: Source, name: string, one: number, other: number): Capture {
-  const from = one < other ? one : other;
-  const to = one < other ? other : one;
-  if (name === "") return { name, start: from, end: to };
-  const start = Math.min(pastGap(code, from), to);
-  return { name, start, end: code[to - 1]! > " " ? to : Math.max(start, beforeGap(code, to)) };
-}
-
-/** Takes a capture if it is allowed, and matches the row from its part `next` on. */
-function matchWith(capture: Capture, row: Row, next: number, at: number): boolean {
-  const { source, captures } = row.attempt;
-  if (capture.name === "") return matchRow(row, next, at);
-  if (!meetsConditions(row.attempt, capture)) return false;
-  for (let index = 0; index < captures.length; index++) {
-    const earlier = captures[index]!;
-    const mustRepeat = earlier.name === capture.name && capture.name[0] !== "_";
-    if (mustRepeat && spelling(source, earlier) !== spelling(source, capture)) return false;
-  }
-  captures.push(capture);
-  const isMatch = matchRow(row, next, at);
-  captures.pop();
+function withCapture(attempt: Attempt, capture: Capture, goOn: () => boolean): boolean {
+  if (capture.name === "") return goOn();
+  if (!attempt.allows(capture) || !repeats(attempt, capture)) return false;
+  attempt.captures.push(capture);
+  const isMatch = goOn();
+  attempt.captures.pop();
   return isMatch;
 }
 
-function meetsConditions({ source, conditions }: Attempt, capture: Capture): boolean {
-  // This runs for every near miss, and an iterator costs more than the test.
-  for (let index = 0; index < conditions.length; index++) {
-    const { name, expression, mustMatch } = conditions[index]!;
-    if (name !== capture.name) continue;
-    const matches = source.text.slice(capture.start, capture.end).search(expression) >= 0;
-    if (matches !== mustMatch) return false;
-  }
-  return true;
+/** Whether a capture has the text that its hole has had before, if it must. */
+function repeats({ source, captures }: Attempt, capture: Capture): boolean {
+  const { name } = capture;
+  let index = captures.length;
+  while (index > 0 && captures[index - 1]!.name !== name) index--;
+  const earlier = captures[index - 1];
+  return !earlier || name[0] === "_" || spelling(source, earlier) === spelling(source, capture);
 }
 
 function spelling(source: Source, span: Span): string {
   // The contents of a string are all blank in the code.
   return squeezed(source, span, "") || source.text.slice(span.start, span.end);
-}
-
-/** Whether the code around a match leaves it whole: `a.f(x)` and `def f(x)` are no `f($X)`. */
-function standsAlone(source: Source, parts: Part[], span: Span): boolean {
-  const first = parts[0]!;
-  const last = parts[parts.length - 1]!;
-  const opener = "token" in first ? first.token : undefined;
-  if (opener?.kind === "word" && isMember(source.code, span.start)) return false;
-  // The `await` of `for await (…)` has no operand.
-  const isAwait = opener?.text === "await" && parts.length > 1;
-  if (isAwait && isAt(/(?<=\bfor\s+)/y, source.code, span.start)) return false;
-  const { name } = source.language;
-  if (opener?.role === "keyword" || name === "sh" || name === "yaml") return true;
-  if (opener && opener.kind !== "word" && continuesOperand(source, opener, span.start))
-    return false;
-
-  let loosest = MEMBER;
-  for (const part of parts) loosest = Math.min(loosest, powerOf(part) || MEMBER);
-  if (loosest === MEMBER) {
-    const isCall = last.kind === "group" && last.token.text === "(" && opener?.role !== "prefix";
-    return !isCall || !isDeclaration(source, span);
-  }
-
-  // An operator next to the match must not hold its first or last operand more tightly.
-  if (opener?.role === "operand") {
-    const previous = tokenAt(source, span.start, "backwards");
-    const isOperator = previous?.role === "infix" || previous?.role === "prefix";
-    if (isOperator && previous.power >= loosest) return false;
-  }
-  if (!("token" in last) || last.token.role !== "operand") return true;
-  const next = tokenAt(source, span.end, "forwards");
-  if (!next) return true;
-  if (next.role === "infix") return next.power <= loosest;
-  return !isSuffix(source, tokenAt(source, span.end, "backwards")!, next);
-}
-
-/** Whether the start of a match belongs to the operand before it, as in `a[0]` and `a - 1`. */
-function continuesOperand(source: Source, opener: Token, start: number): boolean {
-  const own = tokenAt(source, start, "forwards")!;
-  if (opener.kind === "operator") return opener.role === "prefix" && own.role !== "prefix";
-  const previous = tokenAt(source, start, "backwards");
-  return own.kind === "group" && previous?.role === "operand" && isSuffix(source, previous, own);
-}
-
-const AFTER_DECLARING_WORD = /(?<=\b(?:def|fn|func?|function\s*\*?|class|new|struct)\s+)/y;
-/** A type or a modifier, as in `void f()` and `static f()`. */
-const AFTER_OTHER_WORD = /(?<=\w[>\]]?[ \t]+)/y;
-const BEFORE_METHOD_BODY = /[ \t]*\{|:[^;\n]*\{[ \t\r]*\n/y;
-
-/** Whether what looks like a call declares a function, or follows a `new`. */
-function isDeclaration(source: Source, { start, end }: Span): boolean {
-  const { code, language } = source;
-  if (isAt(AFTER_OTHER_WORD, code, start)) {
-    if (isAt(AFTER_DECLARING_WORD, code, start)) return true;
-    const previous = tokenAt(source, start, "backwards");
-    if (language.isLikeC && language.name !== "kt" && previous?.role === "operand") return true;
-  }
-  // A Go method has its receiver between `func` and its name.
-  if (language.name === "go") return isAt(/(?<=\bfunc \([^()\n]*\) )/y, code, start);
-  if (!language.isLikeC || language.name === "kt") return false;
-  return isAt(BEFORE_METHOD_BODY, code, end) && !isAt(/(?<=(?:case|extends) )/y, code, start);
 }

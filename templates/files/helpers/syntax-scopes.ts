@@ -1,18 +1,11 @@
 // A part of syntax.ts: works out the blocks, loops, functions and classes around a place.
-import { bracketAround, colonOf, headAround } from "./syntax-layout.ts";
-import type { Head, Layout } from "./syntax-layout.ts";
-import { bodyAt, controlBefore, readToStart, statementBefore } from "./syntax-statement.ts";
-import type { Statement } from "./syntax-statement.ts";
-import {
-  beforeGap,
-  captureAt,
-  isAt,
-  partnerOf,
-  pastGap,
-  squeezed,
-  tokenAt,
-} from "./syntax-tokens.ts";
-import type { Language, Source, Span } from "./syntax-tokens.ts";
+import { headAround, tokenAt, tokenIn } from "./syntax-layout.ts";
+import type { Head } from "./syntax-layout.ts";
+import type { Body, Statement } from "./syntax-parser.ts";
+import { beforeGap, captureAt, isAt, partnerOf, pastGap } from "./syntax-source.ts";
+import type { Source, Span } from "./syntax-source.ts";
+import { squeezed } from "./syntax-tokens.ts";
+import type { Level, Token } from "./syntax-tokens.ts";
 
 export const SCOPE_KINDS = [
   "function",
@@ -21,7 +14,7 @@ export const SCOPE_KINDS = [
   "class",
   // Rust's `mod`, or a namespace.
   "module",
-  // The arguments or the rules of a Rust macro.
+  // The arguments or the rules of a Rust macro, or what a `#define` stands for.
   "macro",
   // Any other braces or indented block.
   "block",
@@ -34,62 +27,54 @@ export type ScopeKind = (typeof SCOPE_KINDS)[number];
 /** Something that holds a match. */
 export interface Scope {
   readonly kind: ScopeKind;
+  /** The name of a function, a class or a module, or the one that a lambda is given. */
+  readonly name: string | undefined;
   /** What stands before its body, on one line and without comments: `for (const a of b)`. */
   readonly head: string;
   /** Its attributes, decorators or annotations, as written: `#[test]`, `@cache`. */
   readonly attributes: string[];
 }
 
-export interface ScopedLayout extends Layout {
-  /** The scopes that were worked out, by the offset of their bracket, or else of their head. */
-  scopes: Map<number, Enclosure>;
-}
+/** A kind of scope, a description of which every given part must hold, or any one of a list. */
+export type ScopeQuery =
+  ScopeKind | { kind?: ScopeKind; name?: RegExp; head?: RegExp; attribute?: RegExp } | ScopeQuery[];
 
-/** A scope that finds its kind, its head, its attributes and the scope around it when asked. */
+type Outline = Pick<Body, "name" | "head" | "end"> & { kind: ScopeKind };
+
+/** A scope that finds its head, its attributes and the scope around it when asked. */
 export class Enclosure implements Scope {
-  /** The offset of its opening bracket, or -1 if it has none. */
-  open = -1;
+  readonly kind: ScopeKind;
+  readonly name: string | undefined;
+  /** The scope holds all from the place at which it was found to here. */
+  readonly end: number;
+  /** The statement whose indented block it is. */
+  opener: Statement | undefined;
   readonly #source: Source;
-  /** Only a block in braces has a function here. */
-  #kind: ScopeKind | (() => ScopeKind);
-  readonly #head: () => Span;
+  readonly #head: Span;
   #outer: Enclosure | undefined | (() => Enclosure | undefined);
   #headText: string | undefined;
   #attributes: string[] | undefined;
 
-  constructor(
-    kind: ScopeKind | (() => ScopeKind),
-    source: Source,
-    head: () => Span,
-    outer: () => Enclosure | undefined,
-  ) {
-    this.#kind = kind;
+  constructor(source: Source, outline: Outline, outer: () => Enclosure | undefined) {
+    this.kind = outline.kind;
+    this.name = outline.name;
+    this.end = outline.end;
     this.#source = source;
-    this.#head = head;
+    this.#head = outline.head;
     this.#outer = outer;
-  }
-
-  get kind(): ScopeKind {
-    if (typeof this.#kind === "function") this.#kind = this.#kind();
-    return this.#kind;
-  }
-
-  is(kind: ScopeKind): boolean {
-    // These two are known at once, so the head of a block need not be read to rule them out.
-    return kind === "macro" || kind === "brackets" ? this.#kind === kind : this.kind === kind;
   }
 
   get head(): string {
     if (this.#headText === undefined) {
-      const head = this.#head();
-      const start = leadingAttributes(this.#source, head.start).at(-1)?.end ?? head.start;
-      this.#headText = squeezed(this.#source, { start, end: head.end }, " ");
+      const { start, end } = this.#head;
+      const afterAttributes = leadingAttributes(this.#source, start).at(-1)?.end ?? start;
+      this.#headText = squeezed(this.#source, { start: afterAttributes, end }, " ");
     }
     return this.#headText;
   }
 
   get attributes(): string[] {
-    return (this.#attributes ??= attributesOf(this.#source, this.#head()));
+    return (this.#attributes ??= attributesOf(this.#source, this.#head));
   }
 
   outer(): Enclosure | undefined {
@@ -98,176 +83,167 @@ export class Enclosure implements Scope {
   }
 }
 
+/** The scopes that were worked out, by what they were made from. */
+const known = new WeakMap<Body | Level | Head, Enclosure>();
+
 /** The innermost scope that holds an offset. */
-export function scopeAround(layout: ScopedLayout, offset: number): Enclosure | undefined {
-  const open = bracketAround(layout, offset);
-  return scopeInStatement(layout, statementBefore(layout, offset, open), 0);
+export function scopeAround(source: Source, offset: number): Enclosure | undefined {
+  const statement = tokenAt(source, offset)?.statement;
+  return statement && scopeInStatement(statement, offset, 0);
 }
 
-/** The first of a statement's loops and functions from `index` on, or else what holds it. */
-function scopeInStatement(
-  layout: ScopedLayout,
-  statement: Statement,
-  index: number,
-): Enclosure | undefined {
-  const body = bodyAt(statement, index);
-  if (body) {
-    const known = body.start === undefined ? undefined : layout.scopes.get(body.start);
-    if (known) return known;
-    const head = () => ({ start: body.start ?? readToStart(statement).start, end: body.end });
-    const outer = () => scopeInStatement(layout, statement, index + 1);
-    const scope = new Enclosure(body.kind, layout, head, outer);
-    if (body.start !== undefined) layout.scopes.set(body.start, scope);
-    return scope;
+/** The first of a statement's bodies from `from` on that holds an offset, or else what holds it. */
+function scopeInStatement(statement: Statement, at: number, from: number): Enclosure | undefined {
+  const source = statement.first.level.source;
+  for (let index = from; index < statement.bodies.length; index++) {
+    const body = statement.bodies[index]!;
+    if (at < body.start || body.end <= at) continue;
+    const outer = () => scopeInStatement(statement, at, index + 1);
+    return known.get(body) ?? remember(body, new Enclosure(source, body, outer));
   }
-  const { open, place: offset } = statement;
-  if (open >= 0) return repeatedHead(layout, open, offset) ?? scopeOfBracket(layout, open);
-  const { name } = layout.language;
-  const isIndented = name === "py" || name === "yaml";
-  return isIndented ? scopeOfHead(layout, headAround(layout, offset)) : undefined;
+  if (statement.first.level.group) return scopeOfLevel(statement.first.level, at);
+  const isIndented = source.language.has.indentation || source.language.family === "yaml";
+  return isIndented ? scopeOfHead(source, headAround(source, statement)) : undefined;
 }
 
-/** The loop whose head repeats this offset: in `while (a)`, or `b` and `c` of `for (a; b; c)`. */
-function repeatedHead(layout: ScopedLayout, open: number, offset: number): Enclosure | undefined {
-  const { code, language } = layout;
-  if (code[open] !== "(" || !language.isLikeC) return undefined;
-  const control = controlBefore(code, open);
-  if (!control || control.word === "if") return undefined;
-  if (control.word !== "while" && !hasSemicolon(layout, open + 1, offset)) return undefined;
-  const head = () => ({ start: control.start, end: partnerOf(layout, open) + 1 });
-  return new Enclosure("loop", layout, head, () => scopeAround(layout, control.start));
-}
-
-function hasSemicolon(layout: Layout, from: number, to: number): boolean {
-  const at = layout.code.slice(from, to).lastIndexOf(";");
-  return at >= 0 && bracketAround(layout, from + at) < from;
-}
-
-function scopeOfBracket(layout: ScopedLayout, open: number): Enclosure {
-  let scope = layout.scopes.get(open);
-  if (scope) return scope;
-  const { code } = layout;
-  const statement = statementBefore(layout, open, bracketAround(layout, open));
-  const body = code[open] === "{" ? bodyAt(statement, 0) : undefined;
-  // The block of a loop or of an arrow function is that loop or function, and nothing inside it.
-  const isBody = body !== undefined && pastGap(code, body.end) === open;
-  const knownKind = isBody ? body.kind : kindOfBracket(layout, open);
-  const kind = knownKind ?? (() => kindOfBlock(statement));
-  const knownStart = isBody ? body.start : undefined;
-  const head = () => ({ start: knownStart ?? readToStart(statement).start, end: open });
-  const outer = () => scopeInStatement(layout, statement, isBody ? 1 : 0);
-  scope = new Enclosure(kind, layout, head, outer);
-  scope.open = open;
-  layout.scopes.set(open, scope);
+function remember(key: Body | Level | Head, scope: Enclosure): Enclosure {
+  known.set(key, scope);
   return scope;
 }
 
-function scopeOfHead(layout: ScopedLayout, head: Head | undefined): Enclosure | undefined {
+/** Whether brackets follow `name!`, or `macro_rules! name`. */
+function isMacroInput({ previous }: Token): boolean {
+  const mark = previous?.kind === "word" ? previous.previous : previous;
+  if (mark?.text !== "!" || mark.isSpaced || mark.previous?.kind !== "word") return false;
+  return mark === previous || mark.previous.text === "macro_rules";
+}
+
+/** The scope that brackets are at an offset in them. */
+export function scopeOfLevel(level: Level, at: number): Enclosure | undefined {
+  const group = level.group;
+  const start = level.start;
+  const statement = group!.statement!;
+  const outer = () => scopeInStatement(statement, at, 0);
+  // The braces of a loop or a function are that loop or function, and nothing inside it.
+  const own =
+    statement.bodies.length > 0 ? statement.bodies.find((body) => body.group === group) : undefined;
+  if ((own && own.start <= at) || group!.text[0] === "<") return outer();
+  const scope = known.get(level);
+  if (scope) return scope;
+
+  let kind: ScopeKind = level.source.code[start - 1] === "{" ? "block" : "brackets";
+  if (level.source.language.has.indentation) {
+    kind = tokenIn(level, pastGap(level.source.code, start), true)?.statement!.block
+      ? "loop"
+      : "brackets";
+  } else if (level.source.language.has.macros && isMacroInput(group!)) {
+    kind = "macro";
+  }
+  const head = { start: statement.start, end: start - 1 };
+  // In `for (a; b; c)`, the brackets are the loop from the first `;` on.
+  const outline = { kind, name: undefined, head, end: own?.start ?? level.end };
+  return remember(level, new Enclosure(level.source, outline, outer));
+}
+
+function scopeOfHead(source: Source, head: Head | undefined): Enclosure | undefined {
   if (!head) return undefined;
-  let scope = layout.scopes.get(head.start);
+  const scope = known.get(head);
   if (scope) return scope;
-  const word = captureAt(/(?:async\s+)?(\w*)/y, layout.code, head.start);
-  let kind: ScopeKind = "block";
-  if (layout.language.name === "py") {
-    if (word === "def") kind = "function";
-    else if (word === "class") kind = "class";
-    else if (word === "for" || word === "while") kind = "loop";
-  }
-  const span = () => ({ start: head.start, end: colonOf(layout, head) });
-  scope = new Enclosure(kind, layout, span, () => scopeOfHead(layout, head.parent));
-  layout.scopes.set(head.start, scope);
-  return scope;
+  const { first, block } = tokenAt(source, head.start)?.statement ?? {};
+  const outline = block ?? { kind: "block", name: first?.text, head: first ?? { ...head, end: 0 } };
+  const outer = () => scopeOfHead(source, head.parent);
+  const found = new Enclosure(source, { ...outline, end: head.start }, outer);
+  found.opener = first?.statement;
+  return remember(head, found);
 }
 
-const MODULE = /(?<![\w$.])(?:mod|namespace|module)\s+[\w."' :]+$/;
-const AFTER_MACRO = /(?<=\w!\s*|\bmacro_rules\s*!\s*\w+\s*)/y;
-
-/** The kind of any brackets but a block in braces. */
-function kindOfBracket(source: Source, open: number): ScopeKind | undefined {
-  const { code, language } = source;
-  if (language.name === "rs" && isAt(AFTER_MACRO, code, open)) return "macro";
-  if (language.name === "py") return isComprehension(source, open) ? "loop" : "brackets";
-  return code[open] === "{" ? undefined : "brackets";
-}
-
-function kindOfBlock(statement: Statement): ScopeKind {
-  const { language } = statement.source;
-  const { outline } = readToStart(statement);
-  if (MODULE.test(outline)) return "module";
-  const declaresWithoutWord =
-    language.name === "sh" || (language.isLikeC && language.name !== "kt");
-  return declaresWithoutWord ? kindByShape(outline) : kindByWord(language, outline);
-}
-
-const CLASS =
-  /(?<![\w$.])(?:class|interface|struct|enum|union|trait|impl|protocol|extension)\b(?!\s*[:(.,=])/;
-const CONTROL = /(?<![\w$.])(?:if|switch|catch|with|synchronized|try|when|while|for)\s*\(\)\s*$/;
-/** A name and parameters, and then perhaps a return type or words such as `const` and `async`. */
-const METHOD = /[\w$>\]"'*]\s*\(\)\s*(?:(?::|->).*[\w>\]})"']|[\w\s,.*]*)\s*$/;
-
-/** The kind of a block in a language whose methods have no keyword. */
-function kindByShape(outline: string): ScopeKind {
-  if (outline.includes("class") && /(?<![\w$.])class\b(?!\s*[:(])/.test(outline)) return "class";
-  // `if (a) try {` looks like a method with a word after its parameters.
-  if (CONTROL.test(outline) || /\)\s*try\s*$/.test(outline)) return "block";
-  if (outline.includes("()") && METHOD.test(outline)) {
-    return /\bnew\s+[\w.<>, ]+\(\)\s*$/.test(outline) ? "class" : "function";
-  }
-  if (/\bfunction [\w-]+\s*$/.test(outline)) return "function";
-  return CLASS.test(outline) ? "class" : "block";
-}
-
-/** The kind of a block in a language that has a keyword for each. */
-function kindByWord({ name }: Language, outline: string): ScopeKind {
-  if (/^\s*(?:'?\w+[:@]\s*)?(?:for\b(?!<)|while\b|loop\b|repeat\b)/.test(outline)) return "loop";
-  let declaration = /\b(?:func|init|deinit)\b/;
-  if (name === "rs") declaration = /\bfn\s+[\w$]/;
-  else if (name === "kt") declaration = /\b(?:fun|constructor)\b/;
-  if (declaration.test(outline) && !/^\s*(?:if|switch)\b/.test(outline)) return "function";
-  if (CLASS.test(outline) || (name === "kt" && /\bobject\b/.test(outline))) return "class";
-  const isLoopInExpression = /(?:=>?|:)\s*(?:for\s|while\s|loop\s*$)/.test(outline);
-  return isLoopInExpression ? "loop" : "block";
-}
-
-function isComprehension(source: Source, open: number): boolean {
-  let token = tokenAt(source, open + 1, "forwards");
-  while (token && token.text !== "for" && token.text !== ",") {
-    token = tokenAt(source, token.end, "forwards");
-  }
-  return token?.text === "for";
-}
-
-const ATTRIBUTE_NAME = /@(?!interface\b)[\w$.]+|#!?(?=\[)/y;
+const ATTRIBUTE_NAME = /@(?!interface\b)[\w$.:]+|#!?(?=\[)/y;
 
 /** The attributes that a statement starts with. Its head follows them. */
 function leadingAttributes(source: Source, from: number): Span[] {
   const { code } = source;
   const spans: Span[] = [];
-  for (let start = pastGap(code, from); isAt(ATTRIBUTE_NAME, code, start); ) {
-    let end = ATTRIBUTE_NAME.lastIndex;
+  for (let start = pastGap(code, from); code[start] === "@" || code[start] === "#";) {
+    if (code[start + 1] !== "[" && !isAt(ATTRIBUTE_NAME, code, start)) break;
+    let end = code[start + 1] === "[" ? start + 1 : ATTRIBUTE_NAME.lastIndex;
     if (code[end] === "(" || code[end] === "[") end = Math.max(end, partnerOf(source, end)) + 1;
     spans.push({ start, end });
-    start = pastGap(code, end);
+    start = pastGap(code, code[end] === " " ? end + 1 : end);
   }
   return spans;
 }
 
 function attributesOf(source: Source, head: Span): string[] {
+  const first = source.code[head.start];
+  if (first !== "@" && first !== "#" && !source.language.continuation) return [];
   const { code, text } = source;
-  const attributes: string[] = [];
-  for (const { start, end } of leadingAttributes(source, head.start)) {
+  const attributes = leadingAttributes(source, head.start)
     // Rust's `#![…]` belongs to what is around it.
-    if (code[start + 1] !== "!") attributes.push(text.slice(start, end));
-  }
-  // Where a line end ends a statement, those on the lines above are no part of it.
-  if (source.language.name === "rs") return attributes;
-  for (let at = head.start; ; ) {
+    .filter(({ start }) => code[start + 1] !== "!")
+    .map(({ start, end }) => text.slice(start, end));
+  // Where a line end ends a statement, those on the lines above may have been read apart from it.
+  if (!source.language.continuation) return attributes;
+  for (let at = head.start; ;) {
     const end = beforeGap(code, at);
-    const hasArguments = code[end - 1] === ")" || code[end - 1] === "]";
-    const nameEnd = hasArguments ? partnerOf(source, end - 1) : end;
-    const name = captureAt(/(?<=(@[\w$.]+))/y, code, Math.max(0, nameEnd));
+    const nameEnd = code[end - 1] === ")" ? partnerOf(source, end - 1) : end;
+    const name = captureAt(/(?<=(@[\w$.:]+))/y, code, Math.max(0, nameEnd));
     if (!name) return attributes;
     at = nameEnd - name.length;
     attributes.unshift(text.slice(at, end));
   }
+}
+
+export function checkQuery(query: ScopeQuery): void {
+  if (Array.isArray(query)) return query.forEach(checkQuery);
+  const kind = typeof query === "string" ? query : query.kind;
+  if (kind === undefined || SCOPE_KINDS.includes(kind)) return;
+  throw new Error(`"${kind}" is no kind of scope. The kinds are: ${SCOPE_KINDS.join(", ")}.`);
+}
+
+/** A search for the nearest scope that is wanted, unless one to stop at is as near or nearer. */
+export interface ScopeSearch {
+  wanted: ScopeQuery;
+  stopAt: ScopeQuery | undefined;
+  /** What it found from each scope that it has passed, so that deep nesting is climbed once. */
+  answers: WeakMap<Enclosure, Enclosure | null>;
+}
+
+export function searchFor(wanted: ScopeQuery, stopAt?: ScopeQuery): ScopeSearch {
+  checkQuery([wanted, stopAt ?? []]);
+  return { wanted, stopAt, answers: new WeakMap() };
+}
+
+/** No written code is nested as deeply, but text with unclosed brackets can be. */
+const MAX_SCOPES = 200;
+
+export function nearest(
+  innermost: Enclosure | undefined,
+  search: ScopeSearch,
+  depth = 0,
+): Enclosure | null {
+  if (!innermost) return null;
+  let answer = search.answers.get(innermost);
+  if (answer !== undefined) return answer;
+  if (search.stopAt && fits(innermost, search.stopAt)) return null;
+  if (fits(innermost, search.wanted)) return innermost;
+  answer = depth < MAX_SCOPES ? nearest(innermost.outer(), search, depth + 1) : null;
+  search.answers.set(innermost, answer);
+  return answer;
+}
+
+function fits(scope: Enclosure, query: ScopeQuery): boolean {
+  if (typeof query === "string") return scope.kind === query;
+  if (Array.isArray(query)) return fitsAny(scope, query);
+  if (query.kind && scope.kind !== query.kind) return false;
+  if (query.name && (scope.name === undefined || scope.name.search(query.name) < 0)) return false;
+  if (query.head && scope.head.search(query.head) < 0) return false;
+  const attribute = query.attribute;
+  return !attribute || scope.attributes.some((text) => text.search(attribute) >= 0);
+}
+
+function fitsAny(scope: Enclosure, queries: ScopeQuery[]): boolean {
+  for (let index = 0; index < queries.length; index++) {
+    if (fits(scope, queries[index]!)) return true;
+  }
+  return false;
 }

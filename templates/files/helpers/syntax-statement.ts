@@ -1,292 +1,269 @@
-// A part of syntax.ts: finds where the statement around a place starts, and where loops end.
-import { beforeGap, captureAt, isAt, partnerOf, pastGap } from "./syntax-tokens.ts";
-import type { Language, Source } from "./syntax-tokens.ts";
+// A part of syntax.ts: reads a statement, or an item of whatever else brackets hold.
+import { CONTROL_FORMS, readArm, readControl } from "./syntax-control.ts";
+import { readDeclaration } from "./syntax-declaration.ts";
+import { readExpression, readOperators, readSuffixes } from "./syntax-expression.ts";
+import { readElement, readListItem } from "./syntax-items.ts";
+import { ASSIGNMENT } from "./syntax-languages.ts";
+import { declaredByKeyword, isTypedDeclaration } from "./syntax-lookahead.ts";
+import {
+  addBody,
+  addNode,
+  formOf,
+  isAtEnd,
+  isAtLineEnd,
+  MAX_DEPTH,
+  parserAt,
+  take,
+  takeGroup,
+  takeIf,
+} from "./syntax-parser.ts";
+import type { Parser, Statement } from "./syntax-parser.ts";
+import { isAt } from "./syntax-source.ts";
+import { nextToken } from "./syntax-tokens.ts";
+import type { Contents, Token } from "./syntax-tokens.ts";
+import { readType } from "./syntax-types.ts";
 
-/** What has been read of a statement. It is read backwards from a place, and only on demand. */
-export interface Statement {
-  readonly source: Source;
-  readonly place: number;
-  /** The bracket around the place, or -1. */
-  readonly open: number;
-  /** Whether statements can stand at the place, as they cannot in round brackets. */
-  readonly isInBlock: boolean;
-  start: number;
-  /** Its code up to the place, on one line and with nothing between brackets: `if () f()`. */
-  outline: string;
-  /** The loops and the unnamed functions of the statement that hold the place, innermost first. */
-  bodies: Body[];
-  /** 0 once the start has been reached. */
-  piecesLeft: number;
-  /** What lies between an `else` and its `if` does not hold the place. */
-  openElses: number;
-  /** A comma ends the body of an unnamed function, but not that of a loop. */
-  isPastComma: boolean;
+const SEPARATORS = new Set(",;");
+
+/** Reads the statement or the item that starts with this token. */
+export function parseFrom(first: Token): Statement {
+  const parser = parserAt(first);
+  readItem(parser, first.level.contents);
+  if (SEPARATORS.has(parser.token.text) && !SEPARATORS.has(first.text)) take(parser);
+  const statement = parser.statement;
+  const last = parser.last;
+  statement.last = last;
+  statement.end = last.end;
+  return statement;
 }
 
-interface Body {
-  kind: "loop" | "function";
-  /** Where its head starts, unless that is where the statement does. */
-  start?: number;
-  end: number;
+/** The token after this one, with its statement read. */
+export function parsedAfter(token: Token): Token {
+  const next = nextToken(token);
+  if (!next.statement && next.kind !== "end") parseFrom(next);
+  return next;
 }
 
-/** No head has more, and a long list is not read again for each of its items. */
-const MOST_PIECES = 40;
-const PIECE = /(?<=([^;,\n(){}[\]]{0,200}))/y;
-
-/** `open` is the bracket around the place, or -1. */
-export function statementBefore(source: Source, place: number, open: number): Statement {
-  return {
-    source,
-    place,
-    open,
-    isInBlock: open < 0 || source.code[open] === "{",
-    start: place,
-    outline: "",
-    bodies: [],
-    piecesLeft: MOST_PIECES,
-    openElses: 0,
-    isPastComma: false,
-  };
+/** Reads at least one token, unless the level has no more. */
+export function readItem(parser: Parser, contents: Contents): void {
+  const { token: first, language, level } = parser;
+  if (language.directive && isAt(language.directive, level.source.code, first.start)) {
+    readDirective(parser);
+  } else if (parser.depth < MAX_DEPTH && !SEPARATORS.has(first.text)) {
+    parser.depth++;
+    READERS[contents](parser);
+    parser.depth--;
+  }
+  if (parser.token === first) take(parser);
+  addNode(parser, first, "item");
 }
 
-/** The loop or unnamed function of a statement that has `index` others between it and the place. */
-export function bodyAt(walk: Statement, index: number): Body | undefined {
-  const { source, place, open, bodies } = walk;
-  const { isLikeC } = source.language;
-  const mayHaveLoop = isLikeC && walk.isInBlock;
-  if (!mayHaveLoop && !mayHaveLambda(walk)) return undefined;
-  if (!isLikeC) return readToStart(walk).bodies[index];
-  // A body that started before an earlier place, and holds this one, would have held that too.
-  const plainPlaces = (source.plainPlaces ??= new Map<number, number>());
-  const earlier = plainPlaces.get(open) ?? -1;
-  const farthest = earlier <= place ? earlier : -1;
-  while (walk.piecesLeft > 0 && bodies.length <= index && walk.start >= farthest) stepBack(walk);
-  if (bodies.length === 0) plainPlaces.set(open, place);
-  return bodies[index];
-}
-
-/** Reads a statement back to its start, and returns it. */
-export function readToStart(walk: Statement): Statement {
-  while (walk.piecesLeft > 0) stepBack(walk);
-  return walk;
-}
-
-const LAMBDA_MARKS: Partial<Record<Language["name"], string>> = {
-  js: "=>",
-  dart: "=>",
-  java: "->",
-  rs: "|",
-  py: "lambda",
+const READERS: Record<Contents, (parser: Parser) => void> = {
+  statements: readStatement,
+  lambda(parser) {
+    const { language, level, token } = parser;
+    const parameters = language.lambdaParameters!;
+    const { code } = level.source;
+    const isFirst = token.start < level.start + 200 && !code.slice(level.start, token.start).trim();
+    if (!isFirst || !isAt(parameters, code.slice(level.start - 1, level.start + 400), 0)) {
+      return readStatement(parser);
+    }
+    const end = level.start - 1 + parameters.lastIndex;
+    while (parser.token.start < end && parser.token.kind !== "end") takeGroup(parser, "parameters");
+  },
+  loopHead(parser) {
+    parser.isInList = false;
+    const isFirst = parser.token.previous?.text !== ";";
+    if (isFirst && (declaredByKeyword(parser) || isTypedDeclaration(parser))) {
+      return readDeclaration(parser, "variable");
+    }
+    if (isFirst) parser.stopWord = "in";
+    do readExpression(parser);
+    while (
+      takeIf(parser, ",") ||
+      takeIf(parser, "in", "keyword") ||
+      takeIf(parser, "of", "keyword")
+    );
+  },
+  members(parser) {
+    readAttributes(parser);
+    if (parser.language.has.typeFirst && isLabel(parser)) return takeLabel(parser);
+    if (parser.language.has.textMacros && isMacroCall(parser)) return void readExpression(parser);
+    const isMethod = parser.language.has.methodsInObjects;
+    readDeclaration(parser, (!isMethod && declaredByKeyword(parser)) || "member");
+  },
+  arms: readArm,
+  list: readListItem,
+  parameters(parser) {
+    if (ATTRIBUTE_MARKS.has(parser.token.text)) readAttributes(parser);
+    const { language, token } = parser;
+    // In `T a(1, f(2));`, what looks like parameters are arguments.
+    const isValue = language.has.typeFirst && !/^(?:[{[]|this|super)$/.test(token.text);
+    if (isValue && !isTypedDeclaration(parser)) readListItem(parser);
+    else readDeclaration(parser, "parameter");
+  },
+  types(parser) {
+    while (!isAtEnd(parser)) if (!readType(parser)) take(parser);
+  },
+  element: readElement,
 };
 
-function mayHaveLambda({ source, place, open }: Statement): boolean {
-  const mark = LAMBDA_MARKS[source.language.name];
-  if (mark === undefined) return false;
-  // Far from the bracket, reading the statement is quicker than searching all that is before it.
-  return place - open > 2000 || source.code.slice(open + 1, place).includes(mark);
-}
-
-function stepBack(walk: Statement): void {
-  takePiece(walk);
-  walk.piecesLeft--;
-  const stop = walk.source.code[walk.start - 1];
-  if (stop === ")" || stop === "]" || (stop === "}" && continuesBlock(walk))) {
-    if (!takeBrackets(walk)) walk.piecesLeft = 0;
-  } else if (continuesPast(walk, stop)) {
-    walk.outline = (stop === "\n" ? " " : stop) + walk.outline;
-    walk.start--;
-  } else walk.piecesLeft = 0;
-  if (walk.piecesLeft === 0) addLambda(walk);
-}
-
-/** Takes the code back to the last bracket, separator or line end. */
-function takePiece(walk: Statement): void {
-  const { code, language } = walk.source;
-  const piece = captureAt(PIECE, code, walk.start)!;
-  walk.start -= piece.length;
-  walk.outline = piece + walk.outline;
-  if (!language.isLikeC) return;
-  const arrow = piece.lastIndexOf(language.name === "java" ? "->" : "=>");
-  if (arrow >= 0 && !walk.isPastComma && walk.openElses === 0) {
-    if (!leavesArrow(walk.outline.slice(arrow + 2))) {
-      walk.bodies.push({ kind: "function", end: walk.start + arrow + 2 });
-    }
+function readStatement(parser: Parser): void {
+  const outerHead = parser.head;
+  parser.head = parser.token.start;
+  if (ATTRIBUTE_MARKS.has(parser.token.text)) readAttributes(parser);
+  const first = parser.token;
+  const form = formOf(parser, first);
+  if (form === undefined) readWithoutKeyword(parser);
+  else if (CONTROL_FORMS.has(form) && readControl(parser, form, false)) {
+    continueAsValue(parser, first);
+  } else if (form === "export") readExport(parser);
+  else if (form === "import" && nextToken(first).isSpaced) readImport(parser);
+  else if (form === "jump" || form === "case" || !readKeywordDeclaration(parser)) {
+    const isType = parser.language.typePrefixes.has(first.text) && isTypedDeclaration(parser);
+    if (isType) readDeclaration(parser, "member");
+    else readExpressions(parser);
   }
-  if (!walk.isInBlock) return;
-  const word = /^\s*(?:\w+:\s*)?(else\s*)?(do\b(?!\s*:))?/.exec(piece)!;
-  if (word[2] && walk.openElses === 0 && !/\bwhile\s*(?:\(\)|$)/.test(walk.outline)) {
-    const end = walk.start + word[0].length;
-    walk.bodies.push({ kind: "loop", start: end - 2, end });
-  }
-  if (word[1] && /\belse\b/.test(piece)) walk.openElses++;
+  parser.head = outerHead;
 }
 
-/** Whether the outline after an arrow has left its body, as that of `a ? () => b : c` has. */
-function leavesArrow(rest: string): boolean {
-  return /^\s*\{\}|^[^?]*:/.test(rest);
+/** Reads a statement that starts with a name, a modifier, a bracket or an operator. */
+function readWithoutKeyword(parser: Parser): void {
+  const { token: first, language } = parser;
+  const has = language.has;
+  const next = nextToken(first);
+  if (first.kind !== "word") {
+    const isBlock = first.text === "{" && !has.indentation && !language.lambdaParameters;
+    if (isBlock) return void takeGroup(parser, "statements");
+  } else if (next.text === "." || next.text === "!") {
+    // Only a type with its package makes this a declaration.
+  } else if (isLabel(parser)) {
+    return has.indentation ? readDeclaration(parser, "variable") : takeLabel(parser);
+  } else if (first.text === "pub" && isAt(PUBLIC_IMPORT, parser.level.source.code, first.end)) {
+    while (parser.token.text !== "use" && parser.token.kind !== "end") take(parser);
+    return readImport(parser);
+  } else if (MODIFIES_LOOP.has(first.text) && (next.text === "for" || next.text === "with")) {
+    // Python's `async for`, and Dart's `await for`.
+    take(parser, "keyword");
+    return readStatement(parser);
+  } else if (!language.prefixes.has(first.text) && readKeywordDeclaration(parser)) {
+    return;
+  }
+  if (has.typeFirst && isTypedDeclaration(parser)) readDeclaration(parser, "member");
+  else readExpressions(parser);
 }
 
-function takeBrackets(walk: Statement): boolean {
-  const { source } = walk;
-  const { code, language } = source;
-  const close = walk.start - 1;
-  const open = partnerOf(source, close);
-  if (open < 0) return false;
-  const mayControl = walk.isInBlock && language.isLikeC && code[close] === ")";
-  const control = mayControl ? controlBefore(code, open) : undefined;
-  if (control?.word === "if") walk.openElses = Math.max(0, walk.openElses - 1);
-  else if (control && walk.openElses === 0 && !endsDo(source, control.start)) {
-    walk.bodies.push({ kind: "loop", start: control.start, end: walk.start });
+function readExpressions(parser: Parser): void {
+  do readExpression(parser);
+  while (parser.token.text === "," && !parser.isInList && take(parser));
+  // Python's `self.a: T = b`.
+  if (parser.token.text === ":" && parser.language.has.indentation) {
+    readDeclaration(parser, "variable");
   }
-  walk.outline = code[open]! + code[close]! + walk.outline;
-  walk.start = open;
+}
+
+function readKeywordDeclaration(parser: Parser): boolean {
+  const first = parser.token;
+  const declared = declaredByKeyword(parser);
+  if (declared === undefined) return false;
+  readDeclaration(parser, declared);
+  // Go's `func() { … }()`.
+  if (parser.token.text === "(" && !parser.token.isSpaced) readSuffixes(parser, first);
   return true;
 }
 
-/** Adds the Rust closure or the Python lambda that the outline ends in, if any. */
-function addLambda({ source, outline, bodies, place }: Statement): void {
-  const { name } = source.language;
-  const isClosure =
-    name === "rs" &&
-    outline.includes("|") &&
-    /(?:^|[=,:]|=>|\bmove|\breturn|\basync)\s*\|[^|]*\|[^,]*$/.test(outline);
-  const isLambda = name === "py" && /\blambda\b.*:[^,]*$/.test(outline);
-  if (!isClosure && !isLambda) return;
-  // A closure's block is the closure, also after a return type.
-  const isBlock = isClosure && /\|\s*(?:->.*)?$/.test(outline);
-  bodies.push({ kind: "function", end: isBlock ? place : beforeGap(source.code, place) - 1 });
+function readExport(parser: Parser): void {
+  take(parser, "keyword");
+  const isDefault = takeIf(parser, "default", "keyword");
+  const isList = isAt(/(?:type\s*)?[{*]/y, parser.level.source.code, parser.token.start);
+  const first = parser.token;
+  if (isList && !isDefault) readImport(parser);
+  else if (isList || !readKeywordDeclaration(parser)) readExpression(parser);
+  addNode(parser, first, "item");
 }
 
-/** The `if`, `for` or `while` that owns this bracket. */
-export function controlBefore(
-  code: string,
-  open: number,
-): { word: string; start: number } | undefined {
-  const spaced = captureAt(/(?<=(?<![\w$.])((?:if|while|for(?:\s+await)?)\s*))/y, code, open);
-  return spaced ? { word: spaced.trimEnd(), start: open - spaced.length } : undefined;
+const PUBLIC_IMPORT = /(?:\([\w :]*\))? use /y;
+const MODIFIES_LOOP = new Set(["async", "await"]);
+const ATTRIBUTE_MARKS = new Set("@#");
+const AFTER_CONTROL = new Set([".", "?.", "?", "?:"]);
+
+/** Goes on after a statement that turns out to be an operand, as `match a { … }.b()` does. */
+function continueAsValue(parser: Parser, first: Token): void {
+  if (!AFTER_CONTROL.has(parser.token.text) || isAtLineEnd(parser)) return;
+  readSuffixes(parser, first);
+  readOperators(parser, first, ASSIGNMENT);
 }
 
-/** Whether the `while` that starts here follows the block of a `do`. */
-function endsDo(source: Source, start: number): boolean {
-  const { code } = source;
-  if (code[start] !== "w") return false;
-  const end = beforeGap(code, start);
-  if (code[end - 1] !== "}") return false;
-  return isAt(/(?<=\bdo\s*)/y, code, Math.max(0, partnerOf(source, end - 1)));
+/** Whether a name in capitals has arguments, and no body or declaration after them. */
+function isMacroCall({ token }: Parser): boolean {
+  if (!/^(?:[A-Z][A-Z\d]{2}\w*|static_assert)$/.test(token.text)) return false;
+  const call = nextToken(token);
+  return call.text === "(" && /^(?:;|->|\.)$/.test(nextToken(call).text);
 }
 
-/** Whether the statement started before the `}` at which the walk is. */
-function continuesBlock({ source, place, outline }: Statement): boolean {
-  if (/^\s*(?:[>,.=?:)]|\|[| ]|&[& ]|\[\]|(?:else|catch|finally|as)\b)/.test(outline)) return true;
-  // In `f(): { a: A } {`, the first block is a type.
-  return outline === " " && source.code[place] === "{";
+function isLabel({ token }: Parser): boolean {
+  if (token.kind !== "word") return false;
+  const next = nextToken(token);
+  return next.text === ":" || (next.text === "@" && !next.isSpaced && nextToken(next).isSpaced);
 }
 
-/** Whether the statement started before this separator or line end. */
-function continuesPast(walk: Statement, stop: string | undefined): boolean {
-  const { source, outline, place } = walk;
-  if (stop === "\n") return walk.openElses > 0 || continuesLine(walk);
-  const isHead = source.code[place] === "{";
-  if (stop === ";") {
-    const isGoHead = isHead && source.language.name === "go" && outline.trim() !== "";
-    return isGoHead || /^\s*else\b/.test(outline);
-  }
-  if (stop !== ",") return false;
-  const isInTypeArguments = /^[^<]*(?<![-=]|\S )>/.test(outline);
-  if (isInTypeArguments) return true;
-  walk.isPastComma = true;
-  if (!source.language.isLikeC && /^[^|]*\|(?:[^|]*$|\s)|^[\w\s=*]*:/.test(outline)) {
-    // The comma may be one between the parameters of a lambda.
-    if (!isAt(/[ \t\r]*\n/y, source.code, walk.start)) return true;
-  }
-  if (!walk.isInBlock) return false;
-  if (!isAt(/[ \t\r]*\n/y, source.code, walk.start)) return true;
-  // The bounds after Rust's `where` have a line each.
-  return (
-    isHead &&
-    source.language.name === "rs" &&
-    /^\s*(?:$|(?=[A-Z&'<(]|for<)[^=]*?[^:]: )/.test(outline)
-  );
+function takeLabel(parser: Parser): void {
+  take(parser, "declared");
+  take(parser);
 }
 
-const CONTINUES_LINE = /^\s*(?:[.?:&|+=>]|->|(?:extends|implements|catch|finally)\b)/;
-const AFTER_UNFINISHED_LINE = /(?<=[=.,&|?:<*]|=>|(?<![+-])[+-]|\b(?:else|do))/y;
-
-function continuesLine(walk: Statement): boolean {
-  const { source, outline, place } = walk;
-  const { code, language } = source;
-  if (language.name === "py") return !walk.isInBlock;
-  if (language.name === "sh" || language.name === "yaml") return false;
-  // The gap is one step, however many lines of comments it has.
-  const end = beforeGap(code, walk.start);
-  let goesOn: boolean;
-  if (end === 0 || ";{".includes(code[end - 1]!)) goesOn = false;
-  else if (language.name === "c") goesOn = !isDirectiveOrLabel(code, end);
-  else if (/^(?:rs|java|dart)$/.test(language.name) || !walk.isInBlock) goesOn = true;
-  else if (CONTINUES_LINE.test(outline) || (code[place] === "{" && outline.trim() === ""))
-    goesOn = true;
-  else if (code[end - 1] !== ")") goesOn = isAt(AFTER_UNFINISHED_LINE, code, end);
-  else goesOn = language.isLikeC && !!controlBefore(code, Math.max(0, partnerOf(source, end - 1)));
-  if (goesOn && code[end - 1] === "}" && !continuesBlock(walk)) return false;
-  if (goesOn) walk.start = end + 1;
-  return goesOn;
-}
-
-function isDirectiveOrLabel(code: string, lineEnd: number): boolean {
-  const lineStart = code.lastIndexOf("\n", lineEnd - 1) + 1;
-  return isAt(/\s*(?:#|\w+:\s)/y, code, lineStart);
-}
-
-/**
- * In a language like C, the offsets at which a loop may start. `text` still has its comments and
- * strings, so that a file without loops need not be scanned.
- */
-export function loopStarts(text: string): Int32Array {
-  const start = /(?<![\w$.])(?:(?:for(?:\s+await)?|while)\s*[(/]|do\b)/y;
-  const starts: number[] = [];
-  for (const word of ["while", "do", "for"]) {
-    // Every `do` has a `while`.
-    if (word === "do" && starts.length === 0) continue;
-    for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
-      start.lastIndex = at;
-      if (start.test(text)) starts.push(at);
-    }
-  }
-  return new Int32Array(starts).sort();
-}
-
-/** The offset past the `for`, `for await`, `while` or `do` that starts here. */
-export function pastLoopWords(code: string, start: number): number {
-  const words = /\w*(?:\s+await\b)?\s*/y;
-  return isAt(words, code, start) ? words.lastIndex : start;
-}
-
-const TO_BRACKET_OR_SEMICOLON = /[^;()[\]{}]*/y;
-
-/** An offset that the loop which starts here does not pass. */
-export function boundOfLoop(source: Source, start: number): number {
-  const { code } = source;
-  const wordEnd = pastLoopWords(code, start);
-  const hasHead = code[start] !== "d" && code[wordEnd] === "(";
-  let end = hasHead ? partnerOf(source, wordEnd) + 1 : wordEnd;
-  // A head that is never closed starts no loop.
-  if (end === 0) return start;
-  const hasBlock = code[pastGap(code, end)] === "{";
+/** Reads any `@name(…)` and `#[…]`. */
+export function readAttributes(parser: Parser): void {
+  const kind = parser.language.has.decorators ? "expression" : "type";
   for (;;) {
-    isAt(TO_BRACKET_OR_SEMICOLON, code, end);
-    const stop = TO_BRACKET_OR_SEMICOLON.lastIndex;
-    const char = code[stop];
-    if (char === ";") {
-      end = stop + 1;
-      if (!isAt(/\s*(?:else|while)\b/y, code, end)) return end;
-    } else if (char === "(" || char === "[" || char === "{") {
-      end = partnerOf(source, stop) + 1;
-      if (end === 0) return code.length;
-      if (hasBlock) return end;
-    } else {
-      // The loop ends with the brackets around it.
-      return stop;
-    }
+    const mark = parser.token;
+    if (!ATTRIBUTE_MARKS.has(mark.text)) return;
+    const { text } = nextToken(mark);
+    if (text === "[" || text === "!") {
+      take(parser);
+      if (text === "!") take(parser);
+      takeGroup(parser, "types");
+    } else if (takeIf(parser, "@")) {
+      if (parser.token.text === "interface") return;
+      const name = take(parser);
+      while (!parser.token.isSpaced && /^[.:(<]$/.test(parser.token.text)) {
+        addNode(parser, name, kind);
+        if (take(parser, "suffix").kind !== "group") take(parser, "member");
+      }
+      addNode(parser, name, kind);
+    } else return;
   }
+}
+
+function readImport(parser: Parser): void {
+  if (parser.token.kind === "word") take(parser, "keyword");
+  const first = parser.token;
+  while (!isAtEnd(parser) && (parser.token === first || !isAtLineEnd(parser))) {
+    const path = parser.token;
+    if (path.text === "from") addNode(parser, first, "item");
+    // The `import` of `from a import b` starts no statement.
+    do takeGroup(parser, "types", path.text === "import" ? "member" : undefined);
+    while (!parser.token.isSpaced && !isAtEnd(parser) && parser.token.text !== ",");
+    addNode(parser, path, "item");
+    takeIf(parser, ",");
+  }
+  addNode(parser, first, "item");
+}
+
+/** Reads a line for the preprocessor. What a `#define` stands for is code. */
+function readDirective(parser: Parser): void {
+  const first = take(parser);
+  const isOnLine = (): boolean => !parser.token.isOnNewLine && parser.token.kind !== "end";
+  const word = first.text === "#" ? take(parser, "keyword").text : first.text;
+  const name = word === "define" ? take(parser, "declared") : undefined;
+  if (name && !parser.token.isSpaced) takeGroup(parser, "parameters");
+  if (!name && !word.endsWith("if")) while (isOnLine()) takeGroup(parser, "types");
+  const head = { start: first.start, end: parser.last.end };
+  const body = parser.token;
+  const language = { ...parser.language, continuation: /(?!)/y, directive: undefined };
+  Object.assign(parser, { language, endsAtLine: true });
+  while (isOnLine()) {
+    readItem(parser, formOf(parser, parser.token) ? "statements" : "list");
+  }
+  if (name) addBody(parser, "macro", head, body, name.text);
 }

@@ -104,8 +104,8 @@ impl PatternPrinciple {
             None | Some([]) => Ok(()),
             Some(pieces) => Err(OperationError::usage(
                 pieces.concat(),
-                "correct the pattern, and give it in single quotes so that a shell leaves $NAME \
-                 alone",
+                "give a pattern in single quotes, so that a shell leaves $NAME alone. Nothing was \
+                 written",
             )),
         }
     }
