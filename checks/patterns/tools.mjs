@@ -11,7 +11,9 @@ import { CHECKS, readText, run } from "../support.mjs";
 export const ruleFileOf = (id) => path.join(CHECKS, "patterns", `${id}.yml`);
 
 /**
- * @typedef {{ ruleId: string, file: string, text: string, range: { start: { line: number } } }} Hit
+ * @typedef {{ start: { line: number }, byteOffset: { start: number, end: number } }} Range
+ * @typedef {{ single: Record<string, { range: Range }> }} Holes
+ * @typedef {{ ruleId: string, file: string, range: Range, metaVariables?: Holes }} Hit
  * @type {(tree: string, rules: string[]) => Hit[]}
  */
 export function astGrepHits(tree, rules) {
