@@ -142,7 +142,7 @@ function sourcesOf(packages, name) {
       if (!name.test(file) || /node_modules|(?:^|[\\/])\./.test(file)) return [];
       const from = path.join(folder, file);
       const { size } = fs.lstatSync(from);
-      const to = path.join(packageName.replace(/\W+/g, "-"), file);
+      const to = path.join(packageName.replace(/\W+/g, "_"), file);
       return isFile(from) && size <= LARGEST_FILE ? [{ from, to, size }] : [];
     });
   });

@@ -21,12 +21,13 @@ export function readControl(parser: Parser, form: Form, isValue: boolean): boole
   if (!CONTROL_FORMS.has(form)) return false;
   if (isValue && (form === "clause" || has.indentation)) return false;
   const next = nextToken(keyword);
+  if (form === "block" && next.kind === "word" && next.text !== "move") return false;
   if (form === "block" && !isAt(BLOCK_START, parser.level.source.code, next.start)) return false;
   take(parser, "keyword");
 
   if (form === "for" || form === "while") {
     readLoopHead(parser, form);
-    readBody(parser, "loop", keyword.start);
+    if (has.bareHeads || parser.last.kind === "group") readBody(parser, "loop", keyword.start);
   } else if (form === "do") {
     readBody(parser, "loop", keyword.start);
     if (nextToken(parser.token).text === "while") takeIf(parser, ";");

@@ -40,7 +40,7 @@ export function readExpression(parser: Parser, loosest = ASSIGNMENT): boolean {
 /** Most operands are a name and nothing more, and need none of the other tests. */
 export function isPlainName({ language }: Parser, token: Token): boolean {
   if (token.kind !== "word" || language.reserved.has(token.text)) return false;
-  const { text } = nextToken(token);
+  const text = nextToken(token).text;
   return text !== language.arrow && text !== "@";
 }
 
@@ -68,7 +68,8 @@ export function readOperators(parser: Parser, first: Token, loosest: number): vo
     } else if (precedence === TERNARY) {
       readExpression(parser, text === "if" ? TERNARY + 1 : ASSIGNMENT);
       if (!takeIf(parser, text === "if" ? "else" : ":")) return;
-      readExpression(parser, TERNARY);
+      // A cascade goes on from the whole conditional.
+      readExpression(parser, language.has.arrowBodies || text === "if" ? TERNARY : ASSIGNMENT);
     } else if (language.typeOperators.has(text)) {
       // In Rust's `a as T + 1`, the `+` adds.
       (language.typeInfixes.has("+") ? readSimpleType : readType)(parser);
@@ -103,7 +104,8 @@ function precedenceOfNext(parser: Parser): number {
 }
 
 function readOperand(parser: Parser): void {
-  const { token: first, language } = parser;
+  const first = parser.token;
+  const language = parser.language;
   const text = first.text;
   // C's `sizeof(a)` is written as a call, and `sizeof a` as an operator.
   const isCall = text === "sizeof" && nextToken(first).text === "(";

@@ -2,23 +2,17 @@
 import { readLoopVariables, readPattern, startsPattern } from "./syntax-control.ts";
 import { readDeclaration } from "./syntax-declaration.ts";
 import { readExpression } from "./syntax-expression.ts";
-import { LIST, TERNARY } from "./syntax-languages.ts";
+import { TERNARY } from "./syntax-languages.ts";
 import { addNode, isAtEnd, isAtLineEnd, take, takeIf } from "./syntax-parser.ts";
 import type { Parser } from "./syntax-parser.ts";
-import { isAt } from "./syntax-source.ts";
 import { nextToken } from "./syntax-tokens.ts";
 import type { Token } from "./syntax-tokens.ts";
-
-/** A method in an object: its modifiers and its name, up to its parameters. */
-const METHOD = /(?:(?:async|[gs]et)\s+)?\*?\s*(?:[\w$]+|\[[^\]\n]*\]|["'] *["'])\s*[(<]/y;
 
 export function readListItem(parser: Parser): void {
   const { token: first, language, level } = parser;
   const has = language.has;
   const isInObject = has.methodsInObjects && level.group?.text === "{";
-  if (isInObject && isAt(METHOD, level.source.code, first.start) && isMethod(first)) {
-    return readDeclaration(parser, "member");
-  }
+  if (isInObject && isMethod(first)) return readDeclaration(parser, "member");
   const mark = first.kind === "word" || first.kind === "string" ? nextToken(first).text : "";
   const isNamed =
     mark === ":" ? !has.namedArguments || has.indentation : mark === "=" && has.namedArguments;
@@ -39,10 +33,13 @@ export function readListItem(parser: Parser): void {
   if (isNamed) addNode(parser, first, "binding");
 }
 
-/** Whether the first round brackets from this token on are followed by a body or a result type. */
+/** Whether modifiers and a name have parameters after them, and then a body or a result type. */
 function isMethod(first: Token): boolean {
   let token = first;
-  for (let count = 0; count < 5 && token.text !== "("; count++) token = nextToken(token);
+  while (token.text !== "(" && token.kind !== "end" && token.start - first.start < 1000) {
+    if (token.kind === "operator" && token.text !== "*") return false;
+    token = nextToken(token);
+  }
   return token.text === "(" && /^[{:]$/.test(nextToken(token).text);
 }
 
@@ -51,7 +48,7 @@ function readComprehension(parser: Parser): void {
   const { level, statement } = parser;
   while (parser.token.kind !== "end") {
     if (take(parser, "keyword").text === "for") readLoopVariables(parser);
-    else if (parser.token.text !== "for") readExpression(parser, Math.max(LIST, TERNARY) + 1);
+    else if (parser.token.text !== "for") readExpression(parser, TERNARY + 1);
   }
   statement.block = { ...level, kind: "loop", head: level, name: undefined, group: level.group };
 }
@@ -63,9 +60,11 @@ export function readElement(parser: Parser): void {
     if (first.text === "<>") addNode(parser, first, "expression");
     if (first.kind !== "word") continue;
     // A name may have several parts, as in `aria-label` and `Menu.Item`.
+    const isClosing = first.previous?.text === "/";
     while (!parser.token.isSpaced && /^[-.:]$/.test(parser.token.text)) {
-      take(parser);
+      const isMember = take(parser).text === ".";
       take(parser, "member");
+      if (isMember && !isClosing) addNode(parser, first, "expression");
     }
     addNode(parser, first, "item");
     if (!takeIf(parser, "=")) continue;

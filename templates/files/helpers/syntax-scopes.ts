@@ -41,6 +41,9 @@ export type ScopeQuery =
 
 type Outline = Pick<Body, "name" | "head" | "end"> & { kind: ScopeKind };
 
+/** A head with a bracket that is never closed would run to the end of the file. */
+const LONGEST_HEAD = 2000;
+
 /** A scope that finds its head, its attributes and the scope around it when asked. */
 export class Enclosure implements Scope {
   readonly kind: ScopeKind;
@@ -66,9 +69,10 @@ export class Enclosure implements Scope {
 
   get head(): string {
     if (this.#headText === undefined) {
-      const { start, end } = this.#head;
-      const afterAttributes = leadingAttributes(this.#source, start).at(-1)?.end ?? start;
-      this.#headText = squeezed(this.#source, { start: afterAttributes, end }, " ");
+      const head = this.#head;
+      const start = leadingAttributes(this.#source, head.start).at(-1)?.end ?? head.start;
+      const end = Math.min(head.end, start + LONGEST_HEAD);
+      this.#headText = squeezed(this.#source, { start, end }, " ");
     }
     return this.#headText;
   }
@@ -161,7 +165,7 @@ const ATTRIBUTE_NAME = /@(?!interface\b)[\w$.:]+|#!?(?=\[)/y;
 
 /** The attributes that a statement starts with. Its head follows them. */
 function leadingAttributes(source: Source, from: number): Span[] {
-  const { code } = source;
+  const code = source.code;
   const spans: Span[] = [];
   for (let start = pastGap(code, from); code[start] === "@" || code[start] === "#";) {
     if (code[start + 1] !== "[" && !isAt(ATTRIBUTE_NAME, code, start)) break;
@@ -176,11 +180,14 @@ function leadingAttributes(source: Source, from: number): Span[] {
 function attributesOf(source: Source, head: Span): string[] {
   const first = source.code[head.start];
   if (first !== "@" && first !== "#" && !source.language.continuation) return [];
-  const { code, text } = source;
-  const attributes = leadingAttributes(source, head.start)
+  const code = source.code;
+  const attributes: string[] = [];
+  const spans = leadingAttributes(source, head.start);
+  for (let index = 0; index < spans.length; index++) {
+    const span = spans[index]!;
     // Rust's `#![…]` belongs to what is around it.
-    .filter(({ start }) => code[start + 1] !== "!")
-    .map(({ start, end }) => text.slice(start, end));
+    if (code[span.start + 1] !== "!") attributes.push(source.text.slice(span.start, span.end));
+  }
   // Where a line end ends a statement, those on the lines above may have been read apart from it.
   if (!source.language.continuation) return attributes;
   for (let at = head.start; ;) {
@@ -189,7 +196,7 @@ function attributesOf(source: Source, head: Span): string[] {
     const name = captureAt(/(?<=(@[\w$.:]+))/y, code, Math.max(0, nameEnd));
     if (!name) return attributes;
     at = nameEnd - name.length;
-    attributes.unshift(text.slice(at, end));
+    attributes.unshift(source.text.slice(at, end));
   }
 }
 

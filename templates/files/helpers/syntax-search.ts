@@ -8,14 +8,15 @@ import { matchAt, matchFrom } from "./syntax-match.ts";
 import type { Attempt, Capture, Found } from "./syntax-match.ts";
 import { readTemplate, wordsOf } from "./syntax-pattern.ts";
 import type { Part, Template } from "./syntax-pattern.ts";
-import { nearest, scopeAround, scopeOfLevel } from "./syntax-scopes.ts";
-import type { ScopeQuery, ScopeSearch } from "./syntax-scopes.ts";
+import { nearest, scopeAround } from "./syntax-scopes.ts";
+import type { ScopeSearch } from "./syntax-scopes.ts";
 import { beginning, beginningOf, markOf, sieveOf } from "./syntax-sieve.ts";
 import type { Beginnings } from "./syntax-sieve.ts";
+import { filterOf, lastRuledOut, nextKeyword } from "./syntax-skip.ts";
+import type { ScopeCondition, ScopeFilter } from "./syntax-skip.ts";
 import { isAt, partnerOf, sourceOf } from "./syntax-source.ts";
 import type { Searchable, Source, Span } from "./syntax-source.ts";
 import { parsedAfter } from "./syntax-statement.ts";
-import type { Level } from "./syntax-tokens.ts";
 
 export interface Rule {
   readonly text: string;
@@ -31,10 +32,6 @@ export interface Rule {
 export interface Condition {
   readonly name: string;
   readonly test: RegExp | Rule[];
-  readonly isWanted: boolean;
-}
-
-export interface ScopeCondition extends ScopeSearch {
   readonly isWanted: boolean;
 }
 
@@ -146,12 +143,15 @@ export function* search(
   for (const word of wordsOf(rule.code)) {
     if (!(isShell ? read().code : part).includes(word)) return;
   }
-  const keywords = rule.scopes.map((scope) => keywordsOf(scope, ext));
-  for (const words of keywords) if (words && !words.test(text)) return;
+  const filters = filtersOf(rule, ext);
+  let first = 0;
+  for (const { keywords } of filters) {
+    if (keywords) first = Math.max(first, nextKeyword(keywords, text, 0) - from);
+  }
 
   const { mark, sieve, bracket } = readingOf(rule, ext);
   let attempt: Attempt | undefined;
-  for (let index = part.indexOf(mark); index >= 0; index = part.indexOf(mark, index + 1)) {
+  for (let index = part.indexOf(mark, first); index >= 0; index = part.indexOf(mark, index + 1)) {
     const at = from + index;
     if (!isAt(sieve, text, at)) continue;
     attempt ??= attemptOf(rule, read(), captures);
@@ -164,7 +164,7 @@ export function* search(
       continue;
     }
     let ruledOutTo = edit ? lastOutOfReach(edit, source, at) : -1;
-    if (ruledOutTo < at) ruledOutTo = lastRuledOut(rule, keywords, source, at);
+    if (ruledOutTo < at) ruledOutTo = lastRuledOut(filters, source, at);
     if (ruledOutTo < at && bracket) ruledOutTo = lastBeforeUnclosed(source, bracket, at);
     if (ruledOutTo >= at) {
       index = ruledOutTo - from;
@@ -174,6 +174,10 @@ export function* search(
       if (!span || (span.start <= found.start && found.end <= span.end)) yield found;
     }
   }
+}
+
+function filtersOf({ scopes }: Rule, ext: string): ScopeFilter[] {
+  return scopes.map((condition) => filterOf(condition, languageOf(ext)));
 }
 
 /** The next such bracket if it is never closed, since no match passes it. Otherwise -1. */
@@ -220,87 +224,9 @@ export function holds({ rules, within, isWanted }: Sequel, hit: Hit): boolean {
     if (next.kind === "end") return false;
     return matchFrom(attemptOf(rule, source, captures), next, undefined, (found) => {
       const sequel = { ...found, source, anchor: next.start };
-      const isInScope = lastRuledOut(rule, [], source, next.start) < 0;
+      const isInScope = lastRuledOut(filtersOf(rule, source.ext), source, next.start) < 0;
       return isInScope && rule.sequels.every((further) => holds(further, sequel));
     });
   };
   return rules.some(follows) === isWanted;
-}
-
-/** The forms of statement that make each kind of scope, where only keywords do. */
-const FORMS_OF_KIND: Record<string, string[]> = {
-  loop: ["for", "while", "do"],
-  module: ["module"],
-};
-
-/** Finds the keywords that start a wanted scope, if all such scopes have one before them. */
-type Keywords = RegExp | undefined;
-
-function keywordsOf({ wanted, isWanted }: ScopeCondition, ext: string): Keywords {
-  const formsOf = (query: ScopeQuery): (string | undefined)[] => {
-    if (Array.isArray(query)) return query.flatMap(formsOf);
-    return FORMS_OF_KIND[(typeof query === "string" ? query : query.kind) ?? ""] ?? [undefined];
-  };
-  const forms = formsOf(wanted);
-  const language = languageOf(ext);
-  // The `for` of a comprehension comes after what it repeats.
-  if (!isWanted || forms.includes(undefined) || language.has.indentation) return undefined;
-  const words = [...language.forms].filter(([, form]) => forms.includes(form));
-  return new RegExp(String.raw`\b(?:${words.map(([word]) => word).join("|")})\b`);
-}
-
-/** How far from `at` on the scopes allow no match, or -1 if they allow one at `at`. */
-function lastRuledOut({ scopes }: Rule, keywords: Keywords[], source: Source, at: number): number {
-  if (scopes.length === 0) return -1;
-  let last = -1;
-  // Brackets can often be ruled out as a whole, such as those of a test module.
-  const token = tokenAt(source, at, (level) => {
-    for (let index = 0; index < scopes.length && last < 0; index++) {
-      last = lastRuledOutIn(level, scopes[index]!, keywords[index], at);
-    }
-    return last < 0;
-  });
-  if (!token) return Math.max(at, last);
-
-  const innermost = scopeAround(source, at);
-  for (let index = 0; index < scopes.length; index++) {
-    const condition = scopes[index]!;
-    const scope = nearest(innermost, condition);
-    if ((scope !== null) === condition.isWanted) continue;
-    if (scope) return Math.max(at, scope.end - 1);
-    const words = keywords[index];
-    if (!words || token.statement!.bodies.length > 0) return at;
-    return nextOf(words, source.code, at + 1, token.level.end) - 1;
-  }
-  return -1;
-}
-
-/** As `lastRuledOut`, as far as that shows before the brackets around `at` are read. */
-function lastRuledOutIn(
-  level: Level,
-  condition: ScopeCondition,
-  words: Keywords,
-  at: number,
-): number {
-  if (!condition.isWanted) {
-    const unwanted = nearest(scopeOfLevel(level, at), condition);
-    return unwanted ? unwanted.end - 1 : -1;
-  }
-  // Brackets in a body are most likely in a wanted scope.
-  if (!words || (level.group!.statement!.bodies[0]?.start ?? Infinity) <= at) return -1;
-  const scope = scopeOfLevel(level, at);
-  if (nearest(scope, condition)) return -1;
-  // A wanted scope can only start inside, at one of its keywords.
-  const next = nextOf(words, level.source.code, level.start, level.end);
-  return next > at ? Math.min(next, scope?.end ?? next) - 1 : -1;
-}
-
-const MAX_SKIP = 4000;
-
-/** The offset of the next keyword before `to`, or one up to which there is none. */
-function nextOf(words: RegExp, code: string, from: number, to: number): number {
-  const piece = code.slice(from, Math.min(to, from + MAX_SKIP));
-  const index = piece.search(words);
-  // The piece may end inside a keyword.
-  return from + (index >= 0 ? index : piece.length - (piece.length === MAX_SKIP ? 20 : 0));
 }

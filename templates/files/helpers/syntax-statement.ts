@@ -46,8 +46,9 @@ export function parsedAfter(token: Token): Token {
 
 /** Reads at least one token, unless the level has no more. */
 export function readItem(parser: Parser, contents: Contents): void {
-  const { token: first, language, level } = parser;
-  if (language.directive && isAt(language.directive, level.source.code, first.start)) {
+  const first = parser.token;
+  const directive = parser.language.directive;
+  if (directive && isAt(directive, parser.level.source.code, first.start)) {
     readDirective(parser);
   } else if (parser.depth < MAX_DEPTH && !SEPARATORS.has(first.text)) {
     parser.depth++;
@@ -88,7 +89,7 @@ const READERS: Record<Contents, (parser: Parser) => void> = {
   members(parser) {
     readAttributes(parser);
     if (parser.language.has.typeFirst && isLabel(parser)) return takeLabel(parser);
-    if (parser.language.has.textMacros && isMacroCall(parser)) return void readExpression(parser);
+    if (isMacroCall(parser)) return void readExpression(parser);
     const isMethod = parser.language.has.methodsInObjects;
     readDeclaration(parser, (!isMethod && declaredByKeyword(parser)) || "member");
   },
@@ -194,8 +195,10 @@ function continueAsValue(parser: Parser, first: Token): void {
   readOperators(parser, first, ASSIGNMENT);
 }
 
-/** Whether a name in capitals has arguments, and no body or declaration after them. */
-function isMacroCall({ token }: Parser): boolean {
+/** Whether this is Rust's `name!`, or a name in capitals with arguments and no body after them. */
+function isMacroCall({ token, language }: Parser): boolean {
+  if (language.has.macros) return token.kind === "word" && nextToken(token).text === "!";
+  if (!language.has.textMacros) return false;
   if (!/^(?:[A-Z][A-Z\d]{2}\w*|static_assert)$/.test(token.text)) return false;
   const call = nextToken(token);
   return call.text === "(" && /^(?:;|->|\.)$/.test(nextToken(call).text);
@@ -237,7 +240,7 @@ export function readAttributes(parser: Parser): void {
 
 function readImport(parser: Parser): void {
   if (parser.token.kind === "word") take(parser, "keyword");
-  const first = parser.token;
+  let first = parser.token;
   while (!isAtEnd(parser) && (parser.token === first || !isAtLineEnd(parser))) {
     const path = parser.token;
     if (path.text === "from") addNode(parser, first, "item");
@@ -245,6 +248,7 @@ function readImport(parser: Parser): void {
     do takeGroup(parser, "types", path.text === "import" ? "member" : undefined);
     while (!parser.token.isSpaced && !isAtEnd(parser) && parser.token.text !== ",");
     addNode(parser, path, "item");
+    if (path.text === "import") first = parser.token;
     takeIf(parser, ",");
   }
   addNode(parser, first, "item");
