@@ -224,9 +224,9 @@ fn a_stash_is_nobodys_work_unless_the_command_wrote_it() {
     let project = Project::after(&format!("{DIVERGED}; echo u >>kept; echo u >untracked"));
     for step in [
         "git stash -u",
-        "git stash apply",
-        "git stash -u",
         "git stash pop",
+        "git stash -u",
+        "git stash apply",
         "git stash; git merge -X ours side -m c; git stash pop",
         "git stash; git stash pop",
     ] {
