@@ -13,16 +13,16 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: The tag names the version of Cargo.toml
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/setup-node@v4
+      - uses: mamba-org/setup-micromamba@v3
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
       - run: scripts/release
       - run: node checks/npm.mjs target/cross/x86_64-unknown-linux-gnu/dist/wa target/release-files
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release-files
           path: target/release-files
@@ -40,11 +40,11 @@ jobs:
           - { runner: windows-latest, system: win32-x64 }
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release-files
           path: files
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
       - shell: bash
@@ -64,11 +64,11 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release-files
           path: files
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 22
       - name: Publish to npm, the binaries before the package that needs them

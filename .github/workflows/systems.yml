@@ -25,8 +25,8 @@ jobs:
       matrix:
         system: [windows, arm64, macos]
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
       - name: Allow the user namespace in which QEMU runs
         if: matrix.system == 'arm64'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
@@ -41,6 +41,6 @@ jobs:
       matrix:
         runner: [windows-latest, ubuntu-24.04-arm, macos-latest]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup update stable
       - run: cargo test --locked --workspace --no-fail-fast
