@@ -37,7 +37,7 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub(crate) fn parse(source: &Source) -> Result<Self, Diagnostic> {
+    pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
         let root = json::parse(source)?;
         let invalid = |key: &str, why: &str, help: &str| {
             Diagnostic::new(

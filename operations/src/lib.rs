@@ -21,6 +21,7 @@ mod notes;
 mod operation;
 pub mod probe;
 pub mod publish;
+mod pulled_ignore_rules;
 pub mod replay;
 pub mod report;
 mod report_file;

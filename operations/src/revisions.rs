@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use wa_bundler::Policy;
+use wa_common::Source;
 use wa_common::files::{absolute, shown};
 use wa_registry::unpack::{self, Unpacked};
 use wa_registry::wire::History;
 use wa_registry::{PullRecord, Reference, RegistryError};
 
 use crate::account::RegistryChoice;
-use crate::{Observer, Operation, OperationError, Report, Result};
+use crate::{Observer, Operation, OperationError, Report, Result, pulled_ignore_rules};
+
+const SETTINGS_FILE: &str = "package.json";
 
 pub struct LogRequest {
     /// `slug` or `handle/slug`, with `@N` for one revision.
@@ -100,6 +104,8 @@ pub struct PullReport {
     pub version: Option<u64>,
     pub path: String,
     pub unpacked: Unpacked,
+    /// Whether the principle is retired or enforced.
+    pub policy: Policy,
 }
 
 impl Report for PullReport {}
@@ -137,12 +143,19 @@ impl Operation for PullRequest {
         let address = self.registry.settings().address()?;
         let latest = latest.or(revision.version);
         let record = latest.map(|latest| PullRecord::new(&address, &name, latest));
-        let unpacked = unpack::unpack(&revision.files, record.as_ref(), &folder)?;
+        let files = &revision.files;
+        let ignore_rules = pulled_ignore_rules::for_files(&folder, files);
+        let unpacked = unpack::unpack(files, record.as_ref(), ignore_rules.as_deref(), &folder)?;
+        // Settings that cannot be read fail the build, which says why.
+        let settings = files.get(SETTINGS_FILE);
+        let policy =
+            settings.and_then(|text| Policy::parse(&Source::new(SETTINGS_FILE, text)).ok());
         Ok(PullReport {
             name: name.to_string(),
             version: revision.version,
             path,
             unpacked,
+            policy: policy.unwrap_or_default(),
         })
     }
 }

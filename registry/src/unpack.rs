@@ -21,8 +21,14 @@ pub struct Unpacked {
     pub other_files: Vec<String>,
 }
 
-/// Checks every path, and then writes all the files and the `record`, or nothing.
-pub fn unpack(files: &Files, record: Option<&PullRecord>, folder: &Path) -> Result<Unpacked> {
+/// Checks every path, and then writes all the files, the `record` and a `.gitignore` with the
+/// `ignore_rules`, or nothing.
+pub fn unpack(
+    files: &Files,
+    record: Option<&PullRecord>,
+    ignore_rules: Option<&str>,
+    folder: &Path,
+) -> Result<Unpacked> {
     for bad in bad_paths(files) {
         if bad.problem.applies_here() {
             return Err(RegistryError::BadPath(bad));
@@ -56,6 +62,9 @@ pub fn unpack(files: &Files, record: Option<&PullRecord>, folder: &Path) -> Resu
     if let Some(record) = record {
         record_json = json_file::text_of(record);
         new_files.push(new_file(PullRecord::FILE, &record_json, folder)?);
+    }
+    if let Some(rules) = ignore_rules {
+        new_files.push(new_file(".gitignore", rules, folder)?);
     }
     let options = WriteOptions {
         flush: is_in_use,
@@ -140,7 +149,7 @@ mod tests {
             ("link", PathProblem::ThroughLink),
             ("link/a", PathProblem::ThroughLink),
         ] {
-            match unpack(&files(&["!first", path]), None, folder) {
+            match unpack(&files(&["!first", path]), None, None, folder) {
                 Err(RegistryError::BadPath(bad)) => assert_eq!(bad.problem, problem, "{path}"),
                 other => panic!("{path} gave {other:?}"),
             }
@@ -152,7 +161,7 @@ mod tests {
     fn a_package_that_is_linked_or_installed_already_is_left_alone() {
         let root = tempfile::tempdir().unwrap();
         let folder = root.path().join("principle");
-        unpack(&files(&["node_modules/same/a"]), None, root.path()).unwrap();
+        unpack(&files(&["node_modules/same/a"]), None, None, root.path()).unwrap();
         fs::create_dir_all(folder.join("node_modules")).unwrap();
         symlink(root.path(), folder.join("node_modules/linked")).unwrap();
 
@@ -161,7 +170,7 @@ mod tests {
             "node_modules/new/a",
             "node_modules/same/a",
         ]);
-        let unpacked = unpack(&revision, None, &folder).unwrap();
+        let unpacked = unpack(&revision, None, None, &folder).unwrap();
         assert_eq!(Vec::from_iter(unpacked.packages), ["new"]);
         assert_eq!(Vec::from_iter(unpacked.linked_packages), ["linked"]);
         assert!(!root.path().join("a").exists());

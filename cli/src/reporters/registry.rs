@@ -121,6 +121,15 @@ impl Reporter<PullRequest> for ForPeople {
             detail += &format!(", and {} in its node_modules", counted(packages, "package"));
         }
         ui.say(ui.out.status(true, &report.path, &detail));
+        if let Some(reason) = &report.policy.retired {
+            let line = format!("It is retired, so it does not run: {reason}");
+            ui.say(ui.out.warn(&safe_line(&line)));
+        } else if report.policy.enforce.is_some() {
+            ui.say(ui.out.warn(
+                "It is enforced: with the hook, it can block an agent's actions. \
+                 See \"enforce\" in its package.json.",
+            ));
+        }
         for name in &report.unpacked.linked_packages {
             ui.tell(safe_line(&format!(
                 "node_modules/{name} is a link, so it was left as it is. \
