@@ -38,10 +38,6 @@ impl Reporter<InitRequest> for ForPeople {
             };
             ui.say(ui.out.status(true, &ui.shown(path), &what));
         }
-        if let Some(config) = &report.missing_extends {
-            ui.tell("\nFor completion in the editor, add this to your tsconfig.json:");
-            ui.tell(format!("  \"extends\": \"{config}\""));
-        }
         if let Some(top) = &report.repository_above {
             ui.tell(format!(
                 "\nGitHub runs only the workflows at the top of a repository. Move this one to {},",
@@ -49,7 +45,11 @@ impl Reporter<InitRequest> for ForPeople {
             ));
             ui.tell("and give its steps this folder as their working-directory.");
         }
-        ui.say("\nNext, in that folder:\n  wa new my-principle");
+        let folder = report.principles_folder.as_ref();
+        let prefix = folder.map_or_else(String::new, |folder| safe_line(folder) + "/");
+        ui.say(format!(
+            "\nNext, in that folder:\n  wa new {prefix}my-principle"
+        ));
         Ok(())
     }
 }

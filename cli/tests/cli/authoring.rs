@@ -142,8 +142,11 @@ fn init_keeps_what_the_author_has_and_is_safe_to_repeat() {
         "\u{feff}/node_modules\r\ndist\r\n.wa/\r\n"
     );
     assert_eq!(sandbox.read("tsconfig.json"), "{ /* mine */ }");
-    sandbox.wa(&["new", "first"]).exits(0);
-    assert!(!sandbox.path("first/.wa").exists());
+    sandbox.wa(&["new", "principles/first"]).exits(0);
+    assert!(!sandbox.path("principles/first/.wa").exists());
+    // Here an editor would take the application's tsconfig.json.
+    sandbox.wa(&["new", "second"]).exits(0);
+    assert!(sandbox.path("second/.wa").exists());
 }
 
 #[test]

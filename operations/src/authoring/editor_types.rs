@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use wa_common::files::slashed;
-use wa_runtime::ApiVersion;
+use wa_runtime::{ApiVersion, disk};
 use wa_templates::SHARED_PACKAGE;
 
 use super::add::shared::PACKAGE_FOLDER;
@@ -134,8 +134,16 @@ pub(super) fn tsconfig(types: &str) -> String {
     })
 }
 
-/// Whether `folder` or one above it has the types.
+/// Whether the `tsconfig.json` in `folder` extends the types.
+pub(super) fn extends_types(folder: &Path) -> bool {
+    let config = disk::read_text(&folder.join("tsconfig.json"));
+    config.is_ok_and(|text| text.contains(&format!("{DOT_FOLDER}/tsconfig.json")))
+}
+
+/// Whether an editor finds the types from `folder`. It takes the nearest `tsconfig.json`.
 pub(super) fn provides_types(folder: &Path) -> bool {
     let has_types = |above: &Path| above.join(DOT_FOLDER).join("tsconfig.json").is_file();
-    folder.ancestors().any(has_types)
+    let mut ancestors = folder.ancestors();
+    let nearest = ancestors.find(|above| above.join("tsconfig.json").exists());
+    nearest.is_some_and(extends_types) && folder.ancestors().any(has_types)
 }

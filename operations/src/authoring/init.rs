@@ -6,16 +6,19 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use wa_activity::git::repository_top;
-use wa_common::files::{ReadError, absolute, read_capped};
+use wa_common::files::{ReadError, absolute, read_capped, shown};
 use wa_common::text::without_bom;
 
+use super::application::has_application_scripts;
 use super::editor_types::{self, DOT_FOLDER};
-use crate::discover::Search;
+use crate::discover::{self, Search};
 use crate::error::write_files;
 use crate::{Observer, Operation, OperationError, Report, Result, write_file};
 
 const IGNORED: [&str; 2] = ["node_modules", DOT_FOLDER];
 const MAX_FILE_BYTES: usize = 16 << 20;
+/// Where an application's principles go, unless it has some already.
+const PRINCIPLES_FOLDER: &str = "principles";
 const WORKFLOW: &str = ".github/workflows/principles.yml";
 
 pub struct InitRequest {
@@ -24,8 +27,8 @@ pub struct InitRequest {
 
 pub struct InitReport {
     pub files: Vec<(PathBuf, SetupChange)>,
-    /// What the author's own `tsconfig.json` has to extend, if it does not yet.
-    pub missing_extends: Option<String>,
+    /// The folder for new principles, if the repository is an application's.
+    pub principles_folder: Option<String>,
     /// The top of the repository, if the workflow was written below it, where GitHub does not look.
     pub repository_above: Option<PathBuf>,
 }
@@ -46,8 +49,19 @@ impl Operation for InitRequest {
 
     fn run(&self, cwd: &Path, _: &mut dyn Observer<()>) -> Result<InitReport> {
         let root = absolute(cwd, &self.dir);
-        editor_types::write_types(&root.join(DOT_FOLDER), &BTreeMap::new())?;
-        let mut files = vec![(root.join(DOT_FOLDER), SetupChange::TypesWritten)];
+        let is_application = is_application(&root);
+        let mut homes = vec![root.clone()];
+        if is_application {
+            homes = folders_for_principles(&root);
+        }
+        let mut files = Vec::new();
+        for home in &homes {
+            let types = home.join(DOT_FOLDER);
+            editor_types::write_types(&types, &BTreeMap::new())?;
+            files.push((types, SetupChange::TypesWritten));
+            let config = editor_types::tsconfig(DOT_FOLDER);
+            files.push(write_if_absent(home.join("tsconfig.json"), &config)?);
+        }
         // A principle that was made before `wa init` has types of its own, which a clone lacks.
         for folder in Search::of(std::slice::from_ref(&root)).principles {
             let config = text_of(&folder.join("tsconfig.json"));
@@ -58,35 +72,71 @@ impl Operation for InitRequest {
             }
         }
 
-        let config = editor_types::tsconfig(DOT_FOLDER);
-        for (name, text) in [
-            ("tsconfig.json", &*config),
-            (WORKFLOW, wa_templates::WORKFLOW),
-        ] {
-            let path = root.join(name);
-            if path.symlink_metadata().is_ok() {
-                files.push((path, SetupChange::Kept));
-            } else {
-                write_file(&path, text)?;
-                files.push((path, SetupChange::Written));
-            }
-        }
+        let principles_folder = match &homes[..] {
+            [only] if is_application => Some(shown(&root, only)),
+            _ => None,
+        };
+        let workflow = workflow(principles_folder.as_deref());
+        files.push(write_if_absent(root.join(WORKFLOW), &workflow)?);
         let ignore_file = root.join(".gitignore");
         let change = add_ignore_rules(&ignore_file)?;
         files.push((ignore_file, change));
 
-        let types_config = format!("{DOT_FOLDER}/tsconfig.json");
-        let mut missing_extends = None;
-        if !text_of(&root.join("tsconfig.json")).contains(&types_config) {
-            missing_extends = Some(format!("./{types_config}"));
-        }
         let top = repository_top(&root);
         Ok(InitReport {
             repository_above: top.filter(|top| *top != root).map(Path::to_owned),
             files,
-            missing_extends,
+            principles_folder,
         })
     }
+}
+
+/// Whether a `tsconfig.json` of ours at `root` would be in the way of the repository's own code.
+fn is_application(root: &Path) -> bool {
+    let has_config = ["tsconfig.json", "jsconfig.json"].map(|name| root.join(name).exists());
+    !editor_types::extends_types(root)
+        && (has_config.contains(&true) || has_application_scripts(root))
+}
+
+/// The folders of an application that hold nothing but principles and their shared packages.
+fn folders_for_principles(root: &Path) -> Vec<PathBuf> {
+    let search = discover::for_hook(root, &[]);
+    if search.principles.is_empty() {
+        return vec![root.join(PRINCIPLES_FOLDER)];
+    }
+    let holds_other_code = |folder: &PathBuf| {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        entries.into_iter().any(|entry| {
+            let (name, path) = (entry.file_name(), entry.path());
+            let is_code = path.is_dir() || wa_bundler::is_code(&name.to_string_lossy());
+            let is_ours = name == "packages" || discover::is_principle(&path);
+            is_code && !is_ours && wa_bundler::is_own_name(&name.to_string_lossy())
+        })
+    };
+    let mut folders = search.holding_folders(root);
+    folders.retain(|folder| folder.ends_with(PRINCIPLES_FOLDER) || !holds_other_code(folder));
+    folders
+}
+
+/// In an application, the commands name the `folder` of the principles, so that they leave the
+/// application's own packages and tests alone.
+fn workflow(folder: Option<&str>) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/._-".contains(letter);
+    let Some(folder) = folder.filter(|folder| folder.chars().all(is_plain)) else {
+        return wa_templates::WORKFLOW.to_owned();
+    };
+    wa_templates::WORKFLOW
+        .replace("wa test", &format!("wa test {folder}"))
+        .replace("wa check", &format!("wa check {folder}"))
+        .replace("wa review", &format!("wa review -p {folder}"))
+}
+
+fn write_if_absent(path: PathBuf, text: &str) -> Result<(PathBuf, SetupChange)> {
+    if path.symlink_metadata().is_ok() {
+        return Ok((path, SetupChange::Kept));
+    }
+    write_file(&path, text)?;
+    Ok((path, SetupChange::Written))
 }
 
 fn text_of(path: &Path) -> String {

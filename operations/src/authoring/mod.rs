@@ -1,6 +1,7 @@
 //! The operations that write files for an author, or check their types.
 
 pub mod add;
+mod application;
 pub mod check;
 mod editor_types;
 pub mod guide;

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use wa_activity::git::{is_home_or_root, is_repository_top};
 use wa_bundler::{Builder, workspace_lists};
 use wa_common::files::{real_or_given, shown, slashed};
@@ -11,6 +10,7 @@ use wa_templates::{Helper, SHARED_LICENCE, SHARED_MANIFEST, SHARED_PACKAGE};
 use super::manifest::{MANIFEST, Manifest, refusal};
 use super::plan::Plan;
 use super::pnpm::{self, PnpmWorkspace};
+use crate::authoring::application::has_application_scripts;
 use crate::authoring::editor_types::DOT_FOLDER;
 use crate::{OperationError, Result};
 
@@ -89,10 +89,7 @@ fn workspace_root(cwd: &Path, principle: &Path) -> Result<PathBuf> {
     if is_member(principle) {
         return Ok(top.to_owned());
     }
-    let members = Builder::default().workspace_packages([top].into_iter());
-    let mut members = members.iter().filter(|member| member.starts_with(top));
-    let is_application = has_own_scripts(&manifest)
-        || members.any(|one| Manifest::read(cwd, one).is_ok_and(|it| has_own_scripts(&it.value())));
+    let is_application = has_application_scripts(top);
     let is_locked = LOCK_FILES.iter().any(|name| top.join(name).exists());
     let can_nest = parent != top && !is_member(parent) && !is_member(&parent.join(PACKAGE_FOLDER));
     if can_nest && (is_application || is_locked || pnpm.exists()) {
@@ -104,13 +101,6 @@ fn workspace_root(cwd: &Path, principle: &Path) -> Result<PathBuf> {
     } else {
         Ok(top.to_owned())
     }
-}
-
-/// Whether a `package.json` has scripts that do more than call `wa`.
-fn has_own_scripts(manifest: &Value) -> bool {
-    let scripts = manifest["scripts"].as_object().into_iter().flatten();
-    let mut lines = scripts.filter_map(|(_, line)| line.as_str());
-    lines.any(|line| !line.starts_with("wa ") && !line.starts_with("npx wa "))
 }
 
 fn make_package(plan: &mut Plan, folder: &Path) -> Result<()> {
