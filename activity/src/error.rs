@@ -37,6 +37,14 @@ pub enum ActivityError {
     NoRepository(PathBuf),
     #[error("git knows no commit {0}")]
     NoCommit(String),
+    #[error("this clone is shallow, and lacks the commit at which the branch left {0}")]
+    Shallow(String),
+    #[error("this branch has no commit in common with {0}")]
+    NoMergeBase(String),
+    #[error("the default branch is unknown")]
+    NoDefaultBranch,
+    #[error("{0} is not checked out")]
+    NotCheckedOut(String),
     #[error("git could not be run: {0}")]
     GitMissing(io::Error),
     #[error("git failed: {0}")]
@@ -73,6 +81,14 @@ impl ActivityError {
                 "name a branch, a tag or a commit, as `git log` shows them; a shallow clone may \
                  need `git fetch --unshallow` first"
             }
+            Self::Shallow(_) => {
+                "run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`; GitHub's \
+                 checkout action needs fetch-depth: 0"
+            }
+            Self::NoMergeBase(_) | Self::NoDefaultBranch => {
+                "name the branch that this one is to be merged into, as in `wa review --base main`"
+            }
+            Self::NotCheckedOut(_) => "the changes end at the work tree, so check that branch out",
             Self::GitMissing(_) => "install git, and put it on the PATH",
             Self::GitFailed(_) => "see whether `git status` works there",
             Self::TimedOut { .. } => {

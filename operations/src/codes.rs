@@ -42,6 +42,8 @@ wa_common::codes! {
     BAD_PAYLOAD = Warning "bad-payload": "`wa hook` cannot read what the agent handed to it.";
     HOOK_INCOMPLETE = Warning "hook-incomplete":
         "`wa hook` went on without its state, its log, its journal or the changes of a command.";
+    NOT_REVIEWED = Note "not-reviewed":
+        "`wa review` leaves out a principle that needs the memory of a conversation.";
     NO_EVENT = Note "no-event": "A file gives no event, as when it is binary or too large.";
     RETIRED = Note "retired": "A retired principle does not run on events.";
     JOURNAL_UNREAD = Warning "journal-unread":

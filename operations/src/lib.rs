@@ -25,6 +25,7 @@ mod pulled_ignore_rules;
 pub mod replay;
 pub mod report;
 mod report_file;
+pub mod review;
 pub mod revisions;
 pub mod stress;
 pub mod test;

@@ -10,8 +10,8 @@ use crate::{ActivityError, Result};
 /// branched off `revision`. Untracked files count.
 pub fn changed_paths(folder: &Path, revision: &str) -> Result<Vec<PathBuf>> {
     let repository = Repository::around(folder)?;
-    let base = match repository.commit(revision) {
-        Ok(commit) => Some(repository.lines(&["merge-base", &commit, "HEAD"])?.concat()),
+    let base = match repository.merge_base(Some(revision)) {
+        Ok(base) => Some(base.commit),
         // A new repository has no commit yet, so all its files are new.
         Err(ActivityError::NoCommit(_)) if revision == "HEAD" => None,
         Err(error) => return Err(error),

@@ -2,6 +2,7 @@
 //! nothing is fetched.
 
 mod blobs;
+mod branch;
 mod changed_paths;
 mod changes;
 mod command;
@@ -22,17 +23,32 @@ use wa_common::files::{shown, slashed};
 use wa_runtime::disk::NoEvent;
 
 use crate::{Activity, ActivityError, Occurrence, PendingStep, Result, Step};
+pub use branch::MergeBase;
 pub use changed_paths::changed_paths;
+use changes::Change;
 pub(crate) use command::timeout;
 pub use export::link;
 pub use places::{is_home_or_root, is_repository_top, repository_top};
 use reader::ChangeReader;
 pub use repository::Repository;
 
-/// The changes of the work tree around `cwd` since `revision`.
+/// The changes of the work tree around `cwd` since `revision`. As in git, `BASE...` stands for the
+/// merge base of `BASE` and `HEAD`.
 pub fn work_tree(cwd: &Path, revision: &str) -> Result<Activity> {
     let repository = Repository::around(cwd)?;
-    let commit = match repository.commit(revision) {
+    let commit = match revision.split_once("...") {
+        Some((_, tip))
+            if !tip.is_empty() && repository.commit(tip)? != repository.commit("HEAD")? =>
+        {
+            Err(ActivityError::NotCheckedOut(tip.to_owned()))
+        }
+        Some((base, _)) => {
+            let base = Some(base).filter(|base| !base.is_empty());
+            repository.merge_base(base).map(|base| base.commit)
+        }
+        None => repository.commit(revision),
+    };
+    let commit = match commit {
         Ok(commit) => Some(commit),
         // A new repository has no commit yet, so all its files are new.
         Err(ActivityError::NoCommit(_)) if revision == "HEAD" => None,
@@ -56,9 +72,28 @@ pub fn work_tree(cwd: &Path, revision: &str) -> Result<Activity> {
 pub fn last_commits(folder: &Path, count: usize) -> Result<Activity> {
     let repository = Repository::around(folder)?;
     let changes = repository.changes_of_last(count, "HEAD")?;
-    let folder: Arc<Path> = repository.folder().into();
-    let reader = Arc::new(ChangeReader::new(&repository, &folder));
-    Ok(Activity::new(changes.into_iter().map(move |change| {
+    Ok(read_lazily(
+        &repository,
+        changes,
+        repository.folder().into(),
+    ))
+}
+
+/// What the work tree around `cwd` has changed since `commit`. A renamed file is one change.
+pub fn branch(cwd: &Path, commit: &str) -> Result<Activity> {
+    let repository = Repository::around(cwd)?;
+    let changes = repository.changes_with_renames(commit)?;
+    Ok(read_lazily(
+        &repository,
+        changes,
+        repository.root.as_path().into(),
+    ))
+}
+
+/// A file that gives no event is named by its path from `folder`.
+fn read_lazily(repository: &Repository, changes: Vec<Change>, folder: Arc<Path>) -> Activity {
+    let reader = Arc::new(ChangeReader::new(repository, &folder));
+    Activity::new(changes.into_iter().map(move |change| {
         let reader = reader.clone();
         let folder = folder.clone();
         PendingStep::new(move || {
@@ -66,7 +101,7 @@ pub fn last_commits(folder: &Path, count: usize) -> Result<Activity> {
             let inside = change.path.strip_prefix(&folder).unwrap_or(&change.path);
             Some(Step::of(|| slashed(inside), made))
         })
-    })))
+    }))
 }
 
 /// What `commit` did to the file at the absolute `path`. None when it left the file alone.

@@ -9,7 +9,10 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ),
     ("Try it on real work", &["try", "probe", "triage"]),
     ("Strengthen its tests", &["mutate", "stress"]),
-    ("Use it with an agent and a team", &["hook", "report"]),
+    (
+        "Use it with an agent and a team",
+        &["hook", "report", "review"],
+    ),
     (
         "Publish it",
         &[

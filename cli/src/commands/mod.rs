@@ -7,6 +7,7 @@ mod measure;
 mod probe;
 mod registry;
 mod report;
+mod review;
 mod test;
 mod triage;
 mod try_event;
@@ -44,6 +45,7 @@ enum WaCommand {
     Triage(triage::TriageArgs),
     Hook(hook::HookArgs),
     Report(report::ReportArgs),
+    Review(review::ReviewArgs),
     Mutate(measure::MutateArgs),
     Stress(measure::StressArgs),
     Publish(registry::PublishArgs),
@@ -130,6 +132,7 @@ pub fn run(ui: &Ui) -> Result<Exit> {
         WaCommand::Triage(args) => args.run(ui),
         WaCommand::Hook(args) => args.run(ui),
         WaCommand::Report(args) => args.run(ui),
+        WaCommand::Review(args) => args.run(ui),
         WaCommand::Mutate(args) => args.run(ui),
         WaCommand::Stress(args) => args.run(ui),
         WaCommand::Publish(args) => args.run(ui),

@@ -20,7 +20,7 @@ const EXAMPLES: &str = "Examples:
   wa try src/main.ts -p use-clock
   wa try --command 'git push --force'
   npm test 2>&1 | wa try --command 'npm test' --output -
-  wa try --git main
+  wa try --git main...
   wa try src/main.ts:12 --as-test > principles/use-clock/main.test.ts";
 
 const NOT_FILES: [&str; 5] = ["prompt", "command", "tool", "git", "events"];
@@ -66,7 +66,7 @@ pub struct TryArgs {
     #[arg(long, value_name = "JSON")]
     #[arg(conflicts_with_all = ["files", "prompt", "command", "git", "events"])]
     input: Option<String>,
-    /// The work tree's changes since REV [default: HEAD]
+    /// The work tree's changes since REV; REV... starts where the branch left it [default: HEAD]
     #[arg(long, value_name = "REV", group = "event", num_args = 0..=1)]
     #[arg(default_missing_value = "HEAD")]
     git: Option<String>,

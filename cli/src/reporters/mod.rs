@@ -1,6 +1,7 @@
 //! The forms in which a report is shown: text for people, JSON, and files for other tools.
 
 mod authoring;
+mod github;
 pub mod hook;
 mod measure;
 pub mod mutate;
@@ -8,6 +9,7 @@ pub mod probe;
 pub mod publish;
 mod registry;
 pub mod report;
+pub mod review;
 pub mod sarif;
 mod stress;
 pub mod test;

@@ -1,5 +1,8 @@
 //! Findings as SARIF 2.1.0, which code scanning and editors read. Each principle is a rule.
+//!
+//! GitHub refuses a whole file for one result without a location, or for a run that is too long.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,17 +10,22 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use wa_activity::Occurrence;
+use wa_bundler::ADVICE_FILE;
 use wa_common::files::{absolute, slashed};
 use wa_operations::probe::{BatchKind, FindingBatch, ProbeReport, ProbeRequest};
 use wa_operations::replay::PrincipleInfo;
+use wa_operations::review::{ReviewReport, ReviewRequest};
 use wa_operations::try_event::{TryPart, TryReport, TryRequest};
 use wa_operations::{OperationError, Report, Result, write_file};
 use wa_runtime::Finding;
 
-use super::Reporter;
+use super::{Reporter, github};
 use crate::ui::Ui;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+/// What GitHub takes in one run, and in one file.
+const MAX_RESULTS: usize = 25_000;
+const MAX_RUNS: usize = 20;
 const NOT_IN_A_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
@@ -32,9 +40,15 @@ pub struct SarifFile {
 }
 
 impl Reporter<ProbeRequest> for SarifFile {
-    fn part(&mut self, _ui: &Ui, batch: &FindingBatch) {
+    fn part(&mut self, ui: &Ui, batch: &FindingBatch) {
         if batch.kind == BatchKind::Found {
-            self.add(&batch.principle, &batch.occurrence, &batch.findings);
+            self.add(
+                ui,
+                &batch.principle,
+                &batch.occurrence,
+                &batch.findings,
+                "warning",
+            );
         }
     }
 
@@ -46,10 +60,16 @@ impl Reporter<ProbeRequest> for SarifFile {
 }
 
 impl Reporter<TryRequest> for SarifFile {
-    fn part(&mut self, _ui: &Ui, part: &TryPart) {
+    fn part(&mut self, ui: &Ui, part: &TryPart) {
         if let TryPart::Event(tried) = part {
             for result in &tried.results {
-                self.add(&result.principle, &tried.occurrence, &result.findings);
+                self.add(
+                    ui,
+                    &result.principle,
+                    &tried.occurrence,
+                    &result.findings,
+                    "warning",
+                );
             }
         }
     }
@@ -59,28 +79,51 @@ impl Reporter<TryRequest> for SarifFile {
     }
 }
 
+impl Reporter<ReviewRequest> for SarifFile {
+    fn finish(&mut self, ui: &Ui, report: &ReviewReport) -> Result<()> {
+        for found in &report.findings {
+            let level = if found.pointer { "note" } else { "error" };
+            let finding = std::slice::from_ref(&found.finding);
+            self.add(ui, &found.principle, &found.occurrence, finding, level);
+        }
+        let all_ran = report.unknown.is_empty() && report.broken.is_empty();
+        self.write(ui, report.principles.iter(), all_ran)
+    }
+}
+
 impl SarifFile {
     pub fn new(file: PathBuf) -> Self {
         let results = Vec::new();
         Self { file, results }
     }
 
-    fn add(&mut self, principle: &PrincipleInfo, occurrence: &Occurrence, findings: &[Finding]) {
+    fn add(
+        &mut self,
+        ui: &Ui,
+        principle: &PrincipleInfo,
+        occurrence: &Occurrence,
+        findings: &[Finding],
+        level: &str,
+    ) {
         for finding in findings {
             let location = Location::of(occurrence, finding);
+            let is_in_the_file = location.is_some() && finding.line.is_some() && !finding.removed;
+            let location = location.unwrap_or_else(|| {
+                let advice = principle.folder.join(ADVICE_FILE);
+                Location::new(&github::path_of(ui, &advice), Some(1..=1))
+            });
             let mut text = format!("{}: {}", principle.advice.title, principle.advice.summary);
-            let is_in_the_file = finding.line.is_some() && !finding.removed;
             if !is_in_the_file || occurrence.origin.is_some() {
                 text += &format!(" ({})", occurrence.event.quote(finding));
             }
             let result = SarifResult {
                 rule_id: &principle.id,
-                level: "warning",
+                level,
                 // In a message, brackets would make a link.
                 message: Text {
                     text: text.replace('[', "\\[").replace(']', "\\]"),
                 },
-                locations: Vec::from_iter(location),
+                locations: [location],
                 properties: occurrence
                     .commit
                     .as_deref()
@@ -101,16 +144,30 @@ impl SarifFile {
             version: env!("CARGO_PKG_VERSION"),
             rules: principles.map(|principle| Rule::of(principle)).collect(),
         };
+        let mut chunks: Vec<_> = self.results.chunks(MAX_RESULTS).collect();
+        chunks.resize(chunks.len().max(1), &[]);
+        if chunks.len() > MAX_RUNS {
+            let limit = MAX_RUNS * MAX_RESULTS;
+            ui.tell(format!(
+                "The SARIF has the first {limit} findings, the most that GitHub takes."
+            ));
+        }
+        let runs = chunks.into_iter().take(MAX_RUNS).enumerate();
+        let runs = runs.map(|(index, results)| Run {
+            tool: Tool { driver: &driver },
+            invocations: [Invocation {
+                execution_successful,
+            }],
+            // GitHub takes several runs of one tool only if each has a category of its own.
+            automation_details: (index > 0).then(|| Category {
+                id: format!("wa/part-{}/", index + 1),
+            }),
+            results,
+        });
         let log = Log {
             schema: SCHEMA,
             version: "2.1.0",
-            runs: [Run {
-                tool: Tool { driver },
-                invocations: [Invocation {
-                    execution_successful,
-                }],
-                results: &self.results,
-            }],
+            runs: runs.collect(),
         };
         let path = absolute(&ui.cwd, &self.file);
         let mut json =
@@ -125,14 +182,22 @@ struct Log<'a> {
     #[serde(rename = "$schema")]
     schema: &'a str,
     version: &'a str,
-    runs: [Run<'a>; 1],
+    runs: Vec<Run<'a>>,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Run<'a> {
     tool: Tool<'a>,
     invocations: [Invocation; 1],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    automation_details: Option<Category>,
     results: &'a [Box<RawValue>],
+}
+
+#[derive(Serialize)]
+struct Category {
+    id: String,
 }
 
 #[derive(Serialize)]
@@ -143,7 +208,7 @@ struct Invocation {
 
 #[derive(Serialize)]
 struct Tool<'a> {
-    driver: Driver<'a>,
+    driver: &'a Driver<'a>,
 }
 
 #[derive(Serialize)]
@@ -198,8 +263,7 @@ struct SarifResult<'a> {
     rule_id: &'a str,
     level: &'a str,
     message: Text,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    locations: Vec<Location>,
+    locations: [Location; 1],
     #[serde(skip_serializing_if = "Option::is_none")]
     properties: Option<InCommit<'a>>,
 }
@@ -250,7 +314,11 @@ impl Location {
                 Some(occurrence.event.lines_of(finding)),
             ),
         };
-        let uri = utf8_percent_encode(&path, NOT_IN_A_URI).to_string();
+        Some(Self::new(&path, lines))
+    }
+
+    fn new(path: &str, lines: Option<RangeInclusive<usize>>) -> Self {
+        let uri = utf8_percent_encode(path, NOT_IN_A_URI).to_string();
         let physical_location = PhysicalLocation {
             artifact_location: ArtifactLocation { uri },
             region: lines.map(|lines| Region {
@@ -258,6 +326,6 @@ impl Location {
                 end_line: *lines.end(),
             }),
         };
-        Some(Self { physical_location })
+        Self { physical_location }
     }
 }

@@ -46,6 +46,9 @@ mod publish_tls;
 mod report;
 mod report_files;
 mod reports;
+#[cfg(target_os = "linux")]
+mod review;
+mod rollout;
 mod searching;
 mod slow_runs;
 mod stand_in;

@@ -42,6 +42,8 @@ pub enum Source {
     },
     /// The work tree's changes since this revision.
     WorkTree(String),
+    /// The same since this commit, with each file judged by itself and renames followed.
+    Branch(String),
     /// A conversation with one JSON event a line, or an agent's transcript.
     EventFile(Input),
     EventList(Vec<Map<String, Value>>),
@@ -219,6 +221,14 @@ impl Source {
                 return places::open(places, cwd, dir.as_deref(), action);
             }
             Self::WorkTree(revision) => (git::work_tree(cwd, revision)?, Grouping::OneAction),
+            Self::Branch(commit) => {
+                let top = git::Repository::around(cwd)?.root;
+                let changes = own_files::left_out_of(git::branch(cwd, commit)?, &top);
+                let mut source = OpenSource::of(changes, Grouping::Unrelated);
+                // A read is of the whole file, and so of lines that the branch did not touch.
+                source.segments[0].offers_writes_as_reads = false;
+                return Ok(source);
+            }
             Self::EventFile(file) => (event_lines::open(cwd, file)?, Grouping::Conversation),
             Self::EventList(events) => {
                 let line = |event: &Map<_, _>| format!("{}\n", Value::Object(event.clone()));

@@ -9,9 +9,10 @@ jobs:
   test:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
 
-      - name: Install the packages
+      - &install-packages
+        name: Install the packages
         id: packages
         # The repository may have a lock file, and so may each principle.
         run: |
@@ -44,14 +45,16 @@ jobs:
           if [ -e node_modules/.bin/wa ]; then echo "has-wa=true" >> "$GITHUB_OUTPUT"; fi
 
       # These two steps build wa, and are skipped when package.json has wa-toolkit.
-      - id: cache
+      - &restore-wa
+        id: cache
         if: steps.packages.outputs.has-wa != 'true'
-        uses: actions/cache@v4
+        uses: actions/cache@v5
         with:
           path: ~/.cargo/bin/wa
           # Change the key to install a newer wa.
           key: wa-1-${{ runner.os }}
-      - name: Build wa
+      - &build-wa
+        name: Build wa
         if: steps.packages.outputs.has-wa != 'true' && steps.cache.outputs.cache-hit != 'true'
         env:
           # Set this repository variable to the git address that you install wa from.
@@ -63,3 +66,17 @@ jobs:
         run: |
           command -v tsc || npm install --global typescript
           wa check
+
+  # Runs the rules for files on what a pull request changes.
+  review:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          # The merge base may lie far back.
+          fetch-depth: 0
+      - *install-packages
+      - *restore-wa
+      - *build-wa
+      - run: wa review --base "origin/$GITHUB_BASE_REF" --reporter github

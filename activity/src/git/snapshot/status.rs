@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::MAX_UNCOMMITTED_FILES;
 use super::store::Store;
 use crate::git::changes::Side;
-use crate::git::command::{path_of, quoted, records};
+use crate::git::command::{path_of, records};
 use crate::git::repository::Repository;
 use crate::{ActivityError, Result};
 
@@ -121,15 +121,7 @@ impl Status {
 
 /// Git may refresh the private index, so that it hashes a touched file only once.
 fn ask(repository: &Repository, store: &Store) -> Result<Vec<u8>> {
-    let objects = repository.common_folder().join("objects");
-    let mut command = repository.git();
-    command
-        .env("GIT_INDEX_FILE", store.index(repository)?)
-        .env("GIT_OBJECT_DIRECTORY", store.objects())
-        .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(&objects))
-        .env("GIT_OPTIONAL_LOCKS", "1");
-    // One part of a split index would be written into the repository.
-    command.args(["-c", "core.splitIndex=false"]);
+    let mut command = repository.git_with_private(&store.index(repository)?, &store.objects());
     command.args(["status", "--porcelain=v2", "-z", "--branch"]);
     command.args(["--no-ahead-behind", "--no-renames", "--ignored=matching"]);
     command.args(["--untracked-files=all", "--ignore-submodules=all"]);

@@ -1,15 +1,13 @@
 //! The text for people, with annotations for GitHub Actions at the failing lines.
 
-use std::path::{Path, PathBuf};
-
 use wa_common::Diagnostic;
-use wa_common::files::slashed;
 use wa_operations::Result;
 use wa_operations::test::{TestReport, TestRequest, TestedPrinciple};
 
 use super::{pretty, summary};
 use crate::reporters::Reporter;
-use crate::ui::{Ui, safe};
+use crate::reporters::github::{self, defused};
+use crate::ui::Ui;
 
 pub struct GitHub;
 
@@ -51,63 +49,22 @@ fn annotation(
     } else {
         "warning"
     };
-    let place = match diagnostic.main_place() {
+    let (file, position) = match diagnostic.main_place() {
         Some(place) => {
-            let file = property(&path_for_github(ui, &place.source.path(&tested.folder)));
-            format!("file={file},line={},col={}", place.line(), place.column())
+            let position = format!(",line={},col={}", place.line(), place.column());
+            (place.source.path(&tested.folder), position)
         }
-        None => {
-            let advice = tested.folder.join(wa_bundler::ADVICE_FILE);
-            format!("file={}", property(&path_for_github(ui, &advice)))
-        }
+        None => (tested.folder.join(wa_bundler::ADVICE_FILE), String::new()),
     };
     let mut message = diagnostic.message.clone();
     for more in [outcome, diagnostic.help.as_deref()].into_iter().flatten() {
         message += &format!("\n{more}");
     }
-    format!(
-        "::{level} {place},title={}::{}",
-        property(title),
-        data(&message)
+    github::annotation(
+        level,
+        &github::path_of(ui, &file),
+        &position,
+        title,
+        &message,
     )
-}
-
-/// GitHub places an annotation by the path from the repository's root, wherever the step runs.
-fn path_for_github(ui: &Ui, file: &Path) -> String {
-    let workspace = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
-    let workspace =
-        workspace.filter(|workspace| workspace.is_absolute() && file.starts_with(workspace));
-    let is_repository = |folder: &&Path| folder.join(".git").exists();
-    // The workspace is the root even for a file in a submodule, unless the checkout lies below it.
-    let root = workspace
-        .as_deref()
-        .filter(is_repository)
-        .or_else(|| file.ancestors().find(is_repository))
-        .or(workspace.as_deref());
-    match root.and_then(|root| file.strip_prefix(root).ok()) {
-        Some(inside) => slashed(inside),
-        None => ui.shown(file),
-    }
-}
-
-fn data(text: &str) -> String {
-    safe(text).replace('%', "%25").replace('\n', "%0A")
-}
-
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
-}
-
-/// The runner takes a line that starts with `::` as a command, and `##[` anywhere. A report's own
-/// lines must not be one.
-fn defused(text: &str) -> String {
-    let mut lines = Vec::new();
-    for line in text.split('\n') {
-        if line.trim_start().starts_with("::") {
-            lines.push(line.replacen("::", ": :", 1));
-        } else {
-            lines.push(line.to_owned());
-        }
-    }
-    lines.join("\n").replace("##[", "## [")
 }
