@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use wa_activity::git::is_repository_top;
 use wa_bundler::Build;
 use wa_bundler::inputs::{self, Inputs};
 use wa_common::text::{quoted, without_bom};
@@ -28,7 +29,7 @@ impl RepositoryAllowList {
         for (steps_up, above) in folder.ancestors().enumerate() {
             let name = "../".repeat(steps_up + 1) + "package.json";
             allow_list.add(above.join("package.json"), &name);
-            if above.join(".git").exists() {
+            if is_repository_top(above) {
                 break;
             }
         }

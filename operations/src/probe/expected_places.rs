@@ -7,6 +7,7 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use wa_activity::Input;
+use wa_activity::git::repository_top;
 use wa_common::files::{absolute, real_path};
 use wa_common::text::{trim, without_bom};
 
@@ -38,7 +39,7 @@ pub(super) fn read(input: &Input, file: &Path, cwd: &Path, dir: &Path) -> Result
     let text = without_bom(&text);
     // A linter's paths start at the probed folder, where it was run, or at the repository's top.
     let mut starts = vec![dir, cwd];
-    starts.extend(dir.ancestors().find(|folder| folder.join(".git").exists()));
+    starts.extend(repository_top(dir));
     let mut reader = Reader {
         starts,
         paths: HashMap::new(),
