@@ -308,6 +308,4 @@ fn a_files_versions_come_newest_first() {
         repository.versions_of(Path::new("/elsewhere"), 2).unwrap(),
         NOTHING
     );
-    assert_eq!(repository.text_at("HEAD~1", &path).unwrap().unwrap(), "2\n");
-    assert_eq!(repository.text_at("HEAD~2", Path::new("b")).unwrap(), None);
 }

@@ -16,11 +16,11 @@ use crate::{ActivityError, Result};
 const MAX_EXPORTED_BYTES: usize = 4 << 20;
 
 /// A file or a link in a commit.
-pub(super) struct TreeEntry {
+struct TreeEntry {
     /// From the top of the work tree.
-    pub(super) path: PathBuf,
-    pub(super) id: String,
-    pub(super) is_link: bool,
+    path: PathBuf,
+    id: String,
+    is_link: bool,
 }
 
 pub(super) fn stays_inside(path: &Path) -> bool {
@@ -29,12 +29,12 @@ pub(super) fn stays_inside(path: &Path) -> bool {
 }
 
 impl Repository {
-    pub(super) fn tree(&self, commit: &str, only: Option<&Path>) -> Result<Vec<TreeEntry>> {
+    fn tree(&self, commit: &str) -> Result<Vec<TreeEntry>> {
         let mut command = self.git();
         command.args(["ls-tree", "-r", "-z", commit, "--"]);
         let mut entries = Vec::new();
         // A record is "mode type id", a tab and the path.
-        for record in records(&self.run(command.args(only), &[])?) {
+        for record in records(&self.run(&mut command, &[])?) {
             let mut parts = record.splitn(2, |byte| *byte == b'\t');
             let facts = String::from_utf8_lossy(parts.next().unwrap_or_default());
             let path = path_of(parts.next().unwrap_or_default());
@@ -57,7 +57,7 @@ impl Repository {
         let blobs = Blobs::of(self);
         let mut missing = Vec::new();
         let mut links = Vec::new();
-        for entry in self.tree(commit, None)? {
+        for entry in self.tree(commit)? {
             let bytes = match blobs.bytes(&entry.id, MAX_EXPORTED_BYTES) {
                 Ok(bytes) => bytes,
                 Err(NoEvent::TooLarge) => continue,

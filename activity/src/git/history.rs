@@ -53,23 +53,9 @@ impl Repository {
             .is_some_and(|line| !line.starts_with("parent "))
     }
 
-    /// The text of a file in `commit`, as git stores it. `path` is absolute, or starts at the top
-    /// of the work tree. None when no file that gives an event was there.
-    pub fn text_at(&self, commit: &str, path: &Path) -> Result<Option<String>> {
-        let Some(inside) = self.way_to(path) else {
-            return Ok(None);
-        };
-        let commit = self.commit(commit)?;
-        for entry in self.tree(&commit, Some(inside))? {
-            if entry.path == inside && !entry.is_link {
-                return Ok(Blobs::of(self).text(&entry.id).ok());
-            }
-        }
-        Ok(None)
-    }
-
     /// The different texts that the last `most` commits which touch a file gave it, newest first.
-    /// `path` is as for [`Self::text_at`]. Versions that give no event are left out.
+    /// `path` is absolute, or starts at the top of the work tree. Versions that give no event are
+    /// left out.
     pub fn versions_of(&self, path: &Path, most: usize) -> Result<Vec<String>> {
         let Some(inside) = self.way_to(path) else {
             return Ok(Vec::new());
