@@ -16,6 +16,8 @@ pub use crate::worker::warm_up;
 /// A thrown message is told inside another message, so it is kept shorter than the others.
 const MAX_THROWN_LENGTH: usize = 1_000;
 const MAX_STACK_LENGTH: usize = 8_000;
+/// The hook runs a detector twice when it also checks earlier findings, and then ends.
+const RUNS_BEFORE_REPEAT: usize = 2;
 
 pub struct Run<H> {
     pub result: Result<Value, Stop>,
@@ -39,7 +41,7 @@ pub fn run<H: Host>(program: &Program, input: Vec<Value>, mut limits: Limits, ho
     let job = Job {
         prelude: program.prelude.clone(),
         scripts: program.scripts.clone(),
-        is_repeat: program.has_run.swap(true, Ordering::Relaxed),
+        is_repeat: program.runs.fetch_add(1, Ordering::Relaxed) >= RUNS_BEFORE_REPEAT,
         can_start_early: program.can_start_early,
         input,
         ask: ask_function(slot.clone()),

@@ -30,7 +30,7 @@ mod worker;
 
 pub use api_version::ApiVersion;
 pub use detector::{Detector, Handler, LoadError};
-pub use engine::{ENGINE, Limits, Script, Scripts, Stop, Value};
+pub use engine::{Bytecode, ENGINE, Limits, Script, Scripts, Stop, Value};
 pub use event::{CommandStatus, Detail, Event, EventFile, EventKind, RemovedLine, TEST_ROOT};
 pub use excerpt::{Excerpt, ExcerptLine};
 pub use findings::{Depth, Dropped, Finding};

@@ -1,7 +1,7 @@
 //! The scripts that an isolate runs.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use crate::engine::{Script, Scripts};
 use crate::worker::Stuck;
@@ -16,18 +16,20 @@ pub struct Program {
     /// How often each place that coverage counts was reached, across all the program's isolates.
     pub(crate) counters: Option<Arc<[AtomicU32]>>,
     pub(crate) can_start_early: bool,
-    pub(crate) has_run: Arc<AtomicBool>,
+    pub(crate) runs: Arc<AtomicUsize>,
     pub(crate) stuck: Arc<Stuck>,
 }
 
 impl Program {
     pub fn new(scripts: impl IntoIterator<Item = Arc<Script>>) -> Self {
+        let scripts: Scripts = scripts.into_iter().collect();
+        scripts.iter().for_each(|script| script.count_program());
         Self {
             prelude: None,
-            scripts: scripts.into_iter().collect(),
+            scripts,
             counters: None,
             can_start_early: false,
-            has_run: Arc::default(),
+            runs: Arc::default(),
             stuck: Arc::default(),
         }
     }

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 pub use limits::Limits;
 pub(crate) use limits::MEGABYTE;
-pub use script::{Script, Scripts};
+pub use script::{Bytecode, Script, Scripts};
 pub use stop::Stop;
 pub use value::Value;
 
@@ -59,7 +59,7 @@ pub(crate) struct Job {
     /// One list of scripts always comes with the same prelude, so an engine may know a program by
     /// this list alone.
     pub scripts: Scripts,
-    /// The scripts have run before, so they probably will again.
+    /// The scripts have run several times, so they probably will again.
     #[cfg_attr(
         not(feature = "rquickjs"),
         expect(dead_code, reason = "deno_core keeps nothing between runs")

@@ -1,6 +1,9 @@
 //! The JavaScript that an isolate is given to run.
 
+use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use super::BytecodeCache;
 
@@ -9,56 +12,83 @@ use super::BytecodeCache;
 /// function.
 pub type Scripts = Arc<[Arc<Script>]>;
 
+/// What an engine made of a script.
+pub struct Bytecode {
+    pub bytes: Cow<'static, [u8]>,
+    /// The plugin compiles an author's script on every event, so every run is charged this time.
+    pub compile_time: Duration,
+}
+
 /// One JavaScript expression, which may end in a `;`. An engine that can keep bytecode compiles it
 /// once for all isolates.
 pub struct Script {
     name: String,
     source: String,
-    #[cfg_attr(
-        not(feature = "rquickjs"),
-        expect(dead_code, reason = "deno_core treats all scripts alike")
-    )]
     pub(super) is_internal: bool,
-    #[cfg_attr(
-        not(feature = "rquickjs"),
-        expect(dead_code, reason = "deno_core keeps nothing between runs")
-    )]
     pub(super) cache: BytecodeCache,
+    /// How many programs were made with it.
+    programs: AtomicUsize,
 }
 
 impl Script {
     /// An author's script. `name` is what stack traces call it.
     pub fn new(name: impl Into<String>, source: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self {
-            name: name.into(),
-            source: source.into(),
-            is_internal: false,
-            cache: BytecodeCache::default(),
-        })
+        Arc::new(Self::uncompiled(name.into(), source.into()))
     }
 
     /// One of `wa`'s own scripts. An engine need not charge a run for compiling it, nor keep its
     /// text and line numbers.
     pub fn internal(name: &str, source: impl Into<String>) -> Arc<Self> {
-        Self::internal_with(name, source.into(), BytecodeCache::default())
+        Arc::new(Self::uncompiled_internal(name, source.into()))
     }
 
-    /// An internal script that was compiled while `wa` was built.
+    /// An author's script that another process has compiled.
     ///
     /// # Safety
-    /// `bytecode` is what `Script::bytecode` made of this source, with the version of the engine
-    /// that is running. The engine trusts bytecode, so any other bytes may corrupt its memory.
-    pub unsafe fn precompiled(name: &str, source: &str, bytecode: &'static [u8]) -> Arc<Self> {
-        Self::internal_with(name, source.into(), BytecodeCache::precompiled(bytecode))
+    /// `bytecode` is what [`Self::compiled`] gave for this name and source, in this very binary.
+    /// The engine trusts bytecode, so any other bytes may corrupt its memory.
+    pub unsafe fn restored(name: String, source: String, bytecode: Bytecode) -> Arc<Self> {
+        Arc::new(Self {
+            cache: BytecodeCache::filled(bytecode),
+            ..Self::uncompiled(name, source)
+        })
     }
 
-    fn internal_with(name: &str, source: String, cache: BytecodeCache) -> Arc<Self> {
+    /// An internal script that was compiled earlier, such as while `wa` was built.
+    ///
+    /// # Safety
+    /// `bytecode` is what the version of the engine that is running made of this source. The engine
+    /// trusts bytecode, so any other bytes may corrupt its memory.
+    pub unsafe fn precompiled(
+        name: &str,
+        source: &str,
+        bytecode: impl Into<Cow<'static, [u8]>>,
+    ) -> Arc<Self> {
+        let bytecode = Bytecode {
+            bytes: bytecode.into(),
+            compile_time: Duration::ZERO,
+        };
         Arc::new(Self {
-            name: format!("wa:{name}"),
-            source,
-            is_internal: true,
-            cache,
+            cache: BytecodeCache::filled(bytecode),
+            ..Self::uncompiled_internal(name, source.into())
         })
+    }
+
+    fn uncompiled(name: String, source: String) -> Self {
+        Self {
+            name,
+            source,
+            is_internal: false,
+            cache: BytecodeCache::default(),
+            programs: AtomicUsize::new(0),
+        }
+    }
+
+    fn uncompiled_internal(name: &str, source: String) -> Self {
+        Self {
+            is_internal: true,
+            ..Self::uncompiled(format!("wa:{name}"), source)
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -67,5 +97,23 @@ impl Script {
 
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// None until a run has compiled the script.
+    pub fn compiled(&self) -> Option<&Bytecode> {
+        self.cache.get()
+    }
+
+    pub(crate) fn count_program(&self) {
+        self.programs.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Whether it is an author's script that is part of several programs.
+    #[cfg_attr(
+        not(feature = "rquickjs"),
+        expect(dead_code, reason = "deno_core keeps nothing between runs")
+    )]
+    pub(super) fn is_shared(&self) -> bool {
+        !self.is_internal && self.programs.load(Ordering::Relaxed) > 1
     }
 }

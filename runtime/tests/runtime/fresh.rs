@@ -5,10 +5,10 @@ use std::thread;
 use wa_runtime::isolate::{Program, run};
 use wa_runtime::{Limits, Script, Scripts, Stop, Value};
 
-/// The default engine keeps 8 images of preludes, and 8 of programs.
-const MORE_THAN_KEPT: usize = 12;
-/// The default engine saves a program's image in its second run, and first uses it in the third.
-const RUNS_TO_USE_AN_IMAGE: usize = 3;
+/// The default engine keeps 16 MB of images of preludes, and as much of programs.
+const MORE_THAN_KEPT: usize = 120;
+/// The default engine saves a program's image in its third run, and first uses it in the fourth.
+const RUNS_TO_USE_AN_IMAGE: usize = 4;
 
 fn program(body: &str) -> Program {
     Program::new([Script::new("main", format!("(() => {{ {body} }})"))])
@@ -38,7 +38,7 @@ fn programs_that_take_turns_leave_no_trace_in_each_other() {
              return seen + {id};"
         ))
     };
-    // Three programs find their images again. More push each other's out before they are used.
+    // Three programs find their images again. Of more, some get none.
     for count in [3, MORE_THAN_KEPT] {
         let programs: Vec<Program> = (0..count).map(vandal).collect();
         for _ in 0..=RUNS_TO_USE_AN_IMAGE {

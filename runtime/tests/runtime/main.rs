@@ -7,4 +7,5 @@ mod isolate;
 mod message;
 mod protocol;
 mod recursion;
+mod shared;
 mod work;

@@ -45,8 +45,17 @@ static OWN_PRUNING: LazyLock<Arc<Script>> =
 pub(crate) struct NoCache(());
 
 impl NoCache {
-    pub(crate) fn precompiled(_bytecode: &[u8]) -> Self {
+    pub(crate) fn filled(_bytecode: super::Bytecode) -> Self {
         Self(())
+    }
+
+    /// Every script counts as compiled, to no bytes.
+    pub(crate) fn get(&self) -> Option<&super::Bytecode> {
+        static EMPTY: super::Bytecode = super::Bytecode {
+            bytes: std::borrow::Cow::Borrowed(&[]),
+            compile_time: std::time::Duration::ZERO,
+        };
+        Some(&EMPTY)
     }
 }
 

@@ -1,28 +1,23 @@
 //! A script's bytecode, which is made once and shared by all threads.
 
-use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::context::{EngineContext, JsResult};
-use crate::engine::Script;
 use crate::engine::stopwatch::Stopwatch;
-
-struct Bytecode {
-    bytes: Cow<'static, [u8]>,
-    compile_time: Duration,
-}
+use crate::engine::{Bytecode, Script};
 
 /// Empty until its script is compiled.
 #[derive(Default)]
 pub(crate) struct BytecodeCache(OnceLock<Bytecode>);
 
 impl BytecodeCache {
-    pub(crate) fn precompiled(bytes: &'static [u8]) -> Self {
-        Self(OnceLock::from(Bytecode {
-            bytes: Cow::Borrowed(bytes),
-            compile_time: Duration::ZERO,
-        }))
+    pub(crate) fn filled(bytecode: Bytecode) -> Self {
+        Self(OnceLock::from(bytecode))
+    }
+
+    pub(crate) fn get(&self) -> Option<&Bytecode> {
+        self.0.get()
     }
 }
 
@@ -37,7 +32,7 @@ pub(super) fn compile_once(script: &Script, context: EngineContext) -> JsResult<
         return Ok(&known.bytes);
     }
     let stopwatch = Stopwatch::start();
-    let bytes = Cow::Owned(context.compile(script)?);
+    let bytes = context.compile(script)?.into();
     let compiled = Bytecode {
         bytes,
         compile_time: stopwatch.at_least(),

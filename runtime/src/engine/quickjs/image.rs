@@ -15,13 +15,14 @@
 //! heap frees all loose blocks and copies the bytes back. The engine is then exactly as it was, and
 //! cannot tell that a run took place. The runtime is never freed, and no finalizer runs.
 //!
-//! A thread keeps three kinds of image, each a whole copy that needs no other:
+//! A thread keeps four kinds of image, each a whole copy that needs no other:
 //!
 //! | Image | What it holds |
 //! |---|---|
 //! | Bare | The language, with the plugin's built-ins |
 //! | Prelude | That, and what a prelude left when it had run |
-//! | Program | That, and an author's modules, loaded or connected, none of which has run |
+//! | Shared | That, and the modules that several programs have in common, loaded and not run |
+//! | Program | That, and all of an author's modules, loaded or connected, none of which has run |
 //!
 //! # Why it is sound
 //!

@@ -22,6 +22,7 @@ mod image_cache;
 mod meter;
 mod metered_built_ins;
 mod setup;
+mod shared_images;
 mod values;
 
 use std::cell::RefCell;

@@ -11,6 +11,7 @@ use super::execute::call_scripts;
 use super::heap::Heap;
 use super::image::HeapImage;
 use super::image_cache::ImageCache;
+use super::shared_images::{PartlyLoaded, SharedImages};
 use super::{allocator, bytecode, callbacks, frame};
 use crate::engine::limits::MEGABYTE;
 use crate::engine::{Job, PRUNE, Script, Scripts, Value};
@@ -19,6 +20,8 @@ use crate::engine::{Job, PRUNE, Script, Scripts, Value};
 const SETUP_STACK_BYTES: usize = 4 * MEGABYTE;
 /// The garbage collector first runs at this much memory. Most runs end before that.
 const FIRST_COLLECTION_BYTES: usize = 4 * MEGABYTE;
+/// Loading less source than this takes no longer than saving an image of it.
+const MIN_SHARED_BYTES: usize = 8 * 1024;
 
 /// What runs before the bare image is saved.
 static START_SCRIPTS: LazyLock<[Arc<Script>; 2]> = LazyLock::new(|| {
@@ -53,6 +56,8 @@ pub(super) struct ThreadEngine {
     bare: HeapImage,
     /// Images in which a prelude has run, each with what the prelude returned.
     preludes: ImageCache<JSValue>,
+    /// Images in which the scripts that programs share are loaded on top of a prelude.
+    shared: SharedImages,
     /// Images in which a program is loaded on top of its prelude, and has not run.
     programs: ImageCache<LoadedProgram>,
 }
@@ -82,6 +87,7 @@ impl ThreadEngine {
             context,
             bytes_per_call: 0,
             preludes: ImageCache::new(),
+            shared: SharedImages::default(),
             programs: ImageCache::new(),
         };
         engine.bytes_per_call = engine.measure_a_call().ok()??;
@@ -115,12 +121,16 @@ impl ThreadEngine {
             return Ok(cached.values.clone());
         }
         let compiled = self.compile(&job.scripts)?;
-        let prelude_value = self.prepare_prelude(job.prelude.as_ref())?;
+        let shared = self.prepare_shared(job, &compiled)?;
+        let mut scripts = Vec::with_capacity(compiled.len());
+        for (loaded, bytecode) in shared.scripts.into_iter().zip(compiled) {
+            scripts.push(loaded.map_or_else(|| self.context.load(bytecode), Ok)?);
+        }
         let mut program = LoadedProgram::Scripts {
-            prelude_value,
-            scripts: self.load(&compiled)?,
+            prelude_value: shared.prelude_value,
+            scripts,
         };
-        // An image of a program that runs only once would cost a copy, and push out a useful one.
+        // An image of a program that runs only once or twice would cost a copy for nothing.
         if job.is_repeat {
             if job.can_start_early {
                 let started = call_scripts(self.context, program, &[Value::Null])?;
@@ -130,6 +140,33 @@ impl ThreadEngine {
                 .save(&job.scripts, &self.heap, program.clone());
         }
         Ok(program)
+    }
+
+    /// Leaves a fresh isolate in which the job's prelude has run, and those of its scripts are
+    /// loaded that other programs have too. `compiled` has the bytecode of each script.
+    fn prepare_shared(&mut self, job: &Job, compiled: &[&[u8]]) -> JsResult<PartlyLoaded> {
+        let mut loaded = match self.shared.best_for(job) {
+            Some(shared) => {
+                self.restore(&shared.image);
+                shared.values_for(job)
+            }
+            None => PartlyLoaded {
+                prelude_value: self.prepare_prelude(job.prelude.as_ref())?,
+                scripts: vec![None; job.scripts.len()],
+            },
+        };
+        let mut missing = Vec::from_iter(0..job.scripts.len());
+        missing.retain(|&index| loaded.scripts[index].is_none() && job.scripts[index].is_shared());
+        let sizes = missing
+            .iter()
+            .map(|&index| job.scripts[index].source().len());
+        if sizes.sum::<usize>() >= MIN_SHARED_BYTES {
+            for index in missing {
+                loaded.scripts[index] = Some(self.context.load(compiled[index])?);
+            }
+            self.shared.save(job, &self.heap, &loaded);
+        }
+        Ok(loaded)
     }
 
     /// Leaves a fresh isolate in which `prelude` has run, and gives what it returned.
