@@ -221,6 +221,7 @@ impl<'a> Replay<'a> {
             memories: &self.state.memories,
             project: occurrence.project(),
             passed_over: self.live.as_ref().map(|live| &live.handled),
+            latest: (&occurrence.event, &judged.runs),
             records: Vec::new(),
         };
         let followed = &mut self.state.followed;

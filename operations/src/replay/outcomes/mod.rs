@@ -49,6 +49,8 @@ pub(super) struct Checker<'a> {
     pub(super) project: Project,
     /// The ids of the principles that are not to be checked.
     pub(super) passed_over: Option<&'a BTreeSet<String>>,
+    /// The event that has just been judged, with its runs.
+    pub(super) latest: (&'a Event, &'a [Run]),
     pub(super) records: Vec<Record>,
 }
 
@@ -70,6 +72,15 @@ impl Checker<'_> {
     }
 
     fn judge(&self, principle: usize, event: &Arc<Event>) -> Judgement {
+        // When a file is written whole, the check asks what the detector has just answered.
+        let (latest, runs) = self.latest;
+        if let Some(run) = runs.iter().find(|run| run.principle == principle)
+            && run.memory.is_none()
+            && run.judgement.stop.is_none()
+            && is_same_write(latest, event)
+        {
+            return run.judgement.clone();
+        }
         let loaded = &self.runner.principles[principle];
         match (loaded.detector(), self.memories.get(loaded.id())) {
             (Some(detector), Some(memory)) => {
@@ -90,6 +101,22 @@ impl Checker<'_> {
         let policy = &self.runner.principles[principle].info.policy;
         policy.enforce.is_some()
     }
+}
+
+/// Whether both are writes that no detector can tell apart.
+fn is_same_write(one: &Event, other: &Event) -> bool {
+    let lines = |event: &Event| match &event.detail {
+        Detail::Write { written, .. } => {
+            let every_line = || (1..=event.line_count()).collect();
+            Some(written.clone().unwrap_or_else(every_line))
+        }
+        _ => None,
+    };
+    one.text == other.text
+        && one.project == other.project
+        && one.file() == other.file()
+        && one.removed() == other.removed()
+        && lines(one).is_some_and(|written| Some(written) == lines(other))
 }
 
 fn index_of(principles: &[Arc<LoadedPrinciple>], id: &str) -> Option<usize> {
