@@ -10,8 +10,10 @@ use wa_common::{Diagnostic, Source};
 use wa_runtime::Files;
 use wa_runtime::message::Advice;
 
-use crate::graph::{Linker, SharedModules};
+use crate::cache::{BuildCache, SharedModules};
+use crate::graph::Linker;
 use crate::inputs::{DiskCache, Inputs};
+use crate::memo::Memo;
 use crate::names::{ADVICE_FILE, SETTINGS_FILE, check_id, package_of};
 use crate::packages::{DiskStore, InstalledPackages, PackageStore};
 use crate::{Folder, Policy, Principle, PrincipleSettings};
@@ -56,15 +58,32 @@ impl From<Diagnostic> for Build {
     }
 }
 
-/// Builds principles, on any number of threads. It reads and transforms a shared package once, so
-/// it does not see later changes on the disk.
+/// Builds principles, on any number of threads. It reads a shared package once, so it does not see
+/// later changes on the disk. The default one has no cache, and builds all from the source.
 #[derive(Default)]
 pub struct Builder {
     pub(crate) installed: InstalledPackages,
     pub(crate) shared: SharedModules,
+    /// The present stamp of each path that a cached principle depends on.
+    pub(crate) stamps: Memo<String, u64>,
 }
 
 impl Builder {
+    /// With the user's cache, unless that cannot be opened.
+    pub fn cached() -> Self {
+        // Without a home folder, the path would lead into the working folder.
+        let home = Some(wa_common::home::folder()).filter(|home| home.is_absolute());
+        let cache = home.and_then(|home| BuildCache::open(&home).ok());
+        Self::with_cache(cache.map(Arc::new))
+    }
+
+    pub fn with_cache(cache: Option<Arc<BuildCache>>) -> Self {
+        Self {
+            shared: SharedModules::new(cache),
+            ..Self::default()
+        }
+    }
+
     /// Builds the principle in the folder `path`, which is absolute.
     pub fn build(&self, path: &Path, scope: Scope) -> Build {
         self.build_on_disk(path, Folder::read(path), None, scope)
@@ -98,7 +117,7 @@ impl Builder {
             .workspace_member(name, path, &mut Inputs::new())
     }
 
-    fn build_on_disk(
+    pub(crate) fn build_on_disk(
         &self,
         path: &Path,
         read: Result<Folder, Diagnostic>,
@@ -158,6 +177,7 @@ impl Builder {
 
         let mut linker = Linker::new(folder, &settings, store, &self.shared);
         let built = compile::compile(&mut linker, scope);
+        self.shared.save_compiled();
         linker.check_package_names();
         build.diagnostics.append(&mut linker.diagnostics);
         build.entries = linker.package_entries;

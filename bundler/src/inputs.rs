@@ -11,6 +11,7 @@ use wa_common::text;
 
 use crate::is_own_name;
 use crate::memo::Memo;
+use crate::packages::licence::is_licence_file;
 
 /// Larger than any file that an upload can carry, and than npm's lock file of a large repository.
 const MAX_FILE_BYTES: usize = 16 << 20;
@@ -78,7 +79,14 @@ impl StampedContent {
             PathContent::Nothing => None,
             _ => real_path(path).ok(),
         };
-        let stamp = stamp_of(&(&content, real));
+        // A package's upload takes along whatever licence files its folder has.
+        let mut licences = match content {
+            PathContent::Folder(_) => names_in(path),
+            _ => Vec::new(),
+        };
+        licences.retain(|name| is_licence_file(name));
+        licences.sort();
+        let stamp = stamp_of(&(&content, real, licences));
         Self { content, stamp }
     }
 }

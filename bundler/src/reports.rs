@@ -1,6 +1,7 @@
 //! Recognises the reports that `wa` writes, by how they start. A report may replace only an earlier
 //! one of its kind, and is never a file of a principle, since it may quote private code.
 
+use std::cell::LazyCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -82,13 +83,14 @@ impl ReportKind {
         let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES as usize)]);
         let head = wa_common::text::trim(&head);
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let squeezed_head = LazyCell::new(|| squeezed(head));
         let mut signatures = SIGNATURES.iter();
         let (kind, ..) = signatures.find(|(_, start, parts)| {
-            head.get(..1) == start.get(..1) && {
-                let head = squeezed(head);
-                let has_parts = parts.iter().all(|part| head.contains(&squeezed(part)));
-                has_parts && head.starts_with(&squeezed(start))
-            }
+            head.get(..1) == start.get(..1)
+                && squeezed_head.starts_with(&squeezed(start))
+                && parts
+                    .iter()
+                    .all(|part| squeezed_head.contains(&squeezed(part)))
         })?;
         Some(*kind)
     }

@@ -11,6 +11,7 @@ use wa_common::{Place, Source};
 use wa_runtime::isolate::Program;
 use wa_runtime::{Script, Scripts};
 
+use crate::cache::SharedModules;
 use crate::sdk::{self, SdkSelection};
 use crate::syntax::{CompiledModule, ModuleFormat};
 
@@ -74,6 +75,7 @@ impl Bundle {
         mut selection: SdkSelection,
         table: &LinkTable<'_>,
         modules: Vec<Arc<CompiledModule>>,
+        shared: &SharedModules,
     ) -> Self {
         let is_detector = table.main == sdk::DETECTOR_MAIN;
         let table = serde_json::to_string(table).expect("the table has only text keys");
@@ -86,7 +88,7 @@ impl Bundle {
         Self {
             prelude,
             debugging_prelude: selection.prelude(),
-            start: Script::internal("start", start),
+            start: shared.start_script(start),
             modules,
             is_detector,
             conversation_import: None,

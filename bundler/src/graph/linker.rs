@@ -7,7 +7,7 @@ use std::sync::Arc;
 use wa_common::{Diagnostic, Source};
 
 use super::ImportGraph;
-use crate::memo::Memo;
+use crate::cache::SharedModules;
 use crate::names::SETTINGS_FILE;
 use crate::packages::specifier::PackagePath;
 use crate::packages::{PackageStore, Vendored};
@@ -15,9 +15,6 @@ use crate::syntax::CompiledModule;
 use crate::{Bundle, Folder, PrincipleSettings, codes, json};
 
 type ModuleResult = Result<Arc<CompiledModule>, Diagnostic>;
-
-/// Packages' modules, compiled once for all the principles that share them.
-pub type SharedModules = Memo<Source, ModuleResult>;
 
 /// Makes the bundles of one principle, and collects what they read and what is wrong.
 pub struct Linker<'a> {
@@ -30,7 +27,7 @@ pub struct Linker<'a> {
     /// The file on the disk that each import of a package led to.
     pub package_entries: BTreeMap<String, PathBuf>,
     pub diagnostics: Vec<Diagnostic>,
-    shared_modules: &'a SharedModules,
+    pub(super) shared: &'a SharedModules,
 }
 
 impl<'a> Linker<'a> {
@@ -38,7 +35,7 @@ impl<'a> Linker<'a> {
         folder: &'a Folder,
         settings: &'a PrincipleSettings,
         store: PackageStore<'a>,
-        shared_modules: &'a SharedModules,
+        shared: &'a SharedModules,
     ) -> Self {
         Self {
             folder,
@@ -48,7 +45,7 @@ impl<'a> Linker<'a> {
             own_modules: BTreeMap::new(),
             package_entries: BTreeMap::new(),
             diagnostics: Vec::new(),
-            shared_modules,
+            shared,
         }
     }
 
@@ -105,11 +102,10 @@ impl<'a> Linker<'a> {
     }
 
     pub(super) fn module(&mut self, source: &Source) -> ModuleResult {
-        let compile = || CompiledModule::new(source).map(Arc::new);
-        if !source.is_own() {
-            return self.shared_modules.get(source.clone(), compile);
+        let module = self.shared.get(source);
+        if source.is_own() {
+            self.own_modules.insert(source.name.clone(), module.clone());
         }
-        let entry = self.own_modules.entry(source.name.clone());
-        entry.or_insert_with(compile).clone()
+        module
     }
 }

@@ -18,7 +18,7 @@ use crate::packages::Package;
 use crate::sdk::{self, SdkSelection};
 use crate::syntax::{CompiledModule, Import, is_always_es_module};
 use crate::{codes, is_test};
-pub use linker::{Linker, SharedModules};
+pub use linker::Linker;
 
 const MAX_BUNDLE_BYTES: usize = 1 << 20;
 
@@ -101,7 +101,7 @@ impl<'a, 'b> ImportGraph<'a, 'b> {
             entries,
             modules: (0..modules.len()).map(|index| self.linked(index)).collect(),
         };
-        let mut bundle = Bundle::new(self.sdk.clone(), &table, modules);
+        let mut bundle = Bundle::new(self.sdk.clone(), &table, modules, self.linker.shared);
         bundle.conversation_import = self.conversation_import.take();
         if let Some(diagnostic) = self.check_size(&bundle) {
             self.has_failed = diagnostic.is_problem();

@@ -139,6 +139,8 @@ impl InstalledPackages {
         inputs: &mut Inputs,
     ) -> Result<Arc<Package>, Diagnostic> {
         let root = self.real_path(folder);
+        // Its stamp changes when a licence file is added.
+        self.disk.content(&root, inputs);
         let mut metadata_files = Files::new();
         for file in names_in(&root) {
             if file != MANIFEST_FILE && !licence::is_licence_file(&file) {

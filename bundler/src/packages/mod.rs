@@ -3,7 +3,7 @@
 
 pub(crate) mod entry;
 mod installed;
-mod licence;
+pub(crate) mod licence;
 mod licence_text;
 mod origin;
 pub(crate) mod spec;

@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use swc_core::common::util::take::Take;
 use swc_core::common::{Spanned, SyntaxContext};
 use swc_core::ecma::ast::*;
@@ -24,7 +24,7 @@ const EXPORTS: &str = "__waExports";
 /// The linker's function for an `import` statement.
 const IMPORT: &str = "__waImport";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ModuleFormat {
     Es,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use swc_core::common::{Span, Spanned};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::utils::find_pat_ids;
@@ -10,7 +11,7 @@ use swc_core::ecma::visit::{Visit, VisitWith};
 
 use super::bytes;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ImportStyle {
     Import,
     /// `export … from`. In TypeScript it may pass on a type, so its names need not exist.
@@ -18,7 +19,7 @@ pub enum ImportStyle {
     Require,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Import {
     pub specifier: String,
     /// The bytes of the specifier in the source.
@@ -30,7 +31,7 @@ pub struct Import {
     pub members: Vec<ImportedName>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ImportedName {
     /// The name as the other module exports it.
     pub imported: String,
@@ -38,17 +39,18 @@ pub struct ImportedName {
 }
 
 /// The exports of an ES module.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Exports {
     pub names: BTreeMap<String, ExportSource>,
     /// The specifiers of `export * from`.
     pub stars: Vec<String>,
     /// Where a name is exported for the second time.
+    #[serde(skip)]
     pub(super) repeated: Vec<Span>,
 }
 
 /// Where the value of an export comes from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ExportSource {
     /// A variable of the module. What `export default` makes has the name `default`.
     Local(String),

@@ -25,9 +25,10 @@ use wa_runtime::isolate;
 
 pub(crate) use dependencies::{TopLevelItem, top_level_items};
 pub(crate) use format::{ModuleFormat, is_always_es_module};
-pub(crate) use imports::{ExportSource, Import, ImportStyle, ImportedName};
+pub(crate) use imports::{ExportSource, Exports, Import, ImportStyle, ImportedName};
 pub(crate) use interrupted::{start_of_calling_code, start_of_running_code};
 pub use module::CompiledModule;
+pub(crate) use module::Mapping;
 use parse::with_scan;
 pub(crate) use size::json_size;
 

@@ -286,23 +286,6 @@ fn a_saved_edit_applies_to_the_next_action_whatever_the_times_of_the_files() {
 }
 
 #[test]
-fn an_unchanged_principle_is_not_built_again_for_another_conversation() {
-    let talk = Talk::new();
-    talk.send(prompt("bad"));
-    let state = talk.sandbox.tree(".home");
-    let name = state.keys().find(|name| name.ends_with("builds")).unwrap();
-    let builds = talk.sandbox.path(".home").join(name);
-    let long_ago = std::time::UNIX_EPOCH;
-    let file = std::fs::File::options().write(true).open(&builds).unwrap();
-    file.set_modified(long_ago).unwrap();
-    drop(file);
-    let mut other = prompt("bad");
-    other["session_id"] = json!("two");
-    assert!(is_whole(&talk.send(other)));
-    assert_eq!(builds.metadata().unwrap().modified().unwrap(), long_ago);
-}
-
-#[test]
 fn a_principle_that_hangs_while_loading_is_built_again_only_after_an_edit() {
     let talk = Talk::new();
     talk.sandbox.detector("rules/endless", "for (;;);");

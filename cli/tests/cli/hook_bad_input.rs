@@ -147,18 +147,6 @@ fn damaged_state_only_repeats_advice() {
 }
 
 #[test]
-fn a_changed_byte_in_the_saved_builds_is_noticed() {
-    let talk = Talk::new();
-    talk.send(prompt("good"));
-    let mut state = talk.sandbox.tree(".home").into_iter();
-    let (name, mut bytes) = state.find(|(name, _)| name.ends_with("builds")).unwrap();
-    let offset = bytes.windows(6).position(|word| word == b"Enough").unwrap();
-    bytes[offset] = b'X';
-    talk.sandbox.write(&format!(".home/{name}"), bytes);
-    assert!(is_whole(&talk.send(prompt("bad"))));
-}
-
-#[test]
 fn advice_comes_even_if_nothing_can_be_written() {
     let talk = Talk::new();
     // Permissions would not stop root, but a file in a folder's place does.

@@ -5,6 +5,7 @@
 mod acceptance;
 mod add;
 mod authoring;
+mod build_cache;
 mod choosing;
 mod conversation;
 mod detector_api;

@@ -29,7 +29,7 @@ use wa_runtime::Memory;
 const VERSION: u32 = 1;
 const SHOWN: &str = "shown.json";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-pub(super) const MAX_FILE_BYTES: usize = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 /// A call that was suspended keeps its lock, and must not hold up the agent.
 const MAX_WAIT: Duration = Duration::from_secs(3);
 const WAIT_INTERVAL: Duration = Duration::from_millis(2);
@@ -154,7 +154,7 @@ pub(super) fn remove_expired(folder: &Path) {
 }
 
 /// Where a folder cannot be opened, each file that is saved in it still renews its time.
-pub(super) fn renew(folder: &Path) {
+fn renew(folder: &Path) {
     let _ = File::open(folder).and_then(|opened| opened.set_modified(SystemTime::now()));
 }
 

@@ -55,7 +55,7 @@ pub(super) fn build_all(
     observer: &mut dyn Observer<FindingBatch>,
 ) -> Result<Vec<Option<Arc<LoadedPrinciple>>>> {
     let scratch = scratch_folder()?;
-    let builder = Builder::default();
+    let builder = Builder::cached();
     let mut exports: BTreeMap<PathBuf, Export> = BTreeMap::new();
     let mut versions = vec![None; principles.len()];
     for (today, version) in principles.iter().zip(&mut versions) {

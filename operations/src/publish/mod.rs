@@ -101,7 +101,7 @@ impl Operation for PublishRequest {
             allow: self.allow.clone(),
             ..TestRequest::default()
         };
-        let tester = Tester::new(&test_request, cwd)?;
+        let tester = Tester::without_cache(&test_request, cwd)?;
         let mut plans = Vec::new();
         for mut plan in parallel::map(&folders, |folder| {
             Plan::check(folder, &tester, self, &address)

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_bundler::{Build, BuildCache, Builder, CachedPrinciple, Policy, Principle, Scope, hash_of};
+use wa_bundler::{Build, Builder, Policy, Principle, RunnablePrinciple, Scope, hash_of};
 use wa_common::files::real_or_given;
 use wa_common::{Diagnostic, parallel};
 use wa_runtime::message::{Advice, NotRun, PrincipleResult, WhyNotRun};
@@ -51,11 +51,10 @@ enum Code {
         principle: Principle,
         hash: OnceLock<String>,
     },
-    /// The detector is restored only once an event is for it, since the agent is waiting.
-    Cached {
-        principle: Arc<CachedPrinciple>,
-        cache: Arc<BuildCache>,
-        detector: OnceLock<Option<Detector>>,
+    /// For the hook, which does without linking and loading while the agent is waiting.
+    Runnable {
+        detector: Option<Detector>,
+        hash: String,
     },
 }
 
@@ -83,23 +82,21 @@ impl LoadedPrinciple {
         })
     }
 
-    fn cached(folder: &Path, principle: Arc<CachedPrinciple>, cache: &Arc<BuildCache>) -> Self {
+    fn runnable(folder: &Path, principle: RunnablePrinciple) -> Self {
+        let RunnablePrinciple { detector, hash, .. } = principle;
+        let handlers = detector.iter().flat_map(Detector::handlers);
         let info = PrincipleInfo {
-            id: principle.id.clone(),
+            id: principle.id,
             folder: folder.to_owned(),
-            advice: principle.advice.clone(),
-            policy: principle.policy.clone(),
-            events: principle.events(),
+            advice: principle.advice,
+            policy: principle.policy,
+            events: handlers.map(|handler| handler.event).collect(),
         };
         Self {
             info: Arc::new(info),
             allow: Vec::new(),
             is_for_comparison: false,
-            code: Code::Cached {
-                principle,
-                cache: cache.clone(),
-                detector: OnceLock::new(),
-            },
+            code: Code::Runnable { detector, hash },
         }
     }
 
@@ -121,11 +118,11 @@ impl LoadedPrinciple {
         self.info.handles(kind)
     }
 
-    /// The whole build. A principle that the hook took from its cache has none.
+    /// The whole build. A principle of the hook has none.
     pub fn principle(&self) -> Option<&Principle> {
         match &self.code {
             Code::Built { principle, .. } => Some(principle),
-            Code::Cached { .. } => None,
+            Code::Runnable { .. } => None,
         }
     }
 
@@ -133,26 +130,19 @@ impl LoadedPrinciple {
     pub fn detector(&self) -> Option<&Detector> {
         match &self.code {
             Code::Built { principle, .. } => Some(&principle.built.as_ref()?.detector),
-            Code::Cached {
-                principle,
-                cache,
-                detector,
-            } => detector.get_or_init(|| cache.detector(principle)).as_ref(),
+            Code::Runnable { detector, .. } => detector.as_ref(),
         }
     }
 
     pub(crate) fn uses_memory(&self) -> bool {
-        match &self.code {
-            Code::Built { .. } => self.detector().is_some_and(Detector::uses_memory),
-            Code::Cached { principle, .. } => principle.uses_memory(),
-        }
+        self.detector().is_some_and(Detector::uses_memory)
     }
 
     /// The hash of the principle's upload.
     pub(crate) fn hash(&self) -> &str {
         match &self.code {
             Code::Built { principle, hash } => hash.get_or_init(|| hash_of(&principle.upload())),
-            Code::Cached { principle, .. } => &principle.hash,
+            Code::Runnable { hash, .. } => hash,
         }
     }
 
@@ -160,9 +150,9 @@ impl LoadedPrinciple {
     pub(crate) fn failure(&self, stop: &Stop) -> String {
         let built = match &self.code {
             Code::Built { principle, .. } => principle.built.clone(),
-            // The cache has no source maps, so finding the place takes a build.
-            Code::Cached { .. } => {
-                let build = Builder::default().build(&self.info.folder, Scope::Detector);
+            // It has no source maps, so finding the place takes a build.
+            Code::Runnable { .. } => {
+                let build = Builder::cached().build(&self.info.folder, Scope::Detector);
                 build.principle.and_then(|principle| principle.built)
             }
         };
@@ -244,7 +234,7 @@ impl LoadedPrinciples {
         observer: &mut dyn Observer<Part>,
     ) -> Result<Self> {
         let folders = discover::distinct(cwd, discover::principles(cwd, chosen, observer)?)?;
-        let builder = Builder::default();
+        let builder = Builder::cached();
         let build = |folder: &PathBuf| LoadedPrinciple::of(folder, builder.build(folder, scope));
         let mut loaded = Self::default();
         for build in parallel::map(&folders, build) {
@@ -255,9 +245,9 @@ impl LoadedPrinciples {
 
     /// Like [`Self::load`], for the hook, which must not fail and has to be quick. Of two principles
     /// with one id, the first runs.
-    pub(crate) fn from_cache<Part>(
+    pub(crate) fn for_hook<Part>(
         mut folders: Vec<PathBuf>,
-        cache: &Arc<BuildCache>,
+        builder: &Builder,
         observer: &mut dyn Observer<Part>,
     ) -> Self {
         let mut loaded = Self::default();
@@ -279,7 +269,7 @@ impl LoadedPrinciples {
 
         let started = Instant::now();
         let builds = parallel::map(&folders, |folder| {
-            (started.elapsed() < MAX_HOOK_BUILD_TIME).then(|| cache.principle(folder))
+            (started.elapsed() < MAX_HOOK_BUILD_TIME).then(|| builder.runnable(folder))
         });
         for (folder, build) in folders.iter().zip(builds) {
             let Some(build) = build else {
@@ -288,7 +278,7 @@ impl LoadedPrinciples {
                 continue;
             };
             let build = build
-                .map(|principle| LoadedPrinciple::cached(folder, principle, cache))
+                .map(|principle| LoadedPrinciple::runnable(folder, principle))
                 .map_err(|diagnostics| BrokenPrinciple::new(folder.clone(), diagnostics));
             loaded.add(build, observer);
         }

@@ -27,6 +27,15 @@ pub(crate) struct Tester {
 
 impl Tester {
     pub(crate) fn new(request: &TestRequest, cwd: &Path) -> Result<Self> {
+        Self::with_builder(request, cwd, Builder::cached())
+    }
+
+    /// For a result that must rest on nothing but the source.
+    pub(crate) fn without_cache(request: &TestRequest, cwd: &Path) -> Result<Self> {
+        Self::with_builder(request, cwd, Builder::default())
+    }
+
+    fn with_builder(request: &TestRequest, cwd: &Path, builder: Builder) -> Result<Self> {
         let options = TestOptions {
             filter: request
                 .name_filter
@@ -38,7 +47,7 @@ impl Tester {
             ..TestOptions::default()
         };
         Ok(Self {
-            builder: Builder::default(),
+            builder,
             options,
             allow_list: AllowList::new(&request.allow)?,
             cwd: cwd.to_owned(),

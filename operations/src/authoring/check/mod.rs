@@ -84,7 +84,7 @@ impl Operation for CheckRequest {
             Ok(folders) => (folders, None),
             Err(error) => (Vec::new(), Some(error)),
         };
-        let builder = Builder::default();
+        let builder = Builder::cached();
         let mut sources = Sources::default();
         sources.add_principles(&builder, &folders, observer);
         sources.add_packages(&builder, discover::packages(&builder, &roots, &folders));

@@ -1,13 +1,12 @@
 //! `wa hook status`: whether each agent's hook can work in a project, and whether it is called.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use wa_activity::agents::{AGENTS, Agent};
-use wa_bundler::{BuildCache, Enforce};
+use wa_bundler::{Builder, Enforce};
 use wa_common::files::{absolute, shown, slashed};
 use wa_common::{Diagnostic, parallel};
 
@@ -82,7 +81,7 @@ impl Operation for StatusRequest {
             cwd,
             calls: last_call::in_project(&home, &project),
             project,
-            builds: Arc::new(BuildCache::from_bytes(&[])),
+            builder: Builder::cached(),
         };
         let agents: Vec<_> = AGENTS
             .iter()
@@ -97,7 +96,7 @@ struct Inspection<'a> {
     cwd: &'a Path,
     project: PathBuf,
     calls: Vec<(Caller, SystemTime)>,
-    builds: Arc<BuildCache>,
+    builder: Builder,
 }
 
 impl AgentStatus {
@@ -277,8 +276,8 @@ impl Inspection<'_> {
         status: &mut AgentStatus,
     ) -> Vec<PrincipleStatus> {
         // With no limit on the time, as the hook goes on building until it has them all.
-        parallel::map(folders, |folder| self.builds.principle(folder).is_ok());
-        let loaded = LoadedPrinciples::from_cache(folders.to_vec(), &self.builds, status);
+        parallel::map(folders, |folder| self.builder.runnable(folder).is_ok());
+        let loaded = LoadedPrinciples::for_hook(folders.to_vec(), &self.builder, status);
         let mut principles = Vec::new();
         for principle in &loaded.principles {
             principles.push(PrincipleStatus {
