@@ -59,7 +59,7 @@ function formatFigure(value, unit) {
  * @param {string[]} cells
  */
 export function printRow(title, cells) {
-  console.log(title.padEnd(60) + cells.map((cell) => cell.padStart(11)).join(""));
+  console.log(title.padEnd(68) + cells.map((cell) => cell.padStart(11)).join(""));
 }
 
 /**

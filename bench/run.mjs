@@ -7,6 +7,7 @@ import { printRow } from "./compare.mjs";
 import { handover } from "./handover.mjs";
 import { helpers } from "./helpers.mjs";
 import { hook } from "./hook.mjs";
+import { conversation, report, snapshots } from "./hook-state.mjs";
 import { mutate } from "./mutate.mjs";
 import { patterns } from "./patterns.mjs";
 import { probe } from "./probe.mjs";
@@ -24,6 +25,9 @@ const PARTS = {
   triage,
   transcripts,
   hook,
+  snapshots,
+  conversation,
+  report,
   mutate,
   stress,
   handover,

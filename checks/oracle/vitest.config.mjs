@@ -1,4 +1,5 @@
 // Runs a repository's tests on the oracle. The repository needs no packages of its own.
+import os from "node:os";
 import { fileURLToPath } from "node:url";
 
 /** @param {string} name */
@@ -21,4 +22,4 @@ export function configWith(testApi, maxWorkers) {
   return { resolve: { alias }, test: { exclude, maxWorkers, server } };
 }
 
-export default configWith(here("test-api.mjs"), 2);
+export default configWith(here("test-api.mjs"), os.availableParallelism());
