@@ -18,13 +18,16 @@ pub(super) fn provide_folder(path: &Path) -> io::Result<bool> {
         builder.recursive(true).create(path)?;
     }
     if !is_private(&path.metadata()?) {
-        let why = format!("{} is open to other users", path.display());
-        return Err(io::Error::other(why));
+        return Err(io::Error::other("it is open to other users"));
     }
     Ok(is_new)
 }
 
 /// A new file, where nothing stands yet.
+#[expect(
+    clippy::disallowed_methods,
+    reason = "a checksum shows a half-written entry"
+)]
 pub(super) fn create(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]

@@ -180,7 +180,10 @@ impl Sandbox {
 
     /// Every file below `folder`, with its bytes.
     pub fn tree(&self, folder: &str) -> std::collections::BTreeMap<String, Vec<u8>> {
-        files_below(&self.path(folder))
+        let mut files = files_below(&self.path(folder));
+        // Any command may fill the cache of builds, which is no part of the project.
+        files.retain(|name, _| !name.starts_with(".home/cache/"));
+        files
     }
 }
 

@@ -173,7 +173,12 @@ impl HookCall<'_> {
 
     fn load(&mut self) -> LoadedPrinciples {
         let (loaded, kept) = self.builds.load(self.observer);
-        self.check_state(kept);
+        if let Err(cause) = kept {
+            let cache = self.home.join("cache");
+            let what = format!("{} cannot be used as the cache", cache.display());
+            let help = "every call builds again until it can: remove it, or set WELLACTUALLY_HOME";
+            self.warn(&what, cause, help);
+        }
         loaded
     }
 
