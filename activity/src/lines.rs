@@ -22,6 +22,7 @@ pub(crate) struct Lines<R> {
 }
 
 /// Lines that follow each other in a file.
+#[derive(Clone)]
 pub(crate) struct LineRange {
     pub(crate) bytes: Range<u64>,
     pub(crate) lines_above: usize,

@@ -147,7 +147,7 @@ impl NamedPlace {
                 ordinal,
                 path,
             } => {
-                let recorded = transcript::open_with_relatives(cwd, transcript, dir)?;
+                let recorded = transcript::open_with_relatives(cwd, transcript, *line, dir)?;
                 let name = shown(cwd, transcript);
                 let is_there = |origin: &Origin| {
                     *origin.transcript == name

@@ -12,6 +12,7 @@ use crate::json;
 use crate::lines::{LineRange, Lines};
 
 /// Where the lines of one conversation stand in a file of events.
+#[derive(Clone)]
 pub(crate) struct ConversationLines {
     /// None for the lines that name no conversation.
     id: Option<Value>,

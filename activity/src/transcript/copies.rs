@@ -5,6 +5,8 @@ use std::mem::discriminant;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::entry::{Context, Entry, RecordedFile, hash_of};
+use super::listing::Transcript;
+use super::reader::TranscriptReader;
 use crate::action::Action;
 
 /// The fingerprints of all entries of a run.
@@ -45,6 +47,17 @@ impl Copies {
             Novelty::New
         }
     }
+}
+
+/// The fingerprint of a transcript's first action, which its forks have too.
+pub(super) fn first_action(transcript: &Transcript) -> Option<u64> {
+    let mut reader = TranscriptReader::open(transcript.clone()).ok()?;
+    while reader.advance() {
+        if let (context, entry @ (Entry::Action(_) | Entry::Files(_)), _) = reader.pop()? {
+            return fingerprint(&context, &entry);
+        }
+    }
+    None
 }
 
 /// Some ids are short, so what was done counts too.

@@ -4,10 +4,10 @@ use std::io::Read;
 
 use super::TranscriptFormat;
 use super::record::Record;
+use crate::Eventless;
 use crate::agents::AGENTS;
 use crate::input::{Rewindable, is_utf16};
 use crate::lines::{Lines, MAX_LINE_LENGTH};
-use crate::{BadLine, Eventless};
 
 /// A transcript shows what it is within a few lines. These limits end the look at any other file.
 const MAX_LINES: usize = 1000;
@@ -82,8 +82,13 @@ impl FileHeader {
         let text = read_document(content)?;
         let header = match Record::parse(&text) {
             Ok(record) => Self::of_record(&record),
-            Err(BadLine::CutOff) if !text.is_empty() => {
-                return Err(Eventless::BadDocument(BadLine::CutOff));
+            // Source code has braces too, but seldom a quote after them.
+            Err(problem)
+                if text
+                    .trim_start_matches(['{', ' ', '\t', '\r', '\n'])
+                    .starts_with('"') =>
+            {
+                return Err(Eventless::BadDocument(problem));
             }
             Err(_) => None,
         };

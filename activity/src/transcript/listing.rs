@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ignore::WalkBuilder;
 use wa_common::files::{absolute, real_or_given, shown};
 
-use super::FileHeader;
+use super::{FileHeader, copies};
 use crate::event_lines::ConversationLines;
 use crate::input::Rewindable;
 use crate::{ActivityError, Eventless, Input, ParseProblem, Result};
@@ -62,6 +62,7 @@ impl Seek for SharedContent {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Transcript {
     /// The path as the user would type it.
     pub(super) name: Arc<str>,
@@ -120,37 +121,40 @@ impl Listing {
         })
     }
 
-    /// The conversations of the file at `given`. Subagents have their files beside the main one, or
-    /// in a folder that has its name.
-    pub(super) fn around(cwd: &Path, given: &Path) -> Result<Self> {
-        let path = absolute(cwd, given);
-        let alone = Self::of(cwd, std::slice::from_ref(&path))?;
-        let mut transcripts = alone.conversations.iter().flatten();
-        if transcripts.all(|it| it.header.conversation.session.is_none()) {
-            return Ok(alone);
+    /// The files of the conversation that `path` belongs to, and of those that start with the same
+    /// action. Subagents have their files beside the main one, or in a folder that has its name.
+    pub(super) fn relatives(cwd: &Path, path: &Path) -> Result<Vec<PathBuf>> {
+        let mut near = vec![path.to_owned()];
+        let alone = Self::of(cwd, &near)?.conversations;
+        if !alone.iter().flatten().any(|it| it.header.is_of_an_agent()) {
+            return Ok(near);
         }
-        let mut paths = vec![path.clone()];
         let extension = path.extension().unwrap_or_default();
-        for folder in path.with_extension("").ancestors() {
-            let main = folder.with_added_extension(extension);
-            if folder.is_dir() && main.is_file() {
-                paths.extend([main, folder.to_owned()]);
+        let mut folder_of_mains = path.parent();
+        let without_extension = path.with_extension("");
+        for folder in without_extension.ancestors() {
+            if folder.is_dir() && folder.with_added_extension(extension).is_file() {
+                near.push(folder.to_owned());
+                folder_of_mains = folder.parent();
             }
         }
-        let beside = path.parent().and_then(|folder| folder.read_dir().ok());
-        let beside = beside
-            .into_iter()
+        let beside = folder_of_mains.and_then(|folder| folder.read_dir().ok());
+        let beside = beside.into_iter().flatten().flatten().map(|it| it.path());
+        near.extend(beside.filter(|it| it.extension() == path.extension() && it.is_file()));
+
+        let name = shown(cwd, path);
+        let is_own = |all: &[Transcript]| all.iter().any(|it| *it.name == name);
+        let mut conversations = Self::of(cwd, &near)?.conversations;
+        let own = conversations.iter().find(|all| is_own(all));
+        let start = own.and_then(|all| copies::first_action(&all[0]));
+        conversations.retain(|all| {
+            is_own(all) || (start.is_some() && copies::first_action(&all[0]) == start)
+        });
+        let names = conversations
+            .iter()
             .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        paths.extend(beside.filter(|it| it.extension() == path.extension() && it.is_file()));
-        let name = shown(cwd, &path);
-        let mut conversations = Self::of(cwd, &paths)?.conversations;
-        conversations.retain(|all| all.iter().any(|it| *it.name == name));
-        Ok(Self {
-            conversations,
-            ..alone
-        })
+            .map(|it| Path::new(&*it.name));
+        Ok(names.map(|name| absolute(cwd, name)).collect())
     }
 }
 

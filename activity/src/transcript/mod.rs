@@ -22,6 +22,8 @@ mod texts;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use wa_common::files::{absolute, shown};
+
 use crate::agents::{AGENTS, Agent};
 use crate::input::Rewindable;
 use crate::{Activity, PendingStep, Result, Step};
@@ -70,24 +72,10 @@ pub struct Conversations {
 /// The conversations in `paths`, which are files or folders from `cwd`. The absolute `stand_in`
 /// takes the place of each one's working folder. Without it, nothing but `paths` is read.
 pub fn open(cwd: &Path, paths: &[PathBuf], stand_in: Option<&Path>) -> Result<Conversations> {
-    Ok(replay_all(cwd, Listing::of(cwd, paths)?, stand_in))
-}
-
-/// Like [`open`] for one transcript, but with those of the same conversation that lie near it. A
-/// subagent shares its files and its memory with the main agent.
-pub fn open_with_relatives(
-    cwd: &Path,
-    transcript: &Path,
-    stand_in: Option<&Path>,
-) -> Result<Conversations> {
-    Ok(replay_all(cwd, Listing::around(cwd, transcript)?, stand_in))
-}
-
-fn replay_all(cwd: &Path, listing: Listing, stand_in: Option<&Path>) -> Conversations {
     let Listing {
         conversations,
         parse_problems,
-    } = listing;
+    } = Listing::of(cwd, paths)?;
     let count = conversations.len();
     let folders = Folders::new(cwd, stand_in);
     let history = stand_in.map(|folder| Arc::new(History::of(folder)));
@@ -105,10 +93,37 @@ fn replay_all(cwd: &Path, listing: Listing, stand_in: Option<&Path>) -> Conversa
         .map(Step::ParseProblem)
         .map(PendingStep::ready);
     let steps = conversations.into_iter().flat_map(replay);
-    Conversations {
+    Ok(Conversations {
         count,
         activity: Activity::new(parse_problems.chain(steps)),
+    })
+}
+
+/// Like [`open`] for the record on one `line` of a transcript, as a probe of its folder has it. A
+/// subagent shares its files and its memory with the main agent, and a fork's copies count in the
+/// original, so such transcripts that lie near it are replayed too.
+pub fn open_with_relatives(
+    cwd: &Path,
+    transcript: &Path,
+    line: usize,
+    stand_in: Option<&Path>,
+) -> Result<Conversations> {
+    let path = absolute(cwd, transcript);
+    let name = shown(cwd, &path);
+    let is_at_line = |pending: PendingStep| {
+        let origin = match pending.load() {
+            Some(Step::Event(occurrence)) => occurrence.origin,
+            Some(Step::Skipped(skipped)) => skipped.origin,
+            _ => None,
+        };
+        origin.is_some_and(|origin| *origin.transcript == name && origin.line == line)
+    };
+    let mut paths = Listing::relatives(cwd, &path)?;
+    // A copied record gives an event only where its transcript was probed alone.
+    if paths.len() < 2 || !open(cwd, &paths, None)?.activity.any(is_at_line) {
+        paths = vec![path];
     }
+    open(cwd, &paths, stand_in)
 }
 
 /// The conversation of one transcript that is open already.

@@ -191,6 +191,24 @@ fn a_place_in_a_subagent_has_the_memory_of_its_parent() {
 }
 
 #[test]
+fn a_place_in_a_fork_has_the_memory_that_the_probe_had() {
+    let handlers = "import { memory } from 'wa:conversation';
+        const prompts = memory('prompts', 0);
+        onPrompt({ detect: () => prompts.value++ === 0 ? [{}] : [] });";
+    for run in ["claude-2.1.160", "pi-1.11.0"] {
+        let sandbox = recorded_run(run, handlers);
+        let found = places(&sandbox, &[]);
+        // The fork's own first prompt, and the copy of the original's.
+        let copied = "work/fork.jsonl:4".to_owned();
+        for place in [&found[1], &copied] {
+            assert!(place.starts_with("work/fork."), "{found:?}");
+            let verdict = &tried(&sandbox, place)[0]["results"][0]["verdict"];
+            assert_eq!(verdict, "fired", "{place}");
+        }
+    }
+}
+
+#[test]
 fn an_export_gives_the_same_events_however_it_is_saved() {
     let sandbox = recorded_run("opencode-1.19.5", "onCommand({ detect: () => [{}] });");
     let export = sandbox.read("work/main.json");
@@ -227,7 +245,11 @@ fn a_file_that_cannot_be_read_is_named_with_its_reason() {
     let sandbox = with_transcripts("onPrompt({ detect() {} });", &[]);
     let session = json!({ "type": "session", "cwd": "/app" });
     let unknown = pi_call("teleport", json!({ "command": "ls" }), "ok");
-    let cases: [(&[u8], &str); 5] = [
+    let cases: [(&[u8], &str); 6] = [
+        (
+            b"{\n  \"info\": {},\n}",
+            "one JSON document, but it is not JSON",
+        ),
         (
             b"SQLite format 3\0{\"event\":\"compact\"}",
             "it is a database",

@@ -101,7 +101,7 @@ pub(super) fn before(
         return Ok((lead_up, memories));
     };
     let path = Path::new(&*origin.transcript);
-    let recorded = transcript::open_with_relatives(cwd, path, place.dir.as_deref())?;
+    let recorded = transcript::open_with_relatives(cwd, path, origin.line, place.dir.as_deref())?;
     let mut with_memory = principles.to_vec();
     with_memory.retain(|loaded| loaded.uses_memory());
     let runner = Runner::new(&with_memory);
