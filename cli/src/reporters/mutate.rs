@@ -97,9 +97,10 @@ impl MutationText {
         for (places, what) in [
             (folded(&[Fold::NeverRan]), "in code that never ran"),
             (
-                folded(&[Fold::WhiteSpace]),
-                "in how much white space a pattern takes",
+                folded(&[Fold::PatternDetail, Fold::WhiteSpace]),
+                "in small details of regular expressions",
             ),
+            (folded(&[Fold::Guard]), "in guards that may change nothing"),
             (more, "more"),
         ] {
             if !places.is_empty() {

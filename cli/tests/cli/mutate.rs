@@ -40,13 +40,38 @@ fn survivors_are_grouped_ranked_and_folded() {
     let all = sandbox.wa(&["mutate", "--all"]).out;
     let hints = all.lines().filter(|line| line.starts_with("    "));
     assert_eq!(hints.count(), survived.len());
-    for fold in ["never-ran", "white-space", "inside-another"] {
+    for fold in [
+        "never-ran",
+        "white-space",
+        "inside-another",
+        "pattern-detail",
+    ] {
         assert!(survived.iter().any(|survivor| survivor["folded"] == fold));
     }
 
     let as_on_windows = format!("\u{feff}{}", WEAKLY_TESTED.replace('\n', "\r\n"));
     sandbox.write("first/detector.ts", as_on_windows);
     assert_eq!(sandbox.wa(&["mutate"]).out, folded.out);
+}
+
+#[test]
+fn shared_globs_get_one_hint_and_guards_get_none() {
+    let sandbox = Sandbox::with(&["first"]);
+    let handler = r#"onWrite({ globs: ["*.ts", "*.js", "!*.d.ts"], *detect({ text, lines }) {
+  if (!text.includes("bad") || lines.length === 0) return;
+  const word = /\w+/.exec(text)?.[0];
+  if (word && /^bad/.test(word)) yield { line: 1, match: "bad" };
+} });
+"#;
+    let import = "import { onWrite } from '@wellactually/sdk/v4';\n";
+    sandbox.write("first/detector.ts", [import, handler, handler].concat());
+    let tests = r#"test("fires", () => expect(detect(write("a.ts", "bad"))[0].line).toBe(1));
+test("quiet", () => expect(detect(write("a.ts", "not bad"))).toEqual([]));"#;
+    sandbox.write("first/detector.test.ts", [IMPORTS, tests].concat());
+    let ran = sandbox.wa(&["mutate"]).exits(0).says("in guards");
+    assert_eq!(ran.out.matches("`!*.d.ts`").count(), 1, "{}", ran.out);
+    ran.never_says("`lines.length === 0`")
+        .never_says("`word` being false");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Turns survivors into the hints that people read: grouped by line, merged and ranked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,6 +12,8 @@ use crate::test::inner_path;
 const MAX_CODE_LENGTH: usize = 100;
 /// A merged hint lists its subjects until they are about this long, and counts the rest.
 const MAX_SUBJECTS_LENGTH: usize = 90;
+/// A list of globs gets one hint, also when its globs survive for different reasons.
+const LIST_OF_GLOBS: &str = "no test needs {}: add a file for each, with text that would fire";
 
 /// A line of the source, and what its survivors say about the tests.
 #[derive(Serialize, JsonSchema)]
@@ -74,14 +76,17 @@ fn with_change(mutant: &Mutant) -> String {
 /// One hint for each sentence, with all its subjects: "no test needs a, b or c".
 fn merged_hints(mutants: &[&Mutant]) -> Vec<String> {
     let mut sentences: Vec<(&'static str, Vec<&str>)> = Vec::new();
-    for Mutant { hint, .. } in mutants {
-        match sentences
-            .iter_mut()
-            .find(|(sentence, _)| *sentence == hint.sentence)
-        {
+    let globs = mutants.iter().filter(|one| one.kind == MutantKind::Glob);
+    let glob_sentences = BTreeSet::from_iter(globs.map(|glob| glob.hint.sentence));
+    for Mutant { hint, kind, .. } in mutants {
+        let sentence = match kind {
+            MutantKind::Glob if glob_sentences.len() > 1 => LIST_OF_GLOBS,
+            _ => hint.sentence,
+        };
+        match sentences.iter_mut().find(|(own, _)| *own == sentence) {
             Some((_, subjects)) if subjects.contains(&hint.subject.as_str()) => {}
             Some((_, subjects)) => subjects.push(&hint.subject),
-            None => sentences.push((hint.sentence, vec![&hint.subject])),
+            None => sentences.push((sentence, vec![&hint.subject])),
         }
     }
     let mut hints = Vec::new();

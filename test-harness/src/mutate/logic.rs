@@ -9,7 +9,8 @@ use swc_core::ecma::visit::{Visit, VisitWith};
 use wa_bundler::syntax::bytes;
 use wa_common::Source;
 
-use super::mutant::{Hint, Mutant, MutantKind, quote};
+use super::guards::Guards;
+use super::mutant::{Fold, Hint, Mutant, MutantKind, quote};
 use super::syntax::{text_of, unwrapped};
 
 /// Gives `event.lines` the shape of `event.written`.
@@ -21,7 +22,8 @@ pub(super) fn find(source: &Source, program: &Program) -> Vec<Mutant> {
     let mut finder = LogicFinder {
         source,
         mutants: Vec::new(),
-        in_loop_test: false,
+        guards: Guards::of(source, program),
+        tested_loop: None,
         redundant_jumps: HashSet::new(),
     };
     program.visit_with(&mut finder);
@@ -31,8 +33,9 @@ pub(super) fn find(source: &Source, program: &Program) -> Vec<Mutant> {
 struct LogicFinder<'a> {
     source: &'a Source,
     mutants: Vec<Mutant>,
-    /// Whether the visit is between the two semicolons of a `for`.
-    in_loop_test: bool,
+    guards: Guards<'a>,
+    /// The `for` between whose two semicolons the visit is.
+    tested_loop: Option<Span>,
     /// Each `return` and `continue` that only does what would happen without it.
     redundant_jumps: HashSet<Span>,
 }
@@ -121,7 +124,7 @@ impl LogicFinder<'_> {
     }
 
     /// Makes `test` always have `value`, after which the bytes `disabled` have no effect.
-    fn fix_condition(&mut self, test: &Expr, value: bool, disabled: Range<usize>) {
+    fn fixed_condition(&self, test: &Expr, value: bool, disabled: Range<usize>) -> Mutant {
         let (mut named, mut named_value) = (unwrapped(test), value);
         // "`a` being true" is easier to read than "`!a` being false".
         if let Expr::Unary(not) = named
@@ -138,7 +141,8 @@ impl LogicFinder<'_> {
         let mutant = self.mutant(MutantKind::Condition, test.span(), &value.to_string(), hint);
         // The space keeps the value apart from a keyword before it, as in `return!a || b`.
         let mutant = mutant.written_as(&format!(" {value}"));
-        self.mutants.push(mutant.disabling(disabled));
+        let is_guard = self.guards.is_guard(test, value);
+        mutant.disabling(disabled).minor_if(is_guard, Fold::Guard)
     }
 
     /// `when_true` is the code that `test` guards.
@@ -147,9 +151,9 @@ impl LogicFinder<'_> {
         let reversed = format!("!({})", text_of(self.source, span));
         let hint = Hint::new("no test notices when {} is reversed", self.quote(span));
         let mutant = self.mutant(MutantKind::Condition, span, &reversed, hint);
-        self.mutants.push(mutant);
-        self.fix_condition(test, true, bytes(span));
-        self.fix_condition(test, false, bytes(span).start..bytes(when_true).end);
+        let always = self.fixed_condition(test, true, bytes(span));
+        let never = self.fixed_condition(test, false, bytes(span).start..bytes(when_true).end);
+        self.mutants.extend([mutant, always, never]);
     }
 
     fn replace_operator(&mut self, node: &BinExpr, other: BinaryOp, kind: MutantKind) {
@@ -164,8 +168,15 @@ impl LogicFinder<'_> {
         let place = self.source.at(start..start + operator.len());
         let subject = format!("`{operator}` from `{other}` in {}", self.quote(node.span));
         let hint = Hint::new("no test tells {}", subject);
-        self.mutants
-            .push(Mutant::new(kind, place, other.as_str(), hint));
+        let is_guard = self.guards.is_guard(&node.left, true) && node.op.may_short_circuit();
+        let mut mutant = Mutant::new(kind, place, other.as_str(), hint);
+        mutant = mutant.minor_if(is_guard, Fold::Guard);
+        // With its comparison reversed, a loop does not run at all.
+        if let Some(tested_loop) = self.tested_loop.filter(|_| !node.op.may_short_circuit()) {
+            mutant.hint = Hint::unneeded("this loop");
+            mutant = mutant.disabling(bytes(tested_loop));
+        }
+        self.mutants.push(mutant);
     }
 
     /// Replaces each operand of `&&` or `||` with the value that makes it count for nothing.
@@ -184,7 +195,12 @@ impl LogicFinder<'_> {
             // In `a && b && c`, the operands of `a && b` get their own mutants.
             let is_same_chain = operand.as_bin().is_some_and(|inner| inner.op == node.op);
             if !is_same_chain && !is_empty_value(operand) {
-                self.fix_condition(operand, neutral, with_operator);
+                let mut mutant = self.fixed_condition(operand, neutral, with_operator);
+                if operand.span() == node.left.span() && self.guards.protects(operand, &node.right)
+                {
+                    mutant = mutant.minor_if(true, Fold::Guard);
+                }
+                self.mutants.push(mutant);
             }
         }
     }
@@ -265,9 +281,9 @@ impl Visit for LogicFinder<'_> {
 
     fn visit_for_stmt(&mut self, node: &ForStmt) {
         node.init.visit_with(self);
-        self.in_loop_test = true;
+        self.tested_loop = Some(node.span);
         node.test.visit_with(self);
-        self.in_loop_test = false;
+        self.tested_loop = None;
         node.update.visit_with(self);
         node.body.visit_with(self);
     }
@@ -280,7 +296,7 @@ impl Visit for LogicFinder<'_> {
         let limit = node.right.as_member();
         let is_list_end = limit.is_some_and(|limit| limit.prop.is_ident_with("length"));
         if let Some(other) = off_by_one(node.op)
-            && !self.in_loop_test
+            && self.tested_loop.is_none()
             && !(node.op == BinaryOp::Lt && is_list_end)
         {
             self.replace_operator(node, other, MutantKind::Bound);

@@ -4,14 +4,15 @@
 //! survives, which shows a gap in the tests.
 
 mod flow;
+mod folds;
 mod globs;
+mod guards;
 mod lists;
 mod logic;
 mod mutant;
 mod patterns;
 mod syntax;
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use wa_bundler::syntax::{CompiledModule, with_tree};
@@ -74,7 +75,7 @@ pub fn run(
             MutantOutcome::DoesNotCompile => {}
         }
     }
-    fold_inner_survivors(&mut mutation.survived);
+    folds::fold(&mut mutation.survived);
     Ok(mutation)
 }
 
@@ -149,25 +150,5 @@ impl MutantRunner<'_> {
             survivor.hint = hint;
         }
         MutantOutcome::Survived(Box::new(survivor))
-    }
-}
-
-/// When no test needs a whole condition or alternative, it is no news that none needs its parts.
-fn fold_inner_survivors(survivors: &mut [Mutant]) {
-    let mut widest_first: Vec<usize> = (0..survivors.len()).collect();
-    widest_first.sort_by_key(|&index| Reverse(survivors[index].disabled.len()));
-    for outer_index in widest_first {
-        let outer = survivors[outer_index].clone();
-        if outer.fold.is_some() || outer.disabled.is_empty() {
-            continue;
-        }
-        for (index, inner) in survivors.iter_mut().enumerate() {
-            let is_inside = outer.disabled.start <= inner.place.bytes.start
-                && inner.place.bytes.end <= outer.disabled.end
-                && inner.place.source.name == outer.place.source.name;
-            if is_inside && index != outer_index && inner.fold.is_none() {
-                inner.fold = Some(Fold::InsideAnother);
-            }
-        }
     }
 }

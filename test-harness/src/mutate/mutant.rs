@@ -41,6 +41,12 @@ pub enum Fold {
     WhiteSpace,
     /// It lies in a part that no test needs, and the survivor for that part says so.
     InsideAnother,
+    /// An anchor, a flag, a count or another part of a pattern that has no word in it.
+    PatternDetail,
+    /// A check for a missing or empty value, or a shortcut, which may well change nothing.
+    Guard,
+    /// An earlier survivor is about the same glob, in another handler.
+    Repeated,
 }
 
 /// What it means when no test notices a change. Hints with the same sentence are merged.
@@ -89,6 +95,8 @@ pub struct Mutant {
     /// The place under whose line it is reported: the start of its list, or else its own.
     pub heading: Place,
     pub fold: Option<Fold>,
+    /// How it is folded if it survives, and no wider survivor stands for it.
+    pub(super) minor: Option<Fold>,
     /// The bytes that are really replaced, which keeps the syntax whole.
     edited: Range<usize>,
     /// What is really put there.
@@ -105,6 +113,7 @@ impl Mutant {
             hint,
             heading: place.clone(),
             fold: None,
+            minor: None,
             edited: place.bytes.clone(),
             code: replacement.to_owned(),
             disabled: 0..0,
@@ -133,6 +142,11 @@ impl Mutant {
 
     pub(super) fn disabling(mut self, bytes: Range<usize>) -> Self {
         self.disabled = bytes;
+        self
+    }
+
+    pub(super) fn minor_if(mut self, is_minor: bool, fold: Fold) -> Self {
+        self.minor = is_minor.then_some(fold);
         self
     }
 

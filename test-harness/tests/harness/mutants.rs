@@ -462,7 +462,8 @@ fn survivors_that_say_little_are_folded() {
         texts.dedup();
         texts
     };
-    assert_eq!(folded(None), ["text === 'in no test'", "^x+y"]);
+    assert_eq!(folded(None), ["text === 'in no test'"]);
+    assert_eq!(folded(Some(Fold::PatternDetail)), ["^x+y"]);
     assert_eq!(folded(Some(Fold::NeverRan)), ["text.length", "yield {}"]);
     assert_eq!(folded(Some(Fold::WhiteSpace)), [r"\s*"]);
     assert_eq!(folded(Some(Fold::InsideAnother)), ["^", "x+"]);

@@ -13,7 +13,7 @@ use wa_bundler::syntax::bytes;
 use wa_common::Source;
 
 use super::flow::FileFlow;
-use super::mutant::{Hint, Mutant, MutantKind};
+use super::mutant::{Fold, Hint, Mutant, MutantKind};
 use super::syntax::{regexp_arguments, split_arguments};
 pub(super) use text::PatternText;
 
@@ -50,8 +50,9 @@ impl PatternFinder<'_> {
             if is_worth_dropping(flag, text.as_ref()) {
                 let hint = Hint::unneeded(format!("the `{flag}` flag"));
                 let place = self.source.at(at..at + 1);
+                let mutant = Mutant::new(MutantKind::Pattern, place, "", hint);
                 self.mutants
-                    .push(Mutant::new(MutantKind::Pattern, place, "", hint));
+                    .push(mutant.minor_if(true, Fold::PatternDetail));
             }
         }
     }

@@ -15,7 +15,7 @@ use wa_common::Source;
 
 use super::characters::{always_has_boundary, is_white_space, is_whole_word};
 use super::text::{HOLE, PatternText};
-use crate::mutate::mutant::{Hint, Mutant, MutantKind, quote};
+use crate::mutate::mutant::{Fold, Hint, Mutant, MutantKind, quote};
 
 /// The parser recurses, so a pattern with more groups than this is left alone.
 const MAX_GROUPS: usize = 200;
@@ -95,6 +95,27 @@ fn is_inside_a_word(pattern: &str, at: usize) -> bool {
     }
 }
 
+/// Whether a part of a pattern spells out two letters in a row, or an option such as `-f`.
+fn has_word(part: &str) -> bool {
+    let mut characters = part.chars();
+    let mut previous = ' ';
+    while let Some(mut character) = characters.next() {
+        match character {
+            '\\' => {
+                characters.next();
+                character = ' ';
+            }
+            '[' => character = characters.find(|&next| next == ']').unwrap_or(' '),
+            _ => {}
+        }
+        if character.is_alphabetic() && (previous.is_alphabetic() || previous == '-') {
+            return true;
+        }
+        previous = character;
+    }
+    false
+}
+
 fn is_hole(term: &Term) -> bool {
     matches!(term, Term::Character(character) if character.value == u32::from(HOLE))
 }
@@ -109,8 +130,12 @@ impl TermFinder<'_> {
         let before = self.text.decoded.get(..part.start)?;
         let after = self.text.decoded.get(part.end..)?;
         parse(&format!("{before}{ALWAYS_MATCHES}{after}"), self.flags)?;
+        let is_detail = !has_word(self.text.decoded.get(part.clone())?);
         let place = self.source.at(self.text.source_bytes(part)?);
-        Some(Mutant::removal(MutantKind::Pattern, place, "", hint))
+        Some(
+            Mutant::removal(MutantKind::Pattern, place, "", hint)
+                .minor_if(is_detail, Fold::PatternDetail),
+        )
     }
 
     /// Adds `mutant`, which writes `code` in place of the bytes `edited` of the pattern.
@@ -293,6 +318,7 @@ impl TermFinder<'_> {
         let replacement = format!("{}{count}", self.source.at(body).text());
         let hint = Hint::new(sentence, self.quote(part.clone()));
         let mut mutant = Mutant::new(kind, self.source.at(whole.clone()), &replacement, hint);
+        mutant = mutant.minor_if(!(is_removal && has_word(written)), Fold::PatternDetail);
         if is_removal {
             mutant = mutant.disabling(whole);
         }
