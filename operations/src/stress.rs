@@ -46,7 +46,7 @@ pub struct StressedPrinciple {
     pub ok: bool,
     /// Why the principle could not be measured.
     pub errors: Vec<String>,
-    /// The problem with the likeliest input comes first.
+    /// The problem with the likeliest input comes first. One on a rare input leaves `ok` true.
     pub problems: Vec<StressProblem>,
     /// How many more problems were found, and have a code that is allowed.
     #[serde(rename = "waived")]
@@ -154,7 +154,7 @@ impl StressRequest {
         }
         let stressed = StressedPrinciple {
             id: tested.id.clone(),
-            ok: tested.ok && problems.is_empty(),
+            ok: tested.ok && !problems.iter().any(StressProblem::fails_the_run),
             errors: tested.run.failures(),
             problems,
             allowed,

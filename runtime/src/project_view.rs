@@ -11,7 +11,7 @@ use wa_common::files::{absolute, slashed};
 
 use crate::project::{MAX_BYTES_READ, MAX_FILE_CALLS, paths_below};
 use crate::protocol::{Answer, EntryKind, FileCall, FileError, FileStats, FolderEntry};
-use crate::{Detail, Event, Files, Playback, Project, Recording, SeenPath, TEST_ROOT, disk};
+use crate::{Detail, Event, Files, Playback, Project, Recording, SeenPath, disk};
 
 /// A detector chooses its paths, so the search for a file among a path's folders must end early.
 const MAX_PARENTS: usize = 64;
@@ -114,10 +114,10 @@ impl ProjectView {
         let Project::Fixture { files, folder } = &self.project else {
             return None;
         };
-        let inner = if path == TEST_ROOT {
+        let inner = if path == self.root() {
             ""
         } else {
-            inside(TEST_ROOT, path)?
+            inside(self.root(), path)?
         };
         let key = format!("{folder}/{inner}").trim_matches('/').to_owned();
         Some((files, key))
@@ -139,7 +139,7 @@ impl ProjectView {
         }
         // As in the registry, what lies above the tests' root does not exist.
         let is_visible =
-            self.is_on_disk() || self.playback().is_some() || folder.starts_with(TEST_ROOT);
+            self.is_on_disk() || self.playback().is_some() || folder.starts_with(self.root());
         if is_visible
             && let Some(file) = self.event_file()
             && let Some(path) = inside(folder, file)

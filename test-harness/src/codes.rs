@@ -69,8 +69,10 @@ wa_common::codes! {
         "`wa stress` found a text on which the checks leave out a detail of a finding.";
     STRESS_LINE_ENDS = Warning "stress-line-ends":
         "`wa stress` found that other lines fire with CRLF than with LF.";
+    STRESS_PROJECT_ROOT = Warning "stress-project-root":
+        "`wa stress` found that other lines fire when the project lies in another folder.";
     STRESS_RARE_INPUT = Warning "stress-rare-input":
-        "`wa stress` found a problem of any kind, on a text that hardly occurs.";
+        "`wa stress` found a problem on a text that hardly occurs. It does not fail the run.";
     LOOKALIKE = Note "lookalike":
         "`wa stress` found that the detector also fires inside a comment or a string.";
 }

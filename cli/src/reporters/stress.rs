@@ -6,7 +6,7 @@ use wa_common::text::{counted, shorten, size};
 use wa_common::{Diagnostic, Place};
 use wa_operations::stress::{StressReport, StressRequest, StressedPrinciple};
 use wa_operations::{Measured, Result};
-use wa_test_harness::stress::Likelihood;
+use wa_test_harness::stress::StressProblem;
 
 use super::{ForPeople, Reporter, measure};
 use crate::ui::{Painter, Ui, indented, safe, safe_line};
@@ -21,19 +21,14 @@ impl Reporter<StressRequest> for ForPeople {
 
     fn finish(&mut self, ui: &Ui, report: &StressReport) -> Result<()> {
         let principles = &report.principles;
-        let problems = Vec::from_iter(principles.iter().flat_map(|stressed| &stressed.problems));
+        let problems = principles.iter().flat_map(|stressed| &stressed.problems);
+        let problems = problems.filter(|problem| problem.fails_the_run()).count();
         let notes = principles.iter().flat_map(|stressed| &stressed.notes);
         let lookalikes = notes.filter(|note| note.test.is_some()).count();
-        if problems.is_empty() && lookalikes == 0 {
+        if problems == 0 && lookalikes == 0 {
             return Ok(());
         }
-        let rare = problems
-            .iter()
-            .filter(|problem| problem.likelihood == Likelihood::Rare);
-        let mut summary = counted(problems.len(), "problem");
-        if let rare @ 1.. = rare.count() {
-            summary += &format!(" ({rare} on rare input)");
-        }
+        let mut summary = counted(problems, "problem");
         if lookalikes > 0 {
             summary += &format!(" and {}", counted(lookalikes, "lookalike"));
         }
@@ -47,8 +42,10 @@ impl Reporter<StressRequest> for ForPeople {
 
 fn describe(painter: &Painter, stressed: &StressedPrinciple, folder: &Path) -> String {
     let mut details = Vec::new();
-    if !stressed.problems.is_empty() {
-        details.push(counted(stressed.problems.len(), "problem"));
+    let problems = stressed.problems.iter();
+    let (likely, rare): (Vec<_>, Vec<_>) = problems.partition(|problem| problem.fails_the_run());
+    if !likely.is_empty() {
+        details.push(counted(likely.len(), "problem"));
     }
     if stressed.allowed > 0 {
         details.push(format!("{} allowed", counted(stressed.allowed, "problem")));
@@ -60,8 +57,12 @@ fn describe(painter: &Painter, stressed: &StressedPrinciple, folder: &Path) -> S
     });
     let mut text = painter.status(stressed.ok, &stressed.id, &details.join("; "));
 
+    if let [first, others @ ..] = &rare[..] {
+        text += &format!("\n  {}", painter.faint(&rare_line(first, others.len())));
+    }
+
     let mut entries = Vec::new();
-    for problem in &stressed.problems {
+    for problem in likely {
         entries.push(entry(painter, folder, &problem.diagnostic, &problem.test));
     }
     for note in &stressed.notes {
@@ -73,6 +74,18 @@ fn describe(painter: &Painter, stressed: &StressedPrinciple, folder: &Path) -> S
         text += &format!("\n{}\n", indented(&entry, 2));
     }
     text
+}
+
+/// The one line for all of a principle's problems on rare input. `--json` has their tests.
+fn rare_line(first: &StressProblem, others: usize) -> String {
+    let mut line = format!("only on rare input: {}", first.diagnostic.message);
+    if let Some(place) = first.diagnostic.main_place() {
+        line += &format!(" (at {}:{})", place.source.name, place.line());
+    }
+    if others > 0 {
+        line += &format!(", and {others} more");
+    }
+    safe_line(&format!("{line} [{}]", first.diagnostic.code.name))
 }
 
 /// A report can have many entries, so each place gets one line in place of an excerpt.

@@ -23,7 +23,7 @@ fn reports_on_detectors(sandbox: &Sandbox, arguments: &[&str], count: usize) -> 
 fn assert_withstands_stress(sandbox: &Sandbox, path: &str, count: usize) -> Vec<Value> {
     let principles = reports_on_detectors(sandbox, &["stress", path], count);
     for principle in &principles {
-        assert_eq!(principle["problems"], json!([]), "{principle}");
+        assert_eq!(principle["ok"], true, "{principle}");
         assert!(principle["largestBytes"].as_u64() > Some(0), "{principle}");
     }
     principles

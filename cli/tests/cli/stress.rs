@@ -83,3 +83,12 @@ fn stress_and_mutate_need_passing_tests() {
         assert_eq!(errors.len(), 2, "{report}");
     }
 }
+
+#[test]
+fn a_problem_on_rare_input_is_one_line_and_fails_nothing() {
+    let condition = format!(r#"text.startsWith(" ".repeat(200)) ? null!.a : {CONDITION}"#);
+    let sandbox = with_condition(&["first"], &condition);
+    let ran = sandbox.wa(&["stress", "--allow", "lookalike"]).exits(0);
+    let ran = ran.says("only on rare input").says("detector.ts:");
+    assert_eq!(ran.out.lines().count(), 2, "{}", ran.out);
+}

@@ -50,19 +50,44 @@ impl Language {
         Some(format!("{before}{string}{after}"))
     }
 
+    /// A comment after a statement. None for a language in which no statement is known.
+    pub fn in_trailing_comment(&self, code: &str) -> Option<String> {
+        Some(format!(
+            "{} {}",
+            self.in_string("")?,
+            self.in_comment(code)?
+        ))
+    }
+
     /// `text` with the same lines, but without its comments.
     pub fn without_comments(&self, text: &str) -> String {
+        self.code_of(text, true)
+    }
+
+    /// Likewise, and with nothing between the quotes of its strings.
+    pub fn without_comments_and_strings(&self, text: &str) -> String {
+        self.code_of(text, false)
+    }
+
+    fn code_of(&self, text: &str, keeps_strings: bool) -> String {
         let mut code = String::new();
         let mut rest = text;
         while let Some(first) = rest.chars().next() {
-            if let Some(length) = self.comment_length(rest, &code) {
+            let mut length = first.len_utf8();
+            if let Some(comment) = self.comment_length(rest, &code) {
+                length = comment;
                 code.extend(rest[..length].matches('\n'));
-                rest = &rest[length..];
+            } else if let Some(string) = string_length(rest) {
+                length = string;
+                if keeps_strings {
+                    code += &rest[..length];
+                } else {
+                    code.extend([first, first]);
+                }
             } else {
-                let length = string_length(rest).unwrap_or(first.len_utf8());
-                code += &rest[..length];
-                rest = &rest[length..];
+                code.push(first);
             }
+            rest = &rest[length..];
         }
         code
     }

@@ -87,6 +87,6 @@ fn reproduction(input: &TestInput, count: usize, bytes: usize) -> Reproduction {
             "const events = Array.from({{ length: {count} }}, (_, index) => {{\n    \
              {one_event}\n    return event;\n  }});"
         ),
-        assertion: format!("expect(() => {call}).not.toThrow()"),
+        assertion: Some(format!("expect(() => {call}).not.toThrow()")),
     }
 }

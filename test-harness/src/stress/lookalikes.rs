@@ -27,6 +27,7 @@ pub struct Lookalike {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Wrapping {
     Comment,
+    TrailingComment,
     String,
 }
 
@@ -34,6 +35,7 @@ impl Wrapping {
     fn name(self) -> &'static str {
         match self {
             Self::Comment => "a comment",
+            Self::TrailingComment => "a trailing comment",
             Self::String => "a string",
         }
     }
@@ -41,6 +43,7 @@ impl Wrapping {
     fn apply(self, language: &Language, code: &str) -> Option<String> {
         match self {
             Self::Comment => language.in_comment(code),
+            Self::TrailingComment => language.in_trailing_comment(code),
             Self::String => language.in_string(code),
         }
     }
@@ -56,15 +59,26 @@ pub(super) fn find(runner: &Runner<'_>, inputs: &[TestInput]) -> Vec<Lookalike> 
             continue;
         };
         let is_command = input.event.kind() == EventKind::Command;
+        // In a heredoc, `#` and quotes are only text.
+        if is_command && input.text.contains("<<") {
+            continue;
+        }
         for finding in &input.findings {
             let firing = FiringLines::of(runner, input, finding);
             if firing.numbers.is_empty()
                 || !tried.insert((input.event.path(), firing.texts(&input.event)))
-                || firing.is_about_a_comment(language)
+                || firing.needs_more_than(language.without_comments(&input.event.text))
             {
                 continue;
             }
-            for wrapping in [Wrapping::Comment, Wrapping::String] {
+            let mut wrappings = vec![Wrapping::Comment, Wrapping::TrailingComment];
+            // A detector that reads strings, as for a secret or an import, means to fire in them.
+            if is_command
+                || !firing.needs_more_than(language.without_comments_and_strings(&input.event.text))
+            {
+                wrappings.push(Wrapping::String);
+            }
+            for wrapping in wrappings {
                 let tests = found.entry(is_command).or_default();
                 if !tests.contains_key(&wrapping)
                     && let Some(test) = firing.test_when_wrapped(language, wrapping)
@@ -76,7 +90,10 @@ pub(super) fn find(runner: &Runner<'_>, inputs: &[TestInput]) -> Vec<Lookalike> 
     }
 
     let mut lookalikes = Vec::new();
-    for (is_command, tests) in found {
+    for (is_command, mut tests) in found {
+        if tests.contains_key(&Wrapping::Comment) {
+            tests.remove(&Wrapping::TrailingComment);
+        }
         let disguises = Vec::from_iter(tests.keys().map(|wrapping| wrapping.name()));
         let Some((test, helper)) = tests.into_values().next() else {
             continue;
@@ -96,7 +113,8 @@ fn fix_with(helper: Option<&str>) -> &'static str {
     match helper {
         Some("shell") => "unless it should, run `wa add shell` and search commands(event.command)",
         Some(_) => {
-            "unless it should, run `wa add code` and search codeOnly(event.text, event.file.ext)"
+            "unless it should, run `wa add written` and search writtenCode(event), or codeOnly of \
+             `wa add code`"
         }
         None => {
             "unless it should, blank comments and strings first, as codeOnly of `wa add code` \
@@ -169,10 +187,11 @@ impl<'a> FiringLines<'a> {
         self.finding_on(rewritten, &self.texts(rewritten)).is_some()
     }
 
-    /// A detector that looks for `// TODO` means to fire on comments.
-    fn is_about_a_comment(&self, language: &Language) -> bool {
+    /// Whether the finding needs what the text `stripped` lacks. A detector that looks for
+    /// `// TODO` needs the comments, and so means to fire on them.
+    fn needs_more_than(&self, stripped: String) -> bool {
         let event = &self.input.event;
-        let bare = event.with_text(language.without_comments(&event.text));
+        let bare = event.with_text(stripped);
         self.texts(&bare) != self.texts(event) && !self.still_fire(&bare)
     }
 

@@ -5,7 +5,8 @@
 //! ([`lookalikes`]). Then parts of it are repeated ([`growth`]), to see how the cost rises with the
 //! size ([`search`]), and a text that shows a fault is cut down ([`smallest`]). [`runner`] runs
 //! the detector, says what a run costs, and keeps one [`problem`] for each cause.
-//! [`long_conversation`] repeats the events that change a memory.
+//! [`long_conversation`] repeats the events that change a memory, and [`project_root`] moves the
+//! project.
 
 mod growth;
 mod inputs;
@@ -13,6 +14,7 @@ mod languages;
 mod long_conversation;
 mod lookalikes;
 mod problem;
+mod project_root;
 mod runner;
 mod search;
 mod smallest;
@@ -50,6 +52,7 @@ pub fn run(principle: &Principle, report: &TestRun, seed: u64) -> Stress {
     long_conversation::try_all(&mut runner, &inputs);
     for input in varied {
         variants::compare_line_ends(&mut runner, input);
+        project_root::compare(&mut runner, input);
         variants::try_all(&mut runner, input);
     }
     let growths = growth::choose(&inputs, &mut fastrand::Rng::with_seed(seed));

@@ -15,17 +15,19 @@ pub enum ProblemKind {
     /// A detail that the finding checks leave out.
     Finding,
     LineEnds,
+    ProjectRoot,
 }
 
 /// How likely a detector is to meet an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Likelihood {
-    /// CRLF, a byte order mark, accents or no text.
+    /// CRLF, a byte order mark, accents, no text, or a project in a folder such as src.
     Common,
     /// Many lines, a long line, a long word, a short repetition or a cut-off text.
     Occasional,
-    /// Hundreds of unclosed brackets, of blank lines or of the same few words.
+    /// Hundreds of unclosed brackets, of blank lines, of the same few words or of commands in one
+    /// call, or a text of more than 160 KB.
     Rare,
 }
 
@@ -47,6 +49,13 @@ pub struct StressProblem {
     pub fits_bytes: Option<usize>,
 }
 
+impl StressProblem {
+    /// A problem on a rare input is only mentioned.
+    pub fn fails_the_run(&self) -> bool {
+        self.likelihood != Likelihood::Rare
+    }
+}
+
 /// A rare input has a code of its own, so that allowing it hides no likelier problem of its kind.
 pub(super) fn code_of(kind: ProblemKind, likelihood: Likelihood) -> &'static Code {
     match kind {
@@ -56,6 +65,7 @@ pub(super) fn code_of(kind: ProblemKind, likelihood: Likelihood) -> &'static Cod
         ProblemKind::Throws => codes::STRESS_THROWS,
         ProblemKind::Finding => codes::STRESS_FINDING,
         ProblemKind::LineEnds => codes::STRESS_LINE_ENDS,
+        ProblemKind::ProjectRoot => codes::STRESS_PROJECT_ROOT,
     }
 }
 
@@ -68,5 +78,9 @@ pub(super) fn usual_fix(kind: ProblemKind) -> &'static str {
         ProblemKind::Throws => "check for this case first: a detector that throws gives no advice",
         ProblemKind::Finding => "yield only what the event has, and at most 300 characters of it",
         ProblemKind::LineEnds => "each line keeps its \\r, so trim it or match \\r?$",
+        ProblemKind::ProjectRoot => {
+            "file.path has the folders above the project too: look at file.relativePath, or use \
+             globs"
+        }
     }
 }

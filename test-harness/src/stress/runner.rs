@@ -4,7 +4,6 @@
 //! the engine counts, which is always the same. Time counts only where it is several times the
 //! work: the detector then spends it in a built-in that is not counted.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -36,6 +35,13 @@ pub(super) enum FaultCause {
     /// With the key of the finding's detail that was left out.
     Finding(&'static str),
     LineEnds,
+    ProjectRoot,
+}
+
+impl FaultCause {
+    fn is_a_limit(&self) -> bool {
+        matches!(self, Self::Slow | Self::Memory)
+    }
 }
 
 /// What went wrong in one run.
@@ -64,11 +70,12 @@ impl Fault {
             FaultCause::Throws(_) => ProblemKind::Throws,
             FaultCause::Finding(_) => ProblemKind::Finding,
             FaultCause::LineEnds => ProblemKind::LineEnds,
+            FaultCause::ProjectRoot => ProblemKind::ProjectRoot,
         }
     }
 
     pub fn exceeded_a_limit(&self) -> bool {
-        matches!(self.cause, FaultCause::Slow | FaultCause::Memory)
+        self.cause.is_a_limit()
     }
 }
 
@@ -101,20 +108,20 @@ pub(super) struct Reproduction {
     /// A sentence for each part of the text that would puzzle a reader.
     pub explanations: Vec<&'static str>,
     pub event_code: String,
-    pub assertion: String,
+    /// None when no test can show the fault. The explanations then say how to see it.
+    pub assertion: Option<String>,
 }
 
 pub(super) struct Runner<'a> {
     built: &'a Built,
-    reported: HashSet<(EventKind, FaultCause)>,
-    problems: Vec<StressProblem>,
+    /// For each cause, the problem with the likeliest input so far.
+    problems: Vec<(EventKind, FaultCause, StressProblem)>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(built: &'a Built) -> Self {
         Self {
             built,
-            reported: HashSet::new(),
             problems: Vec::new(),
         }
     }
@@ -194,21 +201,37 @@ impl<'a> Runner<'a> {
         }
     }
 
-    pub fn has_reported(&self, fault: &Fault) -> bool {
-        self.reported.contains(&(fault.event, fault.cause.clone()))
+    /// Whether the fault is already a problem, on an input that is at least this likely.
+    pub fn has_reported(&self, fault: &Fault, likelihood: Likelihood) -> bool {
+        let mut causes = self.reported_causes(fault.event, likelihood);
+        causes.any(|cause| *cause == fault.cause)
     }
 
-    /// Whether time or memory is already a problem for this kind of event.
-    pub fn has_reported_a_limit(&self, event: EventKind) -> bool {
-        self.reported.contains(&(event, FaultCause::Slow))
-            || self.reported.contains(&(event, FaultCause::Memory))
+    /// Likewise for time or memory, on this kind of event.
+    pub fn has_reported_a_limit(&self, event: EventKind, likelihood: Likelihood) -> bool {
+        let mut causes = self.reported_causes(event, likelihood);
+        causes.any(FaultCause::is_a_limit)
     }
 
-    /// Adds a problem, unless one with the same cause is there.
+    fn reported_causes(
+        &self,
+        kind: EventKind,
+        likelihood: Likelihood,
+    ) -> impl Iterator<Item = &FaultCause> {
+        self.problems
+            .iter()
+            .filter_map(move |(event, cause, problem)| {
+                (*event == kind && problem.likelihood <= likelihood).then_some(cause)
+            })
+    }
+
+    /// Adds a problem. Of two with the same cause, the one with the likelier input stays.
     pub fn report(&mut self, fault: &Fault, reproduction: &Reproduction) {
-        if !self.reported.insert((fault.event, fault.cause.clone())) {
+        if self.has_reported(fault, reproduction.likelihood) {
             return;
         }
+        let problems = &mut self.problems;
+        problems.retain(|(event, cause, _)| (*event, cause) != (fault.event, &fault.cause));
         let Reproduction {
             feature,
             likelihood,
@@ -222,7 +245,10 @@ impl<'a> Runner<'a> {
         let diagnostic = Diagnostic {
             code: problem::code_of(kind, *likelihood),
             // The code is a warning's, so that it can be allowed. Until then it fails the run.
-            severity: Severity::Problem,
+            severity: match likelihood {
+                Likelihood::Rare => Severity::Note,
+                Likelihood::Common | Likelihood::Occasional => Severity::Problem,
+            },
             message: format!(
                 "{} with {feature}: {}",
                 fault.event.name(),
@@ -242,20 +268,25 @@ impl<'a> Runner<'a> {
         }
         statements += &reproduction.event_code;
         let title = format!("copes with {}", reproduction.title);
-        self.problems.push(StressProblem {
+        let test = match &reproduction.assertion {
+            Some(assertion) => test_source(&title, &statements, assertion),
+            None => statements.trim_end().to_owned(),
+        };
+        let problem = StressProblem {
             kind,
             likelihood: *likelihood,
             places: diagnostic.places.iter().map(Place::to_string).collect(),
             diagnostic,
-            test: test_source(&title, &statements, &reproduction.assertion),
+            test,
             bytes: reproduction.bytes,
             fits_bytes: reproduction.fits_bytes,
-        });
+        };
+        (self.problems).push((fault.event, fault.cause.clone(), problem));
     }
 
     /// The likeliest input comes first, and among equally likely ones the smallest.
     pub fn into_problems(self) -> Vec<StressProblem> {
-        let mut problems = self.problems;
+        let mut problems = Vec::from_iter(self.problems.into_iter().map(|(.., problem)| problem));
         problems.sort_by_key(|problem| (problem.likelihood, problem.bytes));
         problems
     }

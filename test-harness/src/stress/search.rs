@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use wa_runtime::EventKind;
@@ -55,16 +56,24 @@ impl Candidate<'_> {
     }
 }
 
-/// Reports the faults that `growths` show. The likelier texts are tried first, because only the
-/// first text that shows a fault is reported.
+/// Reports the faults that `growths` show. The likelier texts are tried first, so a problem is rare
+/// only if none of them shows it.
 pub(super) fn find_faults(runner: &mut Runner<'_>, growths: Vec<Growth<'_>>) {
     let is_rare = |growth: &Growth<'_>| growth.likelihood() == Likelihood::Rare;
     let (rare, likely): (Vec<_>, Vec<_>) = growths.into_iter().partition(is_rare);
-    for growths in [likely, rare] {
-        let candidates = first_round(runner, growths);
-        let candidates = second_round(runner, candidates);
-        last_round(runner, candidates);
+    three_rounds(runner, likely);
+    // A few repeats of anything are likely too.
+    for growth in &rare {
+        let repeats = smallest::FEW_REPEATS.min(growth.repeats_for(MEDIUM));
+        run_and_report(runner, growth, 0..repeats, Likelihood::Occasional);
     }
+    three_rounds(runner, rare);
+}
+
+fn three_rounds(runner: &mut Runner<'_>, growths: Vec<Growth<'_>>) {
+    let candidates = first_round(runner, growths);
+    let candidates = second_round(runner, candidates);
+    last_round(runner, candidates);
 }
 
 fn first_round<'a>(runner: &mut Runner<'_>, growths: Vec<Growth<'a>>) -> Vec<Candidate<'a>> {
@@ -95,7 +104,9 @@ fn second_round<'a>(
     runner: &mut Runner<'_>,
     mut candidates: Vec<Candidate<'a>>,
 ) -> Vec<Candidate<'a>> {
-    candidates.retain(|candidate| !runner.has_reported_a_limit(candidate.growth.event_kind()));
+    candidates.retain(|Candidate { growth, .. }| {
+        !runner.has_reported_a_limit(growth.event_kind(), growth.likelihood())
+    });
     candidates.sort_by_key(|candidate| Reverse(candidate.small));
     let (mut lines, mut others): (Vec<_>, Vec<_>) = candidates
         .into_iter()
@@ -180,22 +191,32 @@ fn repeats_for(growth: &Growth<'_>, bytes: usize) -> usize {
     (growth.repeats_for(SMALL) * (bytes / SMALL)).min(growth.max_repeats())
 }
 
-/// The cost at the size of a round, or None if a limit was passed. A new fault is reported.
+/// The cost at the size of a round, or None if a limit was exceeded. A new fault is reported.
 fn measure(runner: &mut Runner<'_>, growth: &Growth<'_>, bytes: usize) -> Option<Duration> {
-    // Each run that passes a limit costs the whole limit, so one such problem is enough.
-    if runner.has_reported_a_limit(growth.event_kind()) {
+    let repeats = repeats_for(growth, bytes);
+    let fitting = if bytes == SMALL { 0 } else { repeats / 4 };
+    run_and_report(runner, growth, fitting..repeats, growth.likelihood())
+}
+
+/// Likewise at the end of `repeats`. Their start is known to stay within the limits.
+fn run_and_report(
+    runner: &mut Runner<'_>,
+    growth: &Growth<'_>,
+    repeats: Range<usize>,
+    likelihood: Likelihood,
+) -> Option<Duration> {
+    // Each run that exceeds a limit costs the whole limit, so one such problem is enough.
+    if runner.has_reported_a_limit(growth.event_kind(), likelihood) {
         return None;
     }
-    let repeats = repeats_for(growth, bytes);
-    let run = growth.run(runner, repeats);
+    let run = growth.run(runner, repeats.end);
     match run.fault {
         Some(fault) if fault.exceeded_a_limit() => {
-            let fitting = if bytes == SMALL { 0 } else { repeats / 4 };
-            smallest::report_limit(runner, growth, fault, fitting, repeats);
+            smallest::report_limit(runner, growth, fault, repeats.start, repeats.end);
             return None;
         }
-        Some(fault) if !runner.has_reported(&fault) => {
-            smallest::report_failure(runner, growth, &fault, repeats);
+        Some(fault) if !runner.has_reported(&fault, likelihood) => {
+            smallest::report_failure(runner, growth, &fault, repeats.end);
         }
         _ => {}
     }

@@ -10,7 +10,9 @@ use super::runner::{BUDGET, Fault, FaultCause, Reproduction, Runner};
 const MAX_RUNS_FOR_A_LIMIT: usize = 12;
 const MAX_RUNS_FOR_A_FAILURE: usize = 60;
 /// Real text has up to this many repeats of anything.
-const FEW_REPEATS: usize = 64;
+pub(super) const FEW_REPEATS: usize = 64;
+/// A text that repeats a test's lines is rare at this size: files so large are generated or data.
+const RARE_BYTES: usize = 160 << 10;
 
 /// Reports a limit that is passed at `failing` repeats, and not at `fitting` ones.
 pub(super) fn report_limit(
@@ -43,10 +45,18 @@ pub(super) fn report_limit(
     } else {
         (failing, BUDGET * 3 / 4)
     };
-    let growth = growth.with_fewest_lines(MAX_RUNS_FOR_A_LIMIT, |smaller| {
+    let smaller = growth.with_fewest_lines(MAX_RUNS_FOR_A_LIMIT, |smaller| {
         let run = runner.run_within(smaller.input, &smaller.event(repeats), budget);
         run.shows(&fault.cause)
     });
+    // The smaller text may be slow in another place, or no longer slow enough.
+    let growth = match smaller.run(runner, failing).fault {
+        Some(found) if found.cause == fault.cause => {
+            fault = found;
+            smaller
+        }
+        _ => growth.clone(),
+    };
 
     let mut repeats_in_test = failing;
     if is_slow {
@@ -109,6 +119,8 @@ pub(super) fn report_failure(
 fn reproduction(growth: &Growth<'_>, repeats: usize) -> Reproduction {
     let likelihood = if repeats <= FEW_REPEATS {
         Likelihood::Occasional
+    } else if growth.bytes(repeats) > RARE_BYTES {
+        Likelihood::Rare
     } else {
         growth.likelihood()
     };
@@ -120,6 +132,6 @@ fn reproduction(growth: &Growth<'_>, repeats: usize) -> Reproduction {
         fits_bytes: None,
         explanations: growth.explanations(),
         event_code: growth.event_code(repeats),
-        assertion: growth.input.assertion_that_it_runs(),
+        assertion: Some(growth.input.assertion_that_it_runs()),
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn try_all(runner: &mut Runner<'_>, input: &TestInput) {
         let Some(fault) = runner.run(input, &event).fault else {
             continue;
         };
-        if runner.has_reported(&fault) {
+        if runner.has_reported(&fault, variant.likelihood) {
             continue;
         }
         let max_runs = if fault.exceeded_a_limit() {
@@ -89,7 +89,7 @@ pub(super) fn try_all(runner: &mut Runner<'_>, input: &TestInput) {
             fits_bytes: None,
             explanations,
             event_code: event_code(&event, &literal),
-            assertion: input.assertion_that_it_runs(),
+            assertion: Some(input.assertion_that_it_runs()),
         };
         runner.report(&fault, &reproduction);
     }
@@ -104,7 +104,8 @@ fn smallest(event: &Event, max_runs: usize, holds: impl Fn(&Event) -> bool) -> E
 pub(super) fn compare_line_ends(runner: &mut Runner<'_>, input: &TestInput) {
     let kind = input.event.kind();
     let mut fault = Fault::new(kind, FaultCause::LineEnds, String::new());
-    if !kind.has_lines() || !input.is_main_text() || runner.has_reported(&fault) {
+    if !kind.has_lines() || !input.is_main_text() || runner.has_reported(&fault, Likelihood::Common)
+    {
         return;
     }
     let lines_that_differ = |event: &Event| {
@@ -132,10 +133,10 @@ pub(super) fn compare_line_ends(runner: &mut Runner<'_>, input: &TestInput) {
         fits_bytes: None,
         explanations: Vec::new(),
         event_code: event_code(&with_line_ends(&event, true), &literal),
-        assertion: format!(
+        assertion: Some(format!(
             "expect({}.map((finding) => finding.line ?? 0)).toEqual({lf_lines:?})",
             input.detect_call()
-        ),
+        )),
     };
     runner.report(&fault, &reproduction);
 }
@@ -148,7 +149,7 @@ fn with_line_ends(event: &Event, crlf: bool) -> Event {
 }
 
 /// The line of each finding, or 0 for one without a line. None if the detector did not finish.
-fn fired_lines(judgement: &Judgement) -> Option<Vec<usize>> {
+pub(super) fn fired_lines(judgement: &Judgement) -> Option<Vec<usize>> {
     if judgement.stop.is_some() {
         return None;
     }

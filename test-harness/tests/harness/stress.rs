@@ -19,7 +19,8 @@ fn stressed_with_seed(detector: &str, cases: &[(&str, &str)], seed: u64) -> Stre
 /// Stresses a detector, and checks that each test is short, runs it, and fails when it is pasted in.
 fn stressed(detector: &str, cases: &[(&str, &str)]) -> Stress {
     let stress = stressed_with_seed(detector, cases, 1);
-    let of_problems = stress.problems.iter().map(|problem| &problem.test);
+    let with_test = (stress.problems.iter()).filter(|one| one.kind != ProblemKind::ProjectRoot);
+    let of_problems = with_test.map(|problem| &problem.test);
     let of_lookalikes = stress.lookalikes.iter().map(|lookalike| &lookalike.test);
     for test in of_problems.chain(of_lookalikes) {
         assert!(test.len() < 600, "{test}");
@@ -344,7 +345,7 @@ fn lookalikes(detector: &str, cases: &[(&str, &str)]) -> Vec<String> {
 #[test]
 fn a_firing_line_is_tried_in_a_comment_and_a_string_of_its_language() {
     let anywhere = on_lines("text.includes('eval(')");
-    let not_in_comments = on_lines(r"text.includes('eval(') && !/^\s*(\/\/|#|--)/.test(text)");
+    let not_in_comments = on_lines(r"text.includes('eval(') && !/\/\/|#|--/.test(text)");
     for (file, comment, string) in [
         ("a.ts", "  // eval(x)", r#"  text = \"eval(x)\";"#),
         ("a.py", "  # eval(x)", r#"  text = \"eval(x)\""#),
@@ -372,7 +373,7 @@ fn a_firing_line_is_tried_in_a_comment_and_a_string_of_its_language() {
 #[test]
 fn a_command_is_tried_in_a_comment_and_an_echo() {
     let detector = "onCommand({ *detect({ command }) {
-        if (command.includes('rm -rf') && command[0] !== '#') yield { match: 'rm -rf' };
+        if (command.includes('rm -rf') && !command.includes('#')) yield { match: 'rm -rf' };
     } });";
     let found = lookalikes(
         detector,
@@ -458,4 +459,56 @@ fn the_size_that_fits_may_be_below_the_first_that_is_tried() {
         .largest_bytes
         .unwrap();
     assert!((200..4_000).contains(&fitting), "{fitting}");
+}
+
+#[test]
+fn a_trailing_comment_is_tried_and_a_detector_of_strings_gets_no_string() {
+    let skips_comment_lines = on_lines("text.includes('old/') && !text.startsWith('//')");
+    let cases = [("write('a.ts', 'import \"old/a\";')", "[{ line: 1 }]")];
+    let found = lookalikes(&skips_comment_lines, &cases).concat();
+    assert!(found.contains("inside a trailing comment\n"), "{found}");
+}
+
+#[test]
+fn shrinking_keeps_a_likely_text_likely_and_names_its_own_place() {
+    let detector = "function endOf(text, at) { while (at < text.length && text[at] !== '}') at++; return at; }
+        function lineOf(text, at) { let line = 1; while (at-- > 0) if (text[at] === '\\n') line++; return line; }
+        onWrite({ *detect({ text }) {
+            for (let at = text.indexOf('guard {'); at >= 0; at = text.indexOf('guard {', at + 1)) {
+                const end = endOf(text, at);
+                if (end === text.length || !text.slice(at, end).includes('leave')) continue;
+                const line = lineOf(text, at);
+                if (at === 0) yield { line };
+            }
+        } });";
+    let cases = [(r"write('a', 'guard {\n  leave();\n}\n')", "[{ line: 1 }]")];
+    let problem = only_problem(detector, &cases);
+    assert_eq!(problem.likelihood, Likelihood::Occasional);
+    assert!(problem.test.contains(r"leave();\n}"), "{}", problem.test);
+    if counts_work() {
+        let caller = problem.diagnostic.places.last().unwrap().text();
+        assert!(caller.contains("lineOf"), "{caller}");
+    }
+}
+
+#[test]
+fn many_commands_in_one_call_are_rare_and_a_few_spaces_are_not() {
+    let quadratic = r"onCommand({ *detect({ lines }) {
+        for (const a of lines) for (const b of lines);
+        if (lines[0] === 'go test') yield {};
+    } });";
+    assert!(!only_problem(quadratic, ON_GO).fails_the_run());
+    let exponential = quadratic.replace("if (", r"/^( +)+$/.test(lines[0]); if (");
+    assert!(only_problem(&exponential, ON_GO).fails_the_run());
+}
+
+#[test]
+fn a_folder_above_the_project_is_not_taken_for_one_inside_it() {
+    let with_path = |path: &str| {
+        let condition =
+            format!("text.includes(':') && !('/' + event.file.{path}).includes('/src/')");
+        problem_kinds(&on_lines(&condition), ON_LINES)
+    };
+    assert_eq!(with_path("path"), [ProblemKind::ProjectRoot]);
+    assert_eq!(with_path("relativePath"), []);
 }

@@ -86,11 +86,17 @@ impl<'a> Growth<'a> {
         self.unit.chars().all(char::is_alphanumeric)
     }
 
+    /// A command line gets long through a long word or a heredoc, and not through many commands.
+    fn repeats_commands(&self) -> bool {
+        let is_command_line = self.event_kind() == EventKind::Command || !self.input.is_main_text();
+        is_command_line && !self.is_long_word() && !self.start.contains("<<")
+    }
+
     /// How likely a text with hundreds of repeats is.
     pub fn likelihood(&self) -> Likelihood {
         let opened = self.unit.matches(['(', '[', '{']).count();
         let closed = self.unit.matches([')', ']', '}']).count();
-        if opened != closed || self.unit.trim().is_empty() {
+        if opened != closed || self.unit.trim().is_empty() || self.repeats_commands() {
             Likelihood::Rare
         } else if self.repeats_lines() || self.joins_lines || self.is_long_word() {
             Likelihood::Occasional
@@ -151,8 +157,10 @@ impl<'a> Growth<'a> {
         self.run(runner, repeats).cost > quarter * SUPERLINEAR_FACTOR
     }
 
-    /// The growth with only those lines, repeated or not, that `holds` needs.
+    /// The growth with only those lines, repeated or not, that `holds` needs. It stays as likely
+    /// as it is: a block does not lose its closing bracket.
     pub fn with_fewest_lines(&self, max_runs: usize, holds: impl Fn(&Self) -> bool) -> Self {
+        let holds = |smaller: &Self| smaller.likelihood() <= self.likelihood() && holds(smaller);
         let mut context = Vec::from_iter(self.start.split_inclusive('\n').map(Context::Before));
         context.extend(self.end.split_inclusive('\n').map(Context::After));
         if self.has_removed_lines {
