@@ -21,6 +21,7 @@ const EXAMPLES: &str = "Examples:
   wa try --command 'git push --force'
   npm test 2>&1 | wa try --command 'npm test' --output -
   wa try --git main...
+  wa try src/main.ts:12 --why
   wa try src/main.ts:12 --as-test > principles/use-clock/main.test.ts";
 
 const NOT_FILES: [&str; 5] = ["prompt", "command", "tool", "git", "events"];
@@ -77,6 +78,9 @@ pub struct TryArgs {
     chosen: ChosenByFlag,
     #[command(flatten)]
     allow: AllowArgs,
+    /// Say why each detector did not fire: on the line of a place, or else on the whole event
+    #[arg(long)]
+    why: bool,
     /// Print the fewest lines that give the same findings, as a test to paste in
     #[arg(long, conflicts_with = "json")]
     as_test: bool,
@@ -143,6 +147,7 @@ impl TryArgs {
             principles: self.chosen.principles,
             source,
             allow: self.allow.codes,
+            why: self.why,
             as_test: self.as_test,
             whole: self.whole,
             is_streamed: true,

@@ -151,6 +151,12 @@ impl Summarise for TryReport {
         summary.line(format!("{events}, {told} with a message for the agent."));
         summary.broken(&self.broken);
         for result in self.events.iter().flat_map(|event| &event.results) {
+            if let Some(why) = &result.why {
+                let last = why.conditions.last();
+                let last = last.map(|last| format!(": {} {}", last.code, last.result));
+                let text = format!("why: {}{}", why.message, last.unwrap_or_default());
+                summary.quote(&result.id, &text);
+            }
             if result.verdict == Verdict::Unselected {
                 continue;
             }

@@ -69,4 +69,5 @@ mod triage_screen;
 mod try_as_test;
 mod try_events;
 mod try_git;
+mod try_why;
 mod watch;

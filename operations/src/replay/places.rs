@@ -47,7 +47,10 @@ pub(super) fn open(
         let place = parse(argument, cwd, dir, action)?;
         match (place.file(), action) {
             (_, FileAction::Write) => segments.extend(segments_of(&place, cwd, dir)?),
-            (Some(file), _) => segments.push(whole_file(file.to_owned())),
+            (Some(file), _) => segments.push(Segment {
+                named_line: place.line,
+                ..whole_file(file.to_owned())
+            }),
             (None, _) => {
                 return Err(OperationError::usage(
                     format!("{} is a recorded event", argument.display()),

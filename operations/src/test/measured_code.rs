@@ -178,7 +178,7 @@ impl Tester {
 }
 
 /// The code that the detector reaches, without downloaded packages and unedited helpers.
-fn authors_code(principle: &Principle) -> impl Iterator<Item = &Source> {
+pub(crate) fn authors_code(principle: &Principle) -> impl Iterator<Item = &Source> {
     let packages = principle.authors_packages();
     let sources = principle
         .built

@@ -3,6 +3,7 @@
 mod as_test;
 mod report;
 mod request;
+mod why;
 
 use std::path::Path;
 
@@ -19,6 +20,7 @@ use as_test::TestWriter;
 pub use as_test::WrittenTests;
 pub use report::{SkippedEvent, TriedEvent, TriedPrinciple, TryPart, TryReport};
 pub use request::TryRequest;
+pub use why::{EvaluatedCondition, Reason, Why};
 
 impl Operation for TryRequest {
     type Part = TryPart;
@@ -44,7 +46,8 @@ impl Operation for TryRequest {
                     if self.as_test {
                         test_writer.add(&judged, principles, self.whole);
                     }
-                    TryPart::Event(Box::new(TriedEvent::of(*judged, principles, &allow_list)))
+                    let tried = TriedEvent::of(*judged, principles, &allow_list, self.why);
+                    TryPart::Event(Box::new(tried))
                 }
                 Replayed::HiddenOutput(judged) => TryPart::Skipped(SkippedEvent {
                     path: format!("the output ({})", judged.occurrence.place(cwd)),

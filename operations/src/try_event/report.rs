@@ -9,7 +9,7 @@ use wa_common::Diagnostic;
 use wa_runtime::message::Purpose;
 use wa_runtime::{Detector, EventKind, Finding, Judgement, Verdict};
 
-use super::WrittenTests;
+use super::{Reason, Why, WrittenTests};
 use crate::allow::AllowList;
 use crate::replay::{JudgedEvent, LeadUp, PrincipleInfo, Run};
 use crate::{BrokenPrinciple, LoadedPrinciple, Report, RunNotes};
@@ -79,13 +79,17 @@ impl TriedEvent {
         judged: JudgedEvent,
         principles: &[Arc<LoadedPrinciple>],
         allow_list: &AllowList,
+        explains: bool,
     ) -> Self {
         let mut results = Vec::new();
         for (index, loaded) in principles.iter().enumerate() {
             let run = judged.runs.iter().find(|run| run.principle == index);
             // The write before has told why the other principles did not run.
             if run.is_some() || !judged.is_second_view {
-                results.push(TriedPrinciple::of(loaded, &judged, run, allow_list));
+                results.push(TriedPrinciple {
+                    why: explains.then(|| Why::of(loaded, &judged, run)),
+                    ..TriedPrinciple::of(loaded, &judged, run, allow_list)
+                });
             }
         }
         let event = &judged.occurrence.event;
@@ -123,6 +127,9 @@ pub struct TriedPrinciple {
     /// What led to the verdict, in a transcript.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lead_up: Option<LeadUp>,
+    /// Why it did not fire, if that was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<Why>,
     #[serde(flatten)]
     pub notes: RunNotes,
     #[serde(skip)]
@@ -140,6 +147,10 @@ impl TriedPrinciple {
     /// Whether there is more to tell than its findings.
     pub fn has_trouble(&self) -> bool {
         self.error.is_some()
+            || self
+                .why
+                .as_ref()
+                .is_some_and(|why| why.reason != Reason::Fired)
             || !self.dropped.is_empty()
             || self.console_calls > 0
             || self.line_ends.is_some()
@@ -179,6 +190,7 @@ impl TriedPrinciple {
                 .and_then(|(run, detector)| line_ends_warning(detector, occurrence, run)),
             blocked: purpose.stops_action(),
             lead_up: run.and_then(|run| judged.lead_up_of(run)),
+            why: None,
             notes: RunNotes::of(loaded, judgement, "this event", allow_list),
             purpose,
             failure: built

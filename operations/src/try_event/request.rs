@@ -22,6 +22,8 @@ pub struct TryRequest {
     pub principles: Vec<PathBuf>,
     pub source: Source,
     pub allow: Vec<String>,
+    /// Also say why each detector did not fire.
+    pub why: bool,
     /// Also write each event as a test.
     pub as_test: bool,
     /// A test keeps all lines of its event.
@@ -65,6 +67,9 @@ struct TryArguments {
     /// A conversation, such as [{"event": "write", "path": "a.ts", "content": "…"}]. No file need
     /// exist.
     events: Option<Vec<Map<String, Value>>>,
+    /// Say why each detector did not fire: on the line of a place such as a.ts:12, or else on the
+    /// whole event.
+    why: bool,
     /// The codes of warnings and notes to silence.
     allow: Vec<String>,
 }
@@ -77,6 +82,7 @@ impl TryFrom<TryArguments> for TryRequest {
             source: arguments.take_source()?,
             principles: arguments.principles,
             allow: arguments.allow,
+            why: arguments.why,
             as_test: false,
             whole: false,
             is_streamed: false,

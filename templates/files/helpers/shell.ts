@@ -148,15 +148,15 @@ class Command {
     return false;
   }
 
-  /** Why it matches none of `patterns`, in a sentence. `wa try --why` prints it. */
-  explain(...patterns: string[]): string {
+  /** The word that it lacks to match, if a pattern has its program. `wa try --why` prints it. */
+  explain(...patterns: string[]): string | undefined {
     let nearest: Mismatch | undefined;
     for (const pipeline of patterns.flatMap(readPattern)) {
       const mismatch = this.#mismatch(pipeline);
       if (!mismatch) return `\`${this.text}\` matches`;
       if (!nearest || mismatch.progress > nearest.progress) nearest = mismatch;
     }
-    return `\`${this.text}\` lacks \`${nearest?.word}\``;
+    return nearest?.progress ? `\`${this.text}\` lacks \`${nearest.word}\`` : undefined;
   }
 
   #arguments(): Arguments {
@@ -181,7 +181,7 @@ class Command {
     if (!fits(pattern.program, this.program)) return { word: pattern.program, progress: 0 };
     const word = missingWord(pattern, this.#parsed, this.#arguments());
     if (word === undefined) return undefined;
-    const index = pattern.words.indexOf(word);
+    const index = pattern.words.indexOf(word, 1);
     return { word, progress: index < 0 ? pattern.words.length : index };
   }
 

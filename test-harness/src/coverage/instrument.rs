@@ -39,30 +39,16 @@ impl<'a> Instrumenter<'a> {
         program.visit_mut_with(self);
     }
 
-    /// Adds a point, and returns the expression that counts it: `__waHits[n]++`.
+    /// Adds a point, and returns the expression that counts it.
     fn counter(&mut self, span: Span, guarded: Span, branch: Option<Branch>) -> Box<Expr> {
-        let index = (self.first_counter + self.points.len()) as f64;
+        let index = self.first_counter + self.points.len();
         self.points.push(Point {
             place: self.source.at(bytes(span)),
             branch,
             hits: 0,
             guarded: bytes(guarded),
         });
-        let element = MemberExpr {
-            span: DUMMY_SP,
-            obj: Ident::new_no_ctxt(COUNTERS.into(), DUMMY_SP).into(),
-            prop: MemberProp::Computed(ComputedPropName {
-                span: DUMMY_SP,
-                expr: index.into(),
-            }),
-        };
-        let increment = UpdateExpr {
-            span: DUMMY_SP,
-            op: UpdateOp::PlusPlus,
-            prefix: false,
-            arg: element.into(),
-        };
-        increment.into()
+        increment(index)
     }
 
     fn counter_statement(&mut self, span: Span, branch: Option<Branch>) -> Stmt {
@@ -111,6 +97,25 @@ impl<'a> Instrumenter<'a> {
     }
 }
 
+/// `__waHits[index]++`.
+pub(super) fn increment(index: usize) -> Box<Expr> {
+    let element = MemberExpr {
+        span: DUMMY_SP,
+        obj: Ident::new_no_ctxt(COUNTERS.into(), DUMMY_SP).into(),
+        prop: MemberProp::Computed(ComputedPropName {
+            span: DUMMY_SP,
+            expr: (index as f64).into(),
+        }),
+    };
+    let increment = UpdateExpr {
+        span: DUMMY_SP,
+        op: UpdateOp::PlusPlus,
+        prefix: false,
+        arg: element.into(),
+    };
+    increment.into()
+}
+
 fn branch(decision: usize, never: &'static str) -> Option<Branch> {
     Some(Branch { decision, never })
 }
@@ -146,7 +151,7 @@ fn module_item_span(item: &ModuleItem) -> Option<Span> {
     }
 }
 
-fn block(stmts: Vec<Stmt>) -> Stmt {
+pub(super) fn block(stmts: Vec<Stmt>) -> Stmt {
     Stmt::Block(BlockStmt {
         stmts,
         ..BlockStmt::default()

@@ -3,6 +3,7 @@
 //! The counts come from a second run of the tests, on a copy of the detector that has counters in
 //! it and wider limits. Whether a test passes is never taken from that run.
 
+pub mod conditions;
 mod instrument;
 mod lcov;
 
@@ -125,6 +126,30 @@ pub fn measure(files: &[Source], suites: &[Suite]) -> Result<Vec<FileCoverage>, 
     Ok(covered)
 }
 
+/// The array that an instrumented program adds its counts to.
+struct Counters(Arc<[AtomicU32]>);
+
+impl Counters {
+    fn new(length: usize) -> Self {
+        Self((0..length).map(|_| AtomicU32::new(0)).collect())
+    }
+
+    fn shared(&self) -> Arc<[AtomicU32]> {
+        self.0.clone()
+    }
+
+    /// What `run` returns, and the counts that it alone adds. Building a detector adds some too,
+    /// since it runs the top level to list the handlers.
+    fn during<T>(&self, run: impl FnOnce() -> T) -> (T, Vec<u32>) {
+        for counter in self.0.iter() {
+            counter.store(0, Ordering::Relaxed);
+        }
+        let result = run();
+        let counts = self.0.iter().map(|count| count.load(Ordering::Relaxed));
+        (result, counts.collect())
+    }
+}
+
 /// Files with counters in them.
 pub(crate) struct Instrumented {
     /// The points of all files, taken in order, match the counters. They have no hits.
@@ -167,18 +192,10 @@ impl Instrumented {
     }
 
     pub fn count(&self, suite: &Suite) -> Result<CountedRun, Diagnostic> {
-        let counters: Arc<[AtomicU32]> = (0..self.point_count).map(|_| AtomicU32::new(0)).collect();
-        let built = suite.build_with(&self.modules, Some(counters.clone()))?;
-        // Building ran the detector's top level to list its handlers, and that was not a test.
-        for counter in counters.iter() {
-            counter.store(0, Ordering::Relaxed);
-        }
-        let run = suite.run(&built);
-        let hits = counters.iter().map(|hits| hits.load(Ordering::Relaxed));
-        Ok(CountedRun {
-            hits: hits.collect(),
-            run,
-        })
+        let counters = Counters::new(self.point_count);
+        let built = suite.build_with(&self.modules, Some(counters.shared()))?;
+        let (run, hits) = counters.during(|| suite.run(&built));
+        Ok(CountedRun { hits, run })
     }
 
     /// Whether `place` lies outside all the code that the `counted` run skipped.

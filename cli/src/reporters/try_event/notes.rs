@@ -63,6 +63,25 @@ pub(super) fn describe(
     if with_source && result.verdict == Verdict::Fired {
         add(painter.event(event, &result.findings));
     }
+    // The outcome has already said why an event is not selected.
+    if let Some(why) = &result.why
+        && result.verdict != Verdict::Unselected
+    {
+        let mut lines = vec![format!(
+            "{} {}",
+            painter.good("why:"),
+            safe_line(&why.message)
+        )];
+        for condition in &why.conditions {
+            lines.push(format!(
+                "  {}  {}  {}",
+                safe_line(&format!("{}:{}", condition.file, condition.line)),
+                painter.faint(&safe_line(&condition.code)),
+                painter.warn(&safe_line(&condition.result))
+            ));
+        }
+        add(lines.join("\n"));
+    }
     if let Some(failure) = &result.failure {
         add(painter.diagnostic(failure, &result.principle.folder));
     }
