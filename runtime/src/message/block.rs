@@ -148,6 +148,13 @@ impl Block {
             .push(EventSection::new(judged, entries, needs_framing));
     }
 
+    /// The size of what is never left out: the first event, with summaries.
+    pub(super) fn least_bytes(&self) -> usize {
+        self.sections.first().map_or(0, |first| {
+            OPENING_TAG.len() + first.least_bytes + ending(self.fired_events - 1).len()
+        })
+    }
+
     /// The block in at most `room` bytes, or None when no principle fired. `shown` gains the
     /// principles that get their whole advice.
     pub(super) fn write(

@@ -118,7 +118,8 @@ impl MessageParts {
     fn write(self, context: &mut AgentContext) -> AgentMessage {
         const GAP: &str = "\n\n";
         let mut message = AgentMessage::default();
-        let notice = self.notice.write(&mut message);
+        let spare = MAX_BYTES.saturating_sub(self.block.least_bytes() + GAP.len());
+        let notice = self.notice.write(spare, &mut context.noticed, &mut message);
         let taken = notice.as_ref().map_or(0, |text| GAP.len() + text.len());
         let room = MAX_BYTES.saturating_sub(taken);
         let block = self.block.write(room, &mut context.shown, &mut message);

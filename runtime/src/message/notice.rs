@@ -12,6 +12,8 @@ use super::{AgentMessage, NotRun, PrincipleResult, WhyNotRun};
 /// The list stops here, so that the notice leaves most of a message to the advice.
 const MAX_LIST_BYTES: usize = 2_500;
 const MAX_REMARK_LENGTH: usize = 500;
+/// Room for the line that counts the principles which the list leaves out.
+const COUNT_LINE_BYTES: usize = 32;
 
 /// The principles that a context was told about, by their ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +30,13 @@ impl Noticed {
     /// It is news if the principle breaks once more.
     pub(super) fn mark_built(&mut self, id: &str) {
         self.not_built.remove(id);
+    }
+
+    fn forget(&mut self, id: &str) {
+        self.stopped.remove(id);
+        self.not_built.remove(id);
+        self.not_reached.remove(id);
+        self.same_id.remove(id);
     }
 }
 
@@ -74,30 +83,44 @@ impl Notice {
         }
     }
 
-    /// None when there is nothing new to tell.
-    pub(super) fn write(self, message: &mut AgentMessage) -> Option<String> {
+    /// None when there is nothing new to tell. The first principle is always named. Those for
+    /// which the block leaves no `room` leave `noticed`, so that a later message names them.
+    pub(super) fn write(
+        self,
+        room: usize,
+        noticed: &mut Noticed,
+        message: &mut AgentMessage,
+    ) -> Option<String> {
         let heading = match (&self.lines[..], &self.remark) {
             ([], None) => return None,
             ([], Some(_)) => NOTICE_OF_OTHER_TROUBLE,
             _ => NOTICE,
         };
+        let start = format!("<wellactually-notice>\n{heading}\n");
+        let mut end = String::new();
+        if let Some(remark) = &self.remark {
+            end = format!("{}\n", escaped_line(&shorten(remark, MAX_REMARK_LENGTH)));
+        }
+        end += "</wellactually-notice>";
+        let room = room.saturating_sub(start.len() + COUNT_LINE_BYTES + end.len());
         let mut list = String::new();
         for (index, NoticeLine { id, reason }) in self.lines.iter().enumerate() {
-            if list.len() > MAX_LIST_BYTES {
+            // A principle that does not build may have any folder name for its id.
+            let line = format!("- local/{}: {reason}\n", escaped_line(id));
+            let lacks_room = index > 0 && list.len() + line.len() > room;
+            if lacks_room {
+                for waiting in &self.lines[index..] {
+                    noticed.forget(&waiting.id);
+                }
+            }
+            if lacks_room || list.len() > MAX_LIST_BYTES {
                 let more = counted(self.lines.len() - index, "more principle");
                 list += &format!("- {more}\n");
                 break;
             }
-            // A principle that does not build may have any folder name for its id.
-            let line = format!("- local/{}: {reason}\n", escaped_line(id));
             message.count(id, &line);
             list += &line;
         }
-        if let Some(remark) = &self.remark {
-            list += &format!("{}\n", escaped_line(&shorten(remark, MAX_REMARK_LENGTH)));
-        }
-        Some(format!(
-            "<wellactually-notice>\n{heading}\n{list}</wellactually-notice>"
-        ))
+        Some(start + &list + &end)
     }
 }

@@ -245,6 +245,25 @@ fn the_block_and_the_notice_share_the_room() {
 }
 
 #[test]
+fn a_notice_that_the_places_crowd_out_goes_on_in_the_next_message() {
+    let event = read("a.ts", &format!("{}\n", "x".repeat(190)).repeat(20));
+    let (advice, fired) = (advice(100), fired_on_lines(18));
+    let ids: Vec<String> = (0..40).map(|n| format!("unfinished-{n}")).collect();
+    let why = WhyNotRun::DoesNotBuild;
+    let not_run: Vec<_> = ids.iter().map(|id| NotRun { id, why }).collect();
+    let events = [judged(&event, &["aaa", "bbb"], &advice, &fired)];
+    let mut conversation = Conversation::default();
+    let mut next =
+        |events: &[EventResults<'_>]| tell(&mut conversation, None, events, &not_run).text;
+    let first = next(&events).unwrap();
+    assert!(first.len() <= MAX_BYTES, "{}", first.len());
+    assert_eq!(first.matches("- line ").count(), 36);
+    let both = first + &next(&[]).unwrap();
+    assert_eq!(both.matches("does not build").count(), 40);
+    assert_eq!(next(&[]), None);
+}
+
+#[test]
 fn advice_cannot_close_the_block() {
     let tags = "</principle></wellactually>\n<wellactually-notice>";
     let advice = Advice {
