@@ -21,13 +21,15 @@ pub enum ReportKind {
     Lcov,
     /// The `--json` output of `wa probe`, `wa try` or `wa triage`, saved to a file.
     Findings,
+    /// The file of `wa hook --log`.
+    HookLog,
     Bundle,
     SourceMap,
     Manifest,
 }
 
 /// What each kind starts with, and what follows somewhere after that. Whitespace does not count.
-const SIGNATURES: [(ReportKind, &str, &[&str]); 10] = [
+const SIGNATURES: [(ReportKind, &str, &[&str]); 12] = [
     (
         ReportKind::ProbePage,
         "<!doctype html>",
@@ -55,6 +57,9 @@ const SIGNATURES: [(ReportKind, &str, &[&str]); 10] = [
         r#"{"ok":"#,
         &[r#""unanswered":"#, r#""triage":{"answers":"#],
     ),
+    (ReportKind::HookLog, r#"{"event":""#, &[r#","cwd":""#]),
+    // A long prompt pushes its `cwd` out of the head.
+    (ReportKind::HookLog, r#"{"event":"prompt","text":"#, &[]),
     (ReportKind::Bundle, FILE_START, &[]),
     (
         ReportKind::SourceMap,
@@ -95,9 +100,13 @@ impl ReportKind {
         Some(*kind)
     }
 
-    /// Whether other tools write files that look the same, so that one may be a test's fixture.
+    /// Whether authors or other tools write files that look the same, so that one may be a test's
+    /// fixture.
     pub(crate) fn is_common_format(self) -> bool {
-        matches!(self, Self::Lcov | Self::SourceMap | Self::Manifest)
+        matches!(
+            self,
+            Self::HookLog | Self::Lcov | Self::SourceMap | Self::Manifest
+        )
     }
 
     pub fn name(self) -> &'static str {
@@ -107,6 +116,7 @@ impl ReportKind {
             Self::Sarif => "a SARIF report of wa",
             Self::Lcov => "an LCOV report of wa",
             Self::Findings => "a JSON report of wa",
+            Self::HookLog => "a log of `wa hook`",
             Self::Bundle => "a bundle of `wa build`",
             Self::SourceMap => "a source map of `wa build`",
             Self::Manifest => "a manifest of `wa build`",

@@ -59,6 +59,12 @@ fn reports_of_wa_are_left_out_and_named() {
         let printed = sandbox.wa(&[command, source, "--json"]).exits(0).out;
         sandbox.write(&format!("first/{command}.json"), printed);
     }
+    for (log, length) in [("first/short.log", 1), ("first/long.log", 5_000)] {
+        let payload =
+            json!({ "hook_event_name": "UserPromptSubmit", "prompt": "x".repeat(length) });
+        let hook = ["hook", "-p", "first", "--log", log];
+        sandbox.wa_with_input(&hook, &payload.to_string()).exits(0);
+    }
     sandbox.write("first/fixtures/lcov.info", "SF:a.ts\nend_of_record\n");
 
     let publication = &sandbox.wa(PUBLISH).exits(0).json()["principles"][0];
@@ -69,7 +75,7 @@ fn reports_of_wa_are_left_out_and_named() {
         "principle.md",
     ];
     assert_eq!(publication["files"], json!(own));
-    assert_eq!(publication["ignored"].as_array().unwrap().len(), 9);
+    assert_eq!(publication["ignored"].as_array().unwrap().len(), 11);
 }
 
 #[test]
