@@ -39,6 +39,8 @@ fn no_other_repository_or_link_out_is_searched() {
     sandbox.git(&["worktree", "add", "-q", "rules/tree"]);
     sandbox.git(&["init", "-q", "rules/clone"]);
     add(&sandbox, &["rules/clone/cloned", "rules/tree/in-tree"]);
+    sandbox.write("rules/mercurial/.hg/requires", "");
+    add(&sandbox, &["rules/mercurial/checked-out"]);
     for (link, target) in [
         ("rules/linked", ".kept/linked"),
         ("rules/far", "../../outside/far"),

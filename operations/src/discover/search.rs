@@ -120,6 +120,12 @@ fn check_readable(folder: &Path) -> io::Result<()> {
     }
 }
 
+/// Whether a working copy of git, Mercurial, Jujutsu or Subversion starts at `folder`.
+fn is_checkout(folder: &Path) -> bool {
+    let mut markers = [".hg", ".jj", ".svn"].into_iter();
+    is_repository_top(folder) || markers.any(|marker| folder.join(marker).exists())
+}
+
 /// The search below one root.
 pub(super) struct Walk {
     scope: Scope,
@@ -181,7 +187,7 @@ impl Walk {
             let path = absolute(start, inside.unwrap_or(entry.path()));
             if entry.path_is_symlink() {
                 self.follow(&path);
-            } else if self.scope == Scope::OwnFolders && is_repository_top(&path) {
+            } else if self.scope == Scope::OwnFolders && is_checkout(&path) {
                 self.found.not_entered.push(path.clone());
             } else {
                 searched.extend(self.look_at(&path, entry.path()));
@@ -313,7 +319,7 @@ fn subfolders_below(start: &Path, scope: Scope) -> wa_activity::Result<Vec<DirEn
     walker.filter_entry(move |entry| {
         let parent = entry.path().parent().unwrap_or(entry.path());
         let is_in_other_repository =
-            || scope == Scope::OwnFolders && entry.depth() > 1 && is_repository_top(parent);
+            || scope == Scope::OwnFolders && entry.depth() > 1 && is_checkout(parent);
         entry
             .file_type()
             .is_some_and(|it| it.is_dir() || it.is_symlink())
