@@ -280,6 +280,7 @@ fn a_command_that_the_user_wrote_around_the_hook_stays() {
         "wa hook -p rules;./format.sh",
         "wa hook -p rules 2>>errors.txt",
         "wa hook | tee answers",
+        "wa hook -p rules # ask before you change this",
         "wa hook -p $(cat chosen)",
         "wa hook\n./format.sh",
         "./format.sh && wa hook -p rules ; exit 0",

@@ -16,7 +16,8 @@ pub(super) fn line_of(words: &[String]) -> Result<String> {
         .map_err(|cause| OperationError::usage(cause.to_string(), "name another path"))
 }
 
-/// The parts of a POSIX shell's `line` between its operators, such as `&&`, `|` and `>`.
+/// The parts of a POSIX shell's `line` between its operators, such as `&&`, `|` and `>`. A comment
+/// is a part of its own.
 pub(super) fn simple_commands(line: &str) -> Vec<&str> {
     let mut quote = None;
     let mut is_escaped = false;
@@ -27,7 +28,7 @@ pub(super) fn simple_commands(line: &str) -> Vec<&str> {
             (Some('\''), _) => {}
             (_, '\\') => is_escaped = true,
             (None, '\'' | '"') => quote = Some(character),
-            (None, _) => return ";&|<>()`\n".contains(character),
+            (None, _) => return ";&|<>()`#\n".contains(character),
             (Some(_), _) => {}
         }
         false
