@@ -47,6 +47,13 @@ impl GitIgnore {
         }
     }
 
+    /// Whether a rule that starts with `!` has the last word on the file at `path`.
+    pub(crate) fn reincludes(&self, path: &Path) -> bool {
+        let mut rules = self.rules.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = rules.as_mut().zip(path.strip_prefix(&self.folder).ok());
+        found.is_some_and(|(rules, inside)| rules.matched(inside, false).is_whitelist())
+    }
+
     /// The file need not exist any more.
     pub(crate) fn ignores(&self, path: &Path) -> bool {
         let Ok(inside) = path.strip_prefix(&self.folder) else {

@@ -1,5 +1,7 @@
 //! `wa hook install` keeps the log, and a setting with this machine's paths, out of git.
 
+use serde_json::json;
+
 use crate::hook::Talk;
 use crate::hook_install::{CODEX, PRIVATE_FILES};
 use crate::support::Sandbox;
@@ -71,5 +73,46 @@ fn nothing_private_is_written_into_a_tracked_file() {
         .says("git tracks .codex/hooks.json");
     let with_log = sandbox.wa(&["hook", "install", "claude", "--log", "log"]);
     with_log.exits(1).says("git tracks log");
+    assert!(sandbox.tree(".") == before);
+}
+
+#[test]
+fn the_hook_has_git_ignore_a_log_that_an_older_setting_names() {
+    let talk = Talk::new();
+    let sandbox = &talk.sandbox;
+    sandbox.write(".gitignore", ".home\n");
+    sandbox.commit();
+    sandbox.write("old.jsonl", "{\"event\":\"prompt\",\"text\":\"a\"}\n");
+    for log in ["old.jsonl", "logs/new.jsonl", "old.jsonl"] {
+        let prompt = json!({ "hook_event_name": "UserPromptSubmit", "prompt": "my token" });
+        talk.call(&["--log", log], prompt);
+        assert!(sandbox.read(log).contains("my token"));
+    }
+    assert_eq!(new_files(sandbox), "");
+    let rules = sandbox.read(".git/info/exclude");
+    assert_eq!(rules.matches("/old.jsonl").count(), 1);
+}
+
+#[test]
+fn a_rule_that_includes_files_again_does_not_expose_them() {
+    let sandbox = Talk::new().sandbox;
+    sandbox.write(".gitignore", "!*.json\n!*.jsonl\n");
+    sandbox.commit();
+    let install = ["hook", "install", "claude", "--log", "logs/a.jsonl"];
+    sandbox.wa(&install).exits(0);
+    sandbox.write("logs/a.jsonl", "");
+    assert_eq!(new_files(&sandbox), ".claude/.gitignore\nlogs/.gitignore");
+    sandbox.wa(&install).exits(0).never_says("git now ignores");
+    sandbox.wa(&["hook", "uninstall", "claude"]).exits(0);
+    assert_eq!(new_files(&sandbox), "logs/.gitignore");
+}
+
+#[test]
+fn no_other_file_becomes_the_log() {
+    let sandbox = Talk::new().sandbox;
+    sandbox.write("a.ts", "precious();");
+    let before = sandbox.tree(".");
+    let installed = sandbox.wa(&["hook", "install", "claude", "--log", "a.ts"]);
+    installed.exits(1).says("a.ts exists, and is not a log");
     assert!(sandbox.tree(".") == before);
 }

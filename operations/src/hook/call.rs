@@ -14,7 +14,7 @@ use super::builds::{HookBuilds, handles_files};
 use super::changes::{self, Changes};
 use super::respond::{self, Responder};
 use super::state::{self, StateFolder, StateRoot};
-use super::{HookReport, log};
+use super::{HookReport, install, log};
 use crate::journal::JournalWriter;
 use crate::replay::LoadedPrinciples;
 use crate::{Observer, Progress, codes};
@@ -63,6 +63,7 @@ impl HookCall<'_> {
     }
 
     fn act(&mut self) -> HookReport {
+        self.keep_log_out_of_git();
         let state = self.open_state();
         let state = state.as_ref();
         let (payload, cwd) = (self.payload, self.cwd.clone());
@@ -196,6 +197,18 @@ impl HookCall<'_> {
             let help = "advice is repeated until that folder can be written: \
                         repair it, or set WELLACTUALLY_HOME";
             self.warn(&what, cause, help);
+        }
+    }
+
+    /// This comes before any snapshot, which would copy the log. It asks git, so it is done only
+    /// for a new log and once for each prompt.
+    fn keep_log_out_of_git(&mut self) {
+        if let Some(path) = &self.log
+            && (matches!(self.payload.moment, Moment::Prompt(_)) || !path.exists())
+            && let Err(cause) = install::ignore_log(path)
+        {
+            let what = format!("git does not ignore {}", path.display());
+            self.warn(&what, cause.diagnostic.message, "add it to .gitignore");
         }
     }
 

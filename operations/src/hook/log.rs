@@ -4,6 +4,19 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+/// How each line of the file of `--log` starts.
+const LINE_START: &[u8] = br#"{"event""#;
+
+/// Whether appending events to the file at `path` would spoil it.
+pub(super) fn holds_something_else(path: &Path) -> bool {
+    let mut start = Vec::new();
+    // Opening a named pipe would block.
+    if let Some(Ok(file)) = path.is_file().then(|| File::open(path)) {
+        let _ = file.take(LINE_START.len() as u64).read_to_end(&mut start);
+    }
+    !LINE_START.starts_with(&start)
+}
+
 /// Only its owner may read the file, since prompts and outputs can hold secrets.
 pub(crate) fn append(path: &Path, lines: &str) -> io::Result<()> {
     if let Some(folder) = path.parent() {

@@ -5,8 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use wa_activity::git::{Repository, is_home_or_root};
-use wa_common::files::{ReadError, absolute, read_capped, slashed};
+use wa_common::files::{ReadError, absolute, read_capped, real_or_given, slashed};
 
+use crate::git_ignore::GitIgnore;
 use crate::{OperationError, Result, write_file};
 
 /// Stands above each rule that `wa` has added, and may remove again.
@@ -24,6 +25,14 @@ pub(super) struct PrivateFile {
 pub(super) struct IgnoreRule {
     pub file: PathBuf,
     pattern: String,
+}
+
+/// Has git ignore the `log` of a setting that `install` did not write, or that wa 0.1.0 wrote. It
+/// changes nothing in the work tree.
+pub(in crate::hook) fn ignore_log(log: &Path) -> Result<()> {
+    let log = PrivateFile::new(&real_or_given(log));
+    let rule = log.local_rule(None).filter(|_| !log.is_ignored());
+    rule.map_or(Ok(()), |rule| rule.add().map(drop))
 }
 
 impl PrivateFile {
@@ -49,6 +58,29 @@ impl PrivateFile {
         place.is_some_and(|(repository, path)| repository.would_add(path).unwrap_or(false))
     }
 
+    fn is_ignored(&self) -> bool {
+        self.place.as_ref().is_some_and(|(repository, path)| {
+            let top = real_or_given(&repository.root);
+            GitIgnore::by_rules(&top, true).ignores(&top.join(path))
+        })
+    }
+
+    /// The `usual` rule, unless one such as `!*.json` would overrule it.
+    pub fn effective_rule(&self, usual: Option<IgnoreRule>) -> Option<IgnoreRule> {
+        let is_overruled = self.place.as_ref().is_some_and(|(repository, path)| {
+            let top = real_or_given(&repository.root);
+            GitIgnore::by_rules(&top, true).reincludes(&top.join(path))
+        });
+        let nearest = self.nearest_rule();
+        let nearest = nearest.filter(|rule| is_overruled || rule.is_present());
+        nearest.or(usual)
+    }
+
+    /// The rule in the file's own folder, which git heeds before all others.
+    fn nearest_rule(&self) -> Option<IgnoreRule> {
+        self.shared_rule(self.path.parent()?)
+    }
+
     /// The rule that hides the file on this machine. A project that is no repository yet gets a
     /// `.gitignore`, for the day when it becomes one.
     pub fn local_rule(&self, project: Option<&Path>) -> Option<IgnoreRule> {
@@ -71,7 +103,11 @@ impl PrivateFile {
 
     /// Removes the rules that `wa` has added for this file.
     pub fn stop_ignoring(&self, project: &Path) -> Result<()> {
-        let rules = [self.local_rule(Some(project)), self.shared_rule(project)];
+        let rules = [
+            self.local_rule(Some(project)),
+            self.shared_rule(project),
+            self.nearest_rule(),
+        ];
         rules.iter().flatten().try_for_each(IgnoreRule::remove)
     }
 }
@@ -91,13 +127,19 @@ impl IgnoreRule {
         Self { file, pattern }
     }
 
+    fn is_present(&self) -> bool {
+        let bytes = self.read().unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        text.lines().any(|line| line == self.pattern)
+    }
+
     /// False if the file had the rule already.
     pub fn add(&self) -> Result<bool> {
-        let mut bytes = self.read()?;
-        let text = String::from_utf8_lossy(&bytes);
-        if text.lines().any(|line| line == self.pattern) {
+        if self.is_present() {
             return Ok(false);
         }
+        let mut bytes = self.read()?;
+        let text = String::from_utf8_lossy(&bytes);
         let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let start = if text.is_empty() || text.ends_with('\n') {
             ""

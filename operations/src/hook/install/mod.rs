@@ -21,6 +21,7 @@ use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes
 use command::HookCommand;
 pub use file::SettingScope;
 use file::SettingsFile;
+pub(super) use ignore::ignore_log;
 use ignore::{IgnoreRule, PrivateFile};
 pub use status::{AgentStatus, PrincipleStatus, SettingStatus, StatusReport, StatusRequest};
 pub use uninstall::{UninstallReport, UninstallRequest, UninstalledFile};
@@ -75,6 +76,12 @@ impl Operation for InstallRequest {
         let roots = self.roots(cwd, &project, &mut notify)?;
         let log = self.log.as_ref().map(|path| absolute(cwd, path));
         let (name, log) = (self.agent.name(), log.as_deref());
+        if let Some(other) = log.filter(|path| super::log::holds_something_else(path)) {
+            return Err(OperationError::usage(
+                format!("{} exists, and is not a log of the hook", shown(cwd, other)),
+                "give --log another file",
+            ));
+        }
         let mut command = match self.scope {
             SettingScope::Shared => HookCommand::shared(self.agent, &project, &roots, log)?,
             SettingScope::Private => HookCommand::local(name.to_owned(), &roots, log)?,
@@ -168,7 +175,8 @@ impl InstallRequest {
                 let help = "install with --shared or --user, or untrack it with `git rm --cached`";
                 return Err(refuse(&setting, "paths of this machine", help));
             }
-            rules.push((&setting.path, setting.local_rule(Some(project))));
+            let rule = setting.local_rule(Some(project));
+            rules.push((&setting.path, setting.effective_rule(rule)));
         }
         let log = log.map(PrivateFile::new);
         if let Some(log) = &log {
@@ -181,7 +189,7 @@ impl InstallRequest {
                 SettingScope::Private => log.local_rule(Some(project)),
                 SettingScope::User => log.local_rule(None),
             };
-            rules.push((&log.path, rule));
+            rules.push((&log.path, log.effective_rule(rule)));
         }
         // Some agents have one file for both kinds of setting, and a shared one is to be committed.
         if self.scope == SettingScope::Shared {
