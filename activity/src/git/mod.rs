@@ -54,7 +54,7 @@ pub fn work_tree(cwd: &Path, revision: &str) -> Result<Activity> {
         Err(ActivityError::NoCommit(_)) if revision == "HEAD" => None,
         Err(error) => return Err(error),
     };
-    let changes = repository.changes_since(commit.as_deref())?;
+    let changes = within_project(&repository, repository.changes_since(commit.as_deref())?);
     let reader = ChangeReader::new(&repository, cwd);
     let cwd = cwd.to_owned();
     Ok(Activity::new(changes.into_iter().filter_map(
@@ -82,12 +82,21 @@ pub fn last_commits(folder: &Path, count: usize) -> Result<Activity> {
 /// What the work tree around `cwd` has changed since `commit`. A renamed file is one change.
 pub fn branch(cwd: &Path, commit: &str) -> Result<Activity> {
     let repository = Repository::around(cwd)?;
-    let changes = repository.changes_with_renames(commit)?;
+    let changes = within_project(&repository, repository.changes_with_renames(commit)?);
     Ok(read_lazily(
         &repository,
         changes,
         repository.root.as_path().into(),
     ))
+}
+
+/// A repository of dot files holds much that is private, so there only the working folder counts.
+fn within_project(repository: &Repository, mut changes: Vec<Change>) -> Vec<Change> {
+    if is_home_or_root(&repository.root) {
+        let folder = repository.folder();
+        changes.retain(|change| change.path.starts_with(&folder));
+    }
+    changes
 }
 
 /// A file that gives no event is named by its path from `folder`.

@@ -152,3 +152,14 @@ fn a_new_file_has_no_line_after_its_final_newline() {
         .exits(0)
         .says("write(\"a.ts\", source`\n    a\n\n\n  `, { isNew: true });\n  expect");
 }
+
+#[test]
+fn in_a_home_folder_that_is_a_repository_only_the_working_folder_counts() {
+    let sandbox = repository();
+    fs::rename(sandbox.path(".git"), sandbox.path("../.git")).unwrap();
+    sandbox.write("../.keys/id", "private\n");
+    sandbox.write("a.ts", "own\n");
+    let events = changes(&sandbox, &[]).events;
+    assert_eq!(events.as_array().unwrap().len(), 1, "{events}");
+    assert_eq!(events[0][1], "a.ts");
+}
