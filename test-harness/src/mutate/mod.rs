@@ -28,7 +28,7 @@ pub use mutant::{Fold, Hint, IGNORE_COMMENT, Mutant, MutantKind};
 #[derive(Debug, Default)]
 pub struct Mutation {
     pub killed: usize,
-    /// The mutants that were not tried, because a comment with [`IGNORE_COMMENT`] covers their line.
+    /// The mutants that were not tried, because [`IGNORE_COMMENT`] covers their line.
     pub ignored: usize,
     /// In the order of files and places.
     pub survived: Vec<Mutant>,

@@ -471,8 +471,15 @@ fn a_trailing_comment_is_tried_and_a_detector_of_strings_gets_no_string() {
 
 #[test]
 fn shrinking_keeps_a_likely_text_likely_and_names_its_own_place() {
-    let detector = "function endOf(text, at) { while (at < text.length && text[at] !== '}') at++; return at; }
-        function lineOf(text, at) { let line = 1; while (at-- > 0) if (text[at] === '\\n') line++; return line; }
+    let detector = "function endOf(text, at) {
+            while (at < text.length && text[at] !== '}') at++;
+            return at;
+        }
+        function lineOf(text, at) {
+            let line = 1;
+            while (at-- > 0) if (text[at] === '\\n') line++;
+            return line;
+        }
         onWrite({ *detect({ text }) {
             for (let at = text.indexOf('guard {'); at >= 0; at = text.indexOf('guard {', at + 1)) {
                 const end = endOf(text, at);
