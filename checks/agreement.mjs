@@ -1,5 +1,6 @@
 // What `wa` builds behaves the same on the plugin's engine.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { SourceMap } from "node:module";
 import path from "node:path";
 import { check } from "./harness.mjs";
@@ -24,6 +25,10 @@ const { call } = await import("./agreement/engine.mjs");
 const { thrownOnPrompt } = await import("./agreement/host.mjs");
 
 const EXAMPLES = copyOfExamples();
+// The plugin lacks `wa:conversation`, so there is nothing to compare those examples with.
+for (const { id, manifest } of waJson(EXAMPLES, "build").principles) {
+  if (manifest.waOnly) fs.rmSync(path.join(EXAMPLES, id), { recursive: true });
+}
 const BUILT = temporaryFolder();
 /** @type {import("./support.mjs").TestReport} */
 const report = waJson(EXAMPLES, "test");

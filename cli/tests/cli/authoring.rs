@@ -79,7 +79,7 @@ fn every_template_is_exemplary() {
 #[test]
 fn the_examples_are_exemplary() {
     let examples = in_repository("examples");
-    assert_exemplary(&Sandbox::new(), examples.to_str().unwrap(), 10);
+    assert_exemplary(&Sandbox::new(), examples.to_str().unwrap(), 14);
 }
 
 #[test]

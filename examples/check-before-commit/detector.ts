@@ -1,0 +1,25 @@
+import { type Command, commands } from "@repo/wa-helpers/shell";
+import { onCommand, onDelete, onWrite } from "@wellactually/sdk/v4";
+import { memory, onResult } from "wa:conversation";
+
+const unchecked = memory("unchecked", false);
+const isCheck = (command: Command): boolean => command.matches("npm run check");
+const onChange = { globs: ["*.{js,jsx,ts,tsx,json}"], detect: () => void (unchecked.value = true) };
+
+onWrite(onChange);
+onDelete(onChange);
+onResult({
+  detect({ command, status, text }) {
+    const check = commands(command).findLast(isCheck);
+    // After `| tail`, the status is not the check's own, and only the output can tell.
+    const isProven = check?.mustSucceed && status === "succeeded";
+    if (check) unchecked.value = !isProven && (status === "failed" || FAILURE.test(text));
+  },
+});
+onCommand({
+  detect: (event) => commands(event.command).filter(isEarly).map(({ text }) => ({ match: text })),
+});
+
+const FAILURE = /\berror\b|[1-9]0* (?:errors|fail)|FAIL/;
+const isEarly = (command: Command): boolean =>
+  unchecked.value && command.matches("git commit") && !command.requires.some(isCheck);

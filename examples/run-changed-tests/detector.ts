@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { commands } from "@repo/wa-helpers/shell";
+import { onWrite } from "@wellactually/sdk/v4";
+import { memory, onResult, onStop } from "wa:conversation";
+
+const RUNNERS = ["{npm,pnpm,yarn} {,run} test", "{,npx,pnpm,yarn} {vitest,jest}", "node --test"];
+const unrun = memory<string[]>("unrun", []);
+
+onWrite({
+  globs: ["*.{test,spec}.{js,jsx,ts,tsx}"],
+  detect: ({ file }) => void (unrun.value = [...new Set([...unrun.value, file.path])].slice(-20)),
+});
+onResult({
+  detect(event) {
+    for (const run of commands(event.command).filter((one) => one.matches(...RUNNERS))) {
+      // Without a path among its operands, a runner takes every file.
+      const paths = run.operands.filter((word) => /[./]/.test(word));
+      const skips = (file: string): boolean =>
+        paths.length > 0 && !paths.some((path) => file.includes(path.replace(/^[./]+/, "")));
+      unrun.value = unrun.value.filter(skips);
+    }
+  },
+});
+// Each file is named once, unless it was deleted or renamed.
+onStop({ detect: () => unrun.value.splice(0).filter(existsSync).map((file) => ({ file })) });
