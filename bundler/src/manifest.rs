@@ -1,16 +1,20 @@
 //! The summary of a principle that `wa build` shows and the registry keeps.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use wa_runtime::{ApiVersion, Handler};
 
 use crate::{Enforce, Principle};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Manifest {
     pub title: String,
     pub summary: String,
     pub tags: Vec<String>,
+    #[schemars(with = "Option<u8>")]
     pub api: Option<ApiVersion>,
+    /// Each is `{ event, globs }`.
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
     pub handlers: Vec<Handler>,
     pub packages: Vec<ManifestPackage>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -25,7 +29,7 @@ pub struct Manifest {
 }
 
 /// A package in the detector's bundle.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ManifestPackage {
     pub name: String,
     pub version: String,

@@ -7,6 +7,8 @@ mod commands;
 mod exit;
 mod mcp;
 mod perform;
+#[cfg(test)]
+mod reference;
 mod reporters;
 mod ui;
 mod watch;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use wa_bundler::{Manifest, Principle, ReportKind, Scope, hash_of};
 use wa_common::files::absolute;
@@ -20,7 +21,7 @@ pub struct BuildRequest {
     pub out: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct BuildReport {
     pub principles: Vec<BuiltPrinciple>,
     pub broken: Vec<BrokenPrinciple>,
@@ -32,7 +33,7 @@ impl Report for BuildReport {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct BuiltPrinciple {
     pub id: String,
     pub hash: String,

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use wa_bundler::Policy;
 use wa_common::Source;
@@ -21,7 +22,7 @@ pub struct LogRequest {
     pub registry: RegistryChoice,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct LogReport {
     /// The principle as `handle/slug`.
     #[serde(skip)]

@@ -94,7 +94,7 @@ struct AllowArgs {
     codes: Vec<String>,
 }
 
-fn definition() -> clap::Command {
+pub(crate) fn definition() -> clap::Command {
     let version = env!("CARGO_PKG_VERSION");
     help::grouped(Cli::command().version(format!("{version} (engine: {})", wa_runtime::ENGINE)))
 }

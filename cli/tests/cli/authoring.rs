@@ -215,16 +215,13 @@ fn check_says_how_to_install_tsc() {
 fn every_command_has_an_example_and_completions() {
     let sandbox = Sandbox::new();
     let help = sandbox.wa(&["--help"]).exits(0).out;
-    let (_, listing) = help.split_once("Commands:\n").unwrap();
-    let mut commands = Vec::new();
-    for line in listing.lines().take_while(|line| !line.is_empty()) {
-        let name = line.split_whitespace().next().unwrap();
-        let continues_a_description = line.starts_with("   ");
-        if !continues_a_description && name != "help" {
-            commands.push(name);
-        }
-    }
-    assert_eq!(commands.len(), 21);
+    let (listing, _) = help.split_once("Options:").unwrap();
+    let entry = regex::Regex::new(r"(?m)^  ([a-z]+)  ").unwrap();
+    let commands: Vec<&str> = entry
+        .captures_iter(listing)
+        .map(|found| found.extract::<1>().1[0])
+        .collect();
+    assert_eq!(commands.len(), 23);
     let completions = sandbox.wa(&["completions", "bash"]).exits(0).out;
     for command in commands {
         let help = sandbox.wa(&[command, "--help"]).exits(0).out;

@@ -194,7 +194,8 @@ fn of_16_calls_at_once_one_has_the_whole_advice() {
     assert_eq!(messages.iter().filter(|text| is_whole(text)).count(), 1);
     assert_eq!(messages.iter().filter(|text| is_summary(text)).count(), 15);
     let log = talk.sandbox.read("log");
-    assert_eq!(log.lines().count(), 16);
+    // Each call gives an output and a result.
+    assert_eq!(log.lines().count(), 32);
     for line in log.lines() {
         assert_eq!(serde_json::from_str::<Value>(line).unwrap()["text"], long);
     }

@@ -16,6 +16,8 @@ mod event_lines;
 mod git_edges;
 #[cfg(target_os = "linux")]
 mod git_random;
+#[cfg(unix)]
+mod guide;
 mod hook;
 mod hook_agents;
 #[cfg(unix)]

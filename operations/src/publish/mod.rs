@@ -6,6 +6,7 @@ mod result;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use wa_bundler::Visibility;
 use wa_common::parallel;
@@ -56,7 +57,7 @@ pub enum NotSent {
     NobodyToAsk,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PublishReport {
     pub principles: Vec<Publication>,
     #[serde(skip)]

@@ -1,6 +1,7 @@
 //! What became of one principle in `wa publish`. The server's words become diagnostics, so they are
 //! shown as local ones are.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use wa_bundler::Visibility;
 use wa_common::text::shorten;
@@ -18,7 +19,7 @@ const MAX_SERVER_MESSAGE_LENGTH: usize = 4_000;
 /// Of each list in a server's report.
 const MAX_SERVER_MESSAGES: usize = 500;
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum PublishStatus {
     Published,
@@ -30,7 +31,7 @@ pub enum PublishStatus {
     DryRun,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Publication {
     pub id: String,
     pub status: PublishStatus,

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use wa_activity::agents::{Agent, Registration};
 use wa_common::files::{ReadError, read_capped, shown};
@@ -15,7 +16,7 @@ use crate::{OperationError, Result, codes};
 const MAX_MIB: usize = 1;
 
 /// Whom a setting is for.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SettingScope {
     /// One user in one project. It names paths of this machine, so git ignores it.

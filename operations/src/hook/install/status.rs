@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use wa_activity::agents::{AGENTS, Agent};
 use wa_bundler::{Builder, Enforce};
@@ -23,14 +24,14 @@ pub struct StatusRequest {
     pub project: PathBuf,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct StatusReport {
     /// False if a hook that is installed cannot work.
     pub ok: bool,
     pub agents: Vec<AgentStatus>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentStatus {
     pub agent: &'static str,
@@ -47,7 +48,7 @@ pub struct AgentStatus {
     pub warnings: Vec<Diagnostic>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct SettingStatus {
     pub file: String,
     pub scope: SettingScope,
@@ -56,7 +57,7 @@ pub struct SettingStatus {
     pub principles: Vec<PrincipleStatus>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PrincipleStatus {
     pub id: String,
     pub builds: bool,
