@@ -371,6 +371,15 @@ fn a_huge_file_of_settings_is_refused() {
             .exits(1)
             .says("larger than 1 MiB");
     }
+    let entries = vec![serde_json::json!({ "command": "wa hook" }); 40_000];
+    sandbox.write(
+        LOCAL,
+        serde_json::json!({ "hooks": { "Stop": [{ "hooks": entries }] } }).to_string(),
+    );
+    sandbox
+        .wa(&["hook", "install", "claude"])
+        .exits(1)
+        .says("more than 100 times");
 }
 
 #[test]

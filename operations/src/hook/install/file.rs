@@ -70,6 +70,8 @@ pub(super) enum BadSettings {
     HooksNoObject,
     #[error("its \"hooks.{0}\" is not a list")]
     EventNoList(&'static str),
+    #[error("it starts the hook more than {} times", settings::MAX_ENTRIES)]
+    TooManyHooks,
     #[error("`wa` did not write it")]
     ForeignScript,
     #[error("it was edited after `wa` wrote it")]

@@ -19,6 +19,8 @@ const COMMAND: &str = "command";
 const VERSION: &str = "version";
 /// Far more than a call takes. The agents would otherwise wait for minutes on a disk that hangs.
 const TIMEOUT_SECONDS: usize = 30;
+/// Removing an entry takes time in proportion to its list, so thousands would take minutes.
+pub(super) const MAX_ENTRIES: usize = 100;
 
 /// One place at which the hook is registered.
 struct Entry {
@@ -64,7 +66,7 @@ pub(super) fn with_hook(
     let hooks = file.top.object_value_or_create(HOOKS);
     let hooks = hooks.ok_or(BadSettings::HooksNoObject)?;
     let mut missing: Vec<&EventHook> = events.iter().collect();
-    for found in entries_in(&hooks)
+    for found in entries_in(&hooks)?
         .into_iter()
         .filter(|entry| entry.command.is_some())
     {
@@ -93,7 +95,7 @@ pub(super) fn without_hook(text: &str) -> Result<WithoutHook, BadSettings> {
     let Some(hooks) = file.top.object_value(HOOKS) else {
         return Ok(WithoutHook::Same);
     };
-    let mut found = entries_in(&hooks);
+    let mut found = entries_in(&hooks)?;
     found.retain(|entry| entry.command.is_some());
     if found.is_empty() {
         return Ok(WithoutHook::Same);
@@ -116,7 +118,7 @@ pub(super) fn without_hook(text: &str) -> Result<WithoutHook, BadSettings> {
 pub(super) fn find_hook(text: &str, events: &[EventHook]) -> Result<FoundHook, BadSettings> {
     let file = EditedJson::parse(text)?;
     let entries = file.top.object_value(HOOKS).map(|hooks| entries_in(&hooks));
-    let entries = entries.unwrap_or_default();
+    let entries = entries.transpose()?.unwrap_or_default();
     let is_missing = |hook: &&EventHook| !entries.iter().any(|entry| entry.is_for(hook));
     let missing: Vec<&EventHook> = events.iter().filter(is_missing).collect();
     let switch = file.top.get("disableAllHooks").and_then(|key| key.value());
@@ -139,7 +141,7 @@ pub(super) fn find_hook(text: &str, events: &[EventHook]) -> Result<FoundHook, B
 }
 
 /// The entries that start the hook.
-fn entries_in(hooks: &CstObject) -> Vec<Entry> {
+fn entries_in(hooks: &CstObject) -> Result<Vec<Entry>, BadSettings> {
     let mut found = Vec::new();
     for event in hooks.properties() {
         let Some(groups) = event.array_value() else {
@@ -168,7 +170,10 @@ fn entries_in(hooks: &CstObject) -> Vec<Entry> {
             }
         }
     }
-    found
+    if found.len() > MAX_ENTRIES {
+        return Err(BadSettings::TooManyHooks);
+    }
+    Ok(found)
 }
 
 fn objects_in(list: &CstArray) -> Vec<CstObject> {
