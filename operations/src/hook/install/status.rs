@@ -34,7 +34,9 @@ pub struct StatusReport {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentStatus {
+    /// The agent's name, as `wa hook install` takes it.
     pub agent: &'static str,
+    /// Whether one of its own settings, the project's or the user's, starts the hook.
     pub installed: bool,
     /// When the agent last called the hook in this project, in UTC.
     pub last_call: Option<String>,
@@ -45,6 +47,7 @@ pub struct AgentStatus {
     pub trust: Option<&'static str>,
     /// Why the hook cannot work.
     pub problems: Vec<Diagnostic>,
+    /// What needs a look, though the hook works.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -52,8 +55,9 @@ pub struct AgentStatus {
 pub struct SettingStatus {
     pub file: String,
     pub scope: SettingScope,
-    /// None for a command that the user wrote, which `wa` does not take apart.
+    /// Null for a command that the user wrote, which `wa` does not take apart.
     pub command: Option<String>,
+    /// Those that it runs, and then those that do not build.
     pub principles: Vec<PrincipleStatus>,
 }
 
