@@ -182,3 +182,31 @@ fn an_agent_that_cannot_ask_its_user_blocks() {
         );
     }
 }
+
+#[test]
+fn what_a_payload_lacks_is_taken_from_the_end_of_the_transcript() {
+    let talk = Talk::new();
+    let in_transcript = |record: Value| {
+        talk.sandbox
+            .write("t.jsonl", format!("{record}\n{{\"cut off"));
+        json!({ "transcript_path": talk.sandbox.path("t.jsonl") })
+    };
+    let stop = json!({ "hook_event_name": "Stop" });
+    let claude = json!({ "type": "assistant", "message": { "content": [{ "text": "Done." }] } });
+    assert_eq!(
+        talk.events(with(stop, in_transcript(claude)))[0]["text"],
+        "Done."
+    );
+
+    let codex = in_transcript(json!({ "payload": { "item": { "id": "call", "exit_code": 3 } } }));
+    for (id, status) in [("call", "failed"), ("other", "unknown")] {
+        let keys = with(codex.clone(), json!({ "turn_id": "t", "tool_use_id": id }));
+        let events = talk.events(tool(
+            "PostToolUse",
+            "Bash",
+            &json!({ "command": "make" }),
+            &keys,
+        ));
+        assert_eq!(events[0]["status"], status);
+    }
+}

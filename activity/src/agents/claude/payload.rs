@@ -1,12 +1,14 @@
 //! The payloads of Claude Code's hooks.
 
+use std::path::Path;
+
 use serde_json::Value;
 use wa_runtime::CommandStatus;
 use wa_runtime::disk;
 
 use super::Claude;
 use crate::action::printed;
-use crate::agents::{Moment, Payload, ToolResult, protocol};
+use crate::agents::{Moment, Payload, ToolResult, protocol, tail};
 use crate::hook::EarlierFile;
 
 pub(super) fn read(json: &Value) -> Option<Payload> {
@@ -24,7 +26,21 @@ pub(super) fn read(json: &Value) -> Option<Payload> {
     if matches!(&payload.moment, Moment::Prompt(text) if text.starts_with("<task-notification>")) {
         payload.moment = Moment::Other;
     }
+    if let Moment::Stop { text, .. } = &mut payload.moment
+        && json.get("last_assistant_message").is_none()
+    {
+        *text = last_message(json).unwrap_or_default();
+    }
     Some(payload)
+}
+
+/// Older versions have the last message only in their transcript.
+fn last_message(json: &Value) -> Option<String> {
+    let transcript = Path::new(json["transcript_path"].as_str()?);
+    tail::find_last(transcript, r#""assistant""#, |record| {
+        let text = record["message"]["content"][0]["text"].as_str();
+        (record["type"] == "assistant").then(|| text.unwrap_or_default().to_owned())
+    })
 }
 
 /// Cursor and VS Code also run the hooks in Claude Code's settings. They have other tools, and may
