@@ -7,16 +7,16 @@ import fs from "node:fs";
 import os from "node:os";
 import { serveModel } from "./model.mjs";
 
-/** @typedef {{ command: string[], script: import("./model.mjs").ToolCall[] }} Plan */
+/** @typedef {{ command: string[], scripts: import("./model.mjs").Script[] }} Plan */
 
-const LONGEST_MS = 180_000;
+const LONGEST_MS = 240_000;
 
 assert.deepEqual(Object.keys(os.networkInterfaces()), ["lo"], "an agent must have only loopback");
 
 const [planFile, requestsFile] = process.argv.slice(2);
 /** @type {Plan} */
 const plan = JSON.parse(fs.readFileSync(planFile, "utf8"));
-const requests = await serveModel(plan.script);
+const requests = await serveModel(plan.scripts);
 const [program, ...args] = plan.command;
 // Codex would read a piped input as more of the prompt.
 const agent = spawn(program, args, {

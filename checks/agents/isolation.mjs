@@ -5,6 +5,18 @@ import fs from "node:fs";
 import path from "node:path";
 import { CHECKS, readText, temporaryFolder, WA, writeFiles } from "../support.mjs";
 
+/**
+ * @typedef {object} Machine
+ * @property {string} home
+ * @property {string} project
+ * @property {Record<string, string>} variables
+ * @property {boolean} hasWaOnPath
+ *
+ * @typedef {object} Request What the model got.
+ * @property {string | undefined} prompt The prompt of the script that answered it.
+ * @property {string} text
+ */
+
 const SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin";
 const UNSHARE_FLAGS = process.getuid?.() === 0 ? ["--net"] : ["--map-root-user", "--net"];
 
@@ -14,26 +26,27 @@ const UNSHARE_FLAGS = process.getuid?.() === 0 ? ["--net"] : ["--map-root-user",
  */
 function inNamespace(command, options) {
   const shell = ["bash", "-c", 'ip link set lo up && exec "$@"', "bash"];
-  return spawnSync("unshare", [...UNSHARE_FLAGS, ...shell, ...command], {
+  // OpenCode loses the end of what it prints into a pipe.
+  const files = ["stdout", "stderr"].map((name) => path.join(temporaryFolder(), name));
+  const descriptors = files.map((file) => fs.openSync(file, "w"));
+  const { status, signal } = spawnSync("unshare", [...UNSHARE_FLAGS, ...shell, ...command], {
     ...options,
-    stdio: ["ignore", "pipe", "pipe"],
-    encoding: "utf8",
+    stdio: ["ignore", ...descriptors],
   });
+  for (const descriptor of descriptors) fs.closeSync(descriptor);
+  const [stdout, stderr] = files.map(readText);
+  return { status: status ?? signal, stdout, stderr };
 }
 
 export const canIsolate = () => inNamespace(["true"], { env: { PATH: SYSTEM_PATH } }).status === 0;
 
 /**
- * Has one conversation, and returns the requests that the model got.
- * @param {object} setting
- * @param {import("./converse.mjs").Plan} setting.plan
- * @param {Record<string, string>} setting.variables
- * @param {string} setting.home
- * @param {string} setting.project
- * @param {boolean} setting.hasWaOnPath
- * @returns {unknown[]}
+ * Runs a command of an agent to its end, with the scripted model.
+ * @param {Machine} machine
+ * @param {import("./converse.mjs").Plan} plan
+ * @returns {{ requests: Request[], stdout: string }}
  */
-export function converse({ plan, variables, home, project, hasWaOnPath }) {
+export function converse({ home, project, variables, hasWaOnPath }, plan) {
   const folder = writeFiles(temporaryFolder(), { "plan.json": JSON.stringify(plan) });
   const programs = temporaryFolder();
   fs.symlinkSync(process.execPath, path.join(programs, "node"));
@@ -48,10 +61,9 @@ export function converse({ plan, variables, home, project, hasWaOnPath }) {
   };
   const files = ["plan.json", "requests.json"].map((name) => path.join(folder, name));
   const command = [process.execPath, path.join(CHECKS, "agents/converse.mjs"), ...files];
-  const done = inNamespace(command, { cwd: project, env });
-  if (done.status !== 0) {
-    const said = (done.stdout + done.stderr).slice(-6000);
-    throw new Error(`the agent ended with ${done.status ?? done.signal}\n${said}`);
+  const { status, stdout, stderr } = inNamespace(command, { cwd: project, env });
+  if (status !== 0) {
+    throw new Error(`the agent ended with ${status}\n${(stdout + stderr).slice(-6000)}`);
   }
-  return JSON.parse(readText(files[1]));
+  return { requests: JSON.parse(readText(files[1])), stdout };
 }

@@ -38,7 +38,7 @@ wa_common::codes! {
     HOOK_SETUP = Warning "hook-setup":
         "The hook works, but its setup needs a look, as when it is outdated or has no principle.";
     HOOK_CANNOT_WORK = Problem "hook-cannot-work":
-        "`wa hook status` found that a hook's program or one of its principles is missing or broken.";
+        "`wa hook status` found that the program or a principle is missing or broken.";
     BAD_PAYLOAD = Warning "bad-payload": "`wa hook` cannot read what the agent handed to it.";
     HOOK_INCOMPLETE = Warning "hook-incomplete":
         "`wa hook` went on without its state, its log, its journal or the changes of a command.";

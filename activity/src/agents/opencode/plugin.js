@@ -14,7 +14,8 @@ const NESTED_CALL = /\/\d+$/;
 
 /**
  * @typedef {object} Answer
- * @property {{ additionalContext?: string, permissionDecisionReason?: string }} [hookSpecificOutput]
+ * @property {{ additionalContext?: string, permissionDecisionReason?: string }}
+ *   [hookSpecificOutput]
  * @property {string} [reason] Why the agent has to take one more turn.
  *
  * @typedef {object} Session

@@ -167,8 +167,8 @@ impl ShellLine {
     }
 }
 
-/// pnpm keeps a package in `.pnpm/NAME@VERSION/node_modules/`, which an upgrade removes. Its link in
-/// `.pnpm/node_modules/` follows the upgrade.
+/// pnpm keeps a package in `.pnpm/NAME@VERSION/node_modules/`, which an upgrade removes. Its link
+/// in `.pnpm/node_modules/` follows the upgrade.
 fn without_version(binary: &Path) -> Option<PathBuf> {
     let store = binary
         .ancestors()
