@@ -14,7 +14,7 @@ export interface CodeOptions {
  * leaves the text unchanged.
  */
 export function codeOnly(text: string, ext: string, options?: CodeOptions): string {
-  const language = LANGUAGES.get(ext);
+  const language = languageOf(ext);
   if (!language) return text;
   const scan: Scan = { text, options, parts: [], copied: 0, lineEnd: -1, holes: [], heredocs: [] };
   const shebang = endOf(SHEBANG, text, 0);
@@ -134,8 +134,20 @@ const SHEBANG = /\uFEFF?#!(?!\[)/y;
 const BRACES = /[{}]/g;
 /** An offset past any text. `& NOWHERE` turns the -1 of "not found" into it, and keeps others. */
 const NOWHERE = 0x3fffffff;
-/** Runs of spaces by their length. */
-const SPACES = Array.from({ length: 101 }, (_, length) => " ".repeat(length));
+/** The short runs of spaces that were needed so far, by their length. */
+const SPACES = Array<string | undefined>(101).fill(undefined);
+
+function spacesOf(length: number): string {
+  const spaces = " ".repeat(length);
+  if (length < SPACES.length) SPACES[length] = spaces;
+  return spaces;
+}
+
+/** Compiles an expression when it is first used. A module's top level runs anew for each event. */
+export function lazyRegExp(source: string, flags: string): () => RegExp {
+  let compiled: RegExp | undefined;
+  return () => (compiled ??= new RegExp(source, flags));
+}
 
 /** Goes from mark to mark. Most of the time is spent here, so it blanks simple strings itself. */
 function readCode(scan: Scan, from: number, language: Language): void {
@@ -196,7 +208,7 @@ function readCode(scan: Scan, from: number, language: Language): void {
       text[close - 1] !== "\\" &&
       (!prefix || text[mark - 1] !== prefix)
     ) {
-      parts.push(text.slice(scan.copied, at), SPACES[close - at] ?? " ".repeat(close - at));
+      parts.push(text.slice(scan.copied, at), SPACES[close - at] ?? spacesOf(close - at));
       scan.copied = close;
       at = close + 1;
     } else {
@@ -235,7 +247,7 @@ function blank(scan: Scan, from: number, to: number): void {
   let spaces: string;
   if (scan.lineEnd < from) scan.lineEnd = text.indexOf("\n", from) & NOWHERE;
   if (to < scan.lineEnd) {
-    spaces = SPACES[to - from] ?? " ".repeat(to - from);
+    spaces = SPACES[to - from] ?? spacesOf(to - from);
   } else {
     const piece = text.slice(from, to);
     spaces = piece.split("\n").map(piece.includes("\r") ? blankCrlfLine : blankLine).join("\n");
@@ -245,7 +257,7 @@ function blank(scan: Scan, from: number, to: number): void {
 }
 
 function blankLine(line: string): string {
-  return SPACES[line.length] ?? " ".repeat(line.length);
+  return SPACES[line.length] ?? spacesOf(line.length);
 }
 
 function blankCrlfLine(line: string): string {
@@ -283,7 +295,7 @@ function readLineComment(scan: Scan, at: number): number {
   let newline = text.indexOf("\n", at);
   if (newline < 0) newline = text.length;
   const end = text[newline - 1] === "\r" ? newline - 1 : newline;
-  scan.parts.push(text.slice(scan.copied, at), SPACES[end - at] ?? " ".repeat(end - at));
+  scan.parts.push(text.slice(scan.copied, at), SPACES[end - at] ?? spacesOf(end - at));
   scan.copied = end;
   return newline;
 }
@@ -399,7 +411,15 @@ type Quotes = Record<'"' | "'" | '"""' | "'''", Quote>;
 /** The quotes of one kind of string, by what opens them. `special` lists its other stops. */
 function quotes(special: string, hole?: RegExp, escape?: RegExp): Quotes {
   const quote = (close: string, stops: string): Quote => {
-    return { close, stops: new RegExp(`[${stops}]`, "g"), hole, escape };
+    const compiled = lazyRegExp(`[${stops}]`, "g");
+    return {
+      close,
+      get stops() {
+        return compiled();
+      },
+      hole,
+      escape,
+    };
   };
   return {
     '"': quote('"', `"\n${special}`),
@@ -433,8 +453,8 @@ const KEYWORDS_BEFORE_VALUE =
   "extends|break|continue";
 /** Not the end of a longer name, and not a property. The dots of `...` start no property. */
 const WORD_START = String.raw`(?<![\w$#\x80-\uFEFE]|(?<!\.)\.)`;
-const AFTER_KEYWORD = new RegExp(`(?<=${WORD_START}(?:${KEYWORDS_BEFORE_VALUE}))`, "y");
-const AFTER_CONDITION_KEYWORD = new RegExp(`(?<=${WORD_START}(?:if|while|for|await) ?)`, "y");
+const AFTER_KEYWORD = lazyRegExp(`(?<=${WORD_START}(?:${KEYWORDS_BEFORE_VALUE}))`, "y");
+const AFTER_CONDITION_KEYWORD = lazyRegExp(`(?<=${WORD_START}(?:if|while|for|await) ?)`, "y");
 /** How far to look around for a bracket. A limit keeps the time linear. */
 const NEARBY = 300;
 
@@ -472,7 +492,7 @@ function expectsValue(scan: Scan, at: number): boolean {
   }
   const last = text[end - 1];
   if (last === undefined || "(,=:[&|?{;~^%*".includes(last)) return true;
-  if (last >= "a" && last <= "z") return endOf(AFTER_KEYWORD, text, end) >= 0;
+  if (last >= "a" && last <= "z") return endOf(AFTER_KEYWORD(), text, end) >= 0;
   if (last === "+" || last === "-") return countBefore(text, end, last) % 2 === 1;
   if (last === ".") return text[end - 2] === ".";
   // A slash directly after blanked text ends a regex.
@@ -489,7 +509,7 @@ function expectsValue(scan: Scan, at: number): boolean {
 function endsCondition(text: string, end: number): boolean {
   const start = Math.max(0, end - NEARBY);
   const open = matchingBracket(text.slice(start, end), end - start - 1);
-  return open >= 0 && endOf(AFTER_CONDITION_KEYWORD, text, start + open) >= 0;
+  return open >= 0 && endOf(AFTER_CONDITION_KEYWORD(), text, start + open) >= 0;
 }
 
 // JSX
@@ -502,12 +522,12 @@ const TAG_NAME = String.raw`[A-Za-z_$\xC0-\uFEFE][\w$.:\xC0-\uFEFE-]*`;
  * Does not match `<T,`, `<T =`, `<T: U`, `<T extends U` or `<const T`, which start type parameters.
  * The second group matches when the tag is bare and what follows could be code, as in `<T>(`.
  */
-const TAG_START = new RegExp(
+const TAG_START = lazyRegExp(
   String.raw`<\s*(?:>|(?!const\s)(${TAG_NAME})(?<!:)(?=[\s/<>{])` +
     String.raw`(?!\s*(?:[,=]|extends\s+[^\s=/>]))(\s*>(?:\s*\(|[^\s<]))?)`,
   "y",
 );
-const CLOSING_TAG = new RegExp(String.raw`</\s*(${TAG_NAME})`, "g");
+const CLOSING_TAG = lazyRegExp(String.raw`</\s*(${TAG_NAME})`, "g");
 /** The parameters of an arrow function, and not text before a hole that holds one. */
 const ARROW_PARAMETERS = /(?<=\()(?:[^<>{]|\{[^<>{}]{0,80}\}){0,300}\)\s*(?::[^<>{]{0,80})?=>/y;
 /** What needs no look inside a tag: names, and values as simple as `{name}`. */
@@ -518,20 +538,20 @@ const SIMPLE_HOLE = /\{[\w.]*\}/y;
 function startsElement(scan: Scan, at: number): boolean {
   if (!expectsValue(scan, at)) return false;
   const text = scan.text;
-  TAG_START.lastIndex = at;
-  const tag = TAG_START.exec(text);
+  TAG_START().lastIndex = at;
+  const tag = TAG_START().exec(text);
   if (!tag) return false;
   const [, name, looksLikeType] = tag;
   if (!looksLikeType) return true;
   // `<b>(optional)</b>` is an element. `<T>(value: T) => T` and the cast `<T>value` are not.
-  return endOf(ARROW_PARAMETERS, text, TAG_START.lastIndex) < 0 && hasClosingTag(scan, name!, at);
+  return endOf(ARROW_PARAMETERS, text, TAG_START().lastIndex) < 0 && hasClosingTag(scan, name!, at);
 }
 
 function hasClosingTag(scan: Scan, name: string, at: number): boolean {
   if (!scan.closingTags) {
     if (scan.text.includes(`</${name}>`, at)) return true;
     // That search went to the end of the text. With a list, no other has to.
-    scan.closingTags = new Set(Array.from(scan.text.matchAll(CLOSING_TAG), (tag) => tag[1]!));
+    scan.closingTags = new Set(Array.from(scan.text.matchAll(CLOSING_TAG()), (tag) => tag[1]!));
   }
   return scan.closingTags.has(name);
 }
@@ -660,7 +680,7 @@ const DART: Language = {
   },
 };
 
-const KOTLIN_RAW: Quote = { ...INTERPOLATED['"""'], stops: /["$]/g };
+const KOTLIN_RAW: Quote = { close: '"""', stops: /["$]/g, hole: DOLLAR_HOLE };
 const QUOTED_NAME = /`[^`\n]*`?/y;
 
 const KOTLIN: Language = {
@@ -786,9 +806,15 @@ const C: Language = {
 /** An expansion that holds nothing to blank: `$name`, `$1`, `${name%/*}` or `$(id -u)`. */
 const SIMPLE_EXPANSION =
   /\$(?:[A-Za-z_]\w*|[\d@*#?$!-]|\{[\w:#%*/@[\]-]{0,80}\}|\((?!case )[\w ./$-]{0,80}\))/.source;
-const SHELL_HOLE = new RegExp(`${SIMPLE_EXPANSION}|\\$[{(]|\``, "y");
-const SHELL_STRING: Quote = { close: '"', stops: /["\\$`]/g, hole: SHELL_HOLE };
-const EXPANSION_AND_TEXT = new RegExp(`(?:${SIMPLE_EXPANSION})?([^"\\\\$\`\\r\\n]*)`, "y");
+const SHELL_HOLE = lazyRegExp(`${SIMPLE_EXPANSION}|\\$[{(]|\``, "y");
+const SHELL_STRING: Quote = {
+  close: '"',
+  stops: /["\\$`]/g,
+  get hole() {
+    return SHELL_HOLE();
+  },
+};
+const EXPANSION_AND_TEXT = lazyRegExp(`(?:${SIMPLE_EXPANSION})?([^"\\\\$\`\\r\\n]*)`, "y");
 const SHELL_ESCAPED: Quote = { close: "'", stops: /['\\]/g };
 const HEREDOC = /<<-?[ \t]*((?:\\.|[^\s;&|()<>"'`\\]|"[^"\n]{0,80}"|'[^'\n]{0,80}'){1,80})/y;
 const HEREDOC_QUOTING = /\\(.)|"([^"]*)"|'([^']*)'/g;
@@ -814,7 +840,7 @@ const SHELL: Language = {
     if (char === '"') return readShellString(scan, at + 1);
     if (char === "#") return before === "\n" ? readLineComment(scan, at) : readShellHash(scan, at);
     if (char === "$") {
-      const end = endOf(SHELL_HOLE, text, at);
+      const end = endOf(SHELL_HOLE(), text, at);
       return text[end - 1] === "{" ? openHole(scan, end, "}") : end;
     }
     const close = innermostHole(scan)?.close;
@@ -858,11 +884,11 @@ function readShellString(scan: Scan, from: number): number {
   const text = scan.text;
   let at = from;
   for (;;) {
-    EXPANSION_AND_TEXT.lastIndex = at;
-    const length = EXPANSION_AND_TEXT.exec(text)![1]!.length;
-    const end = EXPANSION_AND_TEXT.lastIndex;
+    EXPANSION_AND_TEXT().lastIndex = at;
+    const length = EXPANSION_AND_TEXT().exec(text)![1]!.length;
+    const end = EXPANSION_AND_TEXT().lastIndex;
     if (length > 0) {
-      scan.parts.push(text.slice(scan.copied, end - length), SPACES[length] ?? " ".repeat(length));
+      scan.parts.push(text.slice(scan.copied, end - length), SPACES[length] ?? spacesOf(length));
       scan.copied = end;
     }
     if (text[end] === '"') return end + 1;
@@ -895,7 +921,7 @@ function readHeredocStart(scan: Scan, at: number): number {
   scan.heredocs.push({
     close: "",
     stops: delimiter === word ? EXPANDED_BODY_STOPS : LITERAL_BODY_STOPS,
-    hole: SHELL_HOLE,
+    hole: SHELL_HOLE(),
     delimiterEnd(line) {
       let start = line;
       while (mayIndent && text[start] === "\t") start++;
@@ -927,8 +953,8 @@ function isShift(text: string, at: number): boolean {
 
 /** Anchors and tags, which may stand before a value. */
 const PROPERTIES = String.raw`(?:[&!]\S*[ \t]+){0,2}`;
-const AFTER_KEY = new RegExp(String.raw`(?<=:[ \t]+${PROPERTIES})`, "y");
-const AT_LINE_START = new RegExp(
+const AFTER_KEY = lazyRegExp(String.raw`(?<=:[ \t]+${PROPERTIES})`, "y");
+const AT_LINE_START = lazyRegExp(
   String.raw`(?<=^\uFEFF?([ \t]*)(?:(?:[-?]|---)[ \t]+)*${PROPERTIES})`,
   "my",
 );
@@ -967,9 +993,9 @@ const YAML: Language = {
 /** Whether a key or a value starts at `at`. If not, `at` is inside a scalar without quotes. */
 function startsYamlValue(scan: Scan, at: number): boolean {
   const text = scan.text;
-  AT_LINE_START.lastIndex = at;
-  const indent = AT_LINE_START.exec(text)?.[1]?.length;
-  if (indent === undefined) return endOf(AFTER_KEY, text, at) >= 0;
+  AT_LINE_START().lastIndex = at;
+  const indent = AT_LINE_START().exec(text)?.[1]?.length;
+  if (indent === undefined) return endOf(AFTER_KEY(), text, at) >= 0;
 
   // A scalar without quotes goes on in each line that is deeper than its key or its dash.
   const start = lineStart(text, at);
@@ -1071,6 +1097,7 @@ const EXTENSIONS: [Language, string][] = [
   [SHELL, ".sh .bash .zsh"],
   [YAML, ".yaml .yml"],
 ];
-const LANGUAGES = new Map(
-  EXTENSIONS.flatMap(([language, list]) => list.split(" ").map((ext) => [ext, language])),
-);
+
+function languageOf(ext: string): Language | undefined {
+  return EXTENSIONS.find(([, list]) => ` ${list} `.includes(` ${ext} `))?.[0];
+}

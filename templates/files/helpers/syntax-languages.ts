@@ -440,7 +440,7 @@ export function languageOf(ext: string): Language {
 }
 
 function readTable(ext: string): Language {
-  const table = TABLES.find(({ extensions }) => wordsIn(extensions).includes(ext)) ?? OTHER;
+  const table = TABLES.find(({ extensions }) => ` ${extensions} `.includes(` ${ext} `)) ?? OTHER;
   const forms = new Map<string, Form>();
   for (const [form, words] of Object.entries(table.keywords)) {
     for (const word of wordsIn(words)) forms.set(word, form as Form);

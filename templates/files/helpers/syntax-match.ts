@@ -1,4 +1,5 @@
 // A part of syntax.ts: the matcher. It compares a pattern's parts with tokens, from left to right.
+import { lazyRegExp } from "./code.ts";
 import { endOfIndentedBlock, indentAt, tokenIn } from "./syntax-layout.ts";
 import { HOLDS_STATEMENTS } from "./syntax-parser.ts";
 import { isLiteral, partsOfString } from "./syntax-pattern.ts";
@@ -300,8 +301,8 @@ function matchItems(row: Row, index: number, level: Level, start: number, sought
 const SIMPLE_GROUP = String.raw`\([^()]*\)|\[(?:[^[\]]|\[[^[\]]*\])*\]|\{[^{}]*\}`;
 /** A piece of an item that surely is one. A comma could also be that of `A<B, C>` or a lambda. */
 const PLAIN = String.raw`(?:[^,()[\]{}<>|]|${SIMPLE_GROUP}){1,80}`;
-const PLAIN_BEFORE = new RegExp(`(?<=[,([{](${PLAIN}))`, "y");
-const PLAIN_AFTER = new RegExp(`(${PLAIN})[,)\\]}]`, "y");
+const PLAIN_BEFORE = lazyRegExp(`(?<=[,([{](${PLAIN}))`, "y");
+const PLAIN_AFTER = lazyRegExp(`(${PLAIN})[,)\\]}]`, "y");
 
 /**
  * Whether the item with the operator at `at` fails the conditions on `$KEY = $VALUE`, whose first
@@ -316,12 +317,12 @@ function isFalseLead({ attempt, parts }: Row, index: number, at: number): boolea
     const end = start + piece.trimEnd().length;
     return !attempt.allows({ name, start: end - piece.trim().length, end });
   };
-  const before = captureAt(PLAIN_BEFORE, code, at);
+  const before = captureAt(PLAIN_BEFORE(), code, at);
   if (before && fails(key.name, at - before.length, before)) return true;
   const value = parts[index + 2];
   if (value?.kind !== "hole" || !isLiteral(parts[index + 3], ",")) return false;
   const start = at + parts[index + 1]!.token.text.length;
-  return fails(value.name, start, captureAt(PLAIN_AFTER, code, start));
+  return fails(value.name, start, captureAt(PLAIN_AFTER(), code, start));
 }
 
 /** Gives the hole at `index` a span, and matches the rest of the row after the token `last`. */

@@ -138,11 +138,11 @@ export function* search(
 ): Generator<Hit, void> {
   const from = span?.start ?? 0;
   const part = span ? text.slice(from, span.end) : text;
+  const words = wordsOf(rule.code);
+  if (!words.every((word) => part.includes(word))) return;
   // A shell script often quotes other code, which is no reason to refuse the pattern.
   const isShell = languageOf(ext).family === "shell";
-  for (const word of wordsOf(rule.code)) {
-    if (!(isShell ? read().code : part).includes(word)) return;
-  }
+  if (isShell && !words.every((word) => read().code.includes(word))) return;
   const filters = filtersOf(rule, ext);
   let first = 0;
   for (const { keywords } of filters) {
