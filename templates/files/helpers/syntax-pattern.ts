@@ -186,6 +186,8 @@ function readYamlTemplate(source: Source): Template {
   const anchor = parts.findIndex(({ kind }) => kind === "literal");
   const rest = code.slice(parts.at(-1)?.token.end).trim();
   if (anchor < 0 || rest || !parts.every(isPlain)) {
+    // Without a key, it is most likely meant for another language. It then matches nothing.
+    if (anchor === 0 && parts.length === 1) return { parts, anchor, wholeKinds: [] };
     throw new SyntaxError(
       `The pattern \`${text}\` cannot match YAML, where a pattern is one \`key: value\` and a ` +
         'hole is a whole key or value. Narrow it with .where("NAME", /regex/) and ' +
