@@ -130,7 +130,9 @@ fn damaged_state_only_repeats_advice() {
     ];
     for (round, damage) in damages.into_iter().enumerate() {
         talk.send(prompt("bad"));
-        for name in sandbox.tree(".home").keys() {
+        // The home lies in the repository here, and git itself waits on a pipe of that name.
+        let is_state = |name: &&String| !name.ends_with(".gitignore");
+        for name in sandbox.tree(".home").keys().filter(is_state) {
             damage(&sandbox.path(".home").join(name));
         }
         assert!(is_whole(&talk.send(prompt("bad"))));

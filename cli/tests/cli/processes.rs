@@ -235,7 +235,7 @@ fn mcp_goes_on_when_its_binary_is_replaced() {
 #[test]
 fn on_a_full_disk_no_command_leaves_a_stub() {
     let sandbox = Sandbox::with(&["one"]);
-    sandbox.write("page.html", "my own work");
+    sandbox.wa(&["probe", ".", "--html", "page.html"]).exits(0);
     let before = sandbox.tree(".");
     for call in ["add shell one", "new two", "probe . --html page.html"] {
         let script = format!(r#"trap '' XFSZ; ulimit -f 2; exec "$0" {call}"#);

@@ -36,7 +36,8 @@ pub fn with_packages() -> Sandbox {
 
 fn own_files(sandbox: &Sandbox, folder: &str) -> BTreeMap<String, Vec<u8>> {
     let mut files = sandbox.tree(folder);
-    files.retain(|path, _| path != ".wa-pull.json" && !path.starts_with("node_modules"));
+    let added = [".wa-pull.json", ".gitignore"];
+    files.retain(|path, _| !added.contains(&path.as_str()) && !path.starts_with("node_modules"));
     files
 }
 

@@ -53,6 +53,7 @@ pub(crate) fn replay(
         let runner = Runner {
             offers_writes_as_reads: segment.offers_writes_as_reads,
             named_line: segment.named_line,
+            is_in_order: source.is_in_order,
             ..Runner::new(principles)
         };
         let mut result = Ok(());

@@ -85,6 +85,7 @@ fn one_action(segments: Vec<Segment>) -> OpenSource {
         total: segments.len(),
         segments,
         grouping: Grouping::OneAction,
+        is_in_order: true,
     }
 }
 

@@ -88,6 +88,8 @@ pub(crate) struct Runner<'a> {
     pub(crate) offers_writes_as_reads: bool,
     pub(crate) named_line: Option<usize>,
     pub(crate) deadline: Option<Deadline>,
+    /// No run starts before those on earlier events have ended.
+    pub(crate) is_in_order: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -97,6 +99,7 @@ impl<'a> Runner<'a> {
             offers_writes_as_reads: false,
             named_line: None,
             deadline: None,
+            is_in_order: false,
         }
     }
 
@@ -107,10 +110,11 @@ impl<'a> Runner<'a> {
         activity: Activity,
         mut take: impl FnMut(JudgedStep) -> ControlFlow<()>,
     ) {
-        let has_few = matches!(activity.size_hint(), (_, Some(..=FEW_STEPS)));
-        let judge = |pending: PendingStep| self.judge_step(pending, has_few);
+        let one_by_one =
+            self.is_in_order || matches!(activity.size_hint(), (_, Some(..=FEW_STEPS)));
+        let judge = |pending: PendingStep| self.judge_step(pending, one_by_one);
         let mut take_all = |steps: Vec<JudgedStep>| steps.into_iter().try_for_each(&mut take);
-        if has_few {
+        if one_by_one {
             let _ = activity.map(judge).try_for_each(take_all);
         } else {
             parallel::for_each(activity, judge, &mut take_all);

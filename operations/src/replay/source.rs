@@ -76,6 +76,9 @@ pub(crate) struct OpenSource {
     pub(crate) grouping: Grouping,
     /// How many conversations there are in transcripts, and otherwise how many steps.
     pub(crate) total: usize,
+    /// The events run one after the other. That is slower, but once a detector is stuck, it is
+    /// always the later events on which it is not started.
+    pub(crate) is_in_order: bool,
 }
 
 /// Steps that are all run in the same way.
@@ -111,6 +114,7 @@ impl OpenSource {
             segments: vec![segment],
             grouping,
             total,
+            is_in_order: false,
         }
     }
 

@@ -28,7 +28,8 @@ impl Operation for TryRequest {
 
     fn run(&self, cwd: &Path, observer: &mut dyn Observer<TryPart>) -> Result<TryReport> {
         let allow_list = AllowList::new(&self.allow)?;
-        let source = self.source.open(cwd)?;
+        let mut source = self.source.open(cwd)?;
+        source.is_in_order = true;
         let loaded = LoadedPrinciples::load(cwd, &self.principles, observer)?;
         let principles = &loaded.principles;
         let mut report = TryReport {
