@@ -50,6 +50,27 @@ impl Work {
         self.command(|| self.talk.sandbox.write("a.ts", text));
     }
 
+    /// Writes the whole of a file with the write tool, and calls the hook once for each setting.
+    fn write_tool(&self, path: &str, text: &str, settings: &[&str]) {
+        let input = json!({ "file_path": path, "content": text });
+        let sandbox = &self.talk.sandbox;
+        let exists = sandbox.path(path).exists();
+        let response = json!({ "type": if exists { "update" } else { "create" } });
+        sandbox.write(path, text);
+        self.call_each(settings, after("Write", input, response));
+    }
+
+    fn call_each(&self, settings: &[&str], own: Value) {
+        let payload = self.talk.payload(own);
+        for principles in settings {
+            let arguments = ["hook", "-p", principles];
+            self.talk
+                .sandbox
+                .wa_with_input(&arguments, &payload)
+                .exits(0);
+        }
+    }
+
     fn stop(&self) {
         self.talk.call(&LOG, json!({ "hook_event_name": "Stop" }));
     }
@@ -218,4 +239,68 @@ fn an_edited_detector_does_not_turn_findings_into_fixed_ones() {
     work.talk.sandbox.detector("rules/no-bad", silent);
     work.set(&["bad one", ""]);
     assert_eq!(work.live(), [1, 0, 1, 0]);
+}
+
+#[test]
+fn findings_from_a_new_file_and_from_its_edits_never_share_a_line() {
+    let work = Work::new(FINDS_BAD_LINES);
+    let set = |path, text| work.command(|| work.talk.sandbox.write(path, text));
+    for text in ["bad(1)\n", "bad(1)\nbad(2)\n", "bad(3)\n"] {
+        set("merged.ts", text);
+    }
+    work.ends_with([1, 1, 0, 0]);
+    for text in [
+        "bad\nx\ny\nz\n",
+        "bad\nx\ny\nz\nbad\n",
+        "x\ny\nz\nbad\n",
+        "x\nbad\ny\nz\n",
+    ] {
+        set("moved.ts", text);
+    }
+    work.ends_with([2, 2, 0, 0]);
+}
+
+#[test]
+fn an_extra_turn_names_a_file_once() {
+    let work = Work::new(FINDS_BAD_LINES);
+    let sandbox = &work.talk.sandbox;
+    sandbox.write(
+        "rules/no-bad/package.json",
+        r#"{ "wa": { "enforce": "block" } }"#,
+    );
+    work.command(|| sandbox.write("b.ts", "bad one\n"));
+    work.command(|| sandbox.write("b.ts", "bad one\nbad two\n"));
+    let answer = work.talk.call(&LOG, json!({ "hook_event_name": "Stop" }));
+    let answer = answer.says("bad one").says("bad two");
+    assert_eq!(answer.out.matches("write b.ts").count(), 1);
+}
+
+#[test]
+fn a_rewritten_line_without_a_verdict_stays_unknown_until_there_is_one() {
+    let work = Work::new(
+        "onWrite({ detect({ written }) {
+           if (written.some(({ text }) => text.includes('crash'))) throw new Error('crash');
+           return written.filter(({ text }) => text.includes('bad'));
+         } });",
+    );
+    work.set(&["bad"]);
+    work.set(&["bad crash"]);
+    work.ends_with([0, 0, 1, 0]);
+    work.set(&["bad again"]);
+    work.ends_with([0, 1, 0, 0]);
+}
+
+#[test]
+fn one_setting_of_the_hook_does_not_lose_the_findings_of_another() {
+    let work = Work::new(FINDS_BAD_LINES);
+    let sandbox = &work.talk.sandbox;
+    sandbox.detector("others/quiet", "onWrite({ detect: () => [] });");
+    let both = ["others", "rules"];
+    for text in ["bad(1)\nx\ny\n", "bad(2)\nx\ny\n", "x\ny\nbad(2)\n"] {
+        work.write_tool("b.ts", text, &both);
+    }
+    assert_eq!(work.live(), [0, 1, 0, 0]);
+    sandbox.write("b.ts", "x\ny\ngood\n");
+    work.call_each(&both, json!({ "hook_event_name": "Stop" }));
+    assert_eq!(work.live(), [1, 0, 0, 0]);
 }

@@ -1,10 +1,10 @@
 //! The findings in one written file, and the check that tells whether each is still there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use wa_runtime::{Detail, Event, EventFile, Finding, Judgement, Verdict};
+use wa_runtime::{Detail, Event, EventFile, Finding, Verdict};
 
 use super::lines::{LineChanges, LineFate, LineHashes, short_hash};
 use super::{Checker, Outcome, Unfixed};
@@ -40,6 +40,10 @@ pub(super) struct FollowedFinding {
     pub(super) is_new_file: bool,
     /// The verdict depends on other files or on memory, so it can change while the text does not.
     pub(super) has_other_inputs: bool,
+    /// The file changed while the principle could not run: it belongs to another setting of the
+    /// hook, did not build, or had no time left.
+    #[serde(default)]
+    pub(super) needs_check: bool,
     pub(super) anchor: Anchor,
 }
 
@@ -75,7 +79,18 @@ impl Candidates {
     fn all(&self) -> impl Iterator<Item = usize> {
         self.0.iter().flatten().copied()
     }
+
+    /// The first and the last line at which a later check has to look, if this one gives no answer.
+    fn range(&self) -> Option<(usize, usize)> {
+        match self.0[Likeness::SameText as usize].first() {
+            Some(line) => Some((*line, *line)),
+            None => self.all().min().zip(self.all().max()),
+        }
+    }
 }
+
+/// What a detector reports, by whether it was told that the file is new.
+type Reported = BTreeMap<bool, Vec<Finding>>;
 
 impl FollowedFile {
     pub(super) fn new(event: &Event, file: &EventFile) -> Self {
@@ -124,7 +139,7 @@ impl FollowedFile {
         (self.lines, self.written) = Default::default();
         self.forget_text();
         for finding in &mut self.findings {
-            finding.forget_lines();
+            finding.set_range(None);
             checker.set_outcome(finding, Outcome::Fixed);
         }
     }
@@ -149,17 +164,23 @@ impl FollowedFile {
         for finding in &mut self.findings {
             candidates.push(finding.candidates(&changes, &self.lines));
             finding.move_lines(&changes);
+            finding.needs_check = true;
         }
 
-        let key = |finding: &FollowedFinding| (finding.principle.clone(), finding.is_new_file);
-        let groups: BTreeSet<_> = self.findings.iter().map(key).collect();
+        let id_of = |finding: &FollowedFinding| finding.principle.clone();
+        let ids: BTreeSet<String> = self.findings.iter().map(id_of).collect();
         let mut unfixed = Vec::new();
-        for group in groups {
+        for id in ids {
             let mut members: Vec<usize> = (0..self.findings.len()).collect();
-            members.retain(|index| key(&self.findings[*index]) == group);
+            members.retain(|index| self.findings[*index].principle == id);
             // A finding that is open has the first claim to what the detector reports.
             members.sort_by_key(|index| self.findings[*index].outcome == Outcome::Fixed);
-            unfixed.extend(self.check_group(&members, &candidates, text, checker));
+            unfixed.extend(self.check_principle(&members, &candidates, text, checker));
+        }
+        for (finding, candidates) in self.findings.iter_mut().zip(candidates) {
+            if finding.needs_check || finding.outcome == Outcome::Unknown {
+                finding.set_range(candidates.range());
+            }
         }
         unfixed
     }
@@ -198,34 +219,42 @@ impl FollowedFile {
     }
 
     /// Checks the findings at `members`, which are all of one principle.
-    fn check_group(
+    fn check_principle(
         &mut self,
         members: &[usize],
         candidates: &[Candidates],
         text: &Arc<str>,
         checker: &mut Checker<'_>,
     ) -> Option<Unfixed> {
-        let first = &self.findings[*members.first()?];
-        let (principle, is_new) = (checker.index_of(&first.principle)?, first.is_new_file);
+        let principle = checker.index_of(&self.findings[*members.first()?].principle)?;
         if checker.runner.is_late() {
             return None;
         }
-        let may_be_there = |index: &usize| {
-            matches!(self.findings[*index].anchor, Anchor::WholeFile(_))
-                || candidates[*index].all().next().is_some()
-        };
         let mut lines = self.written.clone();
         lines.extend(members.iter().flat_map(|index| candidates[*index].all()));
-        let event = self.write_of(text, lines.into_iter().collect(), is_new);
-        let mut judgement = Judgement::unselected();
-        if members.iter().any(may_be_there) {
-            judgement = checker.judge(principle, &event);
-        }
-        let mut reported = judgement.findings.clone();
-        // A run stops at 20 findings, so one that was not reported may only have been cut off.
-        let mut is_cut_off = vec![false; self.findings.len()];
-        if judgement.is_at_cap() {
-            for index in members.iter().copied().filter(may_be_there) {
+        let mut reported = Reported::new();
+        let mut doubtful = BTreeSet::new();
+        let mut unfixed = None;
+        for is_new in [false, true] {
+            let mut group = members.to_vec();
+            group.retain(|index| {
+                let finding = &self.findings[*index];
+                let may_be_there = matches!(finding.anchor, Anchor::WholeFile(_))
+                    || candidates[*index].all().next().is_some();
+                finding.is_new_file == is_new && may_be_there
+            });
+            if group.is_empty() {
+                continue;
+            }
+            let event = self.write_of(text, lines.iter().copied().collect(), is_new);
+            let judgement = checker.judge(principle, &event);
+            let reported = reported.entry(is_new).or_default();
+            reported.clone_from(&judgement.findings);
+            if judgement.verdict == Verdict::Unknown {
+                doubtful.extend(group.iter().copied());
+            }
+            // A run stops at 20 findings, so one that was not reported may only have been cut off.
+            for index in group.into_iter().filter(|_| judgement.is_at_cap()) {
                 let own: BTreeSet<usize> = candidates[index].all().collect();
                 let is_there = |found: &Finding| found.line.is_some_and(|line| own.contains(&line));
                 if reported.iter().any(is_there) {
@@ -233,47 +262,45 @@ impl FollowedFile {
                 }
                 let alone = self.write_of(text, own.iter().copied().collect(), is_new);
                 let again = checker.judge(principle, &alone);
-                is_cut_off[index] = again.is_at_cap();
+                if again.is_at_cap() || again.verdict == Verdict::Unknown {
+                    doubtful.insert(index);
+                }
                 reported.extend(again.findings.into_iter().filter(is_there));
             }
+            if judgement.verdict == Verdict::Fired {
+                unfixed = Some(Unfixed {
+                    principle,
+                    event,
+                    judgement,
+                });
+            }
         }
-        let is_doubtful: Vec<bool> = members
-            .iter()
-            .map(|index| {
-                let is_unknown = judgement.verdict == Verdict::Unknown || is_cut_off[*index];
-                is_unknown && may_be_there(index)
-            })
-            .collect();
 
         let matches = self.match_up(members, candidates, reported);
         let version = checker.version_of(principle);
         let mut left = Vec::new();
-        for ((index, found), is_doubtful) in members.iter().zip(matches).zip(is_doubtful) {
+        for (index, found) in members.iter().zip(matches) {
             let anchor = found.as_ref().map(|found| self.anchor_of(found));
             let finding = &mut self.findings[*index];
             // An edited detector may be silent about a line that nobody has touched.
-            let is_untouched = matches!(finding.anchor, Anchor::Lines { range: Some(_), .. });
+            let is_doubtful = doubtful.contains(index)
+                || (finding.version != version && finding.is_untouched(&self.lines));
             let outcome = match anchor {
                 Some(anchor) => {
                     (finding.anchor, finding.version) = (anchor, version);
                     Outcome::Left
                 }
-                None if finding.outcome == Outcome::Fixed => Outcome::Fixed,
-                None if is_doubtful || (finding.version != version && is_untouched) => {
-                    Outcome::Unknown
-                }
+                None if is_doubtful && finding.outcome != Outcome::Fixed => Outcome::Unknown,
                 None => Outcome::Fixed,
             };
+            finding.needs_check = false;
             checker.set_outcome(finding, outcome);
             left.extend(found);
         }
         left.sort();
-        judgement.findings = left;
-        Some(Unfixed {
-            principle,
-            event,
-            judgement,
-        })
+        let mut unfixed = unfixed?;
+        unfixed.judgement.findings = left;
+        Some(unfixed)
     }
 
     /// For each of `members`, the reported finding that continues it. None is used twice.
@@ -281,7 +308,7 @@ impl FollowedFile {
         &self,
         members: &[usize],
         candidates: &[Candidates],
-        mut reported: Vec<Finding>,
+        mut reported: Reported,
     ) -> Vec<Option<Finding>> {
         use Likeness::{SameFirstLine, SamePlace, SameText, SharedLine};
         let mut matches = vec![None; members.len()];
@@ -291,7 +318,8 @@ impl FollowedFile {
                     continue;
                 }
                 let lines = &candidates[*index].0[likeness as usize];
-                let anchor = &self.findings[*index].anchor;
+                let finding = &self.findings[*index];
+                let anchor = &finding.anchor;
                 let continues = |other: &Finding| match (anchor, other.line, likeness) {
                     (Anchor::WholeFile(_), None, SamePlace) => true,
                     (Anchor::WholeFile(_), None, _) => *anchor == self.anchor_of(other),
@@ -302,8 +330,14 @@ impl FollowedFile {
                     (Anchor::Lines { .. }, Some(first), _) => lines.contains(&first),
                     _ => false,
                 };
-                let position = reported.iter().position(continues);
-                *found = position.map(|position| reported.remove(position));
+                let mut own = reported.get(&finding.is_new_file).into_iter().flatten();
+                *found = own.find(|other| continues(other)).cloned();
+                for list in reported.values_mut() {
+                    let position = list.iter().position(|other| Some(other) == found.as_ref());
+                    if let Some(position) = position {
+                        list.remove(position);
+                    }
+                }
             }
         }
         matches
@@ -320,6 +354,11 @@ impl FollowedFinding {
         let is_on_same_line =
             first_line(anchor).is_some() && first_line(anchor) == first_line(&self.anchor);
         self.outcome != Outcome::Fixed && (is_on_same_line || self.anchor == *anchor)
+    }
+
+    fn is_untouched(&self, lines: &LineHashes) -> bool {
+        matches!(self.anchor, Anchor::Lines { range: Some((first, _)), first_line_hash }
+            if lines.get(first) == Some(first_line_hash))
     }
 
     fn candidates(&self, changes: &LineChanges, lines: &LineHashes) -> Candidates {
@@ -360,9 +399,9 @@ impl FollowedFinding {
         }
     }
 
-    fn forget_lines(&mut self) {
+    fn set_range(&mut self, new_range: Option<(usize, usize)>) {
         if let Anchor::Lines { range, .. } = &mut self.anchor {
-            *range = None;
+            *range = new_range;
         }
     }
 }

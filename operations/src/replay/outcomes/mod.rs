@@ -183,6 +183,7 @@ impl FollowedFiles {
                 let principle = checker.index_of(&finding.principle);
                 let is_enforced = principle.is_some_and(|index| checker.is_enforced(index));
                 match finding.outcome {
+                    _ if finding.needs_check => principle.is_some(),
                     Outcome::Left => finding.has_other_inputs || is_enforced,
                     Outcome::Fixed => finding.has_other_inputs,
                     Outcome::Unknown => true,
@@ -272,6 +273,7 @@ impl FollowedFiles {
                 outcome: Outcome::Left,
                 is_new_file: written.is_new,
                 has_other_inputs: run.judgement.used_files || run.memory.is_some(),
+                needs_check: false,
                 anchor,
             });
         }
