@@ -28,7 +28,7 @@ pub use changed_paths::changed_paths;
 use changes::Change;
 pub(crate) use command::timeout;
 pub use export::link;
-pub use places::{is_home_or_root, is_repository_top, repository_top};
+pub use places::{in_main_work_tree, is_home_or_root, is_repository_top, repository_top};
 use reader::ChangeReader;
 pub use repository::Repository;
 

@@ -22,6 +22,19 @@ pub fn is_home_or_root(folder: &Path) -> bool {
     is_home || folder.parent().is_none()
 }
 
+/// The folder of the main work tree that `folder` stands for. None outside a linked worktree.
+pub fn in_main_work_tree(folder: &Path) -> Option<PathBuf> {
+    let top = repository_top(folder).filter(|top| top.join(".git").is_file())?;
+    let common = real_or_given(&common_folder(&git_folder(top)));
+    // That of a submodule or of a bare repository has another name.
+    let mut main = common
+        .parent()
+        .filter(|_| common.ends_with(".git"))?
+        .to_owned();
+    main.extend(folder.strip_prefix(top).ok()?);
+    Some(main)
+}
+
 /// Where git keeps the index and `HEAD` of the work tree that starts at `top`.
 pub(super) fn git_folder(top: &Path) -> PathBuf {
     let marker = top.join(".git");

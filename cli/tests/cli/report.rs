@@ -88,6 +88,23 @@ fn pooled_and_damaged_journals_lose_no_entry_and_count_none_twice() {
 }
 
 #[test]
+fn a_pool_may_have_a_folder_for_each_teammate() {
+    let sandbox = Sandbox::new();
+    sandbox.write("one.jsonl", FORMAT_1);
+    let lines: Vec<&str> = FORMAT_1.lines().collect();
+    sandbox.write("team/first/2026-03-02.jsonl", lines[..9].join("\n"));
+    sandbox.write(
+        "team/second/journal/2026-03-02.jsonl",
+        lines[9..].join("\n"),
+    );
+    let (pooled, whole) = (
+        report_of(&sandbox, &["team"]),
+        report_of(&sandbox, &["one.jsonl"]),
+    );
+    assert_eq!(pooled, whole);
+}
+
+#[test]
 fn the_journal_is_private_holds_no_text_and_is_read_by_project() {
     let talk = Talk::new();
     let sandbox = &talk.sandbox;
@@ -197,4 +214,22 @@ fn an_edit_is_compared_with_the_version_before_and_the_page_keeps_text_as_text()
     ran.says("and 0 of 6 fixed before").says("<b> did not run");
     let page = sandbox.read("report.html");
     assert!(page.contains("&lt;b&gt;") && page.contains("Findings by day"));
+}
+
+#[test]
+fn work_in_a_worktree_counts_for_its_project_also_after_it_is_removed() {
+    let talk = Talk::new();
+    let sandbox = &talk.sandbox;
+    sandbox.write("app/a.ts", "");
+    let git = |arguments: &[&str]| sandbox.git(&[&["-C", "app"], arguments].concat());
+    git(&["init", "--quiet"]);
+    git(&["commit", "--quiet", "--allow-empty", "--message", "start"]);
+    git(&["worktree", "add", "--quiet", "../topic"]);
+    let mut payload = prompt("bad");
+    payload["cwd"] = json!(sandbox.path("topic"));
+    talk.send(payload);
+    let findings = |dir| sandbox.wa(&["report", dir, "--json"]).json()["total"]["findings"].clone();
+    assert_eq!(findings("topic"), 1);
+    git(&["worktree", "remove", "../topic"]);
+    assert_eq!(findings("app"), 1);
 }

@@ -11,12 +11,12 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use wa_activity::EventMaker;
+use wa_activity::{EventMaker, git};
 use wa_common::files::{real_or_given, slashed};
 use wa_runtime::EventKind;
 
 use crate::replay::Outcome;
-pub(crate) use read::{UnreadLines, files_in, read};
+pub(crate) use read::{UnreadLines, files_below, files_in, read};
 pub(crate) use write::JournalWriter;
 
 const FORMAT: u32 = 1;
@@ -25,11 +25,13 @@ pub(crate) fn folder(home: &Path) -> PathBuf {
     home.join("journal")
 }
 
-/// How the journal names the project that `folder` belongs to.
+/// How the journal names the project that `folder` belongs to. All worktrees share one name, so
+/// that their work is still counted after they are removed.
 pub(crate) fn project_of(folder: &Path) -> String {
     let real = real_or_given(folder);
     let root = EventMaker::new(&real).prompt("").project;
-    root.unwrap_or_else(|| slashed(&real))
+    let root = root.map_or(real, PathBuf::from);
+    slashed(&git::in_main_work_tree(&root).unwrap_or(root))
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use ignore::{DirEntry, WalkBuilder};
 use jiff::Timestamp;
 use serde::Deserialize;
 use wa_common::text::without_bom;
@@ -29,7 +30,17 @@ pub(crate) struct UnreadLines {
 /// The journal's files in `folder`, sorted by name and so by day.
 pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    journals_among(entries.map(|entry| entry.path()).collect())
+}
+
+/// Those in its subfolders too. Teammates' files have the same names, so each needs a folder.
+pub(crate) fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let mut walker = WalkBuilder::new(folder);
+    let entries = walker.standard_filters(false).build().flatten();
+    journals_among(entries.map(DirEntry::into_path).collect())
+}
+
+fn journals_among(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.retain(|path| path.extension().is_some_and(|end| end == "jsonl") && path.is_file());
     paths.sort();
     paths

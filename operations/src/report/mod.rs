@@ -155,7 +155,7 @@ impl Operation for ReportRequest {
         let project = self.project(cwd)?;
         let mut tally = Tally::default();
         let unread = journal::read(&self.files(cwd)?, |entry, time| {
-            // A worktree or a submodule inside the project has a root of its own.
+            // A submodule inside the project has a root of its own.
             let is_inside = |root: &String| Path::new(&*entry.project).starts_with(root);
             if since.is_none_or(|since| time >= since) && project.as_ref().is_none_or(is_inside) {
                 tally.add(entry, time);
@@ -201,7 +201,7 @@ impl ReportRequest {
             let path = absolute(cwd, given);
             let found = match path.is_file() {
                 true => vec![path],
-                false => journal::files_in(&path),
+                false => journal::files_below(&path),
             };
             if found.is_empty() {
                 return Err(OperationError::usage(
