@@ -53,6 +53,7 @@ impl Project {
             id,
             started: None,
             revisions: &[],
+            squashes: &[],
         });
         let interval = Interval {
             cwd: &self.root,

@@ -126,6 +126,45 @@ fn tools_that_overlap_hide_nothing_and_repeat_nothing() {
 }
 
 #[test]
+fn a_subagents_call_with_the_same_id_hides_nothing() {
+    let talk = Conversation::new();
+    talk.start("make");
+    talk.shell("echo early >app/early");
+    talk.send(json!({
+        "hook_event_name": "PreToolUse", "agent_id": "other", "tool_name": "Bash",
+        "tool_use_id": "make", "tool_input": { "command": "ls" },
+    }));
+    assert_eq!(talk.end("make"), ["early"]);
+}
+
+#[test]
+fn a_merge_that_the_same_command_commits_is_not_the_agents() {
+    for merge in [
+        "git merge --squash side",
+        "git pull --no-rebase --squash . side",
+        "git cherry-pick -n side",
+        "git revert --no-commit HEAD~1",
+    ] {
+        let talk = Conversation::new();
+        talk.shell(
+            "cd app; (echo first; seq 9; echo gone; seq 9) >a; ci; grep -v gone a >b; mv b a; ci
+            git checkout -qb side; echo theirs >>a; ci; git checkout -q -
+            sed s/first/ours/ a >b; mv b a; ci",
+        );
+        let command = format!("{merge} && echo mine >mine && ci");
+        assert_eq!(talk.run(&command), ["mine"], "{merge}");
+    }
+}
+
+#[test]
+fn a_file_that_comes_back_from_the_index_is_not_the_agents() {
+    let talk = Conversation::new();
+    talk.shell("cd app; echo staged >a; git add a; echo unstaged >a");
+    assert!(talk.run("git restore a").is_empty());
+    assert_eq!(talk.run("echo mine >>a; git add a"), ["mine"]);
+}
+
+#[test]
 fn the_first_command_in_another_work_tree_counts() {
     let mut talk = Conversation::new();
     talk.shell("echo by-user >>lib/a");

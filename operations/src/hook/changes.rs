@@ -124,11 +124,11 @@ impl Call<'_> {
         match &payload.moment {
             // The first snapshot is the slowest, and here no tool waits for it.
             Moment::Prompt(_) => self.take_snapshots(None),
-            Moment::BeforeTool(call) => self.before(call, payload.subagent.is_some()),
+            Moment::BeforeTool(call) => self.before(call, payload.subagent.as_deref()),
             Moment::AfterTool(call, result) => match &call.tool {
                 Tool::Files(_) if result.status == CommandStatus::Failed => {}
                 Tool::Files(operations) => self.after_write(operations),
-                _ => self.after(call),
+                _ => self.after(call, payload.subagent.as_deref()),
             },
             // Subagents may go on in the background.
             _ => self.tracking.running.retain(|tool| tool.is_of_subagent),
@@ -148,7 +148,7 @@ impl Call<'_> {
         }
     }
 
-    fn before(&mut self, call: &ToolCall, is_of_subagent: bool) {
+    fn before(&mut self, call: &ToolCall, subagent: Option<&str>) {
         if let Tool::Files(_) = call.tool {
             // The write must not hide what a running tool has done to the same file.
             if !self.tracking.running.is_empty() {
@@ -157,25 +157,28 @@ impl Call<'_> {
             return;
         }
         let started = SystemTime::now();
-        self.remove_running(&call.id);
+        let id = running_id(call, subagent);
+        self.remove_running(&id);
         self.follow_folders_of(call);
         self.take_snapshots(None);
         let tool = RunningTool {
-            id: call.id.clone(),
-            is_of_subagent,
+            id,
+            is_of_subagent: subagent.is_some(),
             started,
         };
         push_bounded(&mut self.tracking.running, tool, MAX_RUNNING_TOOLS);
     }
 
-    fn after(&mut self, call: &ToolCall) {
-        let started = self.remove_running(&call.id).map(|tool| tool.started);
+    fn after(&mut self, call: &ToolCall, subagent: Option<&str>) {
+        let id = running_id(call, subagent);
+        let started = self.remove_running(&id).map(|tool| tool.started);
         self.follow_folders_of(call);
         let revisions = command::revisions(command_of(call));
         self.take_snapshots(Some(EndedTool {
-            id: &call.id,
+            id: &id,
             started,
             revisions: &revisions,
+            squashes: &command::squashes(command_of(call)),
         }));
     }
 
@@ -295,6 +298,11 @@ impl Call<'_> {
     fn notify(&mut self, text: String) {
         self.tracking.notices.entry(text).or_insert(false);
     }
+}
+
+/// Some providers number the calls of each subagent from the start.
+fn running_id(call: &ToolCall, subagent: Option<&str>) -> String {
+    format!("{}/{}", subagent.unwrap_or_default(), call.id)
 }
 
 fn command_of(call: &ToolCall) -> &str {

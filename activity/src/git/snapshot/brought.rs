@@ -79,7 +79,13 @@ impl<'a> Brought<'a> {
     /// What the agent's own change of `path` started from. None if git made all of the change.
     fn start_of_change(&self, path: &Path, before: Side) -> Option<Side> {
         let Comparison { earlier, now, .. } = self.comparison;
-        let earlier_kind = earlier.files.get(path).map(|file| file.kind);
+        let earlier_file = earlier.files.get(path);
+        let staged = earlier_file.and_then(|file| file.staged.as_ref());
+        // A checkout or a restore without a revision takes the file from the index.
+        if staged.is_some_and(|side| *side != Side::Absent && self.has_text_of(path, side)) {
+            return None;
+        }
+        let earlier_kind = earlier_file.map(|file| file.kind);
         let has_stashed = !earlier.git.stashes.ends_with(&now.git.stashes);
         let moved = self.moves.brought.get(path);
         let merged = self.merged.get(path);

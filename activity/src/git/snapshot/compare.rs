@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::EndedTool;
 use super::brought::Brought;
 use super::moves::Moves;
 use super::state::{Content, Snapshot, StoredPath};
@@ -24,9 +25,10 @@ pub(super) struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// The paths that may have changed, each with what the agent's change started from, or with
-    /// None if git brought all of it. A command may have checked out files from `revisions`.
-    pub fn differences(&self, revisions: &[String]) -> Result<BTreeMap<PathBuf, Option<Side>>> {
-        let moves = Moves::between(self.repository, &self.earlier.git, &self.now.git)?;
+    /// None if git brought all of it.
+    pub fn differences(&self, ended: Option<EndedTool>) -> Result<BTreeMap<PathBuf, Option<Side>>> {
+        let revisions = ended.map(|tool| tool.revisions).unwrap_or_default();
+        let moves = Moves::of(self, ended.map(|tool| tool.squashes).unwrap_or_default())?;
         let changed = self.earlier_sides(&moves);
         if self.earlier.git == self.now.git || changed.is_empty() {
             let sides = changed.into_iter();

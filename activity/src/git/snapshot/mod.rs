@@ -7,6 +7,7 @@
 mod brought;
 mod compare;
 mod moves;
+mod squash;
 mod state;
 mod status;
 mod store;
@@ -26,6 +27,7 @@ use super::reader::ChangeReader;
 use super::repository::Repository;
 use crate::{Result, Step};
 use compare::Comparison;
+pub use squash::Squash;
 pub use state::FileStamp;
 use state::{EarlierSides, Snapshot, StoredPath};
 use status::Status;
@@ -66,6 +68,7 @@ pub struct EndedTool<'a> {
     pub started: Option<SystemTime>,
     /// The revisions from which its command may have checked out files.
     pub revisions: &'a [String],
+    pub squashes: &'a [Squash],
 }
 
 #[derive(Default)]
@@ -135,8 +138,7 @@ impl Snapshots {
                     now: &now,
                     status: &status,
                 };
-                let revisions = interval.ended.map(|tool| tool.revisions);
-                differences = comparison.differences(revisions.unwrap_or_default())?;
+                differences = comparison.differences(interval.ended)?;
             }
         } else if let Some(started) = interval.ended.and_then(|tool| tool.started) {
             differences = status.modified_since(started);

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 
+use super::compare::Comparison;
+use super::squash::Squash;
 use super::state::{GitState, REFLOG};
 use crate::Result;
 use crate::git::changes::{Change, Side};
@@ -35,7 +37,9 @@ struct ReflogEntry {
 }
 
 impl Moves {
-    pub fn between(repository: &Repository, earlier: &GitState, now: &GitState) -> Result<Self> {
+    pub fn of(comparison: &Comparison, squashes: &[Squash]) -> Result<Self> {
+        let repository = comparison.repository;
+        let (earlier, now) = (&comparison.earlier.git, &comparison.now.git);
         let (old, new) = (earlier.head.as_deref(), now.head.as_deref());
         let mut moves = Self::default();
         if old == new {
@@ -48,7 +52,7 @@ impl Moves {
             vec![ReflogEntry { id, is_commit }]
         });
         // For each path: what its last commit made of it, and what had been brought until then.
-        let mut commits = BTreeMap::new();
+        let mut commits: BTreeMap<PathBuf, (Side, Option<Side>)> = BTreeMap::new();
         let mut from = old;
         for run in entries.chunk_by(|left, right| left.is_commit == right.is_commit) {
             let to = run.last().map(|entry| entry.id.as_str());
@@ -57,6 +61,14 @@ impl Moves {
             } else {
                 &repository.changes_between(from, to)?
             };
+            if let Some(ours) = from.filter(|_| run[0].is_commit) {
+                let merge = |it: &Squash| it.changes(repository, comparison.store, ours).ok();
+                for Change { path, after, .. } in squashes.iter().filter_map(merge).flatten() {
+                    if commits.get(&path).is_none_or(|(made, _)| *made != after) {
+                        moves.brought.insert(path, after);
+                    }
+                }
+            }
             for Change { path, after, .. } in changes {
                 if run[0].is_commit {
                     let brought = moves.brought.get(path).cloned();

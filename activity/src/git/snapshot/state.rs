@@ -72,6 +72,8 @@ pub(super) struct GitState {
 pub(super) struct FileState {
     pub content: Content,
     pub kind: Kind,
+    /// What the index has, if that differs from `HEAD`.
+    pub staged: Option<Side>,
     stamp: Option<String>,
     /// Whether the same stamp proves the same content.
     is_settled: bool,
@@ -144,6 +146,7 @@ impl Snapshot {
             let file = FileState {
                 content,
                 kind,
+                staged: status.entries[path].staged.clone(),
                 stamp,
                 is_settled: age.is_some_and(|age| age > SETTLING_TIME),
             };

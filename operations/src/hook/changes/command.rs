@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use wa_activity::git::snapshot::Squash;
 use wa_common::files::absolute;
 
 const MAX_WORDS: usize = 2_000;
@@ -61,4 +62,27 @@ pub(super) fn revisions(command: &str) -> Vec<String> {
     }
     revisions.truncate(MAX_HINTS);
     revisions
+}
+
+/// The merges that `command` has git leave uncommitted.
+pub(super) fn squashes(command: &str) -> Vec<Squash> {
+    let mut squashes = Vec::new();
+    for words in words(command).split(|word| word == ";" || word == ">") {
+        let has = |wanted: &str| words.iter().any(|word| word == wanted);
+        let after = |verb: &'static str| {
+            let arguments = words.iter().skip_while(move |word| *word != verb).skip(1);
+            arguments.filter(|word| !word.starts_with('-')).cloned()
+        };
+        let mut add = |base, theirs| squashes.push(Squash { base, theirs });
+        if has("--squash") && has("pull") {
+            add(None, "FETCH_HEAD".to_owned());
+        } else if has("--squash") {
+            after("merge").for_each(|branch| add(None, branch));
+        } else if has("-n") || has("--no-commit") {
+            after("cherry-pick").for_each(|commit| add(Some(format!("{commit}^")), commit));
+            after("revert").for_each(|commit| add(Some(commit.clone()), format!("{commit}^")));
+        }
+    }
+    squashes.truncate(MAX_HINTS);
+    squashes
 }
