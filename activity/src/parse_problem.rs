@@ -77,7 +77,9 @@ pub enum Eventless {
     Empty,
     #[error("none of its first lines is a JSON record of an agent that wa knows, or of --events")]
     UnknownFormat,
-    #[error("none of its records is a prompt, a command, an MCP call or a file's read or change")]
+    #[error(
+        "the records that wa can read have no prompt, command, MCP call or successful file tool"
+    )]
     NoAction,
     #[error("wa cannot read its calls of {}", .0.join(", "))]
     OnlyUnreadCalls(Vec<String>),

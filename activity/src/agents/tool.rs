@@ -5,6 +5,7 @@ use wa_runtime::CommandStatus;
 
 use crate::action::{Action, FileEffect, FileOperation, Replacement};
 use crate::hook::EarlierFile;
+use crate::json;
 
 /// What a tool call does, as far as principles care.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -152,7 +153,9 @@ impl Tool {
                 is_everywhere: keys.everywhere.is_some_and(|key| edit[key] == true),
             })
         };
-        let listed = input["edits"].as_array().into_iter().flatten();
+        let edits = json_in_text(&input["edits"]);
+        let listed = edits.as_ref().unwrap_or(&input["edits"]).as_array();
+        let listed = listed.into_iter().flatten();
         let mut replacements = listed.map(replacement).collect::<Option<Vec<_>>>()?;
         replacements.extend(replacement(input));
         if replacements.is_empty() {
@@ -171,6 +174,15 @@ pub(super) struct EditKeys {
     pub old: &'static str,
     pub new: &'static str,
     pub everywhere: Option<&'static str>,
+}
+
+/// The list or the object in `value`, where an agent or its model has written one as JSON text.
+pub(super) fn json_in_text(value: &Value) -> Option<Value> {
+    let text = value.as_str().filter(|text| text.starts_with(['[', '{']))?;
+    if json::has_too_many_values(text.as_bytes()) {
+        return None;
+    }
+    json::parse(text).ok()
 }
 
 pub(super) fn string(value: &Value) -> Option<String> {

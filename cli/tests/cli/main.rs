@@ -62,6 +62,7 @@ mod systems;
 mod terminal;
 mod test_changed;
 mod transcript_formats;
+mod transcript_rare_records;
 mod transcripts;
 mod triage;
 mod triage_memory;

@@ -49,7 +49,8 @@ const MAX_LINES_READ: usize = 2000;
 const WORKTREES: &str = "/.claude/worktrees/";
 
 fn recognize(record: &Record<'_>) -> Option<Header> {
-    let is_message = matches!(record.tag("type"), "user" | "assistant") && record.has("message");
+    let is_message = matches!(record.tag("type"), "user" | "assistant")
+        && record.object("message").has("content");
     is_message.then(|| Header {
         session: record.text("sessionId"),
         is_subagent: record.is_true("isSidechain"),

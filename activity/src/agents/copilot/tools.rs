@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::action::FileEffect;
 use crate::agents::Tool;
-use crate::agents::tool::EditKeys;
+use crate::agents::tool::{EditKeys, json_in_text};
 
 const EDIT_KEYS: EditKeys = EditKeys {
     old: "old_str",
@@ -42,6 +42,8 @@ const READ_ONLY: &[&str] = &[
 ];
 
 pub(super) fn tool(name: &str, input: &Value) -> Option<Tool> {
+    let parsed = json_in_text(input);
+    let input = parsed.as_ref().unwrap_or(input);
     let path = &input["path"];
     match name {
         "Bash" | "bash" | "powershell" => Tool::shell(&input["command"]),

@@ -74,14 +74,17 @@ impl Reader {
             return;
         }
         let mut calls = message.list("content");
-        calls.retain(|block| block.tag("type") == "toolCall");
+        calls.retain(|block| block.tag("type") == "toolCall" || block.has("name"));
         if calls.is_empty() {
             let text = message.texts("content").join("\n");
             entries.action(Action::Stop { text });
         }
         for call in calls {
             let input: Value = call.get("arguments").unwrap_or_default();
-            let tool = Pi.tool(call.tag("name"), &input);
+            let tool = match call.tag("type") {
+                "toolCall" => Pi.tool(call.tag("name"), &input),
+                _ => Tool::Unknown,
+            };
             if entries.begin_call(call.tag("name"), &tool) {
                 let bytes = call.json("arguments").len();
                 let range = ReadRange::of(&input);

@@ -48,6 +48,8 @@ pub(super) struct Calls {
     open: OpenCalls<Call>,
     /// The hashed ids of the calls that have given their events.
     direct: HashSet<u64>,
+    /// Those of the calls that were counted as unread.
+    unread: HashSet<u64>,
     /// Those of the events that had no call before them.
     without_call: HashSet<u64>,
     /// The hashed lines of the commands that outlived their script. Their event comes later.
@@ -92,6 +94,7 @@ impl Calls {
             let tool = Codex.tool(&hook_name(namespace, name), &input);
             entries.begin_call(format!("{namespace}.{name}").trim_start_matches('.'), &tool);
             if tool == Tool::Unknown {
+                self.unread.insert(hash_of(id));
                 return;
             }
         }
@@ -168,7 +171,7 @@ impl Calls {
                 let text = output::text_of(result);
                 let output = ShellOutput::parse(&text);
                 let status = output.as_ref().map(|output| output.status);
-                entries.push(patch::of_call(operations, &text, status));
+                patch::add_call(operations, &text, status, entries);
                 if let (Some((command, is_alone)), Some(output)) = (command, output)
                     && (!is_alone || output.status == CommandStatus::Failed)
                 {
@@ -269,7 +272,7 @@ impl Calls {
             }
             _ => return,
         };
-        entries.push(patch::of_event(event, operations));
+        patch::add_event(event, operations, entries);
     }
 
     pub(super) fn end_mcp(&mut self, id: &str, call: &Record<'_>, entries: &mut Entries) {
@@ -279,6 +282,14 @@ impl Calls {
             let name = hook_name(&format!("mcp__{server}"), tool);
             let input = call.get("arguments").unwrap_or_default();
             entries.begin_call(&name, &Codex.tool(&name, &input));
+        }
+    }
+
+    /// Counts the `item` of a call of an unknown kind, unless its call was counted.
+    pub(super) fn end_unknown(&mut self, id: &str, item: &Record<'_>, entries: &mut Entries) {
+        if !self.unread.remove(&hash_of(id)) && self.is_without_call(id) {
+            let name = item.text("tool").unwrap_or(item.tag("type").to_owned());
+            entries.push(Entry::UnreadCall(name));
         }
     }
 

@@ -15,6 +15,8 @@ mod output;
 mod patch;
 mod script;
 
+use std::collections::HashSet;
+
 use crate::action::Action;
 use crate::transcript::entry::{Context, Entries, Entry, hash_of};
 use crate::transcript::record::Record;
@@ -67,6 +69,8 @@ fn time_of(id: &str) -> Option<&str> {
 struct Reader {
     calls: Calls,
     has_begun: bool,
+    /// The hashed ids of the threads whose `session_meta` has been read.
+    threads: HashSet<u64>,
     /// A subagent's rollout may start with a copy of its parent's. That ends at this ordinal, or
     /// with the first turn that is younger than the subagent.
     first_own_ordinal: u64,
@@ -128,9 +132,13 @@ impl RecordReader for Reader {
 }
 
 impl Reader {
-    /// A fork has the `meta` of each thread that it descends from, after its own.
+    /// A fork has the `meta` of each thread that it descends from, after its own. A thread's may
+    /// come again in the middle of its work, which starts nothing anew.
     fn read_meta(&mut self, meta: &Record<'_>, entries: &mut Entries) {
-        self.scope = meta.text("id").map(|id| (id, entries.count()));
+        if self.threads.insert(hash_of(meta.tag("id"))) {
+            let origin = meta.text("forked_from_id").or(meta.text("id"));
+            self.scope = origin.map(|id| (id, entries.count()));
+        }
         if std::mem::replace(&mut self.has_begun, true) {
             return;
         }
@@ -193,6 +201,9 @@ impl Reader {
             "CommandExecution" => self.calls.end_command(id, item, entries),
             "FileChange" => self.calls.end_patch(id, item, entries),
             "McpToolCall" => self.calls.end_mcp(id, item, entries),
+            // A subagent's own rollout has its task and its work.
+            "CollabAgentToolCall" => {}
+            kind if kind.ends_with("Call") => self.calls.end_unknown(id, item, entries),
             _ => {}
         }
     }

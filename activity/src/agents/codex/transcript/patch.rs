@@ -74,44 +74,62 @@ pub(super) fn operations(
     operations
 }
 
-/// The entry for a patch without an event, from the `text` and the `status` of its call's output.
-pub(super) fn of_call(
+/// Adds a patch without an event, from the `text` and the `status` of its call's output.
+pub(super) fn add_call(
     operations: Vec<FileOperation>,
     text: &str,
     status: Option<CommandStatus>,
-) -> Entry {
+    entries: &mut Entries,
+) {
     let has_succeeded = text.contains("Success. Updated the following files")
         || text.starts_with("Done!")
         || (status == Some(CommandStatus::Succeeded) && !text.contains("verification failed"));
     if has_succeeded {
-        return Entry::Files(operations.into_iter().map(RecordedFile::new).collect());
+        return add_applied(operations, entries);
     }
     // A patch that was refused has no exit code. One that failed later may be partly applied.
     let touched = operations
         .iter()
         .filter(|_| status == Some(CommandStatus::Failed));
     let paths = touched.flat_map(|it| [it.earlier_path().clone(), it.path.clone()]);
-    Entry::Uncertain(paths.collect())
+    entries.push(Entry::Uncertain(paths.collect()));
 }
 
-/// The entry for an `event` with `changes`. The patch's own `operations`, where they are known,
-/// give the order of the files and the lines that the patch wrote again without a change.
-pub(super) fn of_event(event: &Record<'_>, operations: Vec<FileOperation>) -> Entry {
-    let changes = event.object("changes");
-    let mut changes: BTreeMap<PathBuf, Record<'_>> = changes
-        .objects()
-        .map(|(path, change)| (portable(path), change))
-        .collect();
-    if event.tag("status") == "declined" {
-        return Entry::Uncertain(Vec::new());
-    } else if event.tag("status") != "completed" && !event.is_true("success") {
-        return Entry::Uncertain(changes.into_keys().collect());
+/// Adds a patch that has succeeded, and of which only its own `operations` tell.
+fn add_applied(operations: Vec<FileOperation>, entries: &mut Entries) {
+    if operations.is_empty() {
+        return add_unread(entries);
     }
+    let files = operations.into_iter().map(RecordedFile::new);
+    entries.push(Entry::Files(files.collect()));
+}
+
+fn add_unread(entries: &mut Entries) {
+    entries.push(Entry::UnreadCall("apply_patch".to_owned()));
+    entries.push(Entry::AllUncertain);
+}
+
+/// Adds an `event` with `changes`. The patch's own `operations`, where they are known,
+/// give the order of the files and the lines that the patch wrote again without a change.
+pub(super) fn add_event(event: &Record<'_>, operations: Vec<FileOperation>, entries: &mut Entries) {
+    let changes = event.object("changes");
+    let paths = || changes.objects().map(|(path, _)| portable(path));
+    if event.tag("status") == "declined" {
+        return;
+    } else if event.tag("status") != "completed" && !event.is_true("success") {
+        return entries.push(Entry::Uncertain(paths().collect()));
+    }
+    let read = |(path, change): (&str, Record<'_>)| {
+        let path = portable(path);
+        changed_file(&path, &change).map(|file| (path, file))
+    };
+    let changed: Option<BTreeMap<_, _>> = changes.objects().map(read).collect();
+    let Some(mut changed) = changed.filter(|files| !files.is_empty()) else {
+        return add_applied(operations, entries);
+    };
     let mut files = Vec::new();
     for operation in operations {
-        let path = operation.earlier_path().clone();
-        let change = changes.remove(&path);
-        let Some(mut file) = change.and_then(|change| changed_file(&path, &change)) else {
+        let Some(mut file) = changed.remove(operation.earlier_path()) else {
             continue;
         };
         if let (FileEffect::Patch { hunks, .. }, FileEffect::Patch { hunks: typed, .. }) =
@@ -121,13 +139,10 @@ pub(super) fn of_event(event: &Record<'_>, operations: Vec<FileOperation>) -> En
         }
         files.push(file);
     }
-    let others = changes
-        .iter()
-        .filter_map(|(path, it)| changed_file(path, it));
-    let mut others: Vec<RecordedFile> = others.collect();
+    let mut others: Vec<RecordedFile> = changed.into_values().collect();
     others.sort_by_key(|file| file.operation.effect == FileEffect::Delete);
     files.extend(others);
-    Entry::Files(files)
+    entries.push(Entry::Files(files));
 }
 
 fn changed_file(path: &Path, change: &Record<'_>) -> Option<RecordedFile> {
