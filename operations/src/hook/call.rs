@@ -161,7 +161,7 @@ impl HookCall<'_> {
 
     fn note_skipped(&mut self, steps: &[Step]) {
         for step in steps {
-            // Many commands print nothing, and that is no news.
+            // Empty output is not reported as skipped, since many commands print nothing.
             if let Step::Skipped(skipped) = step
                 && !matches!(skipped.why, NoEvent::Blank)
             {

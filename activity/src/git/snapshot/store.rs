@@ -106,7 +106,7 @@ impl Store {
             )]
             let mut file = File::create(&copy)?;
             io::copy(&mut File::open(&original)?, &mut file)?;
-            // Git tells by the index's own time which of its entries are too young to trust.
+            // Keep the mtime: git rehashes entries that are not older than the index ("racy git").
             file.set_modified(metadata.modified()?)?;
             write_state(&stamp_file, stamp.as_bytes())
         };

@@ -280,7 +280,7 @@ impl Inspection<'_> {
         folders: &[PathBuf],
         status: &mut AgentStatus,
     ) -> Vec<PrincipleStatus> {
-        // With no limit on the time, as the hook goes on building until it has them all.
+        // Build every principle first, with no deadline: over several calls, the hook does too.
         parallel::map(folders, |folder| self.builder.runnable(folder).is_ok());
         let loaded = LoadedPrinciples::for_hook(folders.to_vec(), &self.builder, status);
         let mut principles = Vec::new();
@@ -338,7 +338,7 @@ impl Inspection<'_> {
             add("--project", &self.project);
         }
         for path in command.principles.iter().map(Path::new) {
-            // Without -p, the project's folders of principles are named in place of its whole.
+            // Drop a `-p` for the whole project, so that `install` names its principles' folders.
             if scope == SettingScope::User || absolute(&self.project, path) != self.project {
                 add("-p", path);
             }
