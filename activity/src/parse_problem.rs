@@ -81,6 +81,8 @@ pub enum Eventless {
         "the records that wa can read have no prompt, command, MCP call or successful file tool"
     )]
     NoAction,
+    #[error("wa can read only the ends of its turns")]
+    OnlyStops,
     #[error("wa cannot read its calls of {}", .0.join(", "))]
     OnlyUnreadCalls(Vec<String>),
     #[error("all its work was copied from another transcript, and counts there")]

@@ -142,6 +142,8 @@ impl TranscriptReader {
 #[derive(Default)]
 pub(super) struct Tally {
     pub(super) actions: usize,
+    /// The actions that end a turn. They do not show that the turn's work could be read.
+    pub(super) stops: usize,
     pub(super) copied_actions: usize,
     pub(super) bad_lines: usize,
     unread_calls: BTreeMap<String, usize>,
@@ -160,8 +162,10 @@ impl Tally {
 
     /// What there is to say about the whole `file`.
     pub(super) fn into_problems(self, file: Arc<str>) -> Vec<ParseProblem> {
-        let why = if self.actions > 0 {
+        let why = if self.actions > self.stops {
             None
+        } else if self.stops > 0 {
+            Some(Eventless::OnlyStops)
         } else if !self.unread_calls.is_empty() {
             let names = self.unread_calls.keys().cloned().collect();
             Some(Eventless::OnlyUnreadCalls(names))

@@ -124,8 +124,10 @@ impl Replay {
             }
             return;
         }
-        if let Entry::UnreadCall(name) = &entry {
-            reader.tally.add_unread_call(name);
+        match &entry {
+            Entry::UnreadCall(name) => reader.tally.add_unread_call(name),
+            Entry::Action(Action::Stop { .. }) => reader.tally.stops += 1,
+            _ => {}
         }
         if !matches!(&entry, Entry::EventLine(line) if line.is_same_action) {
             self.actions += 1;

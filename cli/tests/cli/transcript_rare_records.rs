@@ -109,3 +109,14 @@ fn an_input_may_be_json_in_a_string() {
     let copilot = lines_of(&[json!({ "type": "tool.execution_start", "data": data })]);
     assert_eq!(replayed(&copilot), [r#"command "ls""#]);
 }
+
+#[test]
+fn a_file_of_which_only_the_end_of_a_turn_can_be_read_is_named() {
+    let sandbox = with_transcripts(ON_PROMPT, &[]);
+    let end = codex("event_msg", json!({ "type": "task_complete" }));
+    let records = [meta("a"), codex("record_of_next_year", json!({})), end];
+    sandbox.write("t", lines_of(&records));
+    let ran = sandbox.wa(&["probe", "--transcripts", "t"]);
+    ran.exits(2)
+        .says("t has no event: wa can read only the ends");
+}

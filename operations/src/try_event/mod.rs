@@ -7,8 +7,8 @@ mod why;
 
 use std::path::Path;
 
-use wa_activity::ParseProblem;
 use wa_activity::transcript::where_to_find;
+use wa_activity::{Eventless, ParseProblem};
 use wa_common::Diagnostic;
 use wa_common::text::counted;
 use wa_runtime::Verdict;
@@ -101,6 +101,11 @@ fn as_skipped(
             observer.progress(Progress::Notice(&warning));
             Ok(None)
         }
+        // Each of them has been shown as an event.
+        ParseProblem::File {
+            why: Eventless::OnlyStops,
+            ..
+        } => Ok(None),
         ParseProblem::File { .. } => {
             Err(OperationError::usage(problem.to_string(), where_to_find()))
         }
