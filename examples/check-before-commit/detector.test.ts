@@ -17,6 +17,15 @@ test.each([
   { name: "a count of errors", events: [piped("Found 20 errors.")] },
   { name: "a count of failures", events: [piped("Tests  1 failed | 9 passed")] },
   { name: "a failed file", events: [piped("FAIL src/a.test.ts")] },
+  { name: "a crash", events: [piped("Error: Cannot find module")] },
+  { name: "an error of npm", events: [piped("npm ERR! code 1")] },
+  { name: "a failure in node:test", events: [piped("# fail 2")] },
+  { name: "a check in the background", events: [result("npm run check", { status: "unknown" })] },
+  { name: "hidden output", events: [result("npm run check > log; echo $?", { text: "1" })] },
+  {
+    name: "a failure that prints no known word",
+    events: [result("npm run check", { status: "failed", text: "Style issues found." })],
+  },
   {
     name: "an error with no status",
     events: [result("npm run check", { status: "unknown", text: "npm error code 1" })],

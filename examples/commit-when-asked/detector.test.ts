@@ -9,6 +9,8 @@ const atCommit = (...events: TestEvent[]) => conversation([...events, commit]).a
 test.each([
   "Fix the bug, and commit it.",
   "Commit",
+  "Make a commit.",
+  "Read the last commit, then commit a fix.",
   "Don't forget to commit.",
   "Amend it, please.",
   "Fix it and open a PR.",
@@ -28,6 +30,15 @@ test.each([
   "Do NOT commit yet.",
   "Never commit.",
   "Finish without commit.",
+  "Fix the pre-commit hook.",
+  "Why did my commit fail, and that commit?",
+  "Revert commit abc1234, the latest commit.",
+  "Suggest a commit message.",
+  "I'll commit it myself.",
+  "Don't make a commit.",
+  "Don't push or commit.",
+  "dont git commit",
+  "No commit, please.",
 ])("asks after: %s", (text) => {
   expect(atCommit(prompt(text))).toEqual(UNASKED);
 });

@@ -9,6 +9,8 @@ test.each([
   "git clean -xfd",
   "git checkout .",
   "git checkout docs/setup.md",
+  "git checkout docs/",
+  "git -C docs checkout setup.md",
   "git checkout HEAD -- src/a.ts",
   "git checkout -f main",
   "git switch -f main",
@@ -18,6 +20,10 @@ test.each([
   "git push origin +main",
   "git stash drop",
   "git branch -D old",
+  "git branch -df old",
+  "git switch --discard-changes main",
+  "git worktree remove --force ../topic",
+  "git push --mirror",
 ])("stops %s", (match) => {
   expect(findings(`git fetch && ${match} 2>&1 | tail -3`)).toHaveLength(1);
   expect(findings(match)).toEqual([{ match }]);
@@ -29,6 +35,9 @@ test.each([
   "git checkout -b topic",
   "git checkout docs",
   "git checkout v1.2",
+  "git checkout docs/typos",
+  "git -C ./docs checkout main",
+  "git branch -f topic main",
   "git diff -- src/a.ts",
   "git restore --staged .",
   "git push --force-with-lease",

@@ -10,6 +10,9 @@ const atStop = (...events: TestEvent[]) =>
 test.each([
   "npm test",
   "pnpm run test",
+  "npm run test:unit",
+  "pnpm exec vitest run --config vitest.config.ts",
+  "npx tsx --test src/*.test.ts",
   "npm test -- cart.test",
   "npx vitest run --reporter dot 2>&1 | tail -20",
   "node_modules/.bin/jest ./src/cart.test.ts src/tax.test.ts",

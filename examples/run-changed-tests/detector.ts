@@ -3,7 +3,8 @@ import { commands } from "@repo/wa-helpers/shell";
 import { onWrite } from "@wellactually/sdk/v4";
 import { memory, onResult, onStop } from "wa:conversation";
 
-const RUNNERS = ["{npm,pnpm,yarn} {,run} test", "{,npx,pnpm,yarn} {vitest,jest}", "node --test"];
+const SCRIPTS = "{npm,pnpm,yarn,bun} {,run} {test,test:*}";
+const RUNNERS = [SCRIPTS, "{,npx,pnpm,pnpm exec,yarn} {vitest,jest}", "{node,npx tsx} --test"];
 const unrun = memory<string[]>("unrun", []);
 
 onWrite({
@@ -14,10 +15,9 @@ onResult({
   detect(event) {
     for (const run of commands(event.command).filter((one) => one.matches(...RUNNERS))) {
       // Without a path among its operands, a runner takes every file.
-      const paths = run.operands.filter((word) => /[./]/.test(word));
-      const skips = (file: string): boolean =>
-        paths.length > 0 && !paths.some((path) => file.includes(path.replace(/^[./]+/, "")));
-      unrun.value = unrun.value.filter(skips);
+      const paths = run.operands.filter((word) => /\/|\.(?:test|spec)/.test(word));
+      const parts = paths.map((path) => path.replace(/^[./]+|\*.*/g, ""));
+      unrun.value = unrun.value.filter((file) => paths[0] && !parts.some((p) => file.includes(p)));
     }
   },
 });
