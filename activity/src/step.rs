@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use wa_runtime::disk::NoEvent;
-use wa_runtime::{Event, Project};
+use wa_runtime::{Event, EventKind, Project};
 
 use crate::ParseProblem;
 
@@ -16,6 +16,8 @@ pub struct Occurrence {
     pub before: Option<String>,
     /// The name of the subagent that acted. The main agent has none.
     pub agent: Option<String>,
+    /// The event is a prompt that an agent wrote for a subagent.
+    pub is_subagent_task: bool,
     /// The id of the commit that made the change.
     pub commit: Option<Arc<str>>,
     /// Set for an event that was replayed from a transcript.
@@ -47,6 +49,7 @@ impl Occurrence {
             event: Arc::new(event),
             before: None,
             agent: None,
+            is_subagent_task: false,
             commit: None,
             origin: None,
         }
@@ -58,9 +61,15 @@ impl Occurrence {
             event,
             before: None,
             agent: self.agent.clone(),
+            is_subagent_task: self.is_subagent_task,
             commit: self.commit.clone(),
             origin: self.origin.clone(),
         }
+    }
+
+    /// Whether the event is a message that the user wrote.
+    pub fn is_prompt_of_user(&self) -> bool {
+        self.event.kind() == EventKind::Prompt && self.agent.is_none() && !self.is_subagent_task
     }
 
     /// Whether the agent would have handed the event to no detector.

@@ -41,6 +41,10 @@ impl Action {
         let event = |event| Step::Event(Occurrence::new(event));
         let mut steps = match self {
             Self::Prompt { text } => vec![event(maker.prompt(&text))],
+            Self::SubagentTask { text } => vec![Step::Event(Occurrence {
+                is_subagent_task: true,
+                ..Occurrence::new(maker.prompt(&text))
+            })],
             Self::Command { command } => vec![event(maker.command(&command))],
             Self::Stop { text } => vec![event(maker.stop(&text))],
             Self::Output {

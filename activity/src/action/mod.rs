@@ -28,8 +28,10 @@ pub use patch::parse_patch;
 /// Something that an agent does, whichever agent it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// A message to the agent, or the task that it hands to a subagent.
+    /// A message to the agent.
     Prompt { text: String },
+    /// The task that the agent hands to a subagent. A detector gets it as a prompt.
+    SubagentTask { text: String },
     /// A shell command that is about to run.
     Command { command: String },
     /// A call of an MCP tool that is about to be made.

@@ -77,7 +77,7 @@ impl Tool {
     pub fn action_before(&self) -> Option<Action> {
         Some(match self.clone() {
             Self::Shell { command } => Action::Command { command },
-            Self::Subagent { prompt } => Action::Prompt { text: prompt },
+            Self::Subagent { prompt } => Action::SubagentTask { text: prompt },
             Self::Mcp {
                 server,
                 tool,

@@ -33,6 +33,9 @@ pub(crate) struct EventLine {
     /// The event belongs to the action of the line before, so they share one message.
     #[serde(default, rename = "sameAction", skip_serializing_if = "Not::not")]
     pub(crate) is_same_action: bool,
+    /// The prompt is an agent's task for a subagent, and not the user's.
+    #[serde(default, rename = "subagentTask", skip_serializing_if = "Not::not")]
+    pub(super) is_subagent_task: bool,
 }
 
 /// The keys that a line may have, whatever its event.
@@ -131,7 +134,8 @@ impl EventLine {
             } => &["path", "content", "before", "isNew"],
             GivenEvent::Write { .. } => &["path", "content", "before", "isNew", "written"],
             GivenEvent::Read { .. } | GivenEvent::Delete { .. } => &["path", "content"],
-            GivenEvent::Prompt { .. } | GivenEvent::Command { .. } => &["text"],
+            GivenEvent::Prompt { .. } => &["text", "subagentTask"],
+            GivenEvent::Command { .. } => &["text"],
             GivenEvent::Output { .. } => &["command", "text"],
             GivenEvent::Tool { .. } => &["server", "tool", "input"],
             GivenEvent::Result { .. } => &["command", "text", "status"],
@@ -208,6 +212,7 @@ impl EventLine {
         let made = made.map(|event| Occurrence {
             before: earlier_text,
             agent,
+            is_subagent_task: self.is_subagent_task,
             ..Occurrence::new(event)
         });
         Ok(Step::of(what, made))

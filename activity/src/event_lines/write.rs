@@ -18,6 +18,7 @@ pub fn action_lines(steps: &[Step], conversation: Option<&str>, cwd: &Path) -> S
             cwd: Some(slashed(cwd)),
             project: occurrence.event.project.clone(),
             is_same_action: index > 0,
+            is_subagent_task: occurrence.is_subagent_task,
             ..line_of(given_event(occurrence), conversation)
         })
     };
@@ -42,6 +43,7 @@ fn line_of(event: GivenEvent, conversation: Option<&str>) -> EventLine {
         conversation: conversation.map(Into::into),
         time: Some(format!("{:.3}", Timestamp::now()).into()),
         is_same_action: false,
+        is_subagent_task: false,
     }
 }
 

@@ -66,7 +66,9 @@ fn fingerprint(context: &Context, entry: &Entry) -> Option<u64> {
     let subject = match entry {
         Entry::Action(action) => {
             let text = match action {
-                Action::Prompt { text } | Action::Stop { text } => text,
+                Action::Prompt { text } | Action::SubagentTask { text } | Action::Stop { text } => {
+                    text
+                }
                 Action::Command { command } | Action::Output { command, .. } => command,
                 Action::Tool { tool, .. } => tool,
                 Action::Files(_) => return None,

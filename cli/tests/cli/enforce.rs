@@ -249,3 +249,44 @@ fn a_retired_principle_does_not_run_and_says_why() {
         assert_eq!(ran.says("A linter does this now").out, "");
     }
 }
+
+const ALWAYS_ON_STOP: &str = "
+import { memory, onStop } from 'wa:conversation';
+const stops = memory('stops', 0);
+onPrompt({ detect() {} });
+onStop({ detect() { stops.value += 1; return [{}]; } });";
+
+#[test]
+fn a_task_for_a_subagent_is_no_prompt_of_the_user_in_a_replay() {
+    let talk = Talk::new();
+    talk.sandbox.detector("rules/no-bad", ALWAYS_ON_STOP);
+    let task = before("Agent", json!({ "prompt": "Find the callers." }));
+    for payload in [prompt("Fix it."), stop(), task, stop()] {
+        talk.call(&["--log", "log.jsonl"], payload);
+    }
+    let probe = ["probe", "--transcripts", "log.jsonl", "--json"];
+    let probed = talk.sandbox.wa(&probe).json();
+    assert_eq!(probed["principles"][0]["sentBack"], 1);
+    let tried = talk.sandbox.wa(&["try", "log.jsonl:4", "--json"]).json();
+    let lead_up = &tried["events"][0]["results"][0]["leadUp"];
+    assert_eq!(lead_up["prompt"], "Fix it.");
+    assert_eq!(lead_up["actions"][1], "subagent: Find the callers.");
+}
+
+#[test]
+fn the_end_of_a_subagent_does_not_use_up_the_extra_turn() {
+    let talk = Talk::new();
+    talk.sandbox.detector("rules/no-bad", ALWAYS_ON_STOP);
+    let lines = [
+        json!({ "event": "stop", "agent": "a" }),
+        json!({ "event": "stop" }),
+    ];
+    talk.sandbox
+        .write("stops.jsonl", format!("{}\n{}\n", lines[0], lines[1]));
+    let tried = talk
+        .sandbox
+        .wa(&["try", "--events", "stops.jsonl", "--json"])
+        .json();
+    let messages = each(&tried["events"], "message");
+    assert!(messages[0].is_null() && messages[1].is_string());
+}

@@ -195,11 +195,9 @@ impl<'a> Replay<'a> {
             {
                 judged.lead_up = Some(self.lead_up.clone());
             }
-            Arc::make_mut(&mut self.lead_up).add(&occurrence.event);
+            Arc::make_mut(&mut self.lead_up).add(occurrence);
         }
-        // The hook knows better than an event whether a prompt is the user's.
-        let is_prompt = occurrence.event.kind() == EventKind::Prompt && occurrence.agent.is_none();
-        if is_prompt && self.live.is_none() {
+        if occurrence.is_prompt_of_user() {
             self.state.was_sent_back = false;
         }
 

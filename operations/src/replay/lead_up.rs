@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use wa_activity::{Occurrence, transcript};
 use wa_common::text::{first_units, shorten};
-use wa_runtime::{Detail, Event, Memory};
+use wa_runtime::{Detail, Memory};
 
 use super::places::RecordedPlace;
 use super::run::{JudgedStep, Memories};
@@ -53,8 +53,12 @@ impl LeadUp {
         lines
     }
 
-    pub(super) fn add(&mut self, event: &Event) {
+    pub(super) fn add(&mut self, occurrence: &Occurrence) {
+        let event = &occurrence.event;
         let action = match &event.detail {
+            Detail::Prompt { .. } if !occurrence.is_prompt_of_user() => {
+                format!("subagent: {}", on_one_line(&event.text, MAX_ACTION_LENGTH))
+            }
             Detail::Prompt { .. } => {
                 self.prompt = Some(on_one_line(&event.text, MAX_PROMPT_LENGTH));
                 self.actions.clear();
@@ -120,7 +124,7 @@ pub(super) fn before(
             return ControlFlow::Break(());
         }
         runner.run_waiting(&mut judged, &mut memories);
-        lead_up.add(&judged.occurrence.event);
+        lead_up.add(&judged.occurrence);
         ControlFlow::Continue(())
     });
     Ok((lead_up, memories))

@@ -29,7 +29,8 @@ impl Replay<'_> {
         let occurrence = &judged.occurrence;
         let kind = occurrence.event.kind();
         let is_end_of_turn = kind == EventKind::Stop;
-        if is_end_of_turn && self.state.was_sent_back {
+        // The hook never sends a subagent back.
+        if is_end_of_turn && (self.state.was_sent_back || occurrence.agent.is_some()) {
             for run in &mut judged.runs {
                 run.purpose = Purpose::Advise;
             }
