@@ -48,7 +48,7 @@ pub enum Answer {
     Advice(String),
     /// Do not run the tool.
     Block(String),
-    /// Ask the user whether the tool may run.
+    /// Ask the user whether the tool may run. It is only for an agent that [`Agent::can_ask`].
     Ask(String),
     /// Take one more turn.
     SendBack(String),
@@ -84,14 +84,10 @@ impl Payload {
         takes_context && !self.is_read_by_script
     }
 
-    /// The line to print, or None if the agent cannot act on `answer` at this moment. An agent that
-    /// cannot ask its user blocks instead.
+    /// The line to print, or None if the agent cannot act on `answer` at this moment.
     pub fn answer(&self, answer: &Answer) -> Option<String> {
         let is_possible = match answer {
             Answer::Advice(_) => self.can_hear(),
-            Answer::Ask(reason) if !self.agent.can_ask() => {
-                return self.answer(&Answer::Block(reason.clone()));
-            }
             Answer::Block(_) | Answer::Ask(_) => matches!(self.moment, Moment::BeforeTool(_)),
             Answer::SendBack(_) => matches!(
                 self.moment,

@@ -290,3 +290,65 @@ fn the_end_of_a_subagent_does_not_use_up_the_extra_turn() {
     let messages = each(&tried["events"], "message");
     assert!(messages[0].is_null() && messages[1].is_string());
 }
+
+#[test]
+fn damage_that_is_found_at_a_silent_moment_is_named_later() {
+    let talk = Talk::new();
+    talk.sandbox.detector("rules/no-bad", ALWAYS_ON_STOP);
+    assert!(sent_back(&talk.call(&[], stop())).is_some());
+    let state = talk.sandbox.tree(".home");
+    let name = state.keys().find(|name| name.contains("memory-")).unwrap();
+    talk.sandbox.write(&format!(".home/{name}"), "{");
+    assert_eq!(talk.call(&[], stop()).out, "");
+    assert!(
+        talk.send(prompt("go"))
+            .contains("no-bad: its stored memory")
+    );
+    assert_eq!(talk.send(prompt("go")), "");
+}
+
+#[test]
+fn two_settings_change_an_enforced_memory_once_for_each_action() {
+    let talk = with_settings(json!({ "enforce": "block" }));
+    talk.sandbox.detector(
+        "rules/no-bad",
+        "import { memory } from 'wa:conversation';
+         const tries = memory('tries', 0);
+         onCommand({ detect: () => (++tries.value >= 3 ? [{}] : []) });",
+    );
+    for expected in ["", "", "deny"] {
+        assert_eq!(decision(&talk.call(&[], command("make"))).0, expected);
+        assert_eq!(talk.call(&["-p", "rules/no-bad"], command("make")).out, "");
+    }
+}
+
+#[test]
+fn slow_advice_does_not_keep_a_write_from_a_memory() {
+    let talk = with_settings(json!({ "enforce": "block" }));
+    let sandbox = &talk.sandbox;
+    sandbox.detector("rules/no-bad", CHECK_FIRST);
+    sandbox.detector("rules/slow", "onWrite({ detect() { for (;;); } });");
+    let mut patch = "*** Begin Patch\n".to_owned();
+    for number in 0..300 {
+        sandbox.write(&format!("{number}.ts"), "x\n");
+        patch += &format!("*** Add File: {number}.ts\n+x\n");
+    }
+    let input = json!({ "command": patch + "*** End Patch" });
+    talk.send(after("apply_patch", input, json!("")));
+    assert_eq!(decision(&talk.call(&[], command("commit"))).0, "deny");
+}
+
+#[test]
+fn a_question_shows_the_agent_nothing_and_is_a_block_where_it_cannot_be_asked() {
+    let talk = with_settings(json!({ "enforce": "ask" }));
+    talk.sandbox
+        .detector("rules/other", "onCommand({ detect: () => [{}] });");
+    assert_eq!(decision(&talk.call(&[], command("bad"))).0, "ask");
+    assert!(is_whole(&talk.send(command("good"))));
+
+    let mut in_codex = command("bad");
+    in_codex["turn_id"] = json!("1");
+    let (decided, reason) = decision(&talk.call(&[], in_codex));
+    assert_eq!(decided, "deny");
+    assert!(reason.contains("so it did not run"), "{reason}");
+}

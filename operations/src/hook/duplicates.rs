@@ -20,24 +20,38 @@ struct HandledAction {
     key: u64,
     time: SystemTime,
     settings: BTreeSet<String>,
-    principles: BTreeSet<String>,
+    #[serde(flatten)]
+    handled: Handled,
+}
+
+/// The ids of the principles whose runs on one action had an effect.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Handled {
+    pub principles: BTreeSet<String>,
+    /// Those among them that changed their memory.
+    pub with_new_memory: BTreeSet<String>,
 }
 
 impl RecentActions {
-    /// The principles that other settings have run on the action of `payload`.
-    pub fn handled(&mut self, payload: &Payload, setting: &str) -> BTreeSet<String> {
+    /// What other settings have run on the action of `payload`.
+    pub fn handled(&mut self, payload: &Payload, setting: &str) -> Handled {
         let earlier = self.find(payload, setting);
-        earlier.map_or_else(BTreeSet::new, |action| action.principles.clone())
+        earlier.map_or_else(Handled::default, |action| action.handled.clone())
     }
 
     /// Notes that `setting` has handled the action, with these principles.
-    pub fn add(&mut self, payload: &Payload, setting: &str, mut principles: BTreeSet<String>) {
+    pub fn add(&mut self, payload: &Payload, setting: &str, handled: Handled) {
         if let Some(action) = self.find(payload, setting) {
             action.settings.insert(setting.to_owned());
-            action.principles.append(&mut principles);
+            action.handled.principles.extend(handled.principles);
+            action
+                .handled
+                .with_new_memory
+                .extend(handled.with_new_memory);
             return;
         }
-        if principles.is_empty() {
+        if handled.principles.is_empty() {
             return;
         }
         self.0.retain(HandledAction::is_recent);
@@ -48,7 +62,7 @@ impl RecentActions {
             key: key_of(payload),
             time: SystemTime::now(),
             settings: [setting.to_owned()].into(),
-            principles,
+            handled,
         });
     }
 

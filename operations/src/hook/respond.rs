@@ -12,15 +12,16 @@ use wa_runtime::Verdict;
 use wa_runtime::message::{NotRun, Purpose, WhyNotRun};
 
 use super::DetectorRemark;
-use super::duplicates::RecentActions;
+use super::duplicates::{Handled, RecentActions};
 use super::state::{DamagedMemory, StateFolder, hashed};
 use crate::journal::JournalWriter;
 use crate::replay::{
     ConversationState, Deadline, JudgedEvent, JudgedStep, Live, LoadedPrinciples, Replay, Replayed,
-    Run, Runner,
+    Runner,
 };
 
-/// All detectors of one call start within this time, however many files a command has changed.
+/// The detectors of one call start within this time, however many files a command has changed.
+/// Those with memory run last, and get it anew: an event that they miss would be lost for good.
 const MAX_DETECTORS_TIME: Duration = Duration::from_secs(3);
 
 /// What the calls of one conversation hand on to each other.
@@ -35,6 +36,8 @@ struct Progress {
     /// The sentences for the user, and whether a notice has had each. One waits until the agent
     /// reads a message.
     remarks: BTreeMap<String, bool>,
+    /// The principles whose memory was damaged, until the agent has read that.
+    damaged_memories: BTreeSet<String>,
 }
 
 pub(super) struct Responder<'a> {
@@ -65,28 +68,25 @@ pub(super) fn compact(state: &StateFolder) -> io::Result<()> {
 impl<'a> Responder<'a> {
     /// `remark` is a sentence for the user.
     pub fn respond(mut self, steps: Vec<Step>, remark: Option<String>) -> Response {
-        let runner = Runner {
-            deadline: Some(Deadline(Instant::now() + MAX_DETECTORS_TIME)),
-            ..Runner::new(&self.loaded.principles)
-        };
         // What needs no state runs before the lock is taken, so that calls can overlap.
         let mut judged_steps = Vec::new();
         let activity = Activity::new(steps.into_iter().map(PendingStep::ready));
-        runner.for_each(activity, |step| {
+        self.runner().for_each(activity, |step| {
             judged_steps.push(step);
             ControlFlow::Continue(())
         });
 
         let lock = self.state.map(StateFolder::lock).transpose();
-        let (before, not_run) = self.read_progress();
+        let (before, damaged_memories) = self.read_progress();
         let mut progress = before.clone();
+        progress.damaged_memories.extend(damaged_memories);
         for remark in remark
             .into_iter()
             .chain(self.loaded.remark.map(str::to_owned))
         {
             progress.remarks.entry(remark).or_default();
         }
-        let mut response = self.replay(runner, judged_steps, &mut progress, not_run);
+        let mut response = self.replay(judged_steps, &mut progress);
         response.saved = self.save(&before, &progress).and(lock.map(drop));
         // Without the record of an extra turn, there could be no end of them.
         if self.state.is_none() || response.saved.is_err() {
@@ -96,11 +96,19 @@ impl<'a> Responder<'a> {
         response
     }
 
-    /// The stored progress with the memories, and the principles that belong in the notice.
-    fn read_progress(&self) -> (Progress, Vec<NotRun<'a>>) {
-        let mut not_run = self.loaded.not_run();
+    /// A runner whose time starts now.
+    fn runner(&self) -> Runner<'a> {
+        Runner {
+            deadline: Some(Deadline(Instant::now() + MAX_DETECTORS_TIME)),
+            ..Runner::new(&self.loaded.principles)
+        }
+    }
+
+    /// The stored progress with the memories, and the principles whose memory was damaged.
+    fn read_progress(&self) -> (Progress, Vec<String>) {
+        let mut damaged = Vec::new();
         let Some(state) = self.state else {
-            return (Progress::default(), not_run);
+            return (Progress::default(), damaged);
         };
         let mut progress: Progress = state.progress();
         for loaded in self
@@ -111,43 +119,36 @@ impl<'a> Responder<'a> {
         {
             let id = loaded.id();
             let memory = state.memory(id).unwrap_or_else(|DamagedMemory| {
-                let why = WhyNotRun::MemoryDamaged;
-                not_run.push(NotRun { id, why });
+                damaged.push(id.to_owned());
                 Default::default()
             });
             progress.conversation.memories.insert(id.to_owned(), memory);
         }
-        (progress, not_run)
+        (progress, damaged)
     }
 
-    fn replay(
-        &mut self,
-        runner: Runner<'a>,
-        steps: Vec<JudgedStep>,
-        progress: &mut Progress,
-        not_run: Vec<NotRun<'a>>,
-    ) -> Response {
+    fn replay(&mut self, steps: Vec<JudgedStep>, progress: &mut Progress) -> Response {
         let payload = self.payload;
-        match payload.moment {
-            Moment::Prompt(_) if payload.subagent.is_none() => {
-                progress.conversation.was_sent_back = false;
-            }
-            Moment::Stop { was_sent_back, .. } => {
-                progress.conversation.was_sent_back |= was_sent_back;
-            }
-            _ => {}
+        if let Moment::Stop { was_sent_back, .. } = payload.moment {
+            progress.conversation.was_sent_back |= was_sent_back;
         }
         self.journal_principles(progress);
+        let damaged = progress.damaged_memories.clone();
+        let mut not_run = self.loaded.not_run();
+        let why = WhyNotRun::MemoryDamaged;
+        not_run.extend(damaged.iter().map(|id| NotRun { id, why }));
         let untold = progress.remarks.iter_mut().find(|(_, is_told)| !**is_told);
         let counted = progress.recent.handled(payload, self.setting);
         let live = Live {
             conversation: payload.conversation.as_deref(),
             can_hear: payload.can_hear(),
+            can_ask: payload.agent.can_ask(),
             handled: self.not_to_run_again(&counted),
             not_run,
             remark: untold.as_ref().map(|(remark, _)| remark.to_string()),
         };
-        let mut replay = Replay::live(runner, std::mem::take(&mut progress.conversation), live);
+        let conversation = std::mem::take(&mut progress.conversation);
+        let mut replay = Replay::live(self.runner(), conversation, live);
         steps.into_iter().for_each(|step| replay.add(step));
         replay.end_action();
 
@@ -156,17 +157,17 @@ impl<'a> Responder<'a> {
             remarks: Vec::new(),
             saved: Ok(()),
         };
-        let mut handled = BTreeSet::new();
+        let mut handled = Handled::default();
         for replayed in Vec::from_iter(replay.take_results()) {
             match replayed {
                 Replayed::Event(judged) => {
-                    handled.extend(self.with_effect(&judged));
+                    self.add_effects(&judged, &mut handled);
                     self.add_remarks(&judged, &mut response.remarks);
                 }
                 Replayed::Record(record) => {
                     let loaded = &self.loaded.principles[record.principle];
                     if let Some(journal) = &mut self.journal
-                        && !counted.contains(loaded.id())
+                        && !counted.principles.contains(loaded.id())
                     {
                         journal.add(loaded, replay.is_withheld(record.principle), record.fact);
                     }
@@ -182,8 +183,12 @@ impl<'a> Responder<'a> {
                 _ => {}
             }
         }
-        if let Some((_, is_told)) = untold {
-            *is_told = response.answer.is_some();
+        // A question goes to the user, and the agent may never read it.
+        if !matches!(response.answer, None | Some(Answer::Ask(_))) {
+            progress.damaged_memories.clear();
+            if let Some((_, is_told)) = untold {
+                *is_told = true;
+            }
         }
         progress.conversation = replay.state;
         progress.recent.add(payload, self.setting, handled);
@@ -191,24 +196,31 @@ impl<'a> Responder<'a> {
     }
 
     /// Of the principles that another setting has run on this action, those to leave out. One that
-    /// can stop the action runs again: taking a repeated command for a duplicate would let it through.
-    fn not_to_run_again(&self, counted: &BTreeSet<String>) -> BTreeSet<String> {
-        let mut ids = counted.clone();
+    /// can stop the action runs again, so that each setting gives the same decision, unless its
+    /// memory would then count the action twice.
+    fn not_to_run_again(&self, counted: &Handled) -> BTreeSet<String> {
+        let mut ids = counted.principles.clone();
         if matches!(self.payload.moment, Moment::BeforeTool(_)) {
             let enforced = self.loaded.principles.iter();
             for loaded in enforced.filter(|one| one.info.policy.enforce.is_some()) {
                 ids.remove(loaded.id());
             }
         }
-        ids
+        &ids | &counted.with_new_memory
     }
 
-    /// The principles whose run on this event another setting must not count again.
-    fn with_effect(&self, judged: &JudgedEvent) -> Vec<String> {
-        let has_effect =
-            |run: &&Run| run.judgement.verdict != Verdict::Quiet || run.judgement.memory.is_some();
-        let id = |run: &Run| self.loaded.principles[run.principle].id().to_owned();
-        judged.runs.iter().filter(has_effect).map(id).collect()
+    /// Adds the principles whose run on this event another setting must not count again.
+    fn add_effects(&self, judged: &JudgedEvent, handled: &mut Handled) {
+        for run in &judged.runs {
+            let id = self.loaded.principles[run.principle].id();
+            let has_new_memory = run.judgement.memory.is_some();
+            if has_new_memory {
+                handled.with_new_memory.insert(id.to_owned());
+            }
+            if has_new_memory || run.judgement.verdict != Verdict::Quiet {
+                handled.principles.insert(id.to_owned());
+            }
+        }
     }
 
     /// Adds what detectors logged or threw, from the first such run of each.

@@ -46,6 +46,8 @@ pub(crate) struct Live<'a> {
     pub(crate) conversation: Option<&'a str>,
     /// Advice would reach the model at this moment. Only then does it count as shown.
     pub(crate) can_hear: bool,
+    /// The agent can ask its user about an action. Where it cannot, the action is blocked.
+    pub(crate) can_ask: bool,
     /// The principles that another setting has run on this action already.
     pub(crate) handled: BTreeSet<String>,
     pub(crate) not_run: Vec<NotRun<'a>>,
@@ -186,6 +188,15 @@ impl<'a> Replay<'a> {
         }
         self.runner
             .run_waiting(&mut judged, &mut self.state.memories);
+        if self.live.as_ref().is_some_and(|live| !live.can_ask) {
+            for run in judged
+                .runs
+                .iter_mut()
+                .filter(|run| run.purpose == Purpose::Ask)
+            {
+                run.purpose = Purpose::Block;
+            }
+        }
         let occurrence = &judged.occurrence;
         if is_recorded {
             if judged

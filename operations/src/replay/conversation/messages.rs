@@ -134,7 +134,11 @@ impl Replay<'_> {
                 action.draft.add_remark(remark);
             }
         }
-        let message = self.state.shown.finish(action.draft);
+        let message = match action.purpose {
+            // A question goes to the user, so nothing in it counts as shown to the agent.
+            Purpose::Ask => self.state.shown.clone().finish(action.draft),
+            _ => self.state.shown.finish(action.draft),
+        };
         self.state.was_sent_back |= action.purpose == Purpose::SendBack;
         let context = action.agent.unwrap_or_default();
         for loaded in action.fired.iter().map(|index| &principles[*index]) {
