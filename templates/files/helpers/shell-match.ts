@@ -1,6 +1,6 @@
 // Compares a command with a pattern, which is itself written as a command.
-import { readArguments } from "./shell-options.ts";
-import type { Arguments } from "./shell-options.ts";
+import { readArguments, valueOf } from "./shell-options.ts";
+import type { Arguments, Operand, Option } from "./shell-options.ts";
 import { parse } from "./shell-parse.ts";
 import type { ParsedCommand } from "./shell-pipeline.ts";
 import { streamsOf } from "./shell-streams.ts";
@@ -23,6 +23,11 @@ export interface PatternCommand {
 const CHOICES = /\{([^{}]*,[^{}]*)\}/;
 const MAX_CHOICES = 256;
 const SUBCOMMAND = /^[a-z][\w:-]*$/i;
+/** These subcommands are followed by packages, files or branches, and by no further subcommand. */
+const LAST_SUBCOMMAND = /^(?:add|fetch|install|pull|push|remove|rm|uninstall|update|upgrade)$/;
+/** `npm test` is short for `npm run test`. */
+const SCRIPT_RUNNERS = new Set(["npm", "pnpm", "yarn"]);
+const SCRIPTS_WITHOUT_RUN = new Set(["start", "test"]);
 const SIGNS = ["<", ">", "2>"];
 
 const patterns = new Map<string, PatternPipeline[]>();
@@ -36,8 +41,9 @@ export function programOf(words: string[]): string {
 export function readPattern(text: string): PatternPipeline[] {
   let pipelines = patterns.get(text);
   if (!pipelines) {
-    // A wrapper alone, such as `sudo`, also stands for all that it runs.
-    const choices = choicesOf(text).flatMap((one) => (RUNNERS.has(one) ? [one, `${one} *`] : one));
+    // A wrapper with no command, such as `sudo` or `bash -c`, also stands for all that it runs.
+    const isWrapper = (choice: string): boolean => RUNNERS.has(choice.split(" ", 1)[0]!);
+    const choices = choicesOf(text).flatMap((one) => (isWrapper(one) ? [one, `${one} *`] : one));
     pipelines = choices.map((choice) => readPipeline(choice, text));
     patterns.set(text, pipelines);
   }
@@ -101,7 +107,7 @@ export function missingWord(
   let wanted = pattern.argumentsFor.get(program);
   if (!wanted) pattern.argumentsFor.set(program, (wanted = readArguments(program, pattern.words)));
   return (
-    missingOperand(wanted, given) ??
+    missingOperandOf(program, wanted, given) ??
     missingOption(wanted, given) ??
     pattern.prefix.find((glob) => !command.prefix.some((word) => fitsPrefix(glob, word))) ??
     missingRedirect(pattern.streams, streamsOf(command.stage))
@@ -112,33 +118,67 @@ function fitsPrefix(glob: string, word: string): boolean {
   return fits(glob, word[0] === "/" ? programOf([word]) : word);
 }
 
+function missingOperandOf(
+  program: string,
+  wanted: Arguments,
+  given: Arguments,
+): string | undefined {
+  const missing = missingOperand(wanted, given);
+  if (missing === undefined || !SCRIPT_RUNNERS.has(program)) return missing;
+  return missingOperand(withoutRun(wanted), withoutRun(given)) === undefined ? undefined : missing;
+}
+
+function withoutRun(all: Arguments): Arguments {
+  const [first, second] = all.operands;
+  const isLongForm = first?.text === "run" && SCRIPTS_WITHOUT_RUN.has(second?.text ?? "");
+  return isLongForm ? { ...all, operands: all.operands.slice(1) } : all;
+}
+
+/** `dist`, `dist/` and `./dist` are one path. */
+function fitsOperand(glob: string, { text }: Operand): boolean {
+  return fits(glob, text) || fits(glob.includes("*") ? glob : plainPath(glob), plainPath(text));
+}
+
+function plainPath(path: string): string {
+  const start = path.startsWith("./") && path.length > 2 ? 2 : 0;
+  return path.slice(start, path.endsWith("/") && path.length > 1 ? -1 : undefined);
+}
+
+/** Whether `given` has the option, with a value that fits `glob` if there is one. */
+function hasOption(given: Arguments, { name, isGlobal }: Option, glob?: string): boolean {
+  return given.options.some(
+    (option) =>
+      option.name === name &&
+      option.isGlobal === isGlobal &&
+      (glob === undefined || fits(glob, valueOf(option) ?? "")),
+  );
+}
+
 /** The pattern's subcommands must come first. Its other operands may stand anywhere after them. */
 function missingOperand(wanted: Arguments, given: Arguments): string | undefined {
   let isSubcommand = wanted.hasSubcommands;
   let next = 0;
-  for (const [index, { text, isAfterOption, mayBeValue }] of wanted.operands.entries()) {
+  for (const [index, { text, isAfterOption, mayBeValueOf }] of wanted.operands.entries()) {
     // An option before the first operand, as in `git -C x add`, leaves that a subcommand.
-    isSubcommand &&= SUBCOMMAND.test(text) && !(index === 0 ? mayBeValue : isAfterOption);
+    isSubcommand &&= SUBCOMMAND.test(text) && !(index === 0 ? mayBeValueOf : isAfterOption);
+    // `-n prod` also fits `-nprod`, and may stand anywhere. A `*` would fit the `a` of `-la`.
+    if (mayBeValueOf && text[0] !== "*" && hasOption(given, mayBeValueOf, text)) continue;
     for (; ; next++) {
       const operand = given.operands[next];
       if (!operand) return text;
-      if (fits(text, operand.text)) break;
-      if (isSubcommand && !operand.mayBeValue) return text;
+      if (fitsOperand(text, operand)) break;
+      if (isSubcommand && !operand.mayBeValueOf) return text;
     }
+    isSubcommand &&= !LAST_SUBCOMMAND.test(text);
     next++;
   }
   return undefined;
 }
 
 function missingOption(wanted: Arguments, given: Arguments): string | undefined {
-  for (const { name, value, word, isGlobal } of wanted.options) {
-    const isGiven = given.options.some(
-      (option) =>
-        option.name === name &&
-        option.isGlobal === isGlobal &&
-        (value === undefined || fits(value, option.value ?? "")),
-    );
-    if (isGiven) continue;
+  for (const option of wanted.options) {
+    const { name, value, word } = option;
+    if (hasOption(given, option, value)) continue;
     if (value !== undefined && !word.endsWith(value)) return `${word} ${value}`;
     return word[1] !== "-" && name.length === 1 && word.includes(name) ? `-${name}` : word;
   }

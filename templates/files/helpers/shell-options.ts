@@ -6,14 +6,16 @@
  * not listed is taken to have no value.
  */
 export const OPTIONS: Record<string, string> = {
-  cargo: "C= config= Z= color= p,package= q,quiet v,verbose r,release",
+  cargo:
+    "C= config= Z= color= frozen locked offline manifest-path= p,package= q,quiet v,verbose " +
+    "r,release",
   chmod: "c,changes f,silent,quiet v,verbose R,recursive reference=",
   chown: "c,changes f,silent,quiet v,verbose h,no-dereference R,recursive from= reference=",
   cp:
     "a,archive f,force i,interactive l,link n,no-clobber R,r,recursive s,symbolic-link " +
     "S,suffix= t,target-directory= v,verbose",
   git:
-    "C= c= git-dir= work-tree= namespace= config-env= p,paginate P,no-pager bare " +
+    "C= c= git-dir= work-tree= namespace= config-env= p,paginate P,no-pager bare no-advice " +
     "no-optional-locks no-replace-objects literal-pathspecs",
   "git add": "A,all f,force i,interactive n,dry-run N,intent-to-add p,patch u,update chmod=",
   "git branch":
@@ -41,7 +43,9 @@ export const OPTIONS: Record<string, string> = {
   head: "c,bytes= n,lines=",
   make: "C,directory= f,file,makefile= j,jobs? k,keep-going n,just-print,dry-run s,silent,quiet",
   mv: "f,force i,interactive n,no-clobber S,suffix= t,target-directory= v,verbose",
-  npm: "C,prefix= D,save-dev E,save-exact f,force g,global s,silent w,workspace= y,yes",
+  npm:
+    "C,prefix= D,save-dev E,save-exact f,force g,global s,silent w,workspace= y,yes " +
+    "if-present workspaces",
   pnpm: "C,dir= D,save-dev E,save-exact F,filter= g,global r,recursive s,silent",
   rm: "d,dir f,force r,R,recursive v,verbose",
   sed: "e,expression= E,r,regexp-extended f,file= i,in-place? n,quiet,silent",
@@ -53,13 +57,18 @@ export const OPTIONS: Record<string, string> = {
 /** In these programs `-name` is one option, and not `-n -a -m -e`. */
 const SINGLE_DASH = new Set("clang find gcc go java openssl terraform xcodebuild".split(" "));
 /** The first operand of these programs is no subcommand. */
-const NO_SUBCOMMANDS = new Set(
-  "cat chmod chown cp grep head ls make mkdir mv rm sed tail tee touch".split(" "),
-);
+const NO_SUBCOMMANDS = new Set([
+  ..."cat chmod chown cp echo find grep head killall ln ls make mkdir mv".split(" "),
+  ..."pkill printf pytest rm rmdir sed tail tee touch".split(" "),
+]);
 /** The option with which a program changes its own working folder. */
 const CHDIR: Record<string, string> = { git: "C", make: "C", npm: "C", pnpm: "C", yarn: "cwd" };
 /** Other names of subcommands. */
 const ALIASES = new Map([
+  ["cargo b", "build"],
+  ["cargo c", "check"],
+  ["cargo r", "run"],
+  ["cargo t", "test"],
   ["git stage", "add"],
   ["npm add", "install"],
   ["npm i", "install"],
@@ -68,11 +77,15 @@ const ALIASES = new Map([
   ["pnpm i", "install"],
   ["pnpm t", "test"],
 ]);
+/** An option, and then the options that it is short for. */
+const SHORTHANDS = new Map([["git branch", ["Ddf", "Mmf", "Ccf"]]]);
 
 export interface Option {
-  /** The first name that the table has for it, or else its own. It has no dashes. */
+  /** The first name that the table has for it, or else its own, without dashes: "" for `--`. */
   name: string;
   value: string | undefined;
+  /** For an option that the table lacks: its value if it takes one, as in `-XPOST` or `-X POST`. */
+  possibleValue?: () => string | undefined;
   /** The word that has it. */
   word: string;
   /** It is git's own, and stands before the subcommand. */
@@ -81,8 +94,8 @@ export interface Option {
 
 export interface Operand {
   text: string;
-  /** It follows an option that the table lacks, so it may be that option's value. */
-  mayBeValue: boolean;
+  /** The option before it, if the table lacks that: it may be that option's value. */
+  mayBeValueOf: Option | undefined;
   isAfterOption: boolean;
 }
 
@@ -113,8 +126,21 @@ function tableOf(key: string): OptionTable | undefined {
 }
 
 /** A count such as the `-20` of `tail -20` is one option. */
-function isDigit(char: string): boolean {
-  return char >= "0" && char <= "9";
+const COUNT = /^-\d+$/;
+
+/** The value that an option has, or would have if it took one. */
+export function valueOf(option: Option): string | undefined {
+  return option.value ?? option.possibleValue?.();
+}
+
+/** Adds `-d` and `-f` where `git branch` has `-D`, and the other way round. */
+function addEquivalents(options: Option[], [short, ...parts]: string): void {
+  const find = (name?: string): Option | undefined =>
+    options.find((option) => option.name === name && !option.isGlobal);
+  const source = find(short) ?? (parts.every(find) ? find(parts[0]) : undefined);
+  for (const name of [short!, ...parts]) {
+    if (source && !find(name)) options.push({ ...source, name });
+  }
 }
 
 /** Reads the words after `program` as `getopt` does, with options allowed after operands. */
@@ -124,21 +150,29 @@ export function readArguments(program: string, words: string[]): Arguments {
   const folders: string[] = [];
   let table = tableOf(program);
   let takesOptions = true;
-  let mayBeValue = false;
-  let index = 1;
+  let mayBeValueOf: Option | undefined;
+  let mayBeSubcommand = true;
+  // rustup takes `+nightly` for itself.
+  let index = program === "cargo" && words[1]?.[0] === "+" ? 2 : 1;
   const chdir = CHDIR[program];
   const hasSingleDash = SINGLE_DASH.has(program);
 
-  /** Adds an option of `word`. True if it took `attached` or the next word as its value. */
-  const add = (word: string, written: string, attached: string | undefined): boolean => {
+  /** Adds the option whose name ends at `end` of `word`. True if it took a value. */
+  const add = (word: string, written: string, end: number): boolean => {
     const known = table?.get(written);
+    const hasRest = end < word.length;
     const isLong = written.length > 1;
-    let value = isLong || known?.takes ? attached : undefined;
+    const rest = (): string => word.slice(word[end] === "=" && (isLong || !known) ? end + 1 : end);
+    let value = hasRest && (isLong || known?.takes) ? rest() : undefined;
     if (known?.takes === "=") value ??= words[++index];
     const name = known?.name ?? written;
     const isGlobal = program === "git" && operands.length === 0;
-    options.push({ name, value, word, isGlobal });
-    mayBeValue = !known && value === undefined;
+    const option: Option = { name, value, word, isGlobal };
+    options.push(option);
+    mayBeValueOf = known || value !== undefined ? undefined : option;
+    const next = words[index + 1];
+    if (mayBeValueOf && hasRest) option.possibleValue = rest;
+    else if (mayBeValueOf && next?.[0] !== "-") option.possibleValue = () => next;
     const isChdir = name === chdir && (isGlobal || program !== "git");
     if (isChdir && value !== undefined) folders.push(value);
     return value !== undefined;
@@ -147,25 +181,26 @@ export function readArguments(program: string, words: string[]): Arguments {
   for (; index < words.length; index++) {
     let word = words[index]!;
     if (!takesOptions || word[0] !== "-" || word === "-") {
-      if (operands.length === 0) {
-        word = ALIASES.get(`${program} ${word}`) ?? word;
-        // git's own options end at the subcommand. Those of npm go anywhere.
-        if (program === "git") table = tableOf(`git ${word}`);
-      }
-      operands.push({ text: word, mayBeValue, isAfterOption: options.length > 0 });
-      mayBeValue = false;
+      if (mayBeSubcommand) word = ALIASES.get(`${program} ${word}`) ?? word;
+      mayBeSubcommand &&= mayBeValueOf !== undefined;
+      // git's own options end at the subcommand. Those of npm go anywhere.
+      if (program === "git" && operands.length === 0) table = tableOf(`git ${word}`);
+      operands.push({ text: word, mayBeValueOf, isAfterOption: options.length > 0 });
+      mayBeValueOf = undefined;
     } else if (word === "--") {
-      takesOptions = mayBeValue = false;
-    } else if (word[1] === "-" || hasSingleDash || isDigit(word[1]!)) {
+      options.push({ name: "", value: undefined, word, isGlobal: false });
+      takesOptions = false;
+      mayBeValueOf = undefined;
+    } else if (word[1] === "-" || hasSingleDash || COUNT.test(word)) {
       const equals = word.indexOf("=");
-      const name = word.slice(word[1] === "-" ? 2 : 1, equals < 0 ? undefined : equals);
-      add(word, name, equals < 0 ? undefined : word.slice(equals + 1));
+      const end = equals < 0 ? word.length : equals;
+      add(word, word.slice(word[1] === "-" ? 2 : 1, end), end);
     } else {
-      for (let at = 1; at < word.length; at++) {
-        const takesValue = table?.get(word[at]!)?.takes;
-        if (add(word, word[at]!, (takesValue && word.slice(at + 1)) || undefined)) break;
-      }
+      for (let at = 1; at < word.length; at++) if (add(word, word[at]!, at + 1)) break;
     }
+  }
+  for (const shorthand of SHORTHANDS.get(`${program} ${operands[0]?.text}`) ?? []) {
+    addEquivalents(options, shorthand);
   }
   const usesOf = (written: string): Option[] => {
     // `-C` is the subcommand's option if it has one of that name, and else git's.

@@ -3,7 +3,7 @@
 import { joined } from "./shell-folder.ts";
 import { fits, missingWord, programOf, readPattern } from "./shell-match.ts";
 import type { PatternCommand, PatternPipeline } from "./shell-match.ts";
-import { readArguments } from "./shell-options.ts";
+import { readArguments, valueOf } from "./shell-options.ts";
 import type { Arguments, Option } from "./shell-options.ts";
 import { parse } from "./shell-parse.ts";
 import type { ParsedCommand } from "./shell-pipeline.ts";
@@ -134,7 +134,7 @@ class Command {
 
   /** The value of each use of an option: `values("-m")` for `-m a --message=b` is `["a", "b"]`. */
   values(option: string): string[] {
-    return this.#options(option).flatMap(({ value }) => value ?? []);
+    return this.#options(option).flatMap((use) => valueOf(use) ?? []);
   }
 
   /**
