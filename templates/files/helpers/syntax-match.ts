@@ -222,6 +222,12 @@ function opensIndentedBlock({ previous }: Token): boolean {
   return previous?.text === ":" && previous.statement!.block?.start === previous.end;
 }
 
+/** Whether a token of a JSX tag goes on with a name or an attribute, as in `Form.Item` or `a=`. */
+function continuesInTag({ level, kind, text, start }: Token): boolean {
+  const isInTag = level.contents === "element" && start < level.childrenStart;
+  return isInTag && kind === "operator" && ".-:=".includes(text);
+}
+
 /** How many tokens a run outside brackets may take. */
 const MAX_RUN = 2000;
 
@@ -231,6 +237,10 @@ function matchRun(row: Row, index: number, first: Token): boolean {
   const { level, previous } = first;
   const run = parts[index]!;
   const following = parts[index + 1];
+  if (continuesInTag(first)) {
+    attempt.onMiss?.("other", run, first);
+    return false;
+  }
   if (!following && isInGroup) {
     const end = readToken(level, level.end);
     return matchRest(row, index, { start: first.start, end: level.end }, () => row.finish(end));
