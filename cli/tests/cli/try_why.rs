@@ -80,6 +80,51 @@ onRead({ *detect({ text }) {
     assert_eq!(condition("a.ts:1"), "name.length > 5 was false");
     sandbox.write("a.ts", "use (a)\nother\n");
     assert!(condition("a.ts:1").ends_with("gave nothing to go through"));
+    sandbox.write("a.ts", "use (a)\nuse(b)\n");
+    assert!(condition("a.ts:1").ends_with("/g) matched only on other lines"));
+}
+
+#[test]
+fn a_switch_and_a_named_predicate_are_conditions_too() {
+    let sandbox = with_detector(
+        r#"import { onWrite } from "@wellactually/sdk/v4";
+function isCall({ text }: { text: string }) { return text.endsWith("()"); }
+onWrite({ *detect({ written }) {
+  for (const { line, text } of written.filter(isCall)) {
+    switch (text) {
+      case "allowed()": continue;
+      case "bad()": yield { line };
+    }
+  }
+} });"#,
+    );
+    sandbox.write("a.ts", "plain\nallowed()\nother()\nbad()\n");
+    for (place, condition) in [
+        ("a.ts:2", "case \"allowed()\" was reached"),
+        ("a.ts:3", "text fitted no case"),
+    ] {
+        assert_eq!(deciding(&sandbox, &[place]), condition);
+    }
+    let first = &why(&sandbox, &["a.ts:1"])["conditions"][0];
+    assert_eq!(first["code"], "text.endsWith(\"()\")");
+    assert_eq!(first["result"], "was false");
+}
+
+#[test]
+fn looking_up_other_lines_among_the_written_ones_is_not_the_cause() {
+    let sandbox = with_detector(
+        r#"import { onWrite } from "@wellactually/sdk/v4";
+onWrite({ *detect({ text, written }) {
+  const lines = text.split("\n");
+  for (let index = 0; index < lines.length; index++) {
+    if (lines[index] !== "bad" || lines[index - 1] === "allow") continue;
+    if (written.some((one) => one.line === index + 1)) yield { line: index + 1 };
+  }
+} });"#,
+    );
+    sandbox.write("a.ts", "bad\nallow\nbad\ngood\n");
+    let condition = deciding(&sandbox, &["a.ts:3"]);
+    assert_eq!(condition, "lines[index - 1] === \"allow\" was true");
 }
 
 #[test]
@@ -101,6 +146,22 @@ fn a_line_that_the_detector_did_not_judge_says_why_not() {
         assert_eq!(why["reason"], reason);
         assert!(why["message"].as_str().unwrap().contains(words), "{why}");
     }
+}
+
+#[test]
+fn a_syntax_helper_that_cannot_explain_asks_for_an_update() {
+    let sandbox = with_detector(
+        r#"import { onWrite } from "@wellactually/sdk/v4";
+import { pattern } from "./syntax.ts";
+onWrite({ detect: (event) => pattern("a()").find(event) });"#,
+    );
+    let unedited = "// wa-helper: syntax.ts 0.1.0 6bddef8b04ea1e23
+export const pattern = (_: string) => ({ find: (_: unknown) => [] });
+";
+    sandbox.write("first/syntax.ts", unedited);
+    sandbox.write("a.ts", "a(1);\n");
+    let ran = sandbox.wa(&["try", "a.ts:1", "--why"]);
+    ran.says("`wa add syntax`");
 }
 
 #[test]

@@ -5,8 +5,10 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use wa_bundler::Built;
 use wa_common::text::{counted, shorten};
 use wa_runtime::{Detail, Dropped, Event, Judgement, Verdict};
+use wa_templates::CopyState;
 use wa_test_harness::coverage::conditions::{ConditionKind, Outcome, Traced};
 
 use crate::LoadedPrinciple;
@@ -84,7 +86,13 @@ impl Why {
             return because(Reason::NoSuchLine, format!("the text has no {subject}"));
         }
         if fires_on(&run.judgement, line) {
-            return because(Reason::Fired, format!("the detector fired on {subject}"));
+            let names_lines = run.judgement.findings.iter().all(|one| one.line.is_some());
+            let message = if names_lines || line.is_none() {
+                format!("the detector fired on {subject}")
+            } else {
+                "the detector fired, with a finding that names no line".to_owned()
+            };
+            return because(Reason::Fired, message);
         }
 
         let files = Vec::from_iter(authors_code(principle).cloned());
@@ -128,19 +136,41 @@ impl Why {
         }
 
         let (_, without_line) = trace(without_line(event, line));
-        let caused = with_line.iter().zip(&without_line).map(caused_by_line);
-        let mut conditions = listed(caused.collect());
+        let caused = Vec::from_iter(with_line.iter().zip(&without_line).map(caused_by_line));
+        let gives_an_item = (caused.iter())
+            .any(|outcome| outcome.kind == ConditionKind::Items && outcome.times_false > 0);
+        let mut conditions = listed(caused);
         let mut start = format!("the detector let {subject} go");
         if conditions.is_empty() {
-            conditions = listed(with_line);
+            conditions = listed(if gives_an_item {
+                with_line
+            } else {
+                up_to_last_search(with_line)
+            });
             start = format!("the detector never came to {subject}, and does the same without it");
         }
-        let message = last_of(&conditions, &start);
+        let message = if conditions.is_empty() && has_outdated_patterns(built) {
+            "the detector's syntax helper is too old to name a nearest miss: update it with \
+             `wa add syntax`, and --shared if it is shared"
+                .to_owned()
+        } else {
+            last_of(&conditions, &start)
+        };
         Self {
             conditions,
             ..because(Reason::Conditions, message)
         }
     }
+}
+
+fn has_outdated_patterns(built: &Built) -> bool {
+    let Some(syntax) = wa_templates::helper("syntax") else {
+        return false;
+    };
+    (built.bundle.sources()).any(|source| {
+        source.name.ends_with(syntax.entry.name)
+            && syntax.entry.state_of(&source.text) == CopyState::Outdated
+    })
 }
 
 /// A finding that names no line counts for all of them.
@@ -200,6 +230,18 @@ fn caused_by_line((with, without): (&Outcome, &Outcome)) -> Outcome {
     }
 }
 
+/// A loop over matches that all lie on other lines says nothing about this one but that.
+fn up_to_last_search(mut outcomes: Vec<Outcome>) -> Vec<Outcome> {
+    let searches = outcomes.iter_mut();
+    let searches = searches.filter(|one| one.kind == ConditionKind::Matches && one.order > 0);
+    if let Some(last) = searches.max_by_key(|search| search.order) {
+        last.explanation = "matched only on other lines".to_owned();
+        let order = last.order;
+        outcomes.retain(|outcome| outcome.order <= order);
+    }
+    outcomes
+}
+
 fn last_of(conditions: &[EvaluatedCondition], start: &str) -> String {
     match conditions.last() {
         Some(last) => format!(
@@ -248,13 +290,15 @@ fn says_more(inner: &Outcome, outer: &Outcome) -> bool {
 /// None for a condition that did not run, and for a loop that had items.
 fn result_of(outcome: &Outcome) -> Option<String> {
     let (yes, no) = match outcome.kind {
-        ConditionKind::Pattern => {
+        ConditionKind::Pattern | ConditionKind::Matches => {
             return Some(outcome.explanation.clone()).filter(|text| !text.is_empty());
         }
         ConditionKind::Items => {
             let is_empty = outcome.times_true > 0 && outcome.times_false == 0;
             return is_empty.then(|| "gave nothing to go through".to_owned());
         }
+        ConditionKind::Case => ("was reached", ""),
+        ConditionKind::NoCase => ("fitted no case", ""),
         ConditionKind::Search => ("matched", "did not match"),
         ConditionKind::Test => ("was true", "was false"),
     };

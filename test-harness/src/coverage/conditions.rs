@@ -7,7 +7,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use swc_core::common::{DUMMY_SP, Span, Spanned};
+use swc_core::common::{BytePos, DUMMY_SP, Span, Spanned};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{VisitMut, VisitMutWith};
 use wa_bundler::Built;
@@ -23,6 +23,8 @@ const MAX_EXPLANATION_UNITS: usize = 600;
 /// The methods of the helpers' patterns that have an `explain` beside them.
 const EXPLAINED_METHODS: [&str; 2] = ["find", "matches"];
 const SEARCH_METHODS: [&str; 3] = ["exec", "match", "test"];
+/// The other methods that answer true or false.
+const TEST_METHODS: [&str; 6] = ["endsWith", "every", "has", "includes", "some", "startsWith"];
 const METHODS_WITH_PREDICATE: [&str; 6] =
     ["every", "filter", "find", "findIndex", "findLast", "some"];
 
@@ -33,6 +35,12 @@ pub enum ConditionKind {
     Search,
     /// What a `for…of` goes through. It counts as true for each start, and as false for each item.
     Items,
+    /// The `matchAll` that a `for…of` goes through.
+    Matches,
+    /// The start of a `case` or a `default`.
+    Case,
+    /// A `switch` with no `default`. It counts as true when no `case` fits.
+    NoCase,
     /// A call of a pattern of the `syntax` or `shell` helper.
     Pattern,
 }
@@ -137,6 +145,35 @@ fn is_and_or(node: &BinExpr) -> bool {
     matches!(node.op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr)
 }
 
+fn is_comparison(node: &BinExpr) -> bool {
+    use BinaryOp::{EqEq, EqEqEq, Gt, GtEq, Lt, LtEq, NotEq, NotEqEq};
+    [EqEq, EqEqEq, Gt, GtEq, Lt, LtEq, NotEq, NotEqEq].contains(&node.op)
+}
+
+/// Whether a function that returns `expr` is a predicate, wherever it is called.
+fn is_true_or_false(expr: &Expr) -> bool {
+    match expr.unwrap_parens() {
+        Expr::Unary(not) => not.op == UnaryOp::Bang,
+        Expr::Bin(both) => is_comparison(both),
+        other => is_method_call(other, &TEST_METHODS),
+    }
+}
+
+/// `one.line === number`, as in a search through the written lines.
+fn compares_lines(expr: &Expr) -> bool {
+    let is_line = |side: &Expr| match side {
+        Expr::Member(member) => member.prop.is_ident_with("line"),
+        other => other.is_ident_ref_to("line"),
+    };
+    match expr.unwrap_parens() {
+        Expr::Bin(both) if is_and_or(both) => {
+            compares_lines(&both.left) && compares_lines(&both.right)
+        }
+        Expr::Bin(both) => is_comparison(both) && (is_line(&both.left) || is_line(&both.right)),
+        _ => false,
+    }
+}
+
 fn number(value: usize) -> ExprOrSpread {
     Expr::from(value as f64).into()
 }
@@ -162,6 +199,21 @@ impl ConditionInstrumenter<'_> {
         let (span, counter) = (expr.span(), self.add(expr, kind));
         *expr = call("__waTest", span, vec![number(counter), take(expr).into()]);
         counter
+    }
+
+    /// A statement that counts how often it is reached, for the code at `span`.
+    fn mark(&mut self, span: Span, kind: ConditionKind) -> Stmt {
+        let mut expr = Box::new(Expr::from(Lit::Bool(Bool { span, value: true })));
+        self.count(&mut expr, kind);
+        Stmt::Expr(ExprStmt { span, expr })
+    }
+
+    fn count_returned(&mut self, expr: &mut Expr) {
+        if is_true_or_false(expr) {
+            self.count_operands(expr);
+        } else {
+            expr.visit_mut_with(self);
+        }
     }
 
     /// Counts each operand of a condition, since the whole says less than the part that decided.
@@ -219,12 +271,46 @@ impl VisitMut for ConditionInstrumenter<'_> {
 
     fn visit_mut_for_of_stmt(&mut self, node: &mut ForOfStmt) {
         node.visit_mut_children_with(self);
+        if is_method_call(&node.right, &["matchAll"]) {
+            self.count(&mut node.right, ConditionKind::Matches);
+        }
         let counter = self.count(&mut node.right, ConditionKind::Items);
         let count_item = Stmt::Expr(ExprStmt {
             span: DUMMY_SP,
             expr: increment(counter + 1),
         });
         *node.body = block(vec![count_item, take(&mut node.body)]);
+    }
+
+    fn visit_mut_switch_stmt(&mut self, node: &mut SwitchStmt) {
+        node.visit_mut_children_with(self);
+        for case in &mut node.cases {
+            let end_of_default = case.span.lo + BytePos("default".len() as u32);
+            let end = (case.test.as_ref()).map_or(end_of_default, |test| test.span().hi);
+            let mark = self.mark(case.span.with_hi(end), ConditionKind::Case);
+            case.cons.insert(0, mark);
+        }
+        if node.cases.iter().all(|case| case.test.is_some()) {
+            let span = node.discriminant.span();
+            let leave = Stmt::Break(BreakStmt { span, label: None });
+            let cons = vec![self.mark(span, ConditionKind::NoCase), leave];
+            // It comes first, so that no other case falls through into it.
+            let test = None;
+            node.cases.insert(0, SwitchCase { span, test, cons });
+        }
+    }
+
+    fn visit_mut_return_stmt(&mut self, node: &mut ReturnStmt) {
+        if let Some(returned) = &mut node.arg {
+            self.count_returned(returned);
+        }
+    }
+
+    fn visit_mut_arrow_expr(&mut self, node: &mut ArrowExpr) {
+        match node.body.as_mut_expr() {
+            Some(returned) => self.count_returned(returned),
+            None => node.body.visit_mut_with(self),
+        }
     }
 
     fn visit_mut_if_stmt(&mut self, node: &mut IfStmt) {
@@ -235,6 +321,7 @@ impl VisitMut for ConditionInstrumenter<'_> {
 
     fn visit_mut_expr(&mut self, node: &mut Expr) {
         let has_predicate = is_method_call(node, &METHODS_WITH_PREDICATE);
+        let is_filter = is_method_call(node, &["filter"]);
         match node {
             Expr::Bin(both) if is_and_or(both) => self.count_operands(node),
             Expr::Cond(choice) => {
@@ -247,6 +334,8 @@ impl VisitMut for ConditionInstrumenter<'_> {
                 for argument in &mut method.args {
                     let arrow = argument.expr.as_mut_arrow();
                     match arrow.and_then(|arrow| arrow.body.as_mut_expr()) {
+                        // Such a lookup also runs for other lines, and its result says enough.
+                        Some(predicate) if !is_filter && compares_lines(predicate) => {}
                         Some(predicate) => self.count_operands(predicate),
                         None => argument.visit_mut_with(self),
                     }
