@@ -4,6 +4,7 @@
 //! $WELLACTUALLY_HOME/cache/
 //!   <key>    one entry: its parts, each after its length, and then a checksum
 //!   size     one byte for each block of the entries, so that nobody has to add them up
+//!   swept    its time is that of the last search for old entries
 //! ```
 //!
 //! A key is the hash of what the entry was made from, and of the running binary's identity. So an
@@ -21,7 +22,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
 
@@ -35,6 +36,10 @@ const MAX_ENTRY_BYTES: u64 = 32 << 20;
 /// The least room that a file takes on most disks.
 const BLOCK_BYTES: u64 = 4096;
 const SIZE_FILE: &str = "size";
+/// Entries hold the text of tests, which must not outlast its deletion for long.
+const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(24 * 60 * 60);
+const SWEPT_FILE: &str = "swept";
 /// A key is this many hex digits of a SHA-256.
 const KEY_LENGTH: usize = 40;
 
@@ -141,7 +146,12 @@ impl BuildCache {
             if !path.symlink_metadata().is_ok_and(|found| found.is_file()) {
                 remove(&path);
             }
-            File::options().append(true).create(true).open(&path).ok()
+            let file = File::options().append(true).create(true).open(&path).ok()?;
+            if self.take_sweep() || file.metadata().ok()?.len() == 0 {
+                let writable = File::options().write(true).open(&path).ok()?;
+                writable.set_len(self.remove_expired()).ok()?;
+            }
+            Some(file)
         };
         let mut size_file = self.size_file.get_or_init(open).as_ref()?;
         let blocks = bytes.div_ceil(BLOCK_BYTES);
@@ -154,9 +164,32 @@ impl BuildCache {
         Some(())
     }
 
-    /// Leaves the newest entries that fit half the limit, and returns how many blocks they take.
-    fn remove_oldest(&self) -> u64 {
-        let mut entries: Vec<(SystemTime, u64, PathBuf)> = Vec::new();
+    /// Whether the search for old entries is due. It then counts as done.
+    fn take_sweep(&self) -> bool {
+        let path = self.folder.join(SWEPT_FILE);
+        let last = path.metadata().and_then(|metadata| metadata.modified());
+        if last.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < SWEEP_INTERVAL)) {
+            return false;
+        }
+        remove(&path);
+        private::create(&path).is_ok()
+    }
+
+    /// Returns how many blocks the other entries take.
+    fn remove_expired(&self) -> u64 {
+        let mut total = 0;
+        for (written, blocks, path) in self.entries() {
+            match written.elapsed() {
+                Ok(age) if age > MAX_AGE => remove(&path),
+                _ => total += blocks,
+            }
+        }
+        total
+    }
+
+    /// The time, the blocks and the path of each entry, the oldest first.
+    fn entries(&self) -> Vec<(SystemTime, u64, PathBuf)> {
+        let mut entries = Vec::new();
         for entry in self.folder.read_dir().into_iter().flatten().flatten() {
             let name = entry.file_name().into_encoded_bytes();
             if name.len() == KEY_LENGTH
@@ -168,6 +201,12 @@ impl BuildCache {
             }
         }
         entries.sort();
+        entries
+    }
+
+    /// Leaves the newest entries that fit half the limit, and returns how many blocks they take.
+    fn remove_oldest(&self) -> u64 {
+        let entries = self.entries();
         let mut total: u64 = entries.iter().map(|(_, blocks, _)| blocks).sum();
         for (_, blocks, path) in entries {
             if total <= MAX_BYTES / BLOCK_BYTES / 2 {

@@ -22,6 +22,8 @@ use crate::syntax::{CompiledModule, Exports, Import, Mapping, ModuleFormat};
 /// would be charged to every later run, so such a module is compiled and measured again.
 const USUAL_COMPILE_TIME: Duration = Duration::from_millis(5);
 const USUAL_COMPILE_TIME_PER_BYTE: Duration = Duration::from_nanos(500);
+/// A longer time could decide a verdict, so each process measures it itself.
+const MAX_TRUSTED_COMPILE_TIME: Duration = Duration::from_millis(25);
 
 /// The name, the code, the bytecode, the time of compiling, an [`Analysis`], and the mappings.
 const PARTS: usize = 6;
@@ -221,6 +223,9 @@ fn restore_script(entry: &Entry) -> Option<Arc<Script>> {
     let code = str::from_utf8(code).ok()?.to_owned();
     let compile_time = Duration::from_nanos(u64::from_le_bytes(nanoseconds.try_into().ok()?));
     if compile_time > USUAL_COMPILE_TIME + USUAL_COMPILE_TIME_PER_BYTE * code.len() as u32 {
+        return None;
+    }
+    if compile_time > MAX_TRUSTED_COMPILE_TIME {
         return Some(Script::new(name, code));
     }
     let bytecode = Bytecode {

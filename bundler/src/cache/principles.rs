@@ -22,8 +22,9 @@ use crate::{Build, Builder, Built, Folder, Policy, Scope, codes, hash_of};
 /// A failure that took longer is remembered, such as that of a detector that hangs while loading.
 /// A quicker one is built again, which gives its diagnostics with their source.
 const SLOW_FAILURE: Duration = Duration::from_secs(1);
-/// A slow failure may have been the machine's fault, so it gets another try after this long.
-const FAILURE_LIFETIME: Duration = Duration::from_secs(30 * 60);
+/// A slow failure may have been the machine's fault, and a detector may register its handlers by
+/// the date. So a principle is loaded again after this long.
+const LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 /// What it takes to run a principle on events.
 #[derive(Serialize, Deserialize)]
@@ -50,6 +51,7 @@ struct SavedAdvice {
 /// The first part of an entry. The second is the bytecode of [`SavedDetector::start`].
 #[derive(Serialize, Deserialize)]
 struct SavedBuild {
+    time: SystemTime,
     /// The paths that the build read outside the principle's folder, with their stamps.
     inputs: Vec<(String, u64)>,
     result: Result<RunnablePrinciple, SlowFailure>,
@@ -58,7 +60,6 @@ struct SavedBuild {
 
 #[derive(Serialize, Deserialize)]
 struct SlowFailure {
-    time: SystemTime,
     /// The code and the text of each problem.
     problems: Vec<(String, String)>,
 }
@@ -67,7 +68,6 @@ impl SlowFailure {
     fn of(diagnostics: &[Diagnostic]) -> Self {
         let problems = diagnostics.iter().filter(|one| one.is_problem());
         Self {
-            time: SystemTime::now(),
             problems: problems
                 .map(|problem| (problem.code.name.to_owned(), problem.to_string()))
                 .collect(),
@@ -146,6 +146,7 @@ impl Builder {
             None => (Err(SlowFailure::of(&build.diagnostics)), None),
         };
         let mut saved = SavedBuild {
+            time: SystemTime::now(),
             inputs: Vec::new(),
             result,
             detector: None,
@@ -161,6 +162,9 @@ impl Builder {
         let entry = cache.read(key)?;
         let [json, start_bytecode] = entry.parts()?;
         let saved: SavedBuild = serde_json::from_slice(json).ok()?;
+        if saved.time.elapsed().ok()? > LIFETIME {
+            return None;
+        }
         for (path, earlier) in &saved.inputs {
             if self.stamps.get(path.clone(), || stamp(Path::new(path))) != *earlier {
                 return None;
@@ -168,10 +172,7 @@ impl Builder {
         }
         let mut principle = match saved.result {
             Ok(principle) => principle,
-            Err(failure) => {
-                let is_recent = failure.time.elapsed().ok()? < FAILURE_LIFETIME;
-                return is_recent.then(|| Err(failure.diagnostics()));
-            }
+            Err(failure) => return Some(Err(failure.diagnostics())),
         };
         let Some(detector) = saved.detector else {
             return Some(Ok(principle));

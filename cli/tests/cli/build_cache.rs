@@ -252,7 +252,8 @@ fn each_module_is_built_once_for_all_principles_commands_and_conversations() {
 fn a_damaged_entry_is_built_again() {
     let sandbox = project();
     let expected = reports(&sandbox, ".home", 0);
-    let damages: [fn(&mut Vec<u8>, &[u8]); 3] = [
+    type Damage = fn(&mut Vec<u8>, &[u8]);
+    let damages: [Damage; 3] = [
         |bytes, _| {
             let middle = bytes.len() / 2;
             bytes[middle] ^= 1;
@@ -274,6 +275,25 @@ fn a_damaged_entry_is_built_again() {
             assert_ne!(bytes, damaged[&path], "{path} is still damaged");
         }
     }
+}
+
+#[test]
+fn the_text_of_a_deleted_test_is_gone_after_a_week() {
+    let sandbox = Sandbox::with(&["one"]);
+    sandbox.replace("one/detector.test.ts", "good", "hush");
+    let holds_it = || {
+        sandbox.wa(&["test"]).exits(0);
+        let all = entries(&sandbox);
+        all.values()
+            .any(|bytes| String::from_utf8_lossy(bytes).contains("hush"))
+    };
+    assert!(holds_it());
+    let long_ago = SystemTime::now() - std::time::Duration::from_secs(8 * 24 * 60 * 60);
+    for name in sandbox.tree(CACHE).keys() {
+        set_time(&sandbox, &format!("{CACHE}/{name}"), long_ago);
+    }
+    sandbox.replace("one/detector.test.ts", "hush", "good");
+    assert!(!holds_it());
 }
 
 #[test]
