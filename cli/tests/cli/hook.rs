@@ -298,6 +298,25 @@ fn a_principle_that_hangs_while_loading_is_built_again_only_after_an_edit() {
 }
 
 #[test]
+fn what_changed_while_no_principle_handled_files_is_not_the_agents() {
+    let talk = Talk::new();
+    let sandbox = &talk.sandbox;
+    sandbox.commit();
+    let command = || before("Bash", json!({ "command": "make" }));
+    for without_files in ["onWrite({", "onPrompt({ detect() {} });"] {
+        talk.send(command());
+        sandbox.detector("rules/no-bad", without_files);
+        talk.send(after_command(""));
+        talk.send(command());
+        talk.send(after_command(""));
+        sandbox.write("user.ts", format!("bad {without_files}"));
+        talk.send(command());
+        sandbox.detector("rules/no-bad", HANDLERS);
+        assert!(!talk.send(after_command("")).contains("user.ts"));
+    }
+}
+
+#[test]
 fn a_broken_principle_is_named_once_and_stops_nothing() {
     let talk = Talk::new();
     talk.sandbox.detector("rules/broken", "onRead({");

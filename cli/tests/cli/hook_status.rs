@@ -79,7 +79,8 @@ fn trust_is_named_until_the_agent_has_called_that_setting() {
 
 #[test]
 fn a_hook_that_cannot_work_ends_with_1_and_says_why() {
-    let breakages: [(fn(&Sandbox), &str); 6] = [
+    type Breakage = fn(&Sandbox);
+    let breakages: [(Breakage, &str); 6] = [
         (
             |it| it.write("rules/no-bad/detector.ts", "on("),
             "no-bad does not build",

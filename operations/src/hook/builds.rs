@@ -68,8 +68,10 @@ impl<'a> HookBuilds<'a> {
     }
 }
 
-/// Whether some principle wants to hear of the files that a command changes.
+/// Whether some principle wants to hear of the files that a command changes. One that does not
+/// build may, as soon as it is repaired.
 pub(super) fn handles_files(loaded: &LoadedPrinciples) -> bool {
     let mut principles = loaded.principles.iter();
-    principles.any(|one| one.handles(EventKind::Write) || one.handles(EventKind::Delete))
+    !loaded.broken.is_empty()
+        || principles.any(|one| one.handles(EventKind::Write) || one.handles(EventKind::Delete))
 }

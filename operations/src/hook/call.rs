@@ -82,7 +82,10 @@ impl HookCall<'_> {
                 None if self.log.is_some() || loaded.as_ref().is_some_and(handles_files) => {
                     observe()
                 }
-                None => None,
+                None => {
+                    state.inspect(|state| changes::forget(&state.own_folder));
+                    None
+                }
             }
         });
         let mut changes = changes.unwrap_or_default();

@@ -69,6 +69,13 @@ pub(super) fn observe(payload: &Payload, cwd: &Path, folder: &Path) -> Changes {
     changes
 }
 
+/// For a payload that [`observe`] does not get. A later command must not answer for all that has
+/// changed since the last snapshot.
+pub(super) fn forget(folder: &Path) {
+    state::remove(&folder.join("changes.json"));
+    state::remove(&folder.join("snapshots"));
+}
+
 fn may_matter(moment: &Moment) -> bool {
     match moment {
         Moment::Prompt(_) | Moment::Stop { .. } => true,

@@ -48,7 +48,7 @@ pub struct LoadedPrinciple {
 
 enum Code {
     Built {
-        principle: Principle,
+        principle: Box<Principle>,
         hash: OnceLock<String>,
     },
     /// For the hook, which does without linking and loading while the agent is waiting.
@@ -78,7 +78,10 @@ impl LoadedPrinciple {
             info: Arc::new(info),
             allow: build.allow,
             is_for_comparison: false,
-            code: Code::Built { principle, hash },
+            code: Code::Built {
+                principle: Box::new(principle),
+                hash,
+            },
         })
     }
 
