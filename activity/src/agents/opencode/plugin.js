@@ -1,5 +1,6 @@
 // Written by `wa hook install opencode`, and removed by `wa hook uninstall opencode`.
 // It hands OpenCode's actions to `wa hook` as Claude Code would, and acts on the answers.
+// SPDX-License-Identifier: 0BSD
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";

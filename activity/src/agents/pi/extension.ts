@@ -1,5 +1,6 @@
 // Written by `wa hook install pi`, and removed by `wa hook uninstall pi`.
 // It hands pi's actions to `wa hook` as Claude Code would, and acts on the answers.
+// SPDX-License-Identifier: 0BSD
 import { execFile } from "node:child_process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
