@@ -7,6 +7,7 @@ use wa_common::Diagnostic;
 use wa_runtime::isolate::{Logs, Program};
 use wa_runtime::{ApiVersion, Detector, LoadError, Stop};
 
+use crate::bundle::is_syntax_error;
 use crate::syntax::CompiledModule;
 use crate::{Bundle, codes};
 
@@ -22,13 +23,26 @@ pub struct Built {
     counters: Option<Arc<[AtomicU32]>>,
 }
 
+/// Why a bundle gave no detector.
+pub struct LoadFailure {
+    pub problem: Diagnostic,
+    /// A regular expression that is put together from pieces is first parsed when it loads.
+    pub is_syntax_error: bool,
+}
+
+impl From<LoadFailure> for Diagnostic {
+    fn from(failure: LoadFailure) -> Self {
+        failure.problem
+    }
+}
+
 impl Built {
     pub(crate) fn load(
         bundle: Bundle,
         tests: Option<Bundle>,
         api: ApiVersion,
         counters: Option<Arc<[AtomicU32]>>,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Result<Self, LoadFailure> {
         let program = program(&bundle, counters.as_ref());
         match Detector::load(program, api) {
             Ok((detector, logs)) => Ok(Self {
@@ -38,7 +52,10 @@ impl Built {
                 tests,
                 counters,
             }),
-            Err(error) => Err(load_problem(&bundle, &error)),
+            Err(error) => Err(LoadFailure {
+                is_syntax_error: matches!(&error, LoadError::Stopped(stop) if is_syntax_error(stop)),
+                problem: load_problem(&bundle, &error),
+            }),
         }
     }
 
@@ -48,7 +65,7 @@ impl Built {
         &self,
         changed: &[Arc<CompiledModule>],
         counters: Option<Arc<[AtomicU32]>>,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Result<Self, LoadFailure> {
         let bundle = self.bundle.replacing(changed);
         let tests = self.tests.as_ref().map(|tests| tests.replacing(changed));
         Self::load(bundle, tests, self.detector.api(), counters)

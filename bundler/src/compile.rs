@@ -46,8 +46,8 @@ pub fn compile(linker: &mut Linker<'_>, scope: Scope) -> Option<Built> {
             warn_of_ignored_options(linker, &built);
             Some(built)
         }
-        Err(problem) => {
-            linker.report(problem);
+        Err(failure) => {
+            linker.report(failure.problem);
             None
         }
     }

@@ -31,7 +31,7 @@ mod versions;
 
 pub use allow::allowed_codes;
 pub use builder::{Build, Builder, Scope};
-pub use built::Built;
+pub use built::{Built, LoadFailure};
 pub use bundle::Bundle;
 pub use cache::{BuildCache, RunnablePrinciple};
 pub use folder::Folder;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
 use wa_bundler::syntax::CompiledModule;
-use wa_bundler::{Built, Principle};
-use wa_common::{Diagnostic, Source};
+use wa_bundler::{Built, LoadFailure, Principle};
+use wa_common::Source;
 
 use crate::answers::{self, AnsweredEvent};
 use crate::gates::test_code;
@@ -67,7 +67,7 @@ impl Suite {
         &self,
         modules: &[Arc<CompiledModule>],
         counters: Option<Arc<[AtomicU32]>>,
-    ) -> Result<Built, Diagnostic> {
+    ) -> Result<Built, LoadFailure> {
         let mut own_modules = Vec::new();
         for module in modules {
             let is_exchanged = |source: &Source| {

@@ -14,6 +14,7 @@ use wa_runtime::{Script, Scripts};
 use crate::cache::SharedModules;
 use crate::sdk::{self, SdkSelection};
 use crate::syntax::{CompiledModule, ModuleFormat};
+pub(crate) use stack::is_syntax_error;
 
 /// The first line of a bundle as one file. It does what the isolate does with a [`Program`].
 pub(crate) const FILE_START: &str = "((prelude, values) => (ask, ...input) => \

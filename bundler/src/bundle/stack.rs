@@ -101,6 +101,10 @@ impl Bundle {
     }
 }
 
+pub(crate) fn is_syntax_error(stop: &Stop) -> bool {
+    StopCause::of(stop) == StopCause::Syntax
+}
+
 /// The reasons to stop for which there is a particular help or place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum StopCause {

@@ -127,8 +127,7 @@ impl MutantRunner<'_> {
             has_run = true;
             let changed = match suite.build_with(&modules, None) {
                 Ok(changed) => changed,
-                // A pattern that is put together from pieces is first parsed when it loads.
-                Err(why) if why.message.contains("threw SyntaxError") => {
+                Err(failure) if failure.is_syntax_error => {
                     return MutantOutcome::DoesNotCompile;
                 }
                 // A detector that no longer loads would fail every test.
