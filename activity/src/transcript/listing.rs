@@ -10,6 +10,7 @@ use ignore::WalkBuilder;
 use wa_common::files::{absolute, real_or_given, shown};
 
 use super::{FileHeader, copies};
+use crate::agents::AGENTS;
 use crate::event_lines::ConversationLines;
 use crate::input::Rewindable;
 use crate::{ActivityError, Eventless, Input, ParseProblem, Result};
@@ -173,9 +174,11 @@ impl Finder<'_> {
         for entry in walk.build() {
             match entry {
                 Ok(entry) => {
-                    // Claude Code keeps such a note beside each subagent's transcript.
-                    let is_note = entry.file_name().to_string_lossy().ends_with(".meta.json");
-                    if !is_note && entry.path().is_file() {
+                    let name = entry.file_name().to_string_lossy();
+                    let mut ignored = AGENTS
+                        .iter()
+                        .flat_map(|it| it.transcripts().ignored_endings);
+                    if !ignored.any(|ending| name.ends_with(ending)) && entry.path().is_file() {
                         self.add_file(entry.into_path());
                     }
                 }

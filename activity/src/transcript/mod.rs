@@ -42,6 +42,8 @@ pub struct TranscriptFormat {
     /// The header, if a record near the start of a file shows that it has this format.
     pub(crate) recognize: fn(&Record<'_>) -> Option<Header>,
     pub(crate) reader: fn() -> Box<dyn RecordReader>,
+    /// How the names of files end that lie among the transcripts, and are none.
+    pub(crate) ignored_endings: &'static [&'static str],
 }
 
 /// Turns the records of one transcript into entries. A record of an unknown kind gives none.

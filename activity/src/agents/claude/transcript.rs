@@ -18,6 +18,8 @@ pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
     location: "~/.claude/projects",
     recognize,
     reader: || Box::new(Reader::default()),
+    // Such a note lies beside each subagent's transcript.
+    ignored_endings: &[".meta.json"],
 };
 
 const COMMAND: &str = "<command-message>";

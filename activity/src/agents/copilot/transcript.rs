@@ -15,6 +15,7 @@ pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
     location: "~/.copilot/session-state",
     recognize,
     reader: || Box::new(Reader::default()),
+    ignored_endings: &[],
 };
 
 fn recognize(record: &Record<'_>) -> Option<Header> {

@@ -19,6 +19,7 @@ pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
     location: "the output of `opencode export SESSION`",
     recognize,
     reader: || Box::new(Reader),
+    ignored_endings: &[],
 };
 
 /// A longer line is cut in a read.

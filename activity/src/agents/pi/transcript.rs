@@ -15,6 +15,7 @@ pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
     location: "~/.pi/agent/sessions",
     recognize,
     reader: || Box::new(Reader::default()),
+    ignored_endings: &[],
 };
 
 /// The last line of a failed command's text. Any other error is of a command that did not run.

@@ -27,6 +27,7 @@ pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
     location: "~/.codex/sessions",
     recognize,
     reader: || Box::new(Reader::default()),
+    ignored_endings: &[],
 };
 
 /// Codex hands the model texts of its own as the user's. They start with one of these.
