@@ -129,9 +129,6 @@ impl<'a> Responder<'a> {
 
     fn replay(&mut self, steps: Vec<JudgedStep>, progress: &mut Progress) -> Response {
         let payload = self.payload;
-        if let Moment::Stop { was_sent_back, .. } = payload.moment {
-            progress.conversation.was_sent_back |= was_sent_back;
-        }
         self.journal_principles(progress);
         let damaged = progress.damaged_memories.clone();
         let mut not_run = self.loaded.not_run();
@@ -143,6 +140,13 @@ impl<'a> Responder<'a> {
             conversation: payload.conversation.as_deref(),
             can_hear: payload.can_hear(),
             can_ask: payload.agent.can_ask(),
+            was_sent_back: matches!(
+                payload.moment,
+                Moment::Stop {
+                    was_sent_back: true,
+                    ..
+                }
+            ),
             handled: self.not_to_run_again(&counted),
             not_run,
             remark: untold.as_ref().map(|(remark, _)| remark.to_string()),

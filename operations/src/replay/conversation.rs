@@ -26,7 +26,7 @@ pub(crate) struct ConversationState {
     advised: BTreeMap<String, BTreeMap<String, String>>,
     followed: FollowedFiles,
     /// The agent has had its one extra turn since the user's last prompt.
-    pub(crate) was_sent_back: bool,
+    was_sent_back: bool,
     /// The hook stores each in a file of its own, so that damage to one spares the others.
     #[serde(skip)]
     pub(crate) memories: Memories,
@@ -48,6 +48,8 @@ pub(crate) struct Live<'a> {
     pub(crate) can_hear: bool,
     /// The agent can ask its user about an action. Where it cannot, the action is blocked.
     pub(crate) can_ask: bool,
+    /// The agent says that it is in an extra turn, which another tool's hook may have given.
+    pub(crate) was_sent_back: bool,
     /// The principles that another setting has run on this action already.
     pub(crate) handled: BTreeSet<String>,
     pub(crate) not_run: Vec<NotRun<'a>>,
@@ -101,7 +103,8 @@ impl<'a> Replay<'a> {
     }
 
     /// Plays one action of a live conversation. It ends with [`Self::end_action`].
-    pub(crate) fn live(runner: Runner<'a>, state: ConversationState, live: Live<'a>) -> Self {
+    pub(crate) fn live(runner: Runner<'a>, mut state: ConversationState, live: Live<'a>) -> Self {
+        state.was_sent_back |= live.was_sent_back;
         Self {
             state,
             live: Some(live),

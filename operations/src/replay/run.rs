@@ -139,6 +139,11 @@ impl<'a> Runner<'a> {
         judged.runs.sort_by_key(|run| run.principle);
     }
 
+    /// Runs a principle without memory once more, on an event that it has judged in part.
+    pub(crate) fn run_again(&self, index: usize, occurrence: &Occurrence) -> Option<Run> {
+        self.run(index, occurrence, None, Instant::now())
+    }
+
     pub(super) fn is_late(&self) -> bool {
         self.deadline
             .is_some_and(|Deadline(end)| Instant::now() > end)

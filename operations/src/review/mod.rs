@@ -12,8 +12,8 @@ use wa_bundler::ADVICE_FILE;
 use wa_common::Diagnostic;
 use wa_runtime::{Detail, Dropped, Event, EventKind, Judgement};
 
-use crate::replay::{LoadedPrinciples, Replayed, Source, replay};
-use crate::{LoadedPrinciple, Observer, Operation, Progress, Result, codes, discover};
+use crate::replay::{LoadedPrinciples, Replayed, Run, Runner, Source, replay};
+use crate::{Observer, Operation, Progress, Result, codes, discover};
 pub use report::{ReviewFinding, ReviewReport, UnknownVerdict};
 use waiver::Waivers;
 
@@ -47,8 +47,7 @@ impl Operation for ReviewRequest {
                 Replayed::Event(judged) => {
                     report.files += 1;
                     for run in judged.runs {
-                        let principle = &principles[run.principle];
-                        report.add(principle, &judged.occurrence, run.judgement);
+                        report.add(Runner::new(&principles), &judged.occurrence, run);
                     }
                 }
                 Replayed::Skipped(skipped) => report.skipped.push(skipped.into()),
@@ -89,10 +88,11 @@ impl ReviewRequest {
 }
 
 impl ReviewReport {
-    fn add(&mut self, principle: &LoadedPrinciple, occurrence: &Occurrence, first: Judgement) {
+    fn add(&mut self, runner: Runner<'_>, occurrence: &Occurrence, first: Run) {
+        let principle = &runner.principles[first.principle];
         let waivers = Waivers::new(&occurrence.event, principle.id());
         let mut event = occurrence.event.clone();
-        let mut judgement = first;
+        let mut judgement = first.judgement;
         let mut seen = Vec::new();
         loop {
             if let Some(stop) = &judgement.stop {
@@ -114,15 +114,19 @@ impl ReviewReport {
             }
             // A run stops at 20 findings. If none of them fails the review, a later one still may.
             let is_cut_off = judgement.dropped.contains(&Dropped::TooMany);
-            let Some(detector) = principle.detector().filter(|_| is_cut_off && !has_failure) else {
+            if !is_cut_off || has_failure {
                 return;
-            };
+            }
             if seen.len() == seen_before {
                 let error = "it has more findings than a run can report".to_owned();
                 return (self.unknown).push(UnknownVerdict::new(principle, occurrence, error));
             }
             event = without_found_lines(&event, &judgement);
-            judgement = detector.judge(&event, &occurrence.project());
+            let rest = occurrence.with_event(event.clone());
+            let Some(run) = runner.run_again(first.principle, &rest) else {
+                return;
+            };
+            judgement = run.judgement;
         }
     }
 }
