@@ -1,4 +1,4 @@
-// Measures several contenders in turns, and prints their figures side by side.
+// Measures several candidates in turns, and prints their figures side by side.
 
 /** @type {(values: number[], share: number) => number} */
 export const percentile = (values, share) => {
@@ -10,33 +10,33 @@ export const percentile = (values, share) => {
 export const median = (values) => percentile(values, 0.5);
 
 /**
- * Returns `count` samples for each contender. Taking turns spreads the machine's noise over all of
+ * Returns `count` samples for each candidate. Taking turns spreads the machine's noise over all of
  * them, and every other turn goes backwards, so that none always finds the caches warm.
- * @template Contender
- * @param {Contender[]} contenders
+ * @template Candidate
+ * @param {Candidate[]} candidates
  * @param {number} count
- * @param {(contender: Contender) => number | Promise<number>} measure
+ * @param {(candidate: Candidate) => number | Promise<number>} measure
  */
-export async function samplesInTurns(contenders, count, measure) {
+export async function samplesInTurns(candidates, count, measure) {
   /** @type {number[][]} */
-  const samples = contenders.map(() => []);
-  const order = [...contenders.keys()];
+  const samples = candidates.map(() => []);
+  const order = [...candidates.keys()];
   for (let turn = 0; turn < count; turn++) {
-    for (const index of order) samples[index].push(await measure(contenders[index]));
+    for (const index of order) samples[index].push(await measure(candidates[index]));
     order.reverse();
   }
   return samples;
 }
 
 /**
- * The median of each contender's samples.
- * @template Contender
- * @param {Contender[]} contenders
+ * The median of each candidate's samples.
+ * @template Candidate
+ * @param {Candidate[]} candidates
  * @param {number} count
- * @param {(contender: Contender) => number | Promise<number>} measure
+ * @param {(candidate: Candidate) => number | Promise<number>} measure
  */
-export async function mediansInTurns(contenders, count, measure) {
-  const samples = await samplesInTurns(contenders, count, measure);
+export async function mediansInTurns(candidates, count, measure) {
+  const samples = await samplesInTurns(candidates, count, measure);
   return samples.map(median);
 }
 

@@ -28,13 +28,13 @@ const REPEATED_COMMANDS = [
 /** @type {(text: string, length: number) => string} */
 const repeatedTo = (text, length) => text.repeat(Math.ceil(length / text.length)).slice(0, length);
 
-/** @typedef {{ binary: string, principle: string }} Contender */
+/** @typedef {{ binary: string, principle: string }} Candidate */
 
 /**
  * For each binary, the test suite's principle that uses a helper, with that binary's copy of it.
  * @param {string[]} binaries
  * @param {string} helper
- * @returns {Contender[]}
+ * @returns {Candidate[]}
  */
 function contendersUsing(binaries, helper) {
   return binaries.map((binary) => {
@@ -46,7 +46,7 @@ function contendersUsing(binaries, helper) {
 
 /**
  * The detector's time in one `wa try`. A run that is stopped at the limit counts as endless.
- * @param {Contender} contender
+ * @param {Candidate} candidate
  * @param {string} cwd
  * @param {string[]} args
  * @returns {number}
@@ -61,18 +61,18 @@ function detectorMs({ binary, principle }, cwd, args) {
 
 /** @param {string[]} binaries */
 async function codeOnly(binaries) {
-  const contenders = contendersUsing(binaries, "code");
+  const candidates = contendersUsing(binaries, "code");
   for (const [ext, patterns] of Object.entries(SOURCES)) {
     const printEveryLine = ["git", "grep", "-h", "--no-line-number", "--no-color", ""];
     const sources = run(ROOT, [...printEveryLine, "--", ...patterns]);
     // The detector works on each `retry(` that it sees, and in a .txt file it would see more.
     const text = repeatedTo(sources.replaceAll("retry(", "again("), SOURCE_LENGTH);
     const project = writeFiles(temporaryFolder(), { [`a${ext}`]: text, "a.txt": text });
-    const scanTimes = await mediansInTurns(contenders, TURNS, (contender) => {
+    const scanTimes = await mediansInTurns(candidates, TURNS, (candidate) => {
       // A .txt file is not scanned, so it costs everything but the scan. The two runs follow each
       // other, so that a change in the machine's speed hits both.
-      const withScan = detectorMs(contender, project, [`a${ext}`]);
-      return withScan - detectorMs(contender, project, ["a.txt"]);
+      const withScan = detectorMs(candidate, project, [`a${ext}`]);
+      return withScan - detectorMs(candidate, project, ["a.txt"]);
     });
     printFigures(`helpers: codeOnly on 200 KB of ${ext}`, " ms", scanTimes);
   }
@@ -80,12 +80,12 @@ async function codeOnly(binaries) {
 
 /** @param {string[]} binaries */
 async function commands(binaries) {
-  const contenders = contendersUsing(binaries, "shell");
+  const candidates = contendersUsing(binaries, "shell");
   for (const piece of REPEATED_COMMANDS) {
     const event = { event: "command", text: repeatedTo(piece, LINE_LENGTH) };
     const project = writeFiles(temporaryFolder(), { "events.jsonl": JSON.stringify(event) });
-    const times = await mediansInTurns(contenders, TURNS, (contender) =>
-      detectorMs(contender, project, ["--events", "events.jsonl"]),
+    const times = await mediansInTurns(candidates, TURNS, (candidate) =>
+      detectorMs(candidate, project, ["--events", "events.jsonl"]),
     );
     printFigures(`helpers: commands on 64 KB of "${piece}"`, " ms", times);
   }

@@ -103,7 +103,7 @@ function scenes() {
 
 /** @param {import("./support.mjs").Options} options */
 export async function hook({ binaries }) {
-  const contenders = binaries.length === 1 ? [...binaries, process.execPath] : binaries;
+  const candidates = binaries.length === 1 ? [...binaries, process.execPath] : binaries;
   let turn = 0;
   for (const { title, principles, act, firings, hasEmptyCache } of scenes()) {
     /** @param {string} binary */
@@ -114,7 +114,7 @@ export async function hook({ binaries }) {
     };
     // This call fills the cache.
     for (const binary of binaries) callHook(binary);
-    const times = await mediansInTurns(contenders, hasEmptyCache ? 5 : TURNS, (program) => {
+    const times = await mediansInTurns(candidates, hasEmptyCache ? 5 : TURNS, (program) => {
       if (program === process.execPath) return timedCall([program, "-e", "0"], {}).ms;
       const call = callHook(program);
       assert.equal(call.firings, firings, title);

@@ -15,9 +15,9 @@ import { WITHOUT_EXTRA_CERTIFICATES, workloadOf } from "./support.mjs";
 const TEST_COUNTS = { 1: 10, 80: 780, 800: 7800 };
 const CACHES = ["empty", "full"];
 
-/** @typedef {{ cwd: string, command: string[], tests: number, cache?: string }} Contender */
+/** @typedef {{ cwd: string, command: string[], tests: number, cache?: string }} Candidate */
 
-/** @param {Contender} contender */
+/** @param {Candidate} candidate */
 function time({ cwd, command, tests, cache }) {
   const env = { ...WITHOUT_EXTRA_CERTIFICATES, ...(cache === "empty" ? withEmptyCache() : {}) };
   const { ms, result } = timed(() => run(cwd, command, { env }));
@@ -27,7 +27,7 @@ function time({ cwd, command, tests, cache }) {
 
 /**
  * Each binary with an empty cache, and then each with a full one.
- * @type {(binaries: string[], cwd: string) => Contender[]}
+ * @type {(binaries: string[], cwd: string) => Candidate[]}
  */
 function withBothCaches(binaries, cwd) {
   // This run fills the cache.
@@ -38,7 +38,7 @@ function withBothCaches(binaries, cwd) {
   );
 }
 
-/** @type {(cwd: string, tests: number) => Contender} */
+/** @type {(cwd: string, tests: number) => Candidate} */
 function baseline(cwd, tests) {
   install(CHECKS);
   return { cwd, command: vitest(path.join(CHECKS, "oracle/vitest.config.mjs"), cwd), tests };
@@ -46,7 +46,7 @@ function baseline(cwd, tests) {
 
 /**
  * Prints the times of a workload beside the other binary's, or else beside the baseline's.
- * @type {(binaries: string[], principles: number, title: string) => Promise<Contender[]>}
+ * @type {(binaries: string[], principles: number, title: string) => Promise<Candidate[]>}
  */
 async function againstRival(binaries, principles, title) {
   const cwd = workloadOf(principles);
@@ -65,7 +65,7 @@ async function againstRival(binaries, principles, title) {
 
 /**
  * Prints the times of the principles in `cwd`, and how many times the workload's they are.
- * @type {(binaries: string[], workload: Contender[], title: string, cwd: string) => Promise<void>}
+ * @type {(binaries: string[], workload: Candidate[], title: string, cwd: string) => Promise<void>}
  */
 async function againstWorkload(binaries, workload, title, cwd) {
   const all = withBothCaches(binaries, cwd);

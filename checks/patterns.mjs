@@ -17,7 +17,7 @@ const LEAST_OF_ONE = 0.85;
 const ENOUGH_CASES = 50;
 const LEAST_PRECISION = 0.98;
 const LEAST_RECALL = 0.95;
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 
 /** @param {number} share */
 const percent = (share) => `${(share * 100).toFixed(2)}%`;
@@ -47,8 +47,8 @@ function assertAgreement(comparisons) {
     if (!process.argv.includes("--show") || agreed === all) continue;
     const show = (/** @type {string} */ place) => place.replace(/\s+/g, " ").slice(0, 200);
     console.log(`        ${counts}`);
-    for (const place of extra.slice(0, MOST_SHOWN)) console.log("          +", show(place));
-    for (const place of missed.slice(0, MOST_SHOWN)) console.log("          -", show(place));
+    for (const place of extra.slice(0, MAX_SHOWN)) console.log("          +", show(place));
+    for (const place of missed.slice(0, MAX_SHOWN)) console.log("          -", show(place));
   }
   const share = sum.agreed / (sum.agreed + sum.extra + sum.missed);
   const counts = `${sum.agreed} agree, ${sum.extra} extra, ${sum.missed} missed`;

@@ -13,7 +13,7 @@ import { startTypeScript } from "./tokens/typescript.mjs";
 
 const FOLDERS = process.argv.slice(3);
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/;
-const MOST_SHOWN = 20;
+const MAX_SHOWN = 20;
 
 /** Sources with JSX and without, declarations, bundles and minified code. */
 const SCRIPT_SAMPLES = [
@@ -87,7 +87,7 @@ function compare(samples, reference, fewestFiles) {
   }
   const megabytes = (characters / 1e6).toFixed(1);
   console.log(`        ${files - differences.length} of ${files} files agree (${megabytes} MB)`);
-  assert(differences.length === 0, differences.slice(0, MOST_SHOWN).join("\n"));
+  assert(differences.length === 0, differences.slice(0, MAX_SHOWN).join("\n"));
   assert(FOLDERS.length > 0 || files >= fewestFiles, `Only ${files} files were compared.`);
 }
 

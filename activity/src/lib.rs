@@ -24,6 +24,6 @@ use wa_common::json;
 pub use error::{ActivityError, Result};
 pub use event_maker::{EventMaker, WrittenLines};
 pub use input::Input;
-pub use parse_problem::{BadLine, Eventless, ParseProblem};
+pub use parse_problem::{BadLine, NoEventsReason, ParseProblem};
 pub use place::NamedPlace;
 pub use step::{Activity, Occurrence, Origin, PendingStep, Skipped, Step};

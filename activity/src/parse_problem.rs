@@ -19,7 +19,7 @@ pub enum ParseProblem {
         why: BadLine,
     },
     #[error("{file} has no event: {why}")]
-    File { file: Arc<str>, why: Eventless },
+    File { file: Arc<str>, why: NoEventsReason },
     /// The calls of one tool in a transcript, whose events are not known.
     #[error("{file} has {} of {name} that wa cannot read", counted(*count, "call"))]
     UnreadCalls {
@@ -72,7 +72,7 @@ pub enum BadLine {
 
 /// Why no event was found in a whole file.
 #[derive(Debug, thiserror::Error)]
-pub enum Eventless {
+pub enum NoEventsReason {
     #[error("it is empty")]
     Empty,
     #[error("none of its first lines is a JSON record of an agent that wa knows, or of --events")]

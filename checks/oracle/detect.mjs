@@ -10,7 +10,7 @@ import { handlerEvent } from "./record.mjs";
 /** @import { EventRecord, ProjectFiles } from "./types.js" */
 
 const LIMIT_MS = Number(process.env.LIMIT_MS ?? 100);
-const MOST_FINDINGS = 20;
+const MAX_FINDINGS = 20;
 const LEFT_OUT = "The host would leave out ";
 
 /**
@@ -50,13 +50,13 @@ export function detect(record, { project } = {}) {
   /** @type {(method: keyof ProjectFiles, file: string) => unknown} */
   const hostFs = (method, file) => files[method](file);
   const globals = { eventJson: JSON.stringify(event), hostFs, hostPath };
-  const dispatch = `dispatch(JSON.parse(eventJson), ${MOST_FINDINGS + 1})`;
+  const dispatch = `dispatch(JSON.parse(eventJson), ${MAX_FINDINGS + 1})`;
   /** @type {unknown[]} */
   const findings = withPrefix("The detector failed: ", () =>
     evaluate(`${script};${dispatch}`, globals, LIMIT_MS),
   );
-  if (findings.length > MOST_FINDINGS) {
-    throw new Error(`${LEFT_OUT}all but ${MOST_FINDINGS} findings`);
+  if (findings.length > MAX_FINDINGS) {
+    throw new Error(`${LEFT_OUT}all but ${MAX_FINDINGS} findings`);
   }
   if (findings.length === 0) return [];
 

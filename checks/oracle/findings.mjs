@@ -5,7 +5,7 @@ import { PROJECT_ROOT } from "./project.mjs";
 /** @import { DetectorEvent, Finding, ProjectFiles } from "./types.js" */
 
 /** Keeps a wild `endLine` from starting a long loop. */
-const MOST_LINES = 1_000_000;
+const MAX_LINES = 1_000_000;
 
 /** @type {(field: string, finding: unknown) => Error} */
 const badField = (field, finding) => new Error(`bad ${field} in ${JSON.stringify(finding)}`);
@@ -32,7 +32,7 @@ function quotableTexts(finding, event) {
   const hasLines = event.file !== undefined || event.event === "output";
   if (!hasLines || !Number.isInteger(line)) throw badField("line", finding);
   if (endLine !== undefined) {
-    const isValid = Number.isInteger(endLine) && endLine >= line && endLine < MOST_LINES;
+    const isValid = Number.isInteger(endLine) && endLine >= line && endLine < MAX_LINES;
     if (!isValid) throw badField("endLine", finding);
   }
   const texts = [];

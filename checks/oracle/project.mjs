@@ -6,7 +6,7 @@ import { posix as path } from "node:path";
 
 /** Where the project of every test appears to be. */
 export const PROJECT_ROOT = "/project";
-const MOST_CALLS = 500;
+const MAX_CALLS = 500;
 
 /**
  * The text of each file, by its path in the project.
@@ -63,7 +63,7 @@ export function projectFiles(principleFolder, fixture, event) {
    */
   function lookUp(asked) {
     calls++;
-    if (calls > MOST_CALLS) return { code: "EMFILE" };
+    if (calls > MAX_CALLS) return { code: "EMFILE" };
     const absolute = path.resolve(PROJECT_ROOT, asked);
     const entries = entriesOf(texts, absolute);
     if (entries.length > 0 || absolute === PROJECT_ROOT) return { entries };

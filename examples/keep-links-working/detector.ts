@@ -4,7 +4,7 @@ import { relativeLinks } from "@wa-examples/markdown";
 import { findUp, onDelete, onWrite } from "@wellactually/sdk/v4";
 
 // A run has 100 ms and 500 file calls, and a table of contents can have too many links for that.
-const MOST_LINKS = 50;
+const MAX_LINKS = 50;
 
 function pathOf(target: string): string {
   return target.replaceAll("%20", " ");
@@ -19,7 +19,7 @@ onWrite({
       if (!existsSync(`${folder}/${pathOf(target)}`)) {
         yield { line, match: target };
       }
-      if (++checked === MOST_LINKS) {
+      if (++checked === MAX_LINKS) {
         return;
       }
     }

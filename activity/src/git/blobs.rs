@@ -6,8 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use wa_runtime::disk::{self, MAX_FILE_BYTES, NoEvent};
 
-use super::gap::Gap;
 use super::repository::Repository;
+use super::unreadable::UnreadableChange;
 
 pub(super) struct Blobs {
     repository: Repository,
@@ -60,14 +60,20 @@ impl CatFile {
     }
 
     fn read(&mut self, id: &str, max: usize) -> Result<Vec<u8>, NoEvent> {
-        let requests = self.child.stdin.as_mut().ok_or(Gap::NotInClone)?;
+        let requests = self
+            .child
+            .stdin
+            .as_mut()
+            .ok_or(UnreadableChange::NotInClone)?;
         requests.write_all(format!("{id}\n").as_bytes())?;
 
         // The answer is "id type size" on a line, then the content and a newline.
         let mut header = String::new();
         self.answers.read_line(&mut header)?;
         let last_word = header.trim_end().rsplit(' ').next().unwrap_or_default();
-        let size: usize = last_word.parse().map_err(|_| Gap::NotInClone)?;
+        let size: usize = last_word
+            .parse()
+            .map_err(|_| UnreadableChange::NotInClone)?;
         if size > max {
             return Err(NoEvent::TooLarge);
         }

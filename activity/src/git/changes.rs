@@ -10,8 +10,8 @@ use wa_runtime::disk::MAX_FILE_BYTES;
 use super::blobs::Blobs;
 use super::command::{path_of, records};
 use super::conversion::Conversion;
-use super::gap::Gap;
 use super::repository::Repository;
+use super::unreadable::UnreadableChange;
 use crate::Result;
 
 pub(super) const RAW_FORMAT: [&str; 4] = ["--raw", "-z", "--no-renames", "--no-abbrev"];
@@ -27,7 +27,7 @@ pub(super) enum Side {
     /// A link that git has stored, with its id.
     Link(String),
     SubmoduleOrLink,
-    Unknown(Gap),
+    Unknown(UnreadableChange),
 }
 
 impl Side {

@@ -8,8 +8,8 @@ use wa_runtime::{Detail, EventFile, change};
 
 use super::changes::{Change, Side};
 use super::command::{bytes_of, quoted, records};
-use super::gap::Gap;
 use super::repository::{Repository, lines_of};
+use super::unreadable::UnreadableChange;
 use crate::Result;
 
 const ATTRIBUTES: [&str; 3] = ["filter", "working-tree-encoding", "ident"];
@@ -88,7 +88,7 @@ impl Repository {
             match values {
                 [false, false, false] => change.conversion = Conversion::LineEnds,
                 [false, false, true] => change.conversion = Conversion::Ident,
-                _ => change.before = Side::Unknown(Gap::Filtered),
+                _ => change.before = Side::Unknown(UnreadableChange::Filtered),
             }
         }
         Ok(())

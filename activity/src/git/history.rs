@@ -8,8 +8,8 @@ use wa_runtime::disk::MAX_FILE_BYTES;
 
 use super::blobs::Blobs;
 use super::changes::{Change, RAW_FORMAT, Side, parse_raw, writes_before_deletes};
-use super::gap::Gap;
 use super::repository::{Repository, lines_of};
+use super::unreadable::UnreadableChange;
 use crate::{ActivityError, Result};
 
 impl Repository {
@@ -30,7 +30,7 @@ impl Repository {
             for mut change in writes_before_deletes(parse_raw(&self.root, &raw)) {
                 change.commit = Some(commit.clone());
                 if is_cut_off {
-                    change.after = Side::Unknown(Gap::Shallow);
+                    change.after = Side::Unknown(UnreadableChange::Shallow);
                 }
                 all.push(change);
             }

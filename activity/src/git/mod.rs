@@ -9,12 +9,12 @@ mod command;
 mod conversion;
 mod exclude;
 mod export;
-mod gap;
 mod history;
 mod places;
 mod reader;
 mod repository;
 pub mod snapshot;
+mod unreadable;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -6,9 +6,9 @@ use wa_runtime::disk::{self, NoEvent};
 
 use super::blobs::Blobs;
 use super::changes::{Change, Side};
-use super::gap::Gap;
 use super::repository::Repository;
 use super::snapshot::read_copy;
+use super::unreadable::UnreadableChange;
 use crate::{EventMaker, Occurrence};
 
 pub(super) struct ChangeReader {
@@ -39,7 +39,9 @@ impl ChangeReader {
             Ok(stored) => Some(change.conversion.undo(stored, &after)),
             // No file was there, so every line is new.
             Err(NoEvent::SubmoduleOrLink) => None,
-            Err(NoEvent::Binary | NoEvent::TooLarge) => return Err(Gap::NoEarlierText.into()),
+            Err(NoEvent::Binary | NoEvent::TooLarge) => {
+                return Err(UnreadableChange::NoEarlierText.into());
+            }
             Err(why) => return Err(why),
         };
         if before.as_ref() == Some(&after) {
@@ -60,7 +62,9 @@ impl ChangeReader {
         match side {
             Side::Blob(id) => self.blobs.text(id),
             Side::WorkTree => disk::read_text(path),
-            Side::Copy(copy) => read_copy(copy).ok_or_else(|| Gap::NoEarlierText.into()),
+            Side::Copy(copy) => {
+                read_copy(copy).ok_or_else(|| UnreadableChange::NoEarlierText.into())
+            }
             Side::Unknown(gap) => Err((*gap).into()),
             Side::Absent | Side::Link(_) | Side::SubmoduleOrLink => Err(NoEvent::SubmoduleOrLink),
         }

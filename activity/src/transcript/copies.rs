@@ -13,7 +13,7 @@ use crate::action::Action;
 pub(super) type Played = Arc<Mutex<HashSet<u64>>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Novelty {
+pub(super) enum EntryOrigin {
     New,
     /// The fork continues from its files.
     FromEarlierConversation,
@@ -34,17 +34,17 @@ impl Copies {
     }
 
     /// Says whether the entry was met before, and remembers it.
-    pub(super) fn check(&mut self, context: &Context, entry: &Entry) -> Novelty {
+    pub(super) fn check(&mut self, context: &Context, entry: &Entry) -> EntryOrigin {
         let Some(fingerprint) = fingerprint(context, entry) else {
-            return Novelty::New;
+            return EntryOrigin::New;
         };
         let mut in_run = self.in_run.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.in_conversation.insert(fingerprint) {
-            Novelty::Repeated
+            EntryOrigin::Repeated
         } else if !in_run.insert(fingerprint) {
-            Novelty::FromEarlierConversation
+            EntryOrigin::FromEarlierConversation
         } else {
-            Novelty::New
+            EntryOrigin::New
         }
     }
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::TranscriptFormat;
 use super::record::Record;
-use crate::Eventless;
+use crate::NoEventsReason;
 use crate::agents::AGENTS;
 use crate::input::{Rewindable, is_utf16};
 use crate::lines::{Lines, MAX_LINE_LENGTH};
@@ -38,7 +38,7 @@ pub(crate) struct FileHeader {
 
 impl FileHeader {
     /// Leaves `content` at its start.
-    pub(crate) fn of(content: &mut dyn Rewindable) -> Result<Self, Eventless> {
+    pub(crate) fn of(content: &mut dyn Rewindable) -> Result<Self, NoEventsReason> {
         let header = check_signature(content).and_then(|()| Self::search(content));
         content.rewind()?;
         header
@@ -48,10 +48,10 @@ impl FileHeader {
         self.format.is_some()
     }
 
-    fn search(content: &mut dyn Rewindable) -> Result<Self, Eventless> {
+    fn search(content: &mut dyn Rewindable) -> Result<Self, NoEventsReason> {
         let mut lines = Lines::new(Read::take(&mut *content, MAX_BYTES));
         let mut started = String::new();
-        let mut why = Eventless::Empty;
+        let mut why = NoEventsReason::Empty;
         let mut may_be_document = false;
         while let Some(line) = lines.next_line()?
             && line.number <= MAX_LINES
@@ -60,7 +60,7 @@ impl FileHeader {
             let text = line.text.as_deref();
             may_be_document |=
                 line.number <= MAX_DOCUMENT_START && text.map_or(true, |it| it.ends_with('{'));
-            why = Eventless::UnknownFormat;
+            why = NoEventsReason::UnknownFormat;
             let record = line.text.as_deref().ok().map(Record::parse);
             let Some(Ok(record)) = record else {
                 continue;
@@ -88,7 +88,7 @@ impl FileHeader {
                     .trim_start_matches(['{', ' ', '\t', '\r', '\n'])
                     .starts_with('"') =>
             {
-                return Err(Eventless::BadDocument(problem));
+                return Err(NoEventsReason::BadDocument(problem));
             }
             Err(_) => None,
         };
@@ -115,29 +115,29 @@ impl FileHeader {
 
 /// Refuses a file whose first bytes show that it is no text in UTF-8. A database may hold
 /// credentials, so nothing more of it is read.
-fn check_signature(content: &mut dyn Rewindable) -> Result<(), Eventless> {
+fn check_signature(content: &mut dyn Rewindable) -> Result<(), NoEventsReason> {
     let mut start = Vec::new();
     content.rewind()?;
     Read::take(&mut *content, 16).read_to_end(&mut start)?;
     content.rewind()?;
     match start[..] {
-        _ if is_utf16(&start) => Err(Eventless::Utf16),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(Eventless::Compressed("zstd")),
-        [0x1f, 0x8b, ..] => Err(Eventless::Compressed("gzip")),
+        _ if is_utf16(&start) => Err(NoEventsReason::Utf16),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(NoEventsReason::Compressed("zstd")),
+        [0x1f, 0x8b, ..] => Err(NoEventsReason::Compressed("gzip")),
         // The second is the write-ahead log of such a database.
         [b'S', b'Q', b'L', b'i', b't', b'e', ..] | [0x37, 0x7f, 0x06, ..] => {
-            Err(Eventless::Database)
+            Err(NoEventsReason::Database)
         }
         _ => Ok(()),
     }
 }
 
 /// The text from the first brace on, with its lines at their numbers.
-pub(super) fn read_document(content: &mut dyn Rewindable) -> Result<String, Eventless> {
+pub(super) fn read_document(content: &mut dyn Rewindable) -> Result<String, NoEventsReason> {
     let mut bytes = Vec::new();
     Read::take(content, MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_DOCUMENT_BYTES {
-        return Err(Eventless::DocumentTooLarge);
+        return Err(NoEventsReason::DocumentTooLarge);
     }
     let text = String::from_utf8_lossy(&bytes);
     let Some(start) = text.find('{') else {

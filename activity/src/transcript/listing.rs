@@ -13,7 +13,7 @@ use super::{FileHeader, copies};
 use crate::agents::AGENTS;
 use crate::event_lines::ConversationLines;
 use crate::input::Rewindable;
-use crate::{ActivityError, Eventless, Input, ParseProblem, Result};
+use crate::{ActivityError, Input, NoEventsReason, ParseProblem, Result};
 
 /// A pipe has to be copied, since its start is read twice.
 const MAX_PIPE_BYTES: usize = 1 << 30;
@@ -184,7 +184,7 @@ impl Finder<'_> {
                 }
                 Err(cause) => self.parse_problems.push(ParseProblem::File {
                     file: format!("a folder in {}", shown(self.cwd, folder)).into(),
-                    why: Eventless::Unreadable(io::Error::other(cause)),
+                    why: NoEventsReason::Unreadable(io::Error::other(cause)),
                 }),
             }
         }
@@ -210,7 +210,7 @@ impl Finder<'_> {
 fn transcripts_in(
     name: &Arc<str>,
     content: &Content,
-) -> std::result::Result<Vec<Transcript>, Eventless> {
+) -> std::result::Result<Vec<Transcript>, NoEventsReason> {
     let mut opened = content.open()?;
     let header = FileHeader::of(&mut opened)?;
     let transcript = |part| Transcript {

@@ -13,7 +13,7 @@ use super::record::Record;
 use crate::action::Action;
 use crate::input::Rewindable;
 use crate::lines::Lines;
-use crate::{BadLine, Eventless, ParseProblem, json};
+use crate::{BadLine, NoEventsReason, ParseProblem, json};
 
 /// Past these limits, the names of unread calls are lumped together or cut.
 const MAX_NAMES: usize = 50;
@@ -32,7 +32,7 @@ pub(super) struct TranscriptReader {
 }
 
 impl TranscriptReader {
-    pub(super) fn open(transcript: Transcript) -> Result<Self, Eventless> {
+    pub(super) fn open(transcript: Transcript) -> Result<Self, NoEventsReason> {
         let mut content = transcript.content.open()?;
         let mut reader = Self {
             name: transcript.name,
@@ -46,7 +46,7 @@ impl TranscriptReader {
             && let Some(records) = &mut reader.records
         {
             let text = read_document(&mut content)?;
-            let record = Record::parse(&text).map_err(Eventless::BadDocument)?;
+            let record = Record::parse(&text).map_err(NoEventsReason::BadDocument)?;
             reader.entries.context.line = 1;
             records.read(&record, &mut reader.entries);
             records.finish(&mut reader.entries);
@@ -165,16 +165,16 @@ impl Tally {
         let why = if self.actions > self.stops {
             None
         } else if self.stops > 0 {
-            Some(Eventless::OnlyStops)
+            Some(NoEventsReason::OnlyStops)
         } else if !self.unread_calls.is_empty() {
             let names = self.unread_calls.keys().cloned().collect();
-            Some(Eventless::OnlyUnreadCalls(names))
+            Some(NoEventsReason::OnlyUnreadCalls(names))
         } else if self.copied_actions > 0 {
-            Some(Eventless::OnlyCopies)
+            Some(NoEventsReason::OnlyCopies)
         } else if self.bad_lines > 0 {
-            Some(Eventless::BadLines(self.bad_lines))
+            Some(NoEventsReason::BadLines(self.bad_lines))
         } else {
-            Some(Eventless::NoAction)
+            Some(NoEventsReason::NoAction)
         };
         let mut problems = Vec::new();
         for (name, count) in self.unread_calls {

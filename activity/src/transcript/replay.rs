@@ -9,7 +9,7 @@ use std::sync::Arc;
 use wa_runtime::EventKind;
 use wa_runtime::disk::NoEvent;
 
-use super::copies::{Copies, Novelty, Played};
+use super::copies::{Copies, EntryOrigin, Played};
 use super::entry::{Context, Entry, RecordedFile};
 use super::folders::Folders;
 use super::history::History;
@@ -115,9 +115,9 @@ impl Replay {
         let (cwd, call_folder) = (context.cwd.as_deref(), context.call_folder.as_deref());
         self.folders.enter(cwd, call_folder);
         let novelty = self.copies.check(&context, &entry);
-        if novelty != Novelty::New {
+        if novelty != EntryOrigin::New {
             reader.tally.copied_actions += usize::from(is_action);
-            if let (Entry::Files(files), Novelty::FromEarlierConversation) = (entry, novelty) {
+            if let (Entry::Files(files), EntryOrigin::FromEarlierConversation) = (entry, novelty) {
                 for mut file in files {
                     self.rebuild(&mut file).ok();
                 }

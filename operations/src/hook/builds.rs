@@ -33,7 +33,7 @@ impl<'a> HookBuilds<'a> {
         format!("{:?}", self.chosen)
     }
 
-    /// Whether a principle handled files at the last call. It tells that without loading any.
+    /// Whether a principle had a handler for files at the last call. No principle is loaded for this.
     pub fn handled_files(&self) -> bool {
         self.cache()
             .is_ok_and(|cache| cache.has_flag(&self.files_flag()))

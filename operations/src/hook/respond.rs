@@ -27,7 +27,7 @@ const MAX_DETECTORS_TIME: Duration = Duration::from_secs(3);
 /// What the calls of one conversation hand on to each other.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Progress {
+struct HookState {
     #[serde(flatten)]
     conversation: ConversationState,
     recent: RecentActions,
@@ -59,7 +59,7 @@ pub(super) struct Response {
 /// Lets every context of the conversation forget what it was shown.
 pub(super) fn compact(state: &StateFolder) -> io::Result<()> {
     let lock = state.lock();
-    let mut progress: Progress = state.progress();
+    let mut progress: HookState = state.progress();
     progress.conversation.compact();
     progress.recent = RecentActions::default();
     state.save_progress(&progress).and(lock.map(drop))
@@ -88,7 +88,7 @@ impl<'a> Responder<'a> {
         }
         let mut response = self.replay(judged_steps, &mut progress);
         response.saved = self.save(&before, &progress).and(lock.map(drop));
-        // Without the record of an extra turn, there could be no end of them.
+        // An extra turn that is not saved would be given again at every stop, without end.
         if self.state.is_none() || response.saved.is_err() {
             let answer = &mut response.answer;
             answer.take_if(|answer| matches!(answer, Answer::SendBack(_)));
@@ -105,12 +105,12 @@ impl<'a> Responder<'a> {
     }
 
     /// The stored progress with the memories, and the principles whose memory was damaged.
-    fn read_progress(&self) -> (Progress, Vec<String>) {
+    fn read_progress(&self) -> (HookState, Vec<String>) {
         let mut damaged = Vec::new();
         let Some(state) = self.state else {
-            return (Progress::default(), damaged);
+            return (HookState::default(), damaged);
         };
-        let mut progress: Progress = state.progress();
+        let mut progress: HookState = state.progress();
         for loaded in self
             .loaded
             .principles
@@ -127,7 +127,7 @@ impl<'a> Responder<'a> {
         (progress, damaged)
     }
 
-    fn replay(&mut self, steps: Vec<JudgedStep>, progress: &mut Progress) -> Response {
+    fn replay(&mut self, steps: Vec<JudgedStep>, progress: &mut HookState) -> Response {
         let payload = self.payload;
         self.journal_principles(progress);
         let damaged = progress.damaged_memories.clone();
@@ -243,9 +243,9 @@ impl<'a> Responder<'a> {
         }
     }
 
-    /// Tells the journal which principles run, whenever that changes. Only so can a report name
-    /// one that never fired.
-    fn journal_principles(&mut self, progress: &mut Progress) {
+    /// Tells the journal which principles run, whenever that changes, so that a report can name one
+    /// that never fired.
+    fn journal_principles(&mut self, progress: &mut HookState) {
         let Some(journal) = &mut self.journal else {
             return;
         };
@@ -261,7 +261,7 @@ impl<'a> Responder<'a> {
     }
 
     /// Memory goes first, so that a killed call at worst repeats advice.
-    fn save(&self, before: &Progress, after: &Progress) -> io::Result<()> {
+    fn save(&self, before: &HookState, after: &HookState) -> io::Result<()> {
         let Some(state) = self.state else {
             return Ok(());
         };

@@ -6,11 +6,11 @@ pub struct Spread<T> {
     /// Of so many items in a row, one is kept.
     step: usize,
     offered: usize,
-    kept: Vec<Weighed<T>>,
+    kept: Vec<WeightedItem<T>>,
     kept_weight: usize,
 }
 
-struct Weighed<T> {
+struct WeightedItem<T> {
     item: T,
     weight: usize,
 }
@@ -31,7 +31,7 @@ impl<T> Spread<T> {
     pub fn offer(&mut self, weight: usize, make: impl FnOnce() -> T) {
         if self.offered.is_multiple_of(self.step) {
             let item = make();
-            self.kept.push(Weighed { item, weight });
+            self.kept.push(WeightedItem { item, weight });
             self.kept_weight += weight;
         }
         self.offered += 1;
@@ -52,7 +52,7 @@ impl<T> Spread<T> {
         }
         let mut room = self.max;
         let mut items = Vec::new();
-        for Weighed { item, weight } in evenly(self.kept, wanted) {
+        for WeightedItem { item, weight } in evenly(self.kept, wanted) {
             if weight <= room {
                 room -= weight;
                 items.push(item);

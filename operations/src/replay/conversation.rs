@@ -40,7 +40,7 @@ impl ConversationState {
     }
 }
 
-/// What is different beside a live agent.
+/// What a replay needs to know when the hook runs it, beside a live agent.
 pub(crate) struct Live<'a> {
     /// The conversation's id, which decides whose advice is withheld.
     pub(crate) conversation: Option<&'a str>,

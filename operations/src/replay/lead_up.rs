@@ -31,7 +31,7 @@ pub struct LeadUp {
 }
 
 impl LeadUp {
-    /// It as labels and texts for people, with a long memory cut.
+    /// The prompt, the actions and the memory, each with a label for people. A long memory is cut.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
         let cut = |(label, text): (_, String)| (label, shorten(&text, MAX_PROMPT_LENGTH));
         self.lines_with_whole_memory()

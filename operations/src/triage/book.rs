@@ -66,7 +66,7 @@ pub(super) struct Draft {
     pub(super) saved: SavedAnswer,
 }
 
-pub(super) struct AnswerBook<'a> {
+pub(super) struct AnswerStore<'a> {
     pub(super) loaded: Arc<LoadedPrinciple>,
     cwd: &'a Path,
     privacy: &'a Privacy,
@@ -76,7 +76,7 @@ pub(super) struct AnswerBook<'a> {
     files: HashMap<String, String>,
 }
 
-impl<'a> AnswerBook<'a> {
+impl<'a> AnswerStore<'a> {
     pub(super) fn open(loaded: &Arc<LoadedPrinciple>, cwd: &'a Path, privacy: &'a Privacy) -> Self {
         let stored = StoredAnswers::read(&loaded.info.folder);
         let mut files = HashMap::new();

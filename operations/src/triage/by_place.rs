@@ -7,7 +7,7 @@ use wa_runtime::{Finding, Judgement, Verdict};
 use wa_test_harness::answers::{Label, Position};
 use wa_test_harness::outcome;
 
-use super::book::{AnswerBook, Case, Decision, Draft};
+use super::book::{AnswerStore, Case, Decision, Draft};
 use crate::replay::events_at;
 use crate::{OperationError, Result};
 
@@ -28,7 +28,7 @@ impl GivenAnswer<'_> {
     /// An answer for each finding at the place. Nothing is written yet.
     pub(super) fn drafts(
         &self,
-        book: &AnswerBook<'_>,
+        book: &AnswerStore<'_>,
         cwd: &Path,
         dir: Option<&Path>,
     ) -> Result<Vec<Draft>> {
@@ -81,7 +81,7 @@ impl GivenAnswer<'_> {
     /// earlier answer can still be changed.
     fn meant_findings(
         &self,
-        book: &AnswerBook<'_>,
+        book: &AnswerStore<'_>,
         candidate: &Candidate,
         place: &NamedPlace,
     ) -> Result<Vec<Finding>> {
@@ -116,7 +116,7 @@ impl GivenAnswer<'_> {
     /// Of the events that one line of a transcript records, the one that the principle selects.
     fn the_one_meant<'c>(
         &self,
-        book: &AnswerBook<'_>,
+        book: &AnswerStore<'_>,
         all: &'c [Candidate],
     ) -> Result<&'c Candidate> {
         let is_selected = |one: &&Candidate| one.judgement.verdict != Verdict::Unselected;
@@ -140,7 +140,7 @@ impl GivenAnswer<'_> {
 
     fn does_not_fire(
         &self,
-        book: &AnswerBook<'_>,
+        book: &AnswerStore<'_>,
         candidate: &Candidate,
     ) -> Result<OperationError> {
         let event = &candidate.case.occurrence.event;

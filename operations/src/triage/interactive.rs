@@ -7,7 +7,7 @@ use wa_runtime::Event;
 use wa_runtime::message::Advice;
 use wa_test_harness::answers::Label;
 
-use super::book::{AnswerBook, Decision};
+use super::book::{AnswerStore, Decision};
 use super::questions::OpenQuestion;
 use super::shown::whole_text;
 use super::{Question, SavedAnswer, TriageReport, TriageRequest};
@@ -65,7 +65,7 @@ impl InteractiveTriage<'_> {
     /// Adds the answers that stand at the end to `report`.
     pub(super) fn ask_all(
         &self,
-        books: &[AnswerBook<'_>],
+        books: &[AnswerStore<'_>],
         open: &[OpenQuestion],
         report: &mut TriageReport,
     ) -> Result<()> {

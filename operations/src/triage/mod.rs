@@ -26,7 +26,7 @@ use crate::operation::one_or_many;
 use crate::replay::{LoadedPrinciples, Source, texts};
 use crate::{BrokenPrinciple, Observer, Operation, OperationError, Report, Result};
 pub use book::SavedAnswer;
-use book::{AnswerBook, Decision};
+use book::{AnswerStore, Decision};
 use by_place::GivenAnswer;
 pub use format::FOLDER;
 pub use interactive::{Choice, CurrentQuestion, InteractiveTriage, Prompt};
@@ -158,7 +158,7 @@ impl TriageRequest {
         let dir = self.dir.as_ref().map(|dir| Source::checked_dir(cwd, dir));
         let dir = dir.transpose()?;
         let privacy = Privacy::new(cwd, dir.as_deref(), &self.include);
-        let open = |principle| AnswerBook::open(principle, cwd, &privacy);
+        let open = |principle| AnswerStore::open(principle, cwd, &privacy);
         let books: Vec<_> = loaded.principles.iter().map(open).collect();
         let mut report = TriageReport {
             broken: loaded.broken,
@@ -201,7 +201,7 @@ impl TriageRequest {
     /// Every place is checked before the first is saved.
     fn save(
         &self,
-        books: &[AnswerBook<'_>],
+        books: &[AnswerStore<'_>],
         cwd: &Path,
         dir: Option<&Path>,
     ) -> Result<Vec<SavedAnswer>> {

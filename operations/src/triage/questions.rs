@@ -10,7 +10,7 @@ use wa_common::Diagnostic;
 use wa_runtime::{Finding, Verdict};
 
 use super::TriageReport;
-use super::book::{AnswerBook, Case};
+use super::book::{AnswerStore, Case};
 use super::shown::{command_of, shown_command, shown_lines};
 use crate::probe::{RecordedWork, Spread, evenly};
 use crate::replay::{JudgedEvent, LeadUp, Replayed, Run, Source, replay};
@@ -49,7 +49,7 @@ pub(super) struct OpenQuestion {
 }
 
 struct Gatherer<'a> {
-    books: &'a [AnswerBook<'a>],
+    books: &'a [AnswerStore<'a>],
     cwd: &'a Path,
     report: &'a mut TriageReport,
     open: Spread<OpenQuestion>,
@@ -60,7 +60,7 @@ struct Gatherer<'a> {
 
 /// Runs the principles on every event of `source`, and adds their counts to `report`.
 pub(super) fn gather(
-    books: &[AnswerBook<'_>],
+    books: &[AnswerStore<'_>],
     source: &Source,
     cwd: &Path,
     report: &mut TriageReport,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use wa_runtime::ApiVersion;
-use wa_test_harness::as_test::{self, Pasted, TestCase};
+use wa_test_harness::as_test::{self, GeneratedTest, TestCase};
 
 use crate::replay::JudgedEvent;
 use crate::{LoadedPrinciple, OperationError, Result};
@@ -21,7 +21,7 @@ pub struct WrittenTests {
 struct TestsSoFar {
     id: String,
     api: ApiVersion,
-    tests: Vec<Pasted>,
+    tests: Vec<GeneratedTest>,
 }
 
 /// Gathers the tests by the index of their principle.

@@ -8,7 +8,7 @@ mod why;
 use std::path::Path;
 
 use wa_activity::transcript::where_to_find;
-use wa_activity::{Eventless, ParseProblem};
+use wa_activity::{NoEventsReason, ParseProblem};
 use wa_common::Diagnostic;
 use wa_common::text::counted;
 use wa_runtime::Verdict;
@@ -103,7 +103,7 @@ fn as_skipped(
         }
         // Each of them has been shown as an event.
         ParseProblem::File {
-            why: Eventless::OnlyStops,
+            why: NoEventsReason::OnlyStops,
             ..
         } => Ok(None),
         ParseProblem::File { .. } => {

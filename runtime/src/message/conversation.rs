@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Shown};
-use super::notice::{Notice, Noticed};
+use super::notice::{Notice, NotifiedPrinciples};
 use super::{AgentMessage, EventResults, MAX_BYTES, NotRun};
 
 /// Remembers what an agent and its subagents were shown.
@@ -21,7 +21,7 @@ pub struct Conversation {
 #[serde(default)]
 struct AgentContext {
     shown: Shown,
-    noticed: Noticed,
+    noticed: NotifiedPrinciples,
 }
 
 impl Conversation {

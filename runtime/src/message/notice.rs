@@ -18,7 +18,7 @@ const COUNT_LINE_BYTES: usize = 32;
 /// The principles that a context was told about, by their ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Noticed {
+pub(super) struct NotifiedPrinciples {
     /// The hash that each had when its verdict was unknown.
     stopped: BTreeMap<String, String>,
     not_built: BTreeSet<String>,
@@ -26,7 +26,7 @@ pub(super) struct Noticed {
     same_id: BTreeSet<String>,
 }
 
-impl Noticed {
+impl NotifiedPrinciples {
     /// It is news if the principle breaks once more.
     pub(super) fn mark_built(&mut self, id: &str) {
         self.not_built.remove(id);
@@ -53,7 +53,11 @@ pub(super) struct Notice {
 }
 
 impl Notice {
-    pub(super) fn add_result(&mut self, result: &PrincipleResult<'_>, noticed: &mut Noticed) {
+    pub(super) fn add_result(
+        &mut self,
+        result: &PrincipleResult<'_>,
+        noticed: &mut NotifiedPrinciples,
+    ) {
         let Some(stop) = &result.judgement.stop else {
             return;
         };
@@ -63,7 +67,7 @@ impl Notice {
         }
     }
 
-    pub(super) fn add_not_run(&mut self, not_run: &NotRun<'_>, noticed: &mut Noticed) {
+    pub(super) fn add_not_run(&mut self, not_run: &NotRun<'_>, noticed: &mut NotifiedPrinciples) {
         let id = not_run.id.to_owned();
         let is_news = match not_run.why {
             WhyNotRun::DoesNotBuild => noticed.not_built.insert(id),
@@ -88,7 +92,7 @@ impl Notice {
     pub(super) fn write(
         self,
         room: usize,
-        noticed: &mut Noticed,
+        noticed: &mut NotifiedPrinciples,
         message: &mut AgentMessage,
     ) -> Option<String> {
         let heading = match (&self.lines[..], &self.remark) {

@@ -21,7 +21,7 @@ const TEST_FILE: &str = "pasted.test.ts";
 
 /// A real event as a test.
 #[derive(Clone)]
-pub struct Pasted {
+pub struct GeneratedTest {
     /// The test API's functions that the test imports.
     pub makers: Vec<&'static str>,
     pub test: String,
@@ -48,7 +48,7 @@ pub fn imports(api: ApiVersion, makers: impl IntoIterator<Item = &'static str>) 
 }
 
 /// Writes the test for `case`, and runs it.
-pub fn paste(principle: &Principle, case: &TestCase) -> Pasted {
+pub fn paste(principle: &Principle, case: &TestCase) -> GeneratedTest {
     if let Some(memory) = memory::moved_to_test_root(&case.memory, &case.event) {
         let pasted = paste_with(principle, case, &memory);
         if pasted.differs.is_none() {
@@ -58,7 +58,7 @@ pub fn paste(principle: &Principle, case: &TestCase) -> Pasted {
     paste_with(principle, case, &case.memory)
 }
 
-fn paste_with(principle: &Principle, case: &TestCase, memory: &Memory) -> Pasted {
+fn paste_with(principle: &Principle, case: &TestCase, memory: &Memory) -> GeneratedTest {
     let TestCase {
         event,
         before,
@@ -85,7 +85,7 @@ fn paste_with(principle: &Principle, case: &TestCase, memory: &Memory) -> Pasted
             makers.push("source");
         }
         let run = run_alone(principle, &makers, &test);
-        let pasted = Pasted {
+        let pasted = GeneratedTest {
             makers,
             test,
             differs: difference(&run, judgement),

@@ -251,7 +251,7 @@ fn stress_finds_a_memory_that_grows_without_end() {
     assert_says(&report, &["could not save its memory"]);
 }
 
-fn pasted(principle: &Principle, event: Arc<Event>, memory: Memory) -> as_test::Pasted {
+fn pasted(principle: &Principle, event: Arc<Event>, memory: Memory) -> as_test::GeneratedTest {
     let case = TestCase {
         judgement: judge(principle, &event, &memory),
         event,

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::EndedTool;
-use super::brought::Brought;
+use super::git_changes::GitChanges;
 use super::moves::Moves;
 use super::state::{Content, Snapshot, StoredPath};
 use super::status::{Kind, Status};
 use super::store::Store;
 use crate::Result;
 use crate::git::changes::Side;
-use crate::git::gap::Gap;
 use crate::git::repository::Repository;
+use crate::git::unreadable::UnreadableChange;
 
 pub(super) struct Comparison<'a> {
     pub repository: &'a Repository,
@@ -34,7 +34,7 @@ impl Comparison<'_> {
             let sides = changed.into_iter();
             return Ok(sides.map(|(path, before)| (path, Some(before))).collect());
         }
-        Brought::new(self, &moves)?.subtract_from(changed, revisions)
+        GitChanges::new(self, &moves)?.subtract_from(changed, revisions)
     }
 
     /// What the earlier snapshot had at each path that may differ now.
@@ -66,7 +66,9 @@ impl Comparison<'_> {
                 Content::Absent => Side::Absent,
                 Content::Link => Side::SubmoduleOrLink,
                 Content::Text(hash) => Side::Copy(self.store.copy_path(hash)),
-                Content::NoText | Content::NotCopied => Side::Unknown(Gap::NoEarlierText),
+                Content::NoText | Content::NotCopied => {
+                    Side::Unknown(UnreadableChange::NoEarlierText)
+                }
             };
             sides.insert(path.clone(), before);
         }

@@ -4,8 +4,8 @@
 //! rest. Only the latest snapshot is kept. While tools overlap, each one that is still running has
 //! a list of pending changes, which count only if that tool ends: one that was denied never does.
 
-mod brought;
 mod compare;
+mod git_changes;
 mod moves;
 mod squash;
 mod state;
@@ -21,10 +21,10 @@ use wa_runtime::disk::MAX_FILE_BYTES;
 
 use super::changes::{Change, Side, writes_before_deletes};
 use super::command::configured_timeout;
-use super::gap::Gap;
 use super::places::is_home_or_root;
 use super::reader::ChangeReader;
 use super::repository::Repository;
+use super::unreadable::UnreadableChange;
 use crate::{Result, Step};
 use compare::Comparison;
 pub use squash::Squash;
@@ -164,7 +164,7 @@ impl Snapshots {
             let mut size = path.metadata().map_or(0, |metadata| metadata.len());
             // A huge file gives no event, so git need not hash it for the comparison.
             if after == Side::WorkTree && size > MAX_FILE_BYTES as u64 {
-                (before, size) = (Side::Unknown(Gap::NoEarlierText), 0);
+                (before, size) = (Side::Unknown(UnreadableChange::NoEarlierText), 0);
             }
             if changes.len() == MAX_REPORTED_FILES || bytes + size > MAX_REPORTED_BYTES {
                 result.is_cut_short = true;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use wa_runtime::disk::NoEvent;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-pub(super) enum Gap {
+pub(super) enum UnreadableChange {
     #[error("this shallow clone lacks the commit before; `git fetch --unshallow` gets it")]
     Shallow,
     #[error("git does not have its content; clone without `--filter` to get it")]
@@ -17,8 +17,8 @@ pub(super) enum Gap {
     NoEarlierText,
 }
 
-impl From<Gap> for NoEvent {
-    fn from(gap: Gap) -> Self {
+impl From<UnreadableChange> for NoEvent {
+    fn from(gap: UnreadableChange) -> Self {
         Self::Unreadable(io::Error::other(gap))
     }
 }

@@ -1,5 +1,5 @@
-//! Takes what git brought out of a tool's changes: by a checkout, pull, merge, rebase or stash,
-//! finished or not.
+//! Separates the agent's changes from those that git made in the same command, by a checkout, pull,
+//! merge, rebase or stash, finished or not.
 //!
 //! Git keeps no list of the files that it wrote, but it does keep the versions that it took them
 //! from. The agent's change starts from whichever version is closest to the file on the disk, so an
@@ -21,7 +21,7 @@ use crate::git::repository::lines_of;
 const MAX_REFS: usize = 30;
 const MAX_SEARCHED_FILES: usize = 300;
 
-pub(super) struct Brought<'a> {
+pub(super) struct GitChanges<'a> {
     comparison: &'a Comparison<'a>,
     moves: &'a Moves,
     /// What an uncommitted merge or an applied stash wrote, conflict markers included.
@@ -29,7 +29,7 @@ pub(super) struct Brought<'a> {
     reader: ChangeReader,
 }
 
-impl<'a> Brought<'a> {
+impl<'a> GitChanges<'a> {
     pub fn new(comparison: &'a Comparison, moves: &'a Moves) -> Result<Self> {
         let repository = comparison.repository;
         let (earlier, now) = (&comparison.earlier.git, &comparison.now.git);
