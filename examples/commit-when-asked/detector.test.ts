@@ -13,6 +13,7 @@ test.each([
   "Read the last commit, then commit a fix.",
   "Don't forget to commit.",
   "Amend it, please.",
+  "fix the taxonomy commit and push",
   "Fix it and open a PR.",
   "Create a pull request.",
 ])("allows a commit after: %s", (text) => {
@@ -33,6 +34,7 @@ test.each([
   "Fix the pre-commit hook.",
   "Why did my commit fail, and that commit?",
   "Revert commit abc1234, the latest commit.",
+  "Commit 1234abc broke the build.",
   "Suggest a commit message.",
   "I'll commit it myself.",
   "Don't make a commit.",

@@ -47,3 +47,7 @@ test.each([
 ])("allows %s", (line) => {
   expect(findings(line)).toEqual([]);
 });
+
+test("stops a checkout of paths in a folder that is not known", () => {
+  expect(findings('cd "$APP" && git checkout .')).toEqual([{ match: "git checkout ." }]);
+});

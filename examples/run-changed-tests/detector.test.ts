@@ -14,6 +14,7 @@ test.each([
   "pnpm exec vitest run --config vitest.config.ts",
   "npx tsx --test src/*.test.ts",
   "npm test -- cart.test",
+  "npx jest './src/*'",
   "npx vitest run --reporter dot 2>&1 | tail -20",
   "node_modules/.bin/jest ./src/cart.test.ts src/tax.test.ts",
   "cd lib && node --test ../../project/src/cart.test.ts",
@@ -21,10 +22,15 @@ test.each([
   expect(atStop(change, result(line, { status: "failed" }))).toEqual([]);
 });
 
-test.each(["npx vitest run tax.test", "npm test -- lib/", "cat src/cart.test.ts", "npm run build"])(
-  "does not count %s",
-  (line) => expect(atStop(change, result(line))).toEqual(UNRUN),
-);
+test.each([
+  "npx vitest run tax.test",
+  "npx vitest run tax.spec",
+  "npm test -- lib/",
+  "cat src/cart.test.ts",
+  "npm run build",
+])("does not count %s", (line) => {
+  expect(atStop(change, result(line))).toEqual(UNRUN);
+});
 
 test("names a file once, also when it changed again after its run", () => {
   expect(atStop(change, result("npm test"), change, change)).toEqual(UNRUN);
