@@ -131,13 +131,14 @@ impl<'a> Runner<'a> {
         self.judge_within(input, &Arc::new(event.clone()), BUDGET)
     }
 
-    /// Whether a test with this event would fail for a limit, here and now.
+    /// Whether a test with this event would fail for a limit, also on a machine twice as fast.
     pub fn is_stopped_in_a_test(&self, input: &TestInput, event: &Event) -> bool {
-        let event = Arc::new(event.clone());
-        let judgement =
-            self.built
-                .detector
-                .judge_with_memory(&event, &input.project, &input.memory);
+        let limits = Limits {
+            time: BUDGET * 2,
+            ..Limits::EVENT
+        };
+        let (detector, event) = (&self.built.detector, Arc::new(event.clone()));
+        let judgement = detector.judge_within(&event, &input.project, &input.memory, limits);
         judgement.stop.is_some()
     }
 
