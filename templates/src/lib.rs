@@ -29,6 +29,8 @@ pub const GUIDE: &str = include_str!("../files/guide.md");
 /// The name of the package that `wa add --shared` makes. Its scope is the usual one for packages
 /// that stay in their repository.
 pub const SHARED_PACKAGE: &str = "@repo/wa-helpers";
+/// Where that package is put, from the workspace's root. It may be moved afterwards.
+pub const SHARED_FOLDER: &str = "packages/wa-helpers";
 pub const SHARED_MANIFEST: &str = include_str!("../files/helpers/package.json");
 pub const SHARED_LICENCE: &str = include_str!("../files/helpers/LICENSE");
 

@@ -7,9 +7,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use wa_common::files::slashed;
 use wa_runtime::{ApiVersion, disk};
-use wa_templates::SHARED_PACKAGE;
+use wa_templates::{SHARED_FOLDER, SHARED_PACKAGE};
 
-use super::add::shared::PACKAGE_FOLDER;
 use super::pretty_json;
 use crate::Result;
 use crate::error::write_files;
@@ -75,7 +74,7 @@ fn import_paths(packages: &BTreeMap<String, PathBuf>) -> Map<String, Value> {
         add(import.clone(), slashed(file));
     }
     // The editor then finds the shared helpers without an install, in their two usual places.
-    let places = ["..", "../principles"].map(|root| format!("{root}/{PACKAGE_FOLDER}/*.ts"));
+    let places = ["..", "../principles"].map(|root| format!("{root}/{SHARED_FOLDER}/*.ts"));
     paths.insert(format!("{SHARED_PACKAGE}/*"), places.to_vec().into());
     paths
 }

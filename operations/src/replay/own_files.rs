@@ -7,9 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use wa_activity::{Activity, PendingStep, Step};
 use wa_bundler::{ADVICE_FILE, DETECTOR_FILES, is_test};
-
-/// The workspace package into which `wa add --shared` copies the helpers.
-const SHARED_HELPERS: &str = "wa-helpers";
+use wa_templates::SHARED_FOLDER;
 
 /// `activity` without the events in principles below the absolute folder `top`. A folder inside a
 /// principle, such as a fixture, can still be probed by naming it.
@@ -50,7 +48,7 @@ impl KnownFolders {
             return *answer;
         }
         let has = |name: &&str| folder.join(name).exists();
-        let answer = folder.ends_with(SHARED_HELPERS)
+        let answer = folder.file_name() == Path::new(SHARED_FOLDER).file_name()
             || (has(&ADVICE_FILE) && DETECTOR_FILES.iter().any(has));
         known.insert(folder.to_owned(), answer);
         answer

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use wa_activity::git::{is_home_or_root, is_repository_top};
 use wa_bundler::{Builder, workspace_lists};
 use wa_common::files::{real_or_given, shown, slashed};
-use wa_templates::{Helper, SHARED_LICENCE, SHARED_MANIFEST, SHARED_PACKAGE};
+use wa_templates::{Helper, SHARED_FOLDER, SHARED_LICENCE, SHARED_MANIFEST, SHARED_PACKAGE};
 
 use super::manifest::{MANIFEST, Manifest, refusal};
 use super::plan::Plan;
@@ -14,8 +14,6 @@ use crate::authoring::application::has_application_scripts;
 use crate::authoring::editor_types::DOT_FOLDER;
 use crate::{OperationError, Result};
 
-/// Where a new package goes, from the workspace's root. It may be moved afterwards.
-pub(crate) const PACKAGE_FOLDER: &str = "packages/wa-helpers";
 const LOCK_FILE: &str = "package-lock.json";
 const LOCK_FILES: [&str; 4] = [LOCK_FILE, pnpm::LOCK_FILE, "yarn.lock", "bun.lock"];
 /// Files that `wa init` writes. A fresh clone has only the second.
@@ -50,8 +48,8 @@ pub(crate) fn provide(plan: &mut Plan, helper: &Helper, principle: &Path) -> Res
         return plan.copy_helper(helper, &package);
     }
     let root = workspace_root(plan.cwd, &principle)?;
-    plan.copy_helper(helper, &root.join(PACKAGE_FOLDER))?;
-    make_package(plan, &root.join(PACKAGE_FOLDER))?;
+    plan.copy_helper(helper, &root.join(SHARED_FOLDER))?;
+    make_package(plan, &root.join(SHARED_FOLDER))?;
     list_package(plan, &root)
 }
 
@@ -91,7 +89,7 @@ fn workspace_root(cwd: &Path, principle: &Path) -> Result<PathBuf> {
     }
     let is_application = has_application_scripts(top);
     let is_locked = LOCK_FILES.iter().any(|name| top.join(name).exists());
-    let can_nest = parent != top && !is_member(parent) && !is_member(&parent.join(PACKAGE_FOLDER));
+    let can_nest = parent != top && !is_member(parent) && !is_member(&parent.join(SHARED_FOLDER));
     if can_nest && (is_application || is_locked || pnpm.exists()) {
         Ok(parent.to_owned())
     } else if is_application {
@@ -127,7 +125,7 @@ fn list_package(plan: &mut Plan, root: &Path) -> Result<()> {
         plan.notes.push(note);
     }
     let manifest = Manifest::read(plan.cwd, root)?;
-    PnpmWorkspace::read(plan.cwd, root)?.link(plan, &manifest.value(), PACKAGE_FOLDER)?;
+    PnpmWorkspace::read(plan.cwd, root)?.link(plan, &manifest.value(), SHARED_FOLDER)?;
     if root.join("yarn.lock").exists() && manifest.value()["private"] != true {
         let note = format!(
             "yarn has workspaces only with \"private\": true in {}.",
@@ -135,7 +133,7 @@ fn list_package(plan: &mut Plan, root: &Path) -> Result<()> {
         );
         plan.notes.push(note);
     }
-    if workspace_lists(&manifest.value(), PACKAGE_FOLDER) {
+    if workspace_lists(&manifest.value(), SHARED_FOLDER) {
         return Ok(());
     }
     // yarn may have the list one level down.
@@ -146,9 +144,9 @@ fn list_package(plan: &mut Plan, root: &Path) -> Result<()> {
     let Some(patterns) = patterns else {
         return Err(refusal(&manifest.path, "its \"workspaces\" is not a list"));
     };
-    patterns.append(PACKAGE_FOLDER.into());
-    if !workspace_lists(&manifest.value(), PACKAGE_FOLDER) {
-        let why = format!("its \"workspaces\" excludes {PACKAGE_FOLDER}");
+    patterns.append(SHARED_FOLDER.into());
+    if !workspace_lists(&manifest.value(), SHARED_FOLDER) {
+        let why = format!("its \"workspaces\" excludes {SHARED_FOLDER}");
         return Err(refusal(&manifest.path, why));
     }
     manifest.add_to(plan);
