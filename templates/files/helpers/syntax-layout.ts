@@ -199,7 +199,7 @@ export function headAround(source: Source, { start }: Statement): Head | undefin
     else high = middle;
   }
   const indent = indentAt(source.code, start);
-  let head = heads[low - 1];
+  let head: Head | undefined = heads[low - 1];
   while (head && head.indent >= indent) head = head.parent;
   return head;
 }
