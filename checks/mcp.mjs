@@ -63,7 +63,7 @@ const asTheCommand = async (name, args, ...flags) => {
 
 await check("mcp: the tools are the authoring ones, and none publishes", async () => {
   const names = (await client.listTools()).tools.map((tool) => tool.name);
-  const expected = "add check guide mutate new probe stress test triage try".split(" ");
+  const expected = "add check guide mutate new probe report stress test triage try".split(" ");
   assert.deepEqual(names.sort(), expected);
   await assert.rejects(
     callTool("publish", { registry: temporaryFolder() }),
@@ -189,7 +189,7 @@ await check("mcp: an agent can list findings, judge one and see the test fail", 
   const tried = await callTool("try", { files: [place], principles });
   assert.equal(tried.json.events[0].results[0].verdict, "fired");
   const saved = await callTool("triage", { principles, wrong: [place] });
-  assert.match(saved.text, /Saved 1 answer[^]*secrets/);
+  assert.match(saved.text, /Saved 1 answer[^]*go into git/);
   const tested = await callTool("test", { paths: principles });
   assert.match(tested.text, /still fires at a.ts:1/);
 });

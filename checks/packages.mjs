@@ -49,6 +49,7 @@ await check("packages: a principle with npm and workspace packages is published 
   wa(pulled, "pull", "uses-semver", "--registry", registry);
   const pulledFiles = readFiles(path.join(pulled, "uses-semver"));
   delete pulledFiles[".wa-pull.json"];
+  delete pulledFiles[".gitignore"];
   assert.deepEqual(pulledFiles, readFiles(path.join(repository, "uses-semver")));
   assert(passedTests(waJson(pulled, "test", "--strict", "uses-semver")).length > 0);
 });
