@@ -47,7 +47,7 @@ function wideTree() {
 async function everyFinding(binary) {
   const principle = newPrinciple();
   const probe = [binary, "probe", wideTree(), "--all"];
-  assert.match(run(principle, probe), /100000 findings/);
+  assert.equal(run(principle, probe).match(/: no-debugger: debugger;$/gm)?.length, 100_000);
   const files = ["--json", "--sarif", "../all.sarif", "--html", "../all.html"];
   for (const [name, flags] of Object.entries({ "as text": [], "with JSON, SARIF, page": files })) {
     const peak = await peakMemory(principle, [...probe, ...flags]);
