@@ -71,8 +71,18 @@ pub(crate) fn run(job: &Job) -> Observed {
     // Nobody runs the promise jobs, as in the plugin.
     isolate.set_microtasks_policy(v8::MicrotasksPolicy::Explicit);
     isolate.set_slot(job.ask.clone());
+    let observed = run_in(&mut isolate, &memory, job);
 
-    v8::scope!(let scope, &mut isolate);
+    // Dropping an isolate counts references to the process's platform, and the QuickJS backend
+    // does not count atomically. Two threads at once could free the platform.
+    static DISPOSAL: Mutex<()> = Mutex::new(());
+    let _disposal = DISPOSAL.lock().unwrap_or_else(PoisonError::into_inner);
+    drop(isolate);
+    observed
+}
+
+fn run_in(isolate: &mut v8::OwnedIsolate, memory: &MemoryLimit, job: &Job) -> Observed {
+    v8::scope!(let scope, isolate);
     let context = v8::Context::new(scope, v8::ContextOptions::default());
     let scope = &mut v8::ContextScope::new(scope, context);
     if let Err(stop) = prune(scope) {
