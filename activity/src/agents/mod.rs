@@ -48,8 +48,11 @@ pub trait Agent: Sync {
     /// The payload, if this agent has sent it.
     fn payload(&self, json: &Value) -> Option<Payload>;
 
-    /// The JSON that makes the agent act on `answer`, which suits the payload's moment.
-    fn answer(&self, payload: &Payload, answer: &Answer) -> Value;
+    /// The JSON that makes the agent act on `answer`, which suits the payload's moment. Most
+    /// agents read Claude Code's.
+    fn answer(&self, payload: &Payload, answer: &Answer) -> Value {
+        protocol::answer(payload, answer)
+    }
 
     /// Whether the agent can ask its user to allow a tool call.
     fn can_ask(&self) -> bool;

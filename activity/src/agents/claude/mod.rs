@@ -6,7 +6,7 @@ mod transcript;
 
 use serde_json::Value;
 
-use super::{Agent, Answer, EventHook, Payload, Registration, Settings, Tool, protocol};
+use super::{Agent, EventHook, Payload, Registration, Settings, Tool};
 use crate::transcript::TranscriptFormat;
 
 pub(super) struct Claude;
@@ -64,10 +64,6 @@ impl Agent for Claude {
 
     fn payload(&self, json: &Value) -> Option<Payload> {
         payload::read(json)
-    }
-
-    fn answer(&self, payload: &Payload, answer: &Answer) -> Value {
-        protocol::answer(payload, answer)
     }
 
     fn can_ask(&self) -> bool {

@@ -6,7 +6,7 @@ mod transcript;
 
 use serde_json::Value;
 
-use super::{Agent, Answer, EventHook, Payload, Registration, Settings, Tool, protocol};
+use super::{Agent, EventHook, Payload, Registration, Settings, Tool};
 use crate::transcript::TranscriptFormat;
 
 pub(super) struct Codex;
@@ -62,10 +62,6 @@ impl Agent for Codex {
 
     fn payload(&self, json: &Value) -> Option<Payload> {
         payload::read(json)
-    }
-
-    fn answer(&self, payload: &Payload, answer: &Answer) -> Value {
-        protocol::answer(payload, answer)
     }
 
     /// Codex ignores a hook that wants it to ask, and runs the tool.

@@ -6,7 +6,7 @@ mod transcript;
 
 use serde_json::Value;
 
-use super::{Agent, Answer, Payload, Registration, Settings, Tool, protocol};
+use super::{Agent, Payload, Registration, Settings, Tool};
 use crate::transcript::TranscriptFormat;
 
 pub(super) struct OpenCode;
@@ -46,10 +46,6 @@ impl Agent for OpenCode {
 
     fn payload(&self, json: &Value) -> Option<Payload> {
         payload::read(json)
-    }
-
-    fn answer(&self, payload: &Payload, answer: &Answer) -> Value {
-        protocol::answer(payload, answer)
     }
 
     fn can_ask(&self) -> bool {

@@ -6,7 +6,7 @@ mod transcript;
 
 use serde_json::Value;
 
-use super::{Agent, Answer, Payload, Registration, Settings, Tool, protocol};
+use super::{Agent, Payload, Registration, Settings, Tool};
 use crate::transcript::TranscriptFormat;
 
 pub(super) struct Pi;
@@ -49,10 +49,6 @@ impl Agent for Pi {
 
     fn payload(&self, json: &Value) -> Option<Payload> {
         payload::read(json)
-    }
-
-    fn answer(&self, payload: &Payload, answer: &Answer) -> Value {
-        protocol::answer(payload, answer)
     }
 
     /// Without a terminal, the extension blocks.
