@@ -140,11 +140,6 @@ impl Call<'_> {
             // Subagents may go on in the background.
             _ => self.tracking.running.retain(|tool| tool.is_of_subagent),
         }
-        for step in &mut self.changes.steps {
-            if let Step::Event(occurrence) = step {
-                occurrence.agent.clone_from(&payload.subagent);
-            }
-        }
         if payload.can_hear() {
             let notices = self.tracking.notices.iter_mut();
             let new = notices.filter_map(|(text, is_told)| {
