@@ -450,6 +450,7 @@ fn a_small_edit_of_a_large_file_is_tried_since_the_cap_ends_other_runs() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "rquickjs"), ignore = "deno_core counts no work")]
 fn the_size_that_fits_may_be_below_the_first_that_is_tried() {
     let detector = "onCommand({ *detect({ text }) {
         for (const a of text) for (const b of text);
