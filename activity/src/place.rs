@@ -9,6 +9,8 @@
 //! talk.jsonl:12:3             a line of the output among them
 //! talk.jsonl:12:src/a.ts:3    a line of a file among them
 //! ```
+//!
+//! A transcript may also have its [short name](transcript::ShortNames).
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -17,7 +19,7 @@ use wa_common::files::{absolute, shown, slashed};
 use wa_common::text::{first_units, trim};
 use wa_runtime::{Event, Finding, disk};
 
-use crate::transcript::{self, FileHeader};
+use crate::transcript::{self, FileHeader, short_names};
 use crate::{Activity, ActivityError, EventMaker, Occurrence, Origin, Result, Step, git};
 
 const SHORT_COMMIT_ID: usize = 8;
@@ -209,10 +211,12 @@ impl NamedPlace {
 fn in_file(text: &str, starts: &[&Path]) -> Option<(PlaceSource, Option<usize>)> {
     let colons = text.rmatch_indices(':').map(|(offset, _)| offset);
     for end in [text.len()].into_iter().chain(colons) {
-        let mut paths = starts
+        let name = &text[..end];
+        let whole = starts.iter().map(|start| absolute(start, name.as_ref()));
+        let short = starts
             .iter()
-            .map(|start| absolute(start, text[..end].as_ref()));
-        let Some(path) = paths.find(|path| path.is_file()) else {
+            .filter_map(|start| short_names::expand(start, name));
+        let Some(path) = whole.chain(short).find(|path| path.is_file()) else {
             continue;
         };
         let Some(rest) = text.get(end + 1..) else {

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ignore::WalkBuilder;
+use ignore::{Walk, WalkBuilder};
 use wa_common::files::{absolute, real_or_given, shown};
 
 use super::{FileHeader, copies};
@@ -159,6 +159,14 @@ impl Listing {
     }
 }
 
+/// All that is below a folder of transcripts, in the order of the names.
+pub(super) fn walk(folder: &Path) -> Walk {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).sort_by_file_name(Ord::cmp);
+    walk.filter_entry(|entry| entry.file_name() != ".git");
+    walk.build()
+}
+
 struct Finder<'a> {
     cwd: &'a Path,
     seen: HashSet<PathBuf>,
@@ -168,10 +176,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn add_folder(&mut self, folder: &Path) {
-        let mut walk = WalkBuilder::new(folder);
-        walk.standard_filters(false).sort_by_file_name(Ord::cmp);
-        walk.filter_entry(|entry| entry.file_name() != ".git");
-        for entry in walk.build() {
+        for entry in walk(folder) {
             match entry {
                 Ok(entry) => {
                     let name = entry.file_name().to_string_lossy();

@@ -17,6 +17,7 @@ mod listing;
 mod reader;
 pub(crate) mod record;
 mod replay;
+pub(crate) mod short_names;
 mod texts;
 
 use std::path::{Path, PathBuf};
@@ -34,6 +35,7 @@ use history::History;
 use listing::{Content, Listing, Transcript};
 use record::Record;
 use replay::Replay;
+pub use short_names::ShortNames;
 
 /// How one agent records its conversations.
 pub struct TranscriptFormat {

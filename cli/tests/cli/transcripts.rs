@@ -152,6 +152,40 @@ fn the_report_has_rates_context_and_what_failed_commands_hide() {
 }
 
 #[test]
+fn a_long_name_of_a_transcript_is_shortened_to_one_that_try_and_triage_take() {
+    let sandbox = with_transcripts("onPrompt({ detect: () => [{}] });", &[]);
+    let id = "0b9c1a2f-77aa-4c1e-9d3b-4f2a9c1d3b7e";
+    let prompt = |text: &str| lines_of(&[json!({ "event": "prompt", "text": text })]);
+    sandbox.write(&format!("work/-home-zoë-app/{id}.jsonl"), prompt("first"));
+    let short = "work/…-9d3b-4f2a9c1d3b7e.jsonl:1";
+    let probed =
+        |options: &[&str]| sandbox.wa(&[&["probe", "--transcripts", "work"], options].concat());
+    probed(&[]).says(&format!("  {short}: first"));
+    sandbox.wa(&["try", short]).exits(0).says("fired");
+    let answered = sandbox.wa(&["triage", "--transcripts", "work", "--right", short]);
+    answered.exits(0).says("1 answer");
+    // Scripts read these two.
+    probed(&["--all"]).says(&format!("{id}.jsonl:1: "));
+    probed(&["--json"]).says(&format!("{id}.jsonl:1"));
+
+    sandbox.write(&format!("work/copy/{id}.jsonl"), prompt("second"));
+    probed(&[]).says(&format!("work/copy/{id}.jsonl:1: second"));
+    sandbox.wa(&["try", short]).exits(2);
+}
+
+#[test]
+fn a_file_of_many_bad_lines_takes_few_lines_of_the_report() {
+    let sandbox = with_transcripts("onPrompt({ detect: () => [] });", &[]);
+    let prompt = lines_of(&[json!({ "event": "prompt", "text": "go" })]);
+    for name in ["work/a", "work/b"] {
+        sandbox.write(name, format!("{prompt}{}", "oops\n".repeat(20)));
+    }
+    let probed = sandbox.wa(&["probe", "--transcripts", "work"]);
+    let probed = probed.says("work/b:2 was skipped").says("40 lines");
+    assert_eq!(probed.out.matches("was skipped").count(), 6);
+}
+
+#[test]
 fn advice_counts_in_full_once_for_each_context_and_again_after_a_compaction() {
     let sandbox = with_transcripts("onPrompt({ detect: () => [{}] });", &[]);
     let prompt = json!({ "event": "prompt", "text": "go" });

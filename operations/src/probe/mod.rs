@@ -18,6 +18,7 @@ use std::time::Instant;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use wa_activity::transcript::ShortNames;
 use wa_common::files::absolute;
 
 use crate::allow::AllowList;
@@ -117,6 +118,7 @@ impl Operation for ProbeRequest {
             Some(folder) => folder,
             None => "recorded work".to_owned(),
         };
+        report.shorten_names(&ShortNames::below(cwd, &self.transcripts));
         report.against.clone_from(&self.against);
         report.time = started.elapsed();
         Ok(report)

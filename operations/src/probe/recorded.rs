@@ -19,6 +19,7 @@ use crate::replay::{Fact, JudgedEvent, Outcome, Record, Replayed};
 
 const MAX_BAD_LINES: usize = 100;
 const MAX_NAMED: usize = 10;
+const MAX_NAMED_LINES_OF_A_FILE: usize = 3;
 const MAX_REASON_LENGTH: usize = 300;
 
 /// A number for each kind of event.
@@ -112,13 +113,16 @@ impl RecordedWork {
             let more = self.without_events.len() - MAX_NAMED;
             lines.push(format!("… and {more} more files without an event"));
         }
-        for bad in self.bad_lines.iter().take(MAX_NAMED) {
+        let of_files = self.bad_lines.chunk_by(|a, b| a.transcript == b.transcript);
+        let named = of_files.flat_map(|bad| bad.iter().take(MAX_NAMED_LINES_OF_A_FILE));
+        let named = Vec::from_iter(named.take(MAX_NAMED));
+        for bad in &named {
             lines.push(format!(
                 "{}:{} was skipped: {}",
                 bad.transcript, bad.line, bad.reason
             ));
         }
-        if self.bad_line_count > MAX_NAMED {
+        if self.bad_line_count > named.len() {
             let count = self.bad_line_count;
             lines.push(format!("… {count} lines were skipped in all"));
         }

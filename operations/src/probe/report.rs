@@ -1,11 +1,12 @@
 //! What a probe found, and its JSON.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use wa_activity::transcript::where_to_find;
+use wa_activity::transcript::{ShortNames, where_to_find};
 use wa_runtime::EventKind;
 
 use super::{Comparison, NeededFlag, RecordedEffect, RecordedWork, Sample, Untried};
@@ -29,9 +30,32 @@ pub struct ProbeReport {
     pub against: Option<String>,
     #[serde(skip)]
     pub time: Duration,
+    /// The short names of the transcripts in the samples and of the worst conversations.
+    #[serde(skip)]
+    pub(super) short_names: HashMap<Arc<str>, String>,
 }
 
 impl ProbeReport {
+    /// A transcript's name for people. `wa try` and `wa triage` take it in a place.
+    pub fn short_name<'a>(&'a self, transcript: &'a str) -> &'a str {
+        let short = self.short_names.get(transcript);
+        short.map_or(transcript, String::as_str)
+    }
+
+    pub(super) fn shorten_names(&mut self, names: &ShortNames) {
+        for probed in &self.principles {
+            let places = probed.samples.iter().flat_map(|sample| &sample.recorded);
+            let worst = probed.effect.iter().flat_map(|one| &one.worst_conversation);
+            let of_places = places.map(|place| &place.transcript);
+            for name in of_places.chain(worst.map(|worst| &worst.transcript)) {
+                if !self.short_names.contains_key(name) {
+                    let short = names.of(name).unwrap_or_else(|| name.to_string());
+                    self.short_names.insert(name.clone(), short);
+                }
+            }
+        }
+    }
+
     /// What could not be read in the transcripts, in a few lines.
     pub fn unread(&self) -> Vec<String> {
         self.recorded

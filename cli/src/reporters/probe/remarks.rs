@@ -72,16 +72,6 @@ pub(super) fn why_not_run(probed: &ProbedPrinciple) -> Vec<String> {
     whole.map(str::to_owned).into_iter().chain(parts).collect()
 }
 
-/// The end of a transcript's file name, which tells it from the others. Its folders say little.
-fn briefly(transcript: &str) -> String {
-    const MAX_NAME_LENGTH: usize = 24;
-    let name = transcript.rsplit(['/', '\\']).next().unwrap_or(transcript);
-    match name.char_indices().nth_back(MAX_NAME_LENGTH) {
-        Some((start, _)) => format!("…{}", &name[start..]),
-        None => name.to_owned(),
-    }
-}
-
 pub(super) fn label(kind: BatchKind) -> &'static str {
     match kind {
         BatchKind::Found => "found",
@@ -151,7 +141,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
             ));
         }
     }
-    if !rates.is_empty() {
+    if probed.fired > 0 {
         lines.push(format!("firings: {}", rates.join(", ")));
     }
     let outcomes = &effect.outcomes;
@@ -181,7 +171,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
             "context: {} in all, and {} in the worst conversation, {}",
             size(effect.context_bytes),
             size(worst.context_bytes),
-            briefly(&worst.transcript)
+            report.short_name(&worst.transcript)
         ));
     }
     if recorded.failed_commands > 0 && probed.principle.handles(EventKind::Output) {

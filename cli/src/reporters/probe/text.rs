@@ -77,7 +77,7 @@ impl Reporter<ProbeRequest> for ProbeText {
             if probed.comparison.is_some() {
                 self.say_comparison(ui, probed);
             } else if !self.lists_all {
-                say_samples(ui, probed);
+                say_samples(ui, probed, report);
             }
             self.say_changes(ui, probed, report);
         }
@@ -153,7 +153,8 @@ impl ProbeText {
             (ui.out.good("gained"), &changes.gained),
             (ui.out.bad("lost"), &changes.lost),
         ] {
-            for place in evenly(samples.iter().flat_map(places), most) {
+            let all = samples.iter().flat_map(|sample| places(sample, report));
+            for place in evenly(all, most) {
                 ui.say(format!("    {label} {place}"));
                 shown += 1;
             }
@@ -222,7 +223,7 @@ fn say_heading(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
 }
 
 /// A few findings are all shown. Of many, each one shown is from another file.
-fn say_samples(ui: &Ui, probed: &ProbedPrinciple) {
+fn say_samples(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
     let most_a_file = if probed.findings <= MAX_PLACES {
         MAX_PLACES
     } else {
@@ -230,7 +231,7 @@ fn say_samples(ui: &Ui, probed: &ProbedPrinciple) {
     };
     let mut shown = 0;
     for sample in evenly(&probed.samples, MAX_PLACES) {
-        for place in places(sample).take(most_a_file) {
+        for place in places(sample, report).take(most_a_file) {
             ui.say(format!("  {place}"));
             shown += 1;
         }
@@ -246,7 +247,12 @@ fn say_what_is_hidden(ui: &Ui, shown: usize, count: usize, noun: &str) {
     }
 }
 
-fn places(sample: &Sample) -> impl Iterator<Item = String> {
+fn places<'a>(sample: &'a Sample, report: &'a ProbeReport) -> impl Iterator<Item = String> + 'a {
+    let transcript = sample.recorded.as_ref().map_or("", |at| &at.transcript);
+    let short_name = report.short_name(transcript);
     let pairs = sample.places.iter().zip(&sample.quotes);
-    pairs.map(|(place, quote)| safe_line(&format!("{place}: {quote}")))
+    pairs.map(move |(place, quote)| {
+        let place = place.replacen(transcript, short_name, 1);
+        safe_line(&format!("{place}: {quote}"))
+    })
 }
