@@ -71,6 +71,10 @@ fn text(ui: &Ui, report: &ReviewReport) -> String {
             }
             lines.push(line);
         }
+        for file in report.cut_off.iter().filter(|file| file.id == principle.id) {
+            let line = format!("{} has more: fix these, and review it again", file.path);
+            lines.push(ui.out.warn(&safe_line(&line)));
+        }
         lines.push(String::new());
     }
     for unknown in &report.unknown {

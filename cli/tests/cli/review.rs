@@ -147,6 +147,16 @@ fn waived_findings_hide_none_beyond_the_cap_of_a_run() {
     sandbox.write("app/a.ts", waived + "bad\n");
     let report = review(&sandbox, "--json").exits(1).json();
     assert_eq!(places(&report["findings"]), ["a.ts:46"]);
+    assert_eq!(report["cutOff"], json!([]));
+}
+
+#[test]
+fn a_file_with_more_findings_than_a_run_reports_is_named() {
+    let sandbox = branch("");
+    sandbox.write("app/a.ts", "bad\n".repeat(21));
+    review(&sandbox, "").exits(1).says("a.ts has more");
+    sandbox.write("app/a.ts", "bad\n".repeat(20));
+    assert_eq!(review(&sandbox, "--json").json()["cutOff"], json!([]));
 }
 
 #[test]

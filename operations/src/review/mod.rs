@@ -14,7 +14,7 @@ use wa_runtime::{Detail, Dropped, Event, EventKind, Judgement};
 
 use crate::replay::{LoadedPrinciples, Replayed, Run, Runner, Source, replay};
 use crate::{Observer, Operation, Progress, Result, codes, discover};
-pub use report::{ReviewFinding, ReviewReport, UnknownVerdict};
+pub use report::{CutOffFile, ReviewFinding, ReviewReport, UnknownVerdict};
 use waiver::Waivers;
 
 pub struct ReviewRequest {
@@ -114,8 +114,14 @@ impl ReviewReport {
             }
             // A run stops at 20 findings. If none of them fails the review, a later one still may.
             let is_cut_off = judgement.dropped.contains(&Dropped::TooMany);
-            if !is_cut_off || has_failure {
+            if !is_cut_off {
                 return;
+            }
+            if has_failure {
+                return self.cut_off.push(CutOffFile {
+                    id: principle.id().to_owned(),
+                    path: occurrence.path_in_repository().unwrap_or_default(),
+                });
             }
             if seen.len() == seen_before {
                 let error = "it has more findings than a run can report".to_owned();

@@ -28,6 +28,8 @@ pub struct ReviewReport {
     /// The findings that a `wa-ignore` comment waives.
     pub waived: Vec<ReviewFinding>,
     pub unknown: Vec<UnknownVerdict>,
+    /// The files in which a principle has more findings than one run reports.
+    pub cut_off: Vec<CutOffFile>,
     /// The changed files that give no event, such as binary ones.
     pub skipped: Vec<SkippedEvent>,
     pub broken: Vec<BrokenPrinciple>,
@@ -81,6 +83,12 @@ impl ReviewFinding {
             occurrence: occurrence.with_event(occurrence.event.clone()),
         }
     }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct CutOffFile {
+    pub id: String,
+    pub path: String,
 }
 
 /// A file on which a detector did not finish.
