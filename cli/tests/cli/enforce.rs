@@ -250,6 +250,19 @@ fn a_retired_principle_does_not_run_and_says_why() {
     }
 }
 
+#[test]
+fn the_report_asks_nothing_more_for_a_retired_principle() {
+    let talk = Talk::new();
+    talk.call(&[], prompt("good"));
+    talk.sandbox.wa(&["report"]).says("no-bad never fired");
+    let settings = r#"{ "retired": "It never fired" }"#;
+    talk.sandbox.write("rules/no-bad/package.json", settings);
+    talk.call(&[], prompt("still good"));
+    talk.sandbox.wa(&["report"]).says("no-bad (retired)");
+    let report = talk.sandbox.wa(&["report", "--json"]).json();
+    assert_eq!(report["actions"], json!([]));
+}
+
 const ALWAYS_ON_STOP: &str = "
 import { memory, onStop } from 'wa:conversation';
 const stops = memory('stops', 0);

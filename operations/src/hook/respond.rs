@@ -253,10 +253,11 @@ impl<'a> Responder<'a> {
         with_detector.retain(|loaded| !loaded.info.events.is_empty());
         let running: Vec<&str> = with_detector.iter().map(|loaded| loaded.id()).collect();
         let broken: Vec<&str> = self.loaded.broken.iter().map(|one| &*one.id).collect();
-        let hash = hashed(&format!("{running:?} {broken:?}"));
+        let retired: Vec<&str> = self.loaded.retired.iter().map(String::as_str).collect();
+        let hash = hashed(&format!("{running:?} {broken:?} {retired:?}"));
         let earlier = progress.journaled.insert(self.setting.into(), hash.clone());
         if earlier != Some(hash) {
-            journal.add_principles(&running, &broken);
+            journal.add_principles(&running, &broken, &retired);
         }
     }
 

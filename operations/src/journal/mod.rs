@@ -37,7 +37,7 @@ pub(crate) fn project_of(folder: &Path) -> String {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum EntryKind {
-    /// The hook runs the principles in `running`, and those in `broken` do not build.
+    /// The hook runs the principles in `running`, and not those in `broken` or `retired`.
     Principles,
     /// A finding in a written file, which is followed.
     Finding,
@@ -101,4 +101,6 @@ pub(crate) struct Entry<'a> {
     pub running: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub broken: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retired: Vec<String>,
 }

@@ -42,12 +42,13 @@ impl JournalWriter {
         }
     }
 
-    pub(crate) fn add_principles(&mut self, running: &[&str], broken: &[&str]) {
+    pub(crate) fn add_principles(&mut self, running: &[&str], broken: &[&str], retired: &[&str]) {
         let owned = |ids: &[&str]| ids.iter().map(|id| (*id).to_owned()).collect();
         self.push(Entry {
             kind: EntryKind::Principles,
             running: owned(running),
             broken: owned(broken),
+            retired: owned(retired),
             ..Entry::default()
         });
     }

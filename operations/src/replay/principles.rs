@@ -212,6 +212,8 @@ pub(crate) fn texts(diagnostics: &[Diagnostic], wanted: fn(&Diagnostic) -> bool)
 pub(crate) struct LoadedPrinciples {
     pub(crate) principles: Vec<Arc<LoadedPrinciple>>,
     pub(crate) broken: Vec<BrokenPrinciple>,
+    /// The ids of those that are retired.
+    pub(crate) retired: Vec<String>,
     /// The ids of those that the hook skipped, though they may build.
     passed_over: Vec<(String, WhyNotRun)>,
     /// What the hook has to tell the user about its search.
@@ -318,6 +320,7 @@ impl LoadedPrinciples {
             };
             let message = format!("{} is retired, and does not run: {reason}", loaded.id());
             observer.progress(Progress::Notice(&Diagnostic::new(codes::RETIRED, message)));
+            self.retired.push(loaded.id().to_owned());
             false
         });
         self

@@ -38,7 +38,7 @@ pub enum ActionKind {
 
 pub(super) fn of(report: &OutcomeReport) -> Vec<Action> {
     let mut actions = Vec::new();
-    for principle in &report.principles {
+    for principle in report.principles.iter().filter(|one| !one.is_retired) {
         let found = [did_not_run, is_not_heeded, effect, edited, never_fired];
         for (kind, message) in found.iter().filter_map(|find| find(principle)) {
             let id = principle.id.clone();

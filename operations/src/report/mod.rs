@@ -109,6 +109,8 @@ pub struct PrincipleOutcomes {
     pub conversations: usize,
     /// It did not build when the hook last saw it.
     pub is_broken: bool,
+    /// It was retired when the hook last saw it, so there is nothing to act on.
+    pub is_retired: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld: Option<Withheld>,
     /// The share fixed with the advice, less that without it. For a principle without findings in

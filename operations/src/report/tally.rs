@@ -61,8 +61,16 @@ struct Mark {
 #[derive(Default)]
 struct Presence {
     conversations: Vec<u32>,
-    /// The time of the last entry that lists the principle, and whether it was broken then.
-    last: (i64, bool),
+    /// The time of the last entry that lists the principle, and its status there.
+    last: (i64, Status),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    #[default]
+    Running,
+    Broken,
+    Retired,
 }
 
 #[derive(Default)]
@@ -87,13 +95,19 @@ impl Tally {
     pub(super) fn add(&mut self, entry: &Entry<'_>, time: Timestamp) {
         let conversation = self.conversations.number(entry.conversation);
         let time = time.as_microsecond();
-        let running = entry.running.iter().map(|id| (id, false));
-        for (id, is_broken) in running.chain(entry.broken.iter().map(|id| (id, true))) {
-            let principle = self.principles.number(id);
-            let presence = self.presence.entry(principle).or_default();
-            presence.last = presence.last.max((time, is_broken));
-            if !is_broken && presence.conversations.last() != Some(&conversation) {
-                presence.conversations.push(conversation);
+        for (ids, status) in [
+            (&entry.running, Status::Running),
+            (&entry.broken, Status::Broken),
+            (&entry.retired, Status::Retired),
+        ] {
+            for id in ids {
+                let principle = self.principles.number(id);
+                let presence = self.presence.entry(principle).or_default();
+                presence.last = presence.last.max((time, status));
+                let is_new = presence.conversations.last() != Some(&conversation);
+                if status == Status::Running && is_new {
+                    presence.conversations.push(conversation);
+                }
             }
         }
         if entry.principle.is_empty() {
@@ -162,6 +176,9 @@ impl Tally {
             }
             let presence = self.presence.remove(number).unwrap_or_default();
             let outcomes = tally.finish(id, presence, &hashes);
+            if outcomes.is_retired && outcomes.conversations == 0 {
+                continue;
+            }
             total.add(&outcomes.counts);
             principles.push(outcomes);
         }
@@ -268,7 +285,8 @@ impl PrincipleTally {
             id: id.to_owned(),
             counts,
             conversations: presence.conversations.len(),
-            is_broken: presence.last.1,
+            is_broken: presence.last.1 == Status::Broken,
+            is_retired: presence.last.1 == Status::Retired,
             effect: effect(&self.clusters(Arm::Advised), &self.clusters(Arm::Withheld)),
             withheld,
             versions: by_time

@@ -54,11 +54,14 @@ fn table(report: &OutcomeReport) -> Vec<Vec<String>> {
     let mut principles: Vec<_> = report.principles.iter().collect();
     principles.sort_by_key(|principle| std::cmp::Reverse(principle.counts.findings));
     let mut rows = vec![heading.map(str::to_owned).into()];
-    rows.extend(
-        principles
-            .iter()
-            .map(|one| row(safe_line(&one.id), &one.counts)),
-    );
+    for principle in principles {
+        let suffix = if principle.is_retired {
+            " (retired)"
+        } else {
+            ""
+        };
+        rows.push(row(safe_line(&principle.id) + suffix, &principle.counts));
+    }
     let conversations = counted(report.conversations, "conversation");
     rows.push(row(format!("Total, {conversations}"), &report.total));
     rows
