@@ -18,11 +18,11 @@ wa_common::codes! {
     REGISTRY_BUSY = Problem "registry-busy":
         "The registry takes no requests just now, and processed nothing.";
     REGISTRY_REFUSED = Problem "registry-refused":
-        "The registry refused the request, or answered with a redirect.";
+        "The registry refused the request, or responded with a redirect.";
     REGISTRY_FAILED = Problem "registry-failed":
-        "The registry failed, or its answer was late, cut off or unreadable.";
+        "The registry failed, or its response was late, cut off or unreadable.";
     UPLOAD_UNCONFIRMED = Problem "upload-unconfirmed":
-        "An upload got no clear answer, so it may or may not have arrived.";
+        "An upload got no clear response, so it may or may not have arrived.";
     VISIBILITY_IS_SET = Problem "visibility-is-set":
         "`package.json` sets the visibility, so a command cannot change it.";
     UNSAFE_PATH = Problem "unsafe-path":

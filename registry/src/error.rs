@@ -20,18 +20,18 @@ pub enum RegistryError {
     BadToken,
     #[error("{0} is plain HTTP, and a token may only travel over HTTPS or to this machine")]
     Insecure(String),
-    #[error("the registry answered 401: you are signed out, or the token was revoked")]
+    #[error("the registry returned 401: you are signed out, or the token was revoked")]
     SignedOut,
     #[error("the registry has no {0}")]
     NotFound(String),
-    #[error("the registry answered 429, too many requests: {message}")]
+    #[error("the registry returned 429, too many requests: {message}")]
     TooManyRequests {
         message: String,
         retry_after: Option<u64>,
     },
-    #[error("the registry answered {status}: {message}")]
+    #[error("the registry returned {status}: {message}")]
     Answered { status: u16, message: String },
-    #[error("the registry answered {0}, a redirect, which wa does not follow")]
+    #[error("the registry returned {0}, a redirect, which wa does not follow")]
     Redirected(u16),
     #[error("the registry could not be reached: {0}")]
     Unreachable(String),

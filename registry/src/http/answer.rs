@@ -45,7 +45,7 @@ impl HttpAnswer {
     }
 
     pub fn unexpected(&self, how: &str) -> RegistryError {
-        RegistryError::NoAnswer(format!("the registry answered {}, but {how}", self.status))
+        RegistryError::NoAnswer(format!("the registry returned {}, but {how}", self.status))
     }
 
     fn stated_error(&self) -> Result<Option<String>> {
@@ -57,7 +57,7 @@ impl HttpAnswer {
         let message = match self.stated_error() {
             Ok(Some(message)) => message,
             Ok(None) => "it gave no reason".to_owned(),
-            Err(_) => "the answer is no JSON, and may be a proxy's page".to_owned(),
+            Err(_) => "the response is not JSON, and may be a proxy's page".to_owned(),
         };
         match self.status {
             401 => RegistryError::SignedOut,

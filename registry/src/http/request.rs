@@ -59,7 +59,7 @@ impl HttpRequest {
         let mut response = self.run(&agent, url, token).map_err(explain)?;
         let Some(bytes) = read_capped(response.body_mut()).map_err(explain)? else {
             return Err(RegistryError::NoAnswer(format!(
-                "the registry's answer is too large: more than {} MiB",
+                "the registry's response is too large: more than {} MiB",
                 MAX_JSON_BYTES >> 20
             )));
         };
@@ -140,17 +140,17 @@ fn network_error(cause: &ureq::Error, url: &Url, timeout: Duration) -> RegistryE
             RegistryError::Unreachable(format!("{url}: connecting timed out"))
         }
         Error::Timeout(_) | Error::BodyStalled => RegistryError::NoAnswer(format!(
-            "the request timed out: no whole answer came in {} s",
+            "the request timed out: no complete response came in {} s",
             timeout.as_secs()
         )),
         Error::Io(error) if is_cut_connection(error.kind()) => RegistryError::NoAnswer(
-            "the connection was cut before the registry had answered".to_owned(),
+            "the connection was cut before the registry had responded".to_owned(),
         ),
         Error::Io(error) if tls::is_untrusted(error) => {
             RegistryError::Untrusted(format!("{url}: {error}"))
         }
         Error::Protocol(_) | Error::LargeResponseHeader(..) | Error::Decompress(..) => {
-            RegistryError::NoAnswer(format!("the registry's answer is broken: {cause}"))
+            RegistryError::NoAnswer(format!("the registry's response is broken: {cause}"))
         }
         _ => RegistryError::Unreachable(format!("{url}: {cause}")),
     }
