@@ -169,7 +169,7 @@ pub struct RecordedEffect {
     pub lacked_project_files: bool,
     /// How many actions it would have stopped, or asked the user about.
     pub blocked: usize,
-    /// How often it would have given the agent one more turn.
+    /// How often it would have given the agent an extra turn.
     pub sent_back: usize,
     pub outcomes: OutcomeCounts,
     /// How many edits it did not get, since their files could not be rebuilt. It is counted only

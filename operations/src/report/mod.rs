@@ -65,7 +65,7 @@ pub struct Counts {
     pub repeated: usize,
     /// How many actions it stopped, or asked the user about.
     pub blocked: usize,
-    /// How often it gave the agent one more turn.
+    /// How often it gave the agent an extra turn.
     pub sent_back: usize,
     pub context_bytes: usize,
     /// The runs that gave no verdict.

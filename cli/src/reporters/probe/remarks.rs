@@ -151,7 +151,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
         (outcomes.unknown, "unknown"),
         (outcomes.repeated, "repeated"),
         (effect.blocked, "blocked"),
-        (effect.sent_back, "sent back"),
+        (effect.sent_back, "with an extra turn"),
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     let counts: Vec<String> = counts

@@ -49,7 +49,7 @@ pub(super) fn describe(
         Purpose::Advise => {}
         Purpose::Block => add(painter.bad("blocked: the action would not run")),
         Purpose::Ask => add(painter.warn("blocked: the user would be asked")),
-        Purpose::SendBack => add(painter.warn("the agent would get one more turn")),
+        Purpose::SendBack => add(painter.warn("the agent would get an extra turn")),
     }
     if let Some(lead_up) = result.lead_up.as_ref().filter(|_| with_source) {
         for (label, text) in lead_up.lines() {

@@ -208,7 +208,7 @@ impl Inspection<'_> {
                 if found.lacks_end_of_turn {
                     let message = format!(
                         "{name} lacks the end-of-turn hook, so `onStop` never runs, and the agent \
-                         is never sent back"
+                         never gets an extra turn"
                     );
                     status.warn(message, &again);
                 } else if found.is_outdated {

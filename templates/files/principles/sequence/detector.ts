@@ -21,7 +21,7 @@ onResult({
   },
 });
 
-// A finding here gives the agent one more turn, with the advice.
+// A finding here gives the agent an extra turn, with the advice.
 onStop({
   *detect() {
     if (untested.value) yield {};
