@@ -98,5 +98,5 @@ wa_common::codes! {
     IGNORED_OPTION = Warning "ignored-option":
         "A handler has an option that looks like `globs`, and is ignored.";
     STOPPED = Problem "stopped":
-        "The detector or the tests threw, or passed a limit of time or memory.";
+        "The detector or the tests threw, or exceeded a limit of time or memory.";
 }

@@ -60,9 +60,9 @@ wa_common::codes! {
     SLOW_RUN = Note "slow-run":
         "A run took more than a third of the time limit.";
     STRESS_SLOW = Warning "stress-slow":
-        "`wa stress` found a text on which the detector passes the time limit.";
+        "`wa stress` found a text on which the detector exceeds the time limit.";
     STRESS_MEMORY = Warning "stress-memory":
-        "`wa stress` found a text on which the detector passes the memory limit.";
+        "`wa stress` found a text on which the detector exceeds the memory limit.";
     STRESS_THROWS = Warning "stress-throws":
         "`wa stress` found a text on which the detector throws.";
     STRESS_FINDING = Warning "stress-finding":
