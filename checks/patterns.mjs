@@ -90,7 +90,7 @@ for (const { id, tree, tool, expected } of isOther ? [] : EXAMPLES) {
     const recall = agreed / (agreed + missed);
     const shares = `precision ${percent(precision)}, recall ${percent(recall)}`;
     console.log(`        ${shares}: ${agreed} agree, ${extra} extra, ${missed} missed`);
-    const capped = `${disagreements.missedByCap} findings past the cap`;
+    const capped = `${disagreements.missedByCap} findings past the limit`;
     console.log(`        ${selected} files, ${unknown} unknown, ${capped}`);
     assert(precision >= LEAST_PRECISION && recall >= LEAST_RECALL, shares);
   });

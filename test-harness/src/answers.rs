@@ -274,8 +274,8 @@ fn fixed_note(answer: &Answer) -> Diagnostic {
 
 fn behind_cap_note(answer: &Answer) -> Diagnostic {
     let message = format!(
-        "the wrong place {} may only be quiet because the detector reaches the cap of 20 findings \
-         before it",
+        "the wrong place {} may only be quiet because the detector reaches the limit of 20 \
+         findings before it",
         answer.place
     );
     Diagnostic::new(codes::ANSWER_BEHIND_CAP, message).help("write a small test for that place")
@@ -324,7 +324,7 @@ fn failure(
         answer.label.name()
     );
     if answer.label.wants_finding() && judgement.is_at_cap() {
-        message += ", and it has reached the cap of 20 findings there";
+        message += ", and it has reached the limit of 20 findings there";
     }
     let mut help = match missing_file {
         Some(path) => format!(

@@ -100,8 +100,8 @@ fn a_miss_says_when_the_cap_or_an_unknown_run_is_its_reason() {
         json!(["overlooked", "cap", "unknown"])
     );
     compare(&sandbox, "a.ts:22\n", &["--all"])
-        .says("It missed 1 because of the cap of 20")
-        .says("missed (past the cap of 20) app/a.ts:22: bad");
+        .says("It missed 1 because of the limit of 20")
+        .says("missed (past the limit of 20) app/a.ts:22: bad");
 }
 
 #[test]

@@ -79,7 +79,7 @@ pub(super) fn label(kind: BatchKind) -> &'static str {
         BatchKind::Lost => "lost",
         BatchKind::Extra => "extra",
         BatchKind::Missed(MissReason::Overlooked) => "missed",
-        BatchKind::Missed(MissReason::Cap) => "missed (past the cap of 20)",
+        BatchKind::Missed(MissReason::Cap) => "missed (past the limit of 20)",
         BatchKind::Missed(MissReason::Unknown) => "missed (the run was unknown)",
     }
 }
@@ -103,7 +103,10 @@ pub fn agreement(comparison: &Comparison) -> Vec<String> {
         share(expected.recall, expected.agreed + expected.missed),
     )];
     for (count, reason) in [
-        (disagreements.missed_by_cap, "the cap of 20 findings a file"),
+        (
+            disagreements.missed_by_cap,
+            "the limit of 20 findings a file",
+        ),
         (disagreements.missed_by_unknown, "an unknown run"),
     ] {
         if count > 0 {
