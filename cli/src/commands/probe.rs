@@ -46,7 +46,7 @@ pub struct ProbeArgs {
     /// Fail if fewer of the expected places are found
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_recall: Option<f64>,
-    /// Also run the detectors as they were at this revision of their own repository, and list what
+    /// Also run the detectors as they were at this commit of their own repository, and list what
     /// changed
     #[arg(long, value_name = "REV")]
     against: Option<String>,

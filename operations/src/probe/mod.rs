@@ -54,7 +54,7 @@ pub struct ProbeRequest {
     pub principles: Vec<PathBuf>,
     /// Use the last N commits as edits.
     pub commits: Option<NonZeroUsize>,
-    /// List the findings gained and lost since this revision of the principles.
+    /// List the findings gained and lost since this git commit of the principles.
     pub against: Option<String>,
     /// Put every file with a finding into samples, and not only some.
     #[serde(default)]
