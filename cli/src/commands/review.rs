@@ -28,7 +28,7 @@ enum ReviewFormat {
     Github,
 }
 
-/// Run the rules for files on what a branch has changed
+/// Run the principles about files on what a branch has changed
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct ReviewArgs {

@@ -67,7 +67,7 @@ jobs:
           command -v tsc || npm install --global typescript
           wa check
 
-  # Runs the rules for files on what a pull request changes.
+  # Runs the principles about files on what a pull request changes.
   review:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
