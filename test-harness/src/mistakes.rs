@@ -15,7 +15,7 @@ pub(crate) fn in_test(mistake: TestMistake, message: &str) -> Diagnostic {
     let unportable = |code: &'static Code| unportable(code, message);
     match mistake {
         TestMistake::HandlerField => unportable(codes::UNPORTABLE_EVENT)
-            .help("write() and the other calls return the host's record, not a handler's event"),
+            .help("write() and the other calls return an internal record, not a handler's event"),
         TestMistake::RefusedPath => unportable(codes::UNPORTABLE_EVENT)
             .help("name a file inside the project, without .. in its path"),
         TestMistake::EmptyWritten => unportable(codes::UNPORTABLE_EVENT)
