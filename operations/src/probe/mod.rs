@@ -116,7 +116,7 @@ impl Operation for ProbeRequest {
         report.name = match folder {
             Some(folder) if source.is_transcripts() => format!("work in {folder}"),
             Some(folder) => folder,
-            None => "recorded work".to_owned(),
+            None => "transcripts".to_owned(),
         };
         report.shorten_names(&ShortNames::below(cwd, &self.transcripts));
         report.against.clone_from(&self.against);
