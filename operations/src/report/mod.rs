@@ -68,7 +68,7 @@ pub struct Counts {
     /// How often it gave the agent an extra turn.
     pub sent_back: usize,
     pub context_bytes: usize,
-    /// The runs that gave no verdict.
+    /// The runs whose verdict was unknown, or that the hook had no time to start.
     pub failed: usize,
 }
 

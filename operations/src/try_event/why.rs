@@ -140,7 +140,7 @@ impl Why {
         let gives_an_item = (caused.iter())
             .any(|outcome| outcome.kind == ConditionKind::Items && outcome.times_false > 0);
         let mut conditions = listed(caused);
-        let mut start = format!("the detector let {subject} go");
+        let mut start = format!("the detector found nothing on {subject}");
         if conditions.is_empty() {
             conditions = listed(if gives_an_item {
                 with_line
