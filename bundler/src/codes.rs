@@ -36,7 +36,7 @@ wa_common::codes! {
     INVALID_SETTING = Problem "invalid-setting":
         "`package.json` is not an object, or has a value that is not allowed.";
     BAD_ALLOW = Note "bad-allow":
-        "The key `wa` in `package.json` has the wrong shape, so it silences nothing.";
+        "The key `wa` in `package.json` has the wrong shape, so it allows no code.";
     NOT_ENFORCED = Warning "not-enforced":
         "`enforce` has no effect: no handler can stop the agent, or it is in the wrong file.";
 

@@ -58,7 +58,7 @@ wa_common::codes! {
          lines that were not shown.";
     ANSWER_NOT_REPLAYABLE = Problem "answer-not-replayable":
         "An answer is not saved, because the detector's findings on its event vary.";
-    ALLOW_IGNORED = Note "allow-ignored": "An allowed code is unknown, or cannot be silenced.";
+    ALLOW_IGNORED = Note "allow-ignored": "A code to allow is unknown, or cannot be allowed.";
 }
 
 /// Every code of `wa`, by the part of the work that gives it.

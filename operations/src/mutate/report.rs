@@ -71,7 +71,7 @@ pub struct MutationScore {
     /// What to do about the survivors, the most important first.
     pub hints: Vec<LineHints>,
     pub survived: Vec<Survivor>,
-    /// How many changes a wa-mutate-ignore comment turned off.
+    /// How many changes were ignored because of a wa-mutate-ignore comment.
     #[serde(rename = "excused", skip_serializing_if = "Option::is_none")]
     pub ignored: Option<usize>,
     /// The share of noticed changes, in percent.
