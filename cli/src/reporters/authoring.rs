@@ -59,7 +59,7 @@ impl Reporter<AddRequest> for ForPeople {
         for file in &report.files {
             let what = match file.change {
                 FileChange::Written => "written",
-                FileChange::Updated => "updated from an earlier release",
+                FileChange::Updated => "updated from an earlier version",
                 FileChange::Replaced => "replaced",
                 FileChange::Removed => "removed, since the helper no longer has it",
                 FileChange::Extended => "now names the shared package",

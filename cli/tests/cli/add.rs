@@ -104,7 +104,7 @@ fn a_header_tells_an_older_copy_from_a_newer_one() {
     let of_version = |version| (other_release.copy()).replace(env!("CARGO_PKG_VERSION"), version);
     sandbox.write("first/shell.ts", of_version("99.0.0"));
     let refused = sandbox.wa(&["add", "shell", "first"]);
-    refused.exits(1).says("newer release");
+    refused.exits(1).says("newer version");
 
     sandbox.write("first/shell.ts", of_version("0.1.9"));
     sandbox.write("first/shell-dropped.ts", of_version("0.1.9"));
@@ -160,7 +160,7 @@ fn a_copy_of_an_earlier_release_is_updated_unless_it_was_edited() {
         for copy in [released.clone(), as_saved_on_windows(&released)] {
             sandbox.write(&file, copy);
             let ran = sandbox.wa(&["add", &name, "first"]).exits(0);
-            ran.says("updated from an earlier release");
+            ran.says("updated from an earlier version");
             assert_eq!(sandbox.read(&file), current);
         }
         let edited = released.replacen("export function", "export  function", 1);

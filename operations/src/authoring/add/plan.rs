@@ -137,7 +137,7 @@ impl<'a> Plan<'a> {
             }
             (CopyState::Outdated, _) => return Ok(FileChange::Updated),
             (_, EditedCopies::Replace) => return Ok(FileChange::Replaced),
-            (CopyState::Newer, _) => "comes from a newer release of wa",
+            (CopyState::Newer, _) => "comes from a newer version of wa",
             (CopyState::Edited | CopyState::EditedCurrent, _) => {
                 "exists and differs from the helper"
             }
