@@ -1,4 +1,4 @@
-//! `wa stress`: inputs that make a detector slow, fail or change its mind.
+//! `wa stress`: inputs that make a detector slow, throw or change its findings.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use crate::{Measured, Observer, Operation, Progress, Report, Result, codes, disc
 
 pub const DEFAULT_SEED: u64 = 1;
 
-/// Look for inputs that make a detector slow, fail or change its mind.
+/// Look for inputs that make a detector slow, throw or change its findings.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StressRequest {

@@ -43,7 +43,7 @@ impl MutateArgs {
     }
 }
 
-/// Look for inputs that make a detector slow, fail or change its mind
+/// Look for inputs that make a detector slow, throw or change its findings
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  wa stress use-clock\n  wa stress --allow stress-rare-input,lookalike"

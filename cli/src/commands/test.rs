@@ -49,7 +49,7 @@ pub struct TestArgs {
     /// Keep running, and rerun what a change touches
     #[arg(short, long)]
     watch: bool,
-    /// Watch by looking every moment, for folders that send no events, such as network drives
+    /// Watch by polling, for folders that send no events, such as network drives
     #[arg(long, requires = "watch")]
     poll: bool,
     /// Fail on warnings too. What passes then passes in the registry

@@ -221,7 +221,7 @@ pub(super) fn footnotes(report: &ProbeReport) -> Vec<String> {
         let both = overlap.ids.join(" and ");
         let lines = counted(overlap.lines, "line");
         notes.push(format!(
-            "{both} fire on the same {lines}: the agent hears both"
+            "{both} fire on the same {lines}: the agent reads the advice of both"
         ));
     }
     if report.overlaps.len() > MAX_OVERLAPS {
