@@ -51,8 +51,8 @@ fn describe(painter: &Painter, stressed: &StressedPrinciple, folder: &Path) -> S
         details.push(format!("{} allowed", counted(stressed.allowed, "problem")));
     }
     details.push(match stressed.largest_bytes {
-        Some(bytes) if details.is_empty() => format!("{} fits the budget", size(bytes)),
-        Some(bytes) => format!("of its tests' own text, {} fits the budget", size(bytes)),
+        Some(bytes) if details.is_empty() => format!("{} fits the limits", size(bytes)),
+        Some(bytes) => format!("of its tests' own text, {} fits the limits", size(bytes)),
         None => "its tests have no text to grow".to_owned(),
     });
     let mut text = painter.status(stressed.ok, &stressed.id, &details.join("; "));
