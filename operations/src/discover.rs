@@ -128,7 +128,7 @@ pub(crate) fn search(cwd: &Path, chosen: &[PathBuf]) -> Result<Search> {
     Err(OperationError::usage(
         message,
         "a principle is a folder with a principle.md: name one, or make one with \
-         `wa new my-principle`",
+         `wa new principles/my-principle`",
     ))
 }
 

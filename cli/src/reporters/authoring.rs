@@ -46,9 +46,9 @@ impl Reporter<InitRequest> for ForPeople {
             ui.tell("and give its steps this folder as their working-directory.");
         }
         let folder = report.principles_folder.as_ref();
-        let prefix = folder.map_or_else(String::new, |folder| safe_line(folder) + "/");
+        let folder = safe_line(folder.map_or("principles", String::as_str));
         ui.say(format!(
-            "\nNext, in that folder:\n  wa new {prefix}my-principle"
+            "\nNext, in that folder:\n  wa new {folder}/my-principle"
         ));
         Ok(())
     }

@@ -127,7 +127,7 @@ impl WatchSession<'_> {
 
     fn summary(&self) -> String {
         if self.tracker.principles.is_empty() {
-            return "No principle yet. Make one with `wa new my-principle`.".to_owned();
+            return "No principle yet. Make one with `wa new principles/my-principle`.".to_owned();
         }
         summary(&self.ui.out, &self.tracker.totals(), self.latest.time)
     }

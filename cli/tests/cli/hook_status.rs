@@ -58,6 +58,19 @@ fn it_tells_where_the_hook_is_what_it_runs_and_whether_it_is_called() {
 }
 
 #[test]
+fn a_principle_outside_the_hooks_folders_is_named_until_it_is_installed_again() {
+    let sandbox = Sandbox::with(&["first"]);
+    sandbox.wa(&["hook", "install", "claude"]).exits(0);
+    let made = sandbox.wa(&["new", "rules/second"]).exits(0);
+    made.says("does not run rules/second yet: run `wa hook install claude`");
+    let status = || sandbox.wa(&["hook", "status"]).exits(0);
+    status().says("does not run rules/second");
+    sandbox.wa(&["hook", "install", "claude"]).exits(0);
+    sandbox.wa(&["new", "rules/third"]).never_says("not run");
+    status().never_says("not run");
+}
+
+#[test]
 fn trust_is_named_until_the_agent_has_called_that_setting() {
     let talk = Talk::new();
     let sandbox = &talk.sandbox;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wa_activity::git::repository_top;
 use wa_bundler::{ADVICE_FILE, check_id, is_code, is_own_name};
 use wa_common::files::{absolute, shown};
 use wa_templates::TEMPLATES;
@@ -15,6 +16,7 @@ use wa_templates::TEMPLATES;
 use super::add::{EditedCopies, Plan, shared};
 use super::editor_types::{self, DOT_FOLDER};
 use crate::discover::{FIXTURES, id_of};
+use crate::hook::install::notes_if_missed;
 use crate::{Observer, Operation, OperationError, Report, Result};
 use command::CommandPrinciple;
 use pattern::PatternPrinciple;
@@ -98,6 +100,8 @@ impl Operation for NewRequest {
         }
         // One write for all, since half a principle would be in the way of the next try.
         plan.write()?;
+        let project = repository_top(&folder).unwrap_or(cwd);
+        plan.notes.extend(notes_if_missed(cwd, project, &folder));
         Ok(NewReport {
             id: id_of(&folder),
             path,

@@ -2,6 +2,7 @@
 
 mod command;
 mod file;
+mod folders;
 mod ignore;
 pub(super) mod last_call;
 mod quoting;
@@ -21,6 +22,7 @@ use crate::{Observer, Operation, OperationError, Progress, Report, Result, codes
 use command::HookCommand;
 pub use file::SettingScope;
 use file::SettingsFile;
+pub(crate) use folders::notes_if_missed;
 pub(super) use ignore::ignore_log;
 use ignore::{IgnoreRule, PrivateFile};
 pub use status::{AgentStatus, PrincipleStatus, SettingStatus, StatusReport, StatusRequest};

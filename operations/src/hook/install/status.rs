@@ -9,10 +9,12 @@ use serde::Serialize;
 use wa_activity::agents::{AGENTS, Agent};
 use wa_bundler::{Builder, Enforce};
 use wa_common::files::{absolute, shown, slashed};
+use wa_common::text::counted;
 use wa_common::{Diagnostic, parallel};
 
 use super::command::{HookCommand, NO_JOURNAL};
 use super::file::{FoundHook, SettingScope, SettingsFile};
+use super::folders::{HookFolders, how_to_include};
 use super::ignore::PrivateFile;
 use super::last_call::{self, Caller};
 use super::project_folder;
@@ -171,7 +173,24 @@ impl Inspection<'_> {
                 "remove its \"disableAllHooks\"",
             );
         }
+        self.warn_of_missed_principles(agent, &mut status);
         status
+    }
+
+    fn warn_of_missed_principles(&self, agent: &'static dyn Agent, status: &mut AgentStatus) {
+        let Some(folders) = HookFolders::of(agent, &self.project) else {
+            return;
+        };
+        let mut missed = discover::for_hook(&self.project, &[]).principles;
+        missed.retain(|principle| !folders.hold(principle));
+        let Some(first) = missed.first() else {
+            return;
+        };
+        let mut message = format!("the hook does not run {}", shown(self.cwd, first));
+        if missed.len() > 1 {
+            message += &format!(" and {}", counted(missed.len() - 1, "other principle"));
+        }
+        status.warn(message, how_to_include(agent));
     }
 
     /// The last call of `agent`, through any setting or only through this `command`.
