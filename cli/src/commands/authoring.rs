@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use wa_bundler::Enforce;
 use wa_operations::Result;
 use wa_operations::authoring::add::AddRequest;
 use wa_operations::authoring::check::CheckRequest;
@@ -20,8 +21,8 @@ use crate::ui::Ui;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wa new principles/no-todo
-  wa new stage-by-name --command 'git add -A'
-  wa new no-eval --pattern 'eval($CODE)' --lang python")]
+  wa new principles/stage-by-name --command 'git add -A' --enforce block
+  wa new principles/no-eval --pattern 'eval($CODE)' --lang python")]
 pub struct NewArgs {
     /// The new folder. Its name is the principle's id
     dir: PathBuf,
@@ -38,6 +39,9 @@ pub struct NewArgs {
     /// The shell command to fire on, with * for any characters and {a,b} for a choice
     #[arg(long)]
     command: Option<String>,
+    /// Stop the action that it fires on, or ask the user [default: only advise]
+    #[arg(long, value_parser = ["block", "ask"])]
+    enforce: Option<String>,
     /// Take the helper from one workspace package for all principles [default after `wa init`]
     #[arg(long)]
     shared: bool,
@@ -58,6 +62,10 @@ impl NewArgs {
             lang: self.lang,
             command: self.command,
             shared: (self.shared || self.no_shared).then_some(self.shared),
+            enforce: self.enforce.map(|how| match how.as_str() {
+                "ask" => Enforce::Ask,
+                _ => Enforce::Block,
+            }),
         };
         perform_with(ui, &request, vec![json_or(self.json, ForPeople)])
     }

@@ -240,6 +240,18 @@ fn two_settings_give_one_action_its_advice_once_and_both_block() {
 }
 
 #[test]
+fn a_new_principle_can_be_enforced_from_the_start() {
+    let talk = Talk::new();
+    let wa = |line: &str| talk.sandbox.wa(&Vec::from_iter(line.split(' '))).exits(0);
+    wa("init");
+    wa("new rules/no-reboot --command reboot --enforce ask");
+    wa("new rules/gate --template command --enforce block");
+    wa("test --strict no-reboot gate");
+    wa("build gate").says("enforce   block");
+    assert_eq!(decision(&talk.call(&[], command("reboot"))).0, "ask");
+}
+
+#[test]
 fn a_retired_principle_does_not_run_and_says_why() {
     let talk = Talk::new();
     let settings = r#"{ "retired": "A linter does this now" }"#;

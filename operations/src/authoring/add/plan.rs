@@ -83,6 +83,12 @@ impl<'a> Plan<'a> {
         self.texts.push((file, text));
     }
 
+    /// The text that is planned for `file`, to change it.
+    pub fn text_of(&mut self, file: &Path) -> Option<&mut String> {
+        let planned = self.texts.iter_mut().find(|(path, _)| path == file);
+        planned.map(|(_, text)| text)
+    }
+
     /// The names of the planned files that lie in `folder`.
     pub fn names_in(&self, folder: &Path) -> Vec<String> {
         let mut names = Vec::new();

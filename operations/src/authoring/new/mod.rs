@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wa_activity::git::repository_top;
-use wa_bundler::{ADVICE_FILE, check_id, is_code, is_own_name};
+use wa_bundler::{ADVICE_FILE, Enforce, check_id, is_code, is_own_name};
 use wa_common::files::{absolute, shown};
 use wa_templates::TEMPLATES;
 
@@ -41,6 +41,8 @@ pub struct NewRequest {
     /// With a pattern or a command: take the helper from one workspace package for all principles.
     /// That is the default in a repository that `wa init` has set up.
     pub shared: Option<bool>,
+    /// Stop the action that it fires on, or ask the user. Without this, findings are advice.
+    pub enforce: Option<Enforce>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -130,6 +132,9 @@ impl NewRequest {
             for (name, text) in wa_templates::principle(template) {
                 plan.add_new(folder.join(name), text);
             }
+        }
+        if let Some(enforce) = self.enforce {
+            scaffold::enforce(&mut plan, folder, enforce);
         }
         Ok(plan)
     }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use wa_bundler::Enforce;
 use wa_templates::{Helper, SHARED_PACKAGE};
 
 use crate::authoring::add::{Plan, shared};
@@ -44,6 +45,21 @@ pub(super) fn settings(tag: &str, is_shared: bool) -> (String, String) {
         dependencies: Map::from_iter(shared),
     };
     ("package.json".to_owned(), pretty_json(&settings))
+}
+
+/// Adds `enforce` to the planned `package.json` of the principle in `folder`, or plans one.
+pub(super) fn enforce(plan: &mut Plan, folder: &Path, enforce: Enforce) {
+    let file = folder.join("package.json");
+    let planned = plan.text_of(&file);
+    let settings = planned
+        .as_ref()
+        .and_then(|text| serde_json::from_str(text).ok());
+    let mut settings: Value = settings.unwrap_or(json!({ "private": true, "type": "module" }));
+    settings["wa"]["enforce"] = json!(enforce);
+    match planned {
+        Some(text) => *text = pretty_json(&settings),
+        None => plan.add_new(file, &pretty_json(&settings)),
+    }
 }
 
 /// Plans `files` in `folder`, with its own copy of the helper or the shared one.
