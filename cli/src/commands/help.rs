@@ -2,6 +2,11 @@
 
 use clap::Command;
 
+const FIRST_STEPS: &str = "  wa new principles/stage-by-name --command 'git add -A' --enforce block
+  wa test
+  wa hook install claude
+  wa report";
+
 const GROUPS: [(&str, &[&str]); 6] = [
     (
         "Write a principle",
@@ -28,7 +33,7 @@ pub(super) fn grouped(definition: Command) -> Command {
         let styles = definition.get_styles();
         (*styles.get_header(), *styles.get_literal())
     };
-    let mut groups = String::new();
+    let mut groups = format!("{heading}Start with:{heading:#}\n{FIRST_STEPS}\n\n");
     for (title, names) in GROUPS {
         groups += &format!("{heading}{title}:{heading:#}\n");
         for command in names
@@ -40,7 +45,7 @@ pub(super) fn grouped(definition: Command) -> Command {
         }
         groups.push('\n');
     }
-    let options = format!("{heading}Options:{heading:#}\n{{options}}{{after-help}}");
+    let options = format!("{heading}Options:{heading:#}\n{{options}}");
     definition.help_template(format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{options}"
     ))

@@ -23,10 +23,7 @@ use crate::ui::Ui;
 
 /// Write rules for coding agents, test them, enforce them, and see whether they helped.
 #[derive(Parser)]
-#[command(
-    name = "wa",
-    after_help = "Start with:\n  wa new no-add-all --command 'git add -A' && wa test"
-)]
+#[command(name = "wa")]
 struct Cli {
     #[command(subcommand)]
     command: WaCommand,
