@@ -136,7 +136,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
         .into_iter()
         .zip(effect.fired_by_kind.all())
     {
-        if events > 0 && probed.principle.handles(kind) {
+        if fired > 0 {
             let rate = 100.0 * fired as f64 / events as f64;
             rates.push(format!(
                 "{rate:.1} in 100 {} ({fired} of {events})",
@@ -144,7 +144,7 @@ pub(super) fn effects(probed: &ProbedPrinciple, report: &ProbeReport) -> Vec<Str
             ));
         }
     }
-    if probed.fired > 0 {
+    if !rates.is_empty() {
         lines.push(format!("firings: {}", rates.join(", ")));
     }
     let outcomes = &effect.outcomes;

@@ -73,11 +73,14 @@ impl Reporter<ProbeRequest> for ProbeText {
         }
         say_table(ui, report);
         for probed in report.principles.iter().filter(|one| has_details(one)) {
-            say_heading(ui, probed, report);
+            say_heading(ui, probed);
             if probed.comparison.is_some() {
                 self.say_comparison(ui, probed);
             } else if !self.lists_all {
                 say_samples(ui, probed, report);
+            }
+            for effect in effects(probed, report) {
+                ui.say(format!("  {}", safe_line(&effect)));
             }
             self.say_changes(ui, probed, report);
         }
@@ -212,13 +215,10 @@ fn has_details(probed: &ProbedPrinciple) -> bool {
         || effect.is_some_and(|one| one.fired_on_failed_commands + one.missed_edits > 0)
 }
 
-fn say_heading(ui: &Ui, probed: &ProbedPrinciple, report: &ProbeReport) {
+fn say_heading(ui: &Ui, probed: &ProbedPrinciple) {
     ui.say(format!("\n{}", ui.out.strong(&probed.id)));
     for remark in remarks(probed) {
         ui.say(format!("  {}", ui.out.warn(&safe_line(&remark))));
-    }
-    for effect in effects(probed, report) {
-        ui.say(format!("  {}", safe_line(&effect)));
     }
 }
 
