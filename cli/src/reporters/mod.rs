@@ -16,11 +16,14 @@ pub mod test;
 pub mod triage;
 pub mod try_event;
 
+use std::path::Path;
+
 use minijinja::Environment;
 use minijinja::value::Serde;
 use serde::Serialize;
 use wa_activity::Occurrence;
-use wa_operations::{Operation, OperationError, Result, codes};
+use wa_common::files::absolute;
+use wa_operations::{Operation, OperationError, Result, codes, write_file};
 use wa_runtime::Finding;
 
 use crate::ui::{Ui, safe_line};
@@ -68,11 +71,16 @@ fn finding_line(ui: &Ui, id: &str, occurrence: &Occurrence, finding: &Finding) -
     ))
 }
 
-/// Fills in the `template` of a page. Every value is escaped, so users' text stays text.
-fn render_page(template: &str, values: impl Serialize) -> Result<String> {
+/// Writes a page's `template` to `file`, filled in. Every value is escaped, so users' text stays
+/// text.
+fn write_page(ui: &Ui, file: &Path, template: &str, values: impl Serialize) -> Result<()> {
     let rendered = Environment::new().render_named_str("page.html", template, Serde(values));
-    rendered.map_err(|cause| {
+    let html = rendered.map_err(|cause| {
         let message = format!("the page cannot be made: {cause}");
         OperationError::failed(codes::CANNOT_WRITE, message, "use --json")
-    })
+    })?;
+    let path = absolute(&ui.cwd, file);
+    write_file(&path, html)?;
+    ui.tell(format!("Wrote {}", safe_line(&ui.shown(&path))));
+    Ok(())
 }

@@ -209,7 +209,7 @@ fn an_edit_is_compared_with_the_version_before_and_the_page_keeps_text_as_text()
     talk.send(prompt("go"));
     let ran = sandbox.wa(&["report", "--html", "report.html"]).exits(0);
     let ran = ran
-        .says("is mostly left, 6 of 9")
+        .says("is mostly left unfixed, 6 of 9")
         .says("was edited: 3 of 3 fixed since");
     ran.says("and 0 of 6 fixed before").says("<b> did not run");
     let page = sandbox.read("report.html");

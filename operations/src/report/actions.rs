@@ -103,8 +103,8 @@ fn is_not_heeded(principle: &PrincipleOutcomes) -> Found {
     }
     if share_left.is_some_and(|share| share > 0.5) {
         let message = format!(
-            "is mostly left, {} of {known} findings: see with `wa triage` that they are right, \
-             then reword or enforce it",
+            "is mostly left unfixed, {} of {known} findings: see with `wa triage` that they are \
+             right, then reword or enforce it",
             counts.left
         );
         return Some((ActionKind::MostlyLeft, message));
@@ -171,7 +171,11 @@ fn never_fired(principle: &PrincipleOutcomes) -> Found {
     let findings = principle.counts.findings + withheld.map_or(0, |one| one.counts.findings);
     (findings == 0 && principle.counts.failed == 0 && !principle.is_broken).then(|| {
         let conversations = counted(principle.conversations, "conversation");
-        let message = format!("never fired in {conversations}: see that it can, or retire it");
+        let advice = match principle.conversations < MIN_CONVERSATIONS {
+            true => "it is too early to judge it",
+            false => "see that it can, or retire it",
+        };
+        let message = format!("never fired in {conversations}: {advice}");
         (ActionKind::NeverFired, message)
     })
 }

@@ -7,16 +7,15 @@ use std::path::PathBuf;
 use data_encoding::BASE64;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use wa_common::files::absolute;
+use wa_operations::Result;
 use wa_operations::probe::{
     BatchKind, FindingBatch, MissReason, ProbeReport, ProbeRequest, ProbedPrinciple, Spread,
 };
 use wa_operations::replay::LeadUp;
-use wa_operations::{Result, write_file};
 use wa_runtime::{ExcerptLine, Finding};
 
 use super::remarks::{agreement, effects, footnotes, label, remarks, why_not_run};
-use crate::reporters::{Reporter, render_page};
+use crate::reporters::{Reporter, write_page};
 use crate::ui::{Ui, safe, safe_line};
 
 /// The most findings in one list of one principle.
@@ -68,8 +67,7 @@ impl Reporter<ProbeRequest> for HtmlPage {
             script_hash: BASE64.encode(&Sha256::digest(&script)),
             script,
         };
-        let html = render_page(include_str!("page.html"), page)?;
-        write_file(&absolute(&ui.cwd, &self.file), html)
+        write_page(ui, &self.file, include_str!("page.html"), page)
     }
 }
 

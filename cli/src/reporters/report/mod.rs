@@ -97,7 +97,7 @@ pub fn actions(report: &OutcomeReport) -> Vec<(String, String)> {
         .map(|action| (safe_line(&action.id), safe_line(&action.message)))
         .collect();
     if is_folded {
-        let message = "never fired: see that they can, or retire them".to_owned();
+        let message = "never fired: see with `wa try` that they can".to_owned();
         lines.push((counted(quiet.len(), "principle"), message));
     }
     lines

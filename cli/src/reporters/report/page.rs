@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use wa_common::files::absolute;
+use wa_operations::Result;
 use wa_operations::report::{Day, OutcomeReport, ReportRequest};
-use wa_operations::{Result, write_file};
 
 use super::{actions, table};
-use crate::reporters::{Reporter, render_page};
+use crate::reporters::{Reporter, write_page};
 use crate::ui::{Ui, safe_line};
 
 pub struct ReportPage {
@@ -49,7 +48,6 @@ impl Reporter<ReportRequest> for ReportPage {
                 .max()
                 .unwrap_or(1),
         };
-        let html = render_page(include_str!("page.html"), page)?;
-        write_file(&absolute(&ui.cwd, &self.file), html)
+        write_page(ui, &self.file, include_str!("page.html"), page)
     }
 }
