@@ -280,7 +280,7 @@ fn without_the_folder_nothing_of_the_disk_is_seen() {
     sandbox
         .wa(&["probe", "--transcripts", "work"])
         .exits(0)
-        .says("(0 of 2)")
+        .says("2      0  0.0%")
         .says("It asked for project files");
     sandbox
         .wa(&["probe", "app", "--transcripts", "work"])
