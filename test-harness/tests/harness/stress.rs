@@ -194,9 +194,14 @@ fn a_scan_that_is_bounded_is_left_alone() {
 fn the_report_is_the_same_on_every_run() {
     let reports = [(); 3].map(|()| stressed_with_seed(GO, ON_GO, 1));
     assert_eq!(reports[0].problems.len(), 1);
-    for report in &reports {
-        assert_eq!(format!("{report:?}"), format!("{:?}", reports[0]));
-    }
+    // Only the size of the suggested test comes from the clock, since that test must fail by it.
+    let [first, others @ ..] = reports.map(|mut report| {
+        report.problems[0]
+            .test
+            .retain(|next| !next.is_ascii_digit());
+        format!("{report:?}")
+    });
+    assert_eq!(others, [first.clone(), first]);
 }
 
 #[test]
