@@ -70,7 +70,7 @@ fn ignored_files_and_files_outside_the_project_are_not_copied() {
         !stored.contains("secret") && !stored.contains("café"),
         "{stored}"
     );
-    fs::remove_dir_all(sandbox.path("me")).unwrap();
+    fs::rename(sandbox.path("me"), sandbox.path(".gone")).unwrap();
     assert_answers_pass(&sandbox, 1);
 }
 
