@@ -60,14 +60,19 @@ fn it_tells_where_the_hook_is_what_it_runs_and_whether_it_is_called() {
 #[test]
 fn a_principle_outside_the_hooks_folders_is_named_until_it_is_installed_again() {
     let sandbox = Sandbox::with(&["first"]);
-    sandbox.wa(&["hook", "install", "claude"]).exits(0);
-    let made = sandbox.wa(&["new", "rules/second"]).exits(0);
-    made.says("does not run rules/second yet: run `wa hook install claude`");
-    let status = || sandbox.wa(&["hook", "status"]).exits(0);
-    status().says("does not run rules/second");
-    sandbox.wa(&["hook", "install", "claude"]).exits(0);
-    sandbox.wa(&["new", "rules/third"]).never_says("not run");
-    status().never_says("not run");
+    let wa = |line: &str| sandbox.wa(&Vec::from_iter(line.split(' '))).exits(0);
+    wa("hook install claude --no-journal");
+    wa("new rules/second")
+        .says("does not run rules/second yet")
+        .says("run `wa hook install claude -p first -p rules/second --no-journal`");
+    let again = "hook install claude -p first -p rules --no-journal";
+    wa("hook status").says("not run rules/second").says(again);
+    wa(again);
+    wa("new rules/third").never_says("not run");
+    wa("new old").says("not run");
+    sandbox.write("old/package.json", r#"{ "retired": "Not needed" }"#);
+    wa("hook status").never_says("not run");
+    wa("new rules/.drafts/fourth").says("-p rules/.drafts/fourth");
 }
 
 #[test]

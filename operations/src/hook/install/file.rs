@@ -107,6 +107,19 @@ impl SettingsFile {
     }
 
     /// A file that does not exist reads as an empty one.
+    /// The scope of a `command` in this file. Some agents have one file for both kinds of a
+    /// project's setting, and there a path of this machine shows a private one.
+    pub fn scope_of(&self, command: &HookCommand) -> SettingScope {
+        let settings = self.agent.settings();
+        let holds_both = settings.private_file == settings.shared_file;
+        match self.scope {
+            SettingScope::Shared if holds_both && Path::new(&command.program).is_absolute() => {
+                SettingScope::Private
+            }
+            scope => scope,
+        }
+    }
+
     pub fn read(&self) -> Read<String> {
         match read_capped(&self.path, MAX_MIB << 20) {
             Ok(bytes) => Ok(String::from_utf8(bytes)?),

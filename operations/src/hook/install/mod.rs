@@ -1,5 +1,6 @@
 //! `wa hook install`, `uninstall` and `status`: the hook in an agent's settings.
 
+mod again;
 mod command;
 mod file;
 mod folders;

@@ -12,9 +12,10 @@ use wa_common::files::{absolute, shown, slashed};
 use wa_common::text::counted;
 use wa_common::{Diagnostic, parallel};
 
-use super::command::{HookCommand, NO_JOURNAL};
+use super::again::install_again;
+use super::command::HookCommand;
 use super::file::{FoundHook, SettingScope, SettingsFile};
-use super::folders::{HookFolders, how_to_include};
+use super::folders::ProjectHook;
 use super::ignore::PrivateFile;
 use super::last_call::{self, Caller};
 use super::project_folder;
@@ -178,11 +179,16 @@ impl Inspection<'_> {
     }
 
     fn warn_of_missed_principles(&self, agent: &'static dyn Agent, status: &mut AgentStatus) {
-        let Some(folders) = HookFolders::of(agent, &self.project) else {
+        let Some(hook) = ProjectHook::of(agent, &self.project) else {
             return;
         };
-        let mut missed = discover::for_hook(&self.project, &[]).principles;
-        missed.retain(|principle| !folders.hold(principle));
+        let is_retired = |folder: &Path| {
+            let built = self.builder.runnable(folder);
+            built.is_ok_and(|principle| principle.policy.retired.is_some())
+        };
+        let mut search = discover::for_hook(&self.project, &[]);
+        (search.principles).retain(|folder| !hook.runs(folder) && !is_retired(folder));
+        let missed = &search.principles;
         let Some(first) = missed.first() else {
             return;
         };
@@ -190,7 +196,11 @@ impl Inspection<'_> {
         if missed.len() > 1 {
             message += &format!(" and {}", counted(missed.len() - 1, "other principle"));
         }
-        status.warn(message, how_to_include(agent));
+        let folders = search.holding_folders(&self.project);
+        status.warn(
+            message,
+            hook.how_to_add(agent, &folders, self.cwd, &self.project),
+        );
     }
 
     /// The last call of `agent`, through any setting or only through this `command`.
@@ -210,19 +220,10 @@ impl Inspection<'_> {
         let name = shown(self.cwd, &file.path);
         let custom = found.has_custom_command.then_some(None);
         for command in found.commands.iter().map(Some).chain(custom) {
-            let scope = match file.scope {
-                // Some agents have one file for both kinds of a project's setting.
-                SettingScope::Shared
-                    if file.agent.settings().private_file == file.agent.settings().shared_file
-                        && command.is_some_and(|it| Path::new(&it.program).is_absolute()) =>
-                {
-                    SettingScope::Private
-                }
-                scope => scope,
-            };
+            let scope = command.map_or(file.scope, |command| file.scope_of(command));
             let mut principles = Vec::new();
             if let Some(command) = command {
-                let again = self.install_again(file.agent, scope, command);
+                let again = install_again(file.agent, scope, command, self.cwd, &self.project);
                 principles = self.inspect_command(command, &again, status);
                 if found.lacks_end_of_turn {
                     let message = format!(
@@ -262,14 +263,17 @@ impl Inspection<'_> {
     fn inspect_command(
         &self,
         command: &HookCommand,
-        install_again: &str,
+        how_to_reinstall: &str,
         status: &mut AgentStatus,
     ) -> Vec<PrincipleStatus> {
         if !command.finds_program(&self.project) {
             if command.shared.is_some() {
                 status.fail("`wa` is not on the PATH".to_owned(), "install wa globally");
             } else {
-                status.fail(format!("{} cannot be run", command.program), install_again);
+                status.fail(
+                    format!("{} cannot be run", command.program),
+                    how_to_reinstall,
+                );
             }
         }
         let chosen: Vec<PathBuf> = command.principles.iter().map(PathBuf::from).collect();
@@ -330,43 +334,5 @@ impl Inspection<'_> {
             });
         }
         principles
-    }
-
-    /// The help that gives the command to write this setting anew.
-    fn install_again(
-        &self,
-        agent: &dyn Agent,
-        scope: SettingScope,
-        command: &HookCommand,
-    ) -> String {
-        let mut words = ["wa", "hook", "install", agent.name()]
-            .map(str::to_owned)
-            .to_vec();
-        match scope {
-            SettingScope::Private => {}
-            SettingScope::Shared => words.push("--shared".to_owned()),
-            SettingScope::User => words.push("--user".to_owned()),
-        }
-        let mut add = |flag: &str, path: &Path| {
-            words.extend([
-                flag.to_owned(),
-                shown(self.cwd, &absolute(&self.project, path)),
-            ]);
-        };
-        if scope != SettingScope::User && self.project != self.cwd {
-            add("--project", &self.project);
-        }
-        for path in command.principles.iter().map(Path::new) {
-            // Drop a `-p` for the whole project, so that `install` names its principles' folders.
-            if scope == SettingScope::User || absolute(&self.project, path) != self.project {
-                add("-p", path);
-            }
-        }
-        if let Some(log) = &command.log {
-            add("--log", Path::new(log));
-        }
-        words.extend(command.has_no_journal.then(|| NO_JOURNAL.to_owned()));
-        let line = super::quoting::line_of(&words).unwrap_or_else(|_| words.join(" "));
-        format!("run `{line}`")
     }
 }
