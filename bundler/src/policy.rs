@@ -23,6 +23,16 @@ pub enum Enforce {
     Ask,
 }
 
+impl Enforce {
+    /// The events on which a finding can stop an action, or give an extra turn.
+    pub const EVENTS: [EventKind; 4] = [
+        EventKind::Command,
+        EventKind::Tool,
+        EventKind::Write,
+        EventKind::Stop,
+    ];
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     /// None when findings are only advice.
@@ -105,19 +115,13 @@ impl Policy {
 /// A warning when the principle is enforced, and has no handler whose finding could stop the agent.
 pub(crate) fn nothing_to_enforce(principle: &Principle, source: &Source) -> Option<Diagnostic> {
     principle.policy.enforce?;
-    let kinds = [
-        EventKind::Command,
-        EventKind::Tool,
-        EventKind::Write,
-        EventKind::Stop,
-    ];
     let handles = |kind| {
         principle
             .built
             .as_ref()
             .is_some_and(|built| built.detector.handles(kind))
     };
-    if kinds.into_iter().any(handles) {
+    if Enforce::EVENTS.into_iter().any(handles) {
         return None;
     }
     let message = "enforce has no effect, since the principle has no onCommand, onTool or onWrite";

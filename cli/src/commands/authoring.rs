@@ -39,8 +39,9 @@ pub struct NewArgs {
     /// The shell command to fire on, with * for any characters and {a,b} for a choice
     #[arg(long)]
     command: Option<String>,
-    /// Stop the action that it fires on, or ask the user [default: only advise]
-    #[arg(long, value_parser = ["block", "ask"])]
+    /// Stop a command or a tool that it fires on, or ask the user. A finding that is left in a file
+    /// gives the agent an extra turn
+    #[arg(long, value_name = "HOW", value_parser = ["block", "ask"])]
     enforce: Option<String>,
     /// Take the helper from one workspace package for all principles [default after `wa init`]
     #[arg(long)]

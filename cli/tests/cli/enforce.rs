@@ -249,6 +249,24 @@ fn a_new_principle_can_be_enforced_from_the_start() {
     wa("test --strict no-reboot gate");
     wa("build gate").says("enforce   block");
     assert_eq!(decision(&talk.call(&[], command("reboot"))).0, "ask");
+
+    for template in wa_templates::TEMPLATES {
+        let new = [
+            "new",
+            template,
+            "--template",
+            template,
+            "--enforce",
+            "block",
+        ];
+        let made = talk.sandbox.wa(&new);
+        if ["read", "delete", "prompt", "output", "advice"].contains(&template) {
+            made.exits(2).says("cannot be enforced");
+            assert!(!talk.sandbox.path(template).exists());
+        } else {
+            wa(&format!("test --strict {template}"));
+        }
+    }
 }
 
 #[test]

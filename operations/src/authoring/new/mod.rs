@@ -41,7 +41,8 @@ pub struct NewRequest {
     /// With a pattern or a command: take the helper from one workspace package for all principles.
     /// That is the default in a repository that `wa init` has set up.
     pub shared: Option<bool>,
-    /// Stop the action that it fires on, or ask the user. Without this, findings are advice.
+    /// Stop a command or a tool that it fires on, or ask the user. A finding that is left in a file
+    /// gives the agent an extra turn. Without this, findings are advice.
     pub enforce: Option<Enforce>,
 }
 
@@ -134,7 +135,7 @@ impl NewRequest {
             }
         }
         if let Some(enforce) = self.enforce {
-            scaffold::enforce(&mut plan, folder, enforce);
+            scaffold::enforce(&mut plan, folder, enforce)?;
         }
         Ok(plan)
     }

@@ -48,7 +48,19 @@ pub(super) fn settings(tag: &str, is_shared: bool) -> (String, String) {
 }
 
 /// Adds `enforce` to the planned `package.json` of the principle in `folder`, or plans one.
-pub(super) fn enforce(plan: &mut Plan, folder: &Path, enforce: Enforce) {
+pub(super) fn enforce(plan: &mut Plan, folder: &Path, enforce: Enforce) -> Result<()> {
+    let detector = plan.text_of(&folder.join("detector.ts"));
+    let handles = |text: &str| {
+        Enforce::EVENTS
+            .iter()
+            .any(|kind| text.contains(kind.handler()))
+    };
+    if !detector.is_some_and(|text| handles(text)) {
+        return Err(OperationError::usage(
+            "this template cannot be enforced, since its findings are always advice",
+            "leave out --enforce, or start from a command, a tool or a write",
+        ));
+    }
     let file = folder.join("package.json");
     let planned = plan.text_of(&file);
     let settings = planned
@@ -60,6 +72,7 @@ pub(super) fn enforce(plan: &mut Plan, folder: &Path, enforce: Enforce) {
         Some(text) => *text = pretty_json(&settings),
         None => plan.add_new(file, &pretty_json(&settings)),
     }
+    Ok(())
 }
 
 /// Plans `files` in `folder`, with its own copy of the helper or the shared one.
