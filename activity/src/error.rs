@@ -71,6 +71,9 @@ impl ActivityError {
                  {\"event\": \"prompt\", \"text\": \"…\"}"
             }
             Self::NoTranscript { .. } => crate::transcript::where_to_find(),
+            Self::NoPlace(name) if name.contains(crate::transcript::short_names::ELLIPSIS) => {
+                "a short name must fit exactly one transcript: probe again for today's names"
+            }
             Self::NoPlace(_) | Self::NothingAtPlace(_) | Self::NoEventAtPlace { .. } => {
                 "check the path, or take a place that `wa probe` printed in this folder, such as \
                  src/a.ts:3"

@@ -31,6 +31,8 @@ const MAX_REASON_LENGTH: usize = 300;
 /// The conversation in `input`, which holds lines of events or an agent's transcript.
 pub fn open(cwd: &Path, input: &Input) -> Result<Activity> {
     let name = input.name();
+    let expanded = transcript::short_names::expand_argument(cwd, name.as_ref()).map(Input::File);
+    let input = expanded.as_ref().unwrap_or(input);
     let mut content = input.rewindable(MAX_CONVERSATION_BYTES)?;
     if let Ok(header) = transcript::FileHeader::of(&mut content)
         && header.is_of_an_agent()

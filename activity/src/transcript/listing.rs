@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ignore::{Walk, WalkBuilder};
 use wa_common::files::{absolute, real_or_given, shown};
 
-use super::{FileHeader, copies};
+use super::{FileHeader, copies, short_names};
 use crate::agents::AGENTS;
 use crate::event_lines::ConversationLines;
 use crate::input::Rewindable;
@@ -103,7 +103,7 @@ impl Listing {
             parse_problems: Vec::new(),
         };
         for given in paths {
-            let path = absolute(cwd, given);
+            let path = short_names::expand_argument(cwd, given).unwrap_or(absolute(cwd, given));
             if path.is_dir() {
                 finder.add_folder(&path);
             } else if path.is_file() {

@@ -9,7 +9,7 @@ use wa_common::files::{absolute, shown, slashed};
 
 use super::listing::walk;
 
-const ELLIPSIS: char = '…';
+pub(crate) const ELLIPSIS: char = '…';
 /// How many characters of a path stay. Each agent's names have a part of a random id among them.
 const KEPT_LENGTH: usize = 24;
 
@@ -53,6 +53,12 @@ pub(crate) fn expand(start: &Path, name: &str) -> Option<PathBuf> {
     let files = files_below(&folder);
     let below = only_one_that_ends(&files, end)?;
     Some(absolute(&folder, below.as_ref()))
+}
+
+/// The same for an argument in `cwd`. None if that is a path of its own.
+pub(crate) fn expand_argument(cwd: &Path, given: &Path) -> Option<PathBuf> {
+    let is_path = absolute(cwd, given).exists();
+    expand(cwd, given.to_str().filter(|_| !is_path)?)
 }
 
 fn only_one_that_ends<'a>(files: &'a [String], end: &str) -> Option<&'a str> {

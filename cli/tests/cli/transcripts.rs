@@ -164,13 +164,16 @@ fn a_long_name_of_a_transcript_is_shortened_to_one_that_try_and_triage_take() {
     sandbox.wa(&["try", short]).exits(0).says("fired");
     let answered = sandbox.wa(&["triage", "--transcripts", "work", "--right", short]);
     answered.exits(0).says("1 answer");
+    let name = short.trim_end_matches(":1");
+    sandbox.wa(&["try", "--events", name]).says("fired");
+    sandbox.wa(&["probe", "--transcripts", name]).says("first");
     // Scripts read these two.
     probed(&["--all"]).says(&format!("{id}.jsonl:1: "));
     probed(&["--json"]).says(&format!("{id}.jsonl:1"));
 
     sandbox.write(&format!("work/copy/{id}.jsonl"), prompt("second"));
     probed(&[]).says(&format!("work/copy/{id}.jsonl:1: second"));
-    sandbox.wa(&["try", short]).exits(2);
+    sandbox.wa(&["try", short]).exits(2).says("exactly one");
 }
 
 #[test]

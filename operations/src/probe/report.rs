@@ -44,7 +44,10 @@ impl ProbeReport {
 
     pub(super) fn shorten_names(&mut self, names: &ShortNames) {
         for probed in &self.principles {
-            let places = probed.samples.iter().flat_map(|sample| &sample.recorded);
+            let changes = probed.changes.iter();
+            let changed = changes.flat_map(|changes| changes.gained.iter().chain(&changes.lost));
+            let samples = probed.samples.iter().chain(changed);
+            let places = samples.flat_map(|sample| &sample.recorded);
             let worst = probed.effect.iter().flat_map(|one| &one.worst_conversation);
             let of_places = places.map(|place| &place.transcript);
             for name in of_places.chain(worst.map(|worst| &worst.transcript)) {
