@@ -1,4 +1,4 @@
-# Builds and uploads a release when a version's tag is pushed. docs/reference/install.md has the steps.
+# Builds and uploads a release when a version's tag is pushed. docs/contributing/releasing.md has the steps.
 name: Release
 
 on:
