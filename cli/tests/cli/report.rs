@@ -205,15 +205,21 @@ fn an_edit_is_compared_with_the_version_before_and_the_page_keeps_text_as_text()
     sandbox.replace("rules/no-bad/principle.md", "Say good", "Use good");
     write(&talk, "two", &"bad\n".repeat(3));
     write(&talk, "two", "good\n");
-    sandbox.detector("rules/a&b", "");
+    // Windows has no < in names.
+    let (id, escaped) = match cfg!(windows) {
+        true => ("a&b", "a&amp;b"),
+        false => ("<b>", "&lt;b&gt;"),
+    };
+    sandbox.detector(&format!("rules/{id}"), "");
     talk.send(prompt("go"));
     let ran = sandbox.wa(&["report", "--html", "report.html"]).exits(0);
     let ran = ran
         .says("is mostly left unfixed, 6 of 9")
         .says("was edited: 3 of 3 fixed since");
-    ran.says("and 0 of 6 fixed before").says("a&b did not run");
+    ran.says("and 0 of 6 fixed before")
+        .says(&format!("{id} did not run"));
     let page = sandbox.read("report.html");
-    assert!(page.contains("a&amp;b") && page.contains("Findings by day"));
+    assert!(page.contains(escaped) && page.contains("Findings by day"));
 }
 
 #[test]
